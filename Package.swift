@@ -1,0 +1,26 @@
+// swift-tools-version: 6.0
+import PackageDescription
+
+func module(_ name: String, _ dependencies: String...) -> Target {
+    .target(name: name, dependencies: dependencies.map { .target(name: $0) })
+}
+
+func library(_ name: String, _ pkgConfig: String, apt: String, brew: String) -> Target {
+    .systemLibrary(name: name, pkgConfig: pkgConfig, providers: [.apt([apt]), .brew([brew])])
+}
+
+let package = Package(
+    name: "attestcheck",
+    platforms: [.macOS(.v13)],
+    targets: [
+        module("AttestCrypto", "AttestCoding", "COpenSSL"),
+        module("AttestSystem", "AttestCoding"),
+        module("AttestCoding", "CCBOR"),
+        module("AttestRules"),
+        library("COpenSSL", "openssl", apt: "libssl-dev", brew: "openssl@3"),
+        library("CCBOR", "libcbor", apt: "libcbor-dev", brew: "libcbor"),
+        library("CNGHTTP2", "libnghttp2", apt: "libnghttp2-dev", brew: "libnghttp2"),
+        library("CSQLite", "sqlite3", apt: "libsqlite3-dev", brew: "sqlite"),
+    ],
+    swiftLanguageModes: [.v6]
+)

@@ -1,0 +1,119 @@
+import AttestCoding
+import Foundation
+
+package func lastSystemError() -> String { String(cString: strerror(errno)) }
+
+/// Reads within a limit, and writes so that a failure leaves the old file whole.
+package enum Files {
+    package static func exists(_ path: String) -> Bool { access(path, F_OK) == 0 }
+
+    package static func isFolder(_ path: String) -> Bool { exists(path + "/.") }
+
+    package static func folder(of path: String) -> String {
+        let folder = NSString(string: path).deletingLastPathComponent
+        return folder.isEmpty ? "." : folder
+    }
+
+    package static func absolute(_ path: String) -> String { URL(fileURLWithPath: path).standardized.path }
+
+    /// `-` is standard input.
+    package static func read(_ path: String, limit: Int = 16 << 20) throws -> Bytes {
+        let descriptor = path == "-" ? dup(0) : open(path, O_RDONLY | O_CLOEXEC)
+        guard descriptor >= 0 else { throw InputError("cannot read \(path): \(lastSystemError())") }
+        defer { close(descriptor) }
+        var (content, buffer) = (Bytes(), Bytes(repeating: 0, count: 16384))
+        while case let count = Foundation.read(descriptor, &buffer, 16384), count != 0 {
+            if count < 0, errno == EINTR { continue }
+            guard count > 0 else { throw InputError("cannot read \(path): \(lastSystemError())") }
+            content += buffer[..<count]
+            guard content.count <= limit else {
+                throw InputError("\(path == "-" ? "the input" : path) is too large: the limit is \(limit >> 10) KiB")
+            }
+        }
+        return content
+    }
+
+    package static func document(_ path: String) throws -> Document { try Document(parsing: read(path), file: path) }
+
+    package static func write(_ bytes: Bytes, to path: String, secret: Bool = false) throws {
+        try makeFolder(folder(of: path))
+        var status = stat()
+        // A device, a pipe or a link must be written through, not replaced.
+        let isSpecial = lstat(path, &status) == 0 && status.st_mode & S_IFMT != S_IFREG
+        let temporary = isSpecial ? path : "\(path).\(UUID().uuidString.prefix(8)).tmp"
+        let descriptor = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, secret ? 0o600 : 0o666)
+        defer { close(descriptor) }
+        guard descriptor >= 0, write(bytes, to: descriptor),
+            isSpecial || (fsync(descriptor) == 0 && rename(temporary, path) == 0)
+        else {
+            let failure = InputError("cannot write \(path): \(lastSystemError())")
+            if !isSpecial { unlink(temporary) }
+            throw failure
+        }
+    }
+
+    /// Fails now, before any work is done, if `write` would be refused.
+    package static func requireWritable(_ path: String) throws {
+        guard !isFolder(path) else { throw InputError("cannot write \(path): it is a folder") }
+        try makeFolder(folder(of: path))
+        guard access(exists(path) ? path : folder(of: path), W_OK) == 0 else {
+            throw InputError("cannot write \(path): \(lastSystemError())")
+        }
+    }
+
+    @discardableResult
+    package static func write(_ bytes: Bytes, to descriptor: Int32) -> Bool {
+        var rest = bytes[...]
+        while !rest.isEmpty {
+            let count = rest.withUnsafeBytes { Foundation.write(descriptor, $0.baseAddress, $0.count) }
+            if count < 0, errno != EINTR { return false }
+            rest = rest.dropFirst(max(0, count))
+        }
+        return true
+    }
+
+    package static func makeFolder(_ path: String) throws {
+        if isFolder(path) { return }
+        if folder(of: path) != path, !exists(folder(of: path)) { try makeFolder(folder(of: path)) }
+        guard mkdir(path, 0o777) == 0 || (errno == EEXIST && isFolder(path)) else {
+            throw InputError("cannot make the folder \(path): \(lastSystemError())")
+        }
+    }
+
+    /// The paths of the files below a folder that end in `suffix`, sorted.
+    package static func list(_ folder: String, suffix: String) -> [String] {
+        let names = (try? FileManager.default.subpathsOfDirectory(atPath: folder)) ?? []
+        return names.filter { $0.hasSuffix(suffix) }.sorted().map { folder + (folder.hasSuffix("/") ? "" : "/") + $0 }
+    }
+
+    /// Runs `body` while no other process holds the lock on this folder.
+    package static func locking<Result>(_ folder: String, _ body: () throws -> Result) throws -> Result {
+        try makeFolder(folder)
+        let descriptor = open(folder, O_RDONLY | O_CLOEXEC)
+        defer { close(descriptor) }
+        guard descriptor >= 0, flock(descriptor, LOCK_EX) == 0 else {
+            throw InputError("cannot lock \(folder): \(lastSystemError())")
+        }
+        return try body()
+    }
+}
+
+/// A private folder that is removed with this object.
+package final class TemporaryFolder: Sendable {
+    package let path: String
+
+    package init() throws {
+        path = FileManager.default.temporaryDirectory.path + "/attestcheck-" + UUID().uuidString.prefix(13)
+        guard mkdir(path, 0o700) == 0 else { throw InputError("cannot make the folder \(path): \(lastSystemError())") }
+    }
+
+    deinit { remove() }
+
+    package func remove() { try? FileManager.default.removeItem(atPath: path) }
+
+    /// Writes a file into the folder, and returns its path.
+    package func file(_ name: String, _ content: String) throws -> String {
+        try Files.write(content.bytes, to: "\(path)/\(name)")
+        return "\(path)/\(name)"
+    }
+}
