@@ -1,0 +1,20 @@
+/// Why an exchange over a socket did not finish.
+package enum NetError: Error, CustomStringConvertible, Equatable {
+    /// No connection could be made, so nothing was sent.
+    case unreachable(String)
+    case tls(String)
+    case timedOut
+    case closed
+    case malformed(String)
+    case tooLarge(String)
+
+    package var description: String {
+        switch self {
+        case .unreachable(let cause): "cannot connect: \(cause)"
+        case .tls(let cause): "TLS failed: \(cause)"
+        case .timedOut: "no complete answer within the time-out"
+        case .closed: "the connection was closed"
+        case .malformed(let cause), .tooLarge(let cause): cause
+        }
+    }
+}

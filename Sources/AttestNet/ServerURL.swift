@@ -1,0 +1,58 @@
+import AttestCoding
+
+/// Where a server is: scheme, host, port and a path prefix.
+package struct ServerURL: Hashable, Sendable, CustomStringConvertible {
+    package let isSecure: Bool
+    /// An IPv6 address has no brackets here.
+    package let host: String
+    package let port: Int
+    /// Empty, or a path with a leading and no trailing slash.
+    package let prefix: String
+
+    package init(loopbackPort port: Int, isSecure: Bool = false) {
+        (self.isSecure, host, self.port, prefix) = (isSecure, "127.0.0.1", port, "")
+    }
+
+    package init(_ text: String) throws {
+        func invalid(_ cause: String) -> InputError { InputError("'\(text)' is not a usable URL: \(cause)") }
+        let (scheme, rest) = text.trimmed.cut(at: ":")
+        guard let rest, rest.hasPrefix("//"), ["http", "https", "ws", "wss"].contains(scheme.lowercased()) else {
+            throw invalid("it must start with http://, https://, ws:// or wss://")
+        }
+        guard rest.utf8.allSatisfy({ (33...126).contains($0) && !$0.isOne(of: "?#") }) else {
+            throw invalid("it may hold no query, fragment, space or non-ASCII character")
+        }
+        isSecure = scheme.lowercased().hasSuffix("ps") || scheme.lowercased() == "wss"
+        let (authority, path) = rest.dropFirst(2).cut(at: "/")
+        guard !authority.contains("@") else { throw invalid("put credentials in a profile's headers, not in the URL") }
+        guard let address = Self.split(authority) else { throw invalid("its host or port is malformed") }
+        (host, port) = (address.host, address.port ?? (isSecure ? 443 : 80))
+        prefix = (path ?? "").split(separator: "/").map { "/" + $0 }.joined()
+    }
+
+    /// Reads `host`, `host:port`, `[::1]` or `[::1]:port`.
+    package static func split(_ authority: String) -> (host: String, port: Int?)? {
+        var (host, port) = authority.cut(at: ":")
+        if authority.hasPrefix("[") {
+            let (address, rest) = authority.dropFirst().cut(at: "]")
+            guard let rest, rest.isEmpty || rest.hasPrefix(":") else { return nil }
+            (host, port) = (address, rest.cut(at: ":").tail)
+        }
+        guard !host.isEmpty else { return nil }
+        guard let port else { return (host, nil) }
+        return UInt16(port).flatMap { $0 > 0 ? (host, Int($0)) : nil }
+    }
+
+    /// The value of a `Host` header.
+    package var authority: String {
+        (host.contains(":") ? "[\(host)]" : host) + (port == (isSecure ? 443 : 80) ? "" : ":\(port)")
+    }
+
+    package var description: String { (isSecure ? "https://" : "http://") + authority + prefix }
+
+    package var isLoopback: Bool {
+        let parts = host.split(separator: ".")
+        return host.lowercased() == "localhost" || host == "::1"
+            || (parts.count == 4 && parts[0] == "127" && parts.allSatisfy(\.isDigits))
+    }
+}

@@ -1,0 +1,128 @@
+import AttestCoding
+import AttestCrypto
+import COpenSSL
+import Foundation
+
+/// Whom a client believes. Verification is never off.
+package final class TLSTrust: @unchecked Sendable {
+    package static let system = TLSTrust(roots: nil, checksName: true)
+
+    fileprivate let context = SSL_CTX_new(TLS_client_method())
+    fileprivate let checksName: Bool
+    fileprivate let isPinned: Bool
+    /// Loading the system's roots takes tens of milliseconds, so it waits for the first handshake.
+    private var needsSystemRoots: Bool
+    private let lock = NSLock()
+
+    /// Trusts these roots alone, or with nil the system's.
+    package init(roots: [X509Certificate]?, checksName: Bool) {
+        (self.checksName, isPinned, needsSystemRoots) = (checksName, roots != nil, roots == nil)
+        shim_configure(context)
+        SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nil)
+        for root in roots ?? [] { X509_STORE_add_cert(SSL_CTX_get_cert_store(context), root.pointer) }
+    }
+
+    deinit { SSL_CTX_free(context) }
+
+    fileprivate func newSession() -> OpaquePointer? {
+        lock.withLock {
+            if needsSystemRoots { SSL_CTX_set_default_verify_paths(context) }
+            needsSystemRoots = false
+        }
+        return SSL_new(context)
+    }
+}
+
+/// The chain and key that a server presents. The chain is sent as given, valid or not.
+package final class TLSIdentity: @unchecked Sendable {
+    fileprivate let context = SSL_CTX_new(TLS_server_method())
+
+    package init(chain: [Bytes], key: PrivateKey) throws {
+        shim_configure(context)
+        let (certificates, pkcs8) = (chain.compactMap(X509Certificate.init), key.pkcs8)
+        guard let leaf = certificates.first, SSL_CTX_use_certificate(context, leaf.pointer) == 1,
+            SSL_CTX_use_PrivateKey_ASN1(EVP_PKEY_EC, context, pkcs8, pkcs8.count) == 1
+        else { throw InputError("the TLS certificate and key do not fit together") }
+        for certificate in certificates.dropFirst() { shim_add_chain_certificate(context, certificate.pointer) }
+    }
+
+    deinit { SSL_CTX_free(context) }
+}
+
+/// OpenSSL's state for one non-blocking connection.
+final class TLSSession {
+    private let ssl: OpaquePointer?
+    private var isPinned = false
+    /// OpenSSL allows one call at a time on a connection.
+    private let lock = NSLock()
+
+    init(client trust: TLSTrust, host: String, descriptor: Int32) {
+        (ssl, isPinned) = (trust.newSession(), trust.isPinned)
+        SSL_set_fd(ssl, descriptor)
+        SSL_set_connect_state(ssl)
+        let isAddress = host.contains(":") || host.utf8.allSatisfy { $0.isDigit || $0 == 46 }
+        if !isAddress { shim_set_server_name(ssl, host) }
+        guard trust.checksName else { return }
+        if !isAddress || X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), host) != 1 { SSL_set1_host(ssl, host) }
+    }
+
+    init(server identity: TLSIdentity, descriptor: Int32) {
+        ssl = SSL_new(identity.context)
+        SSL_set_fd(ssl, descriptor)
+        SSL_set_accept_state(ssl)
+    }
+
+    deinit { SSL_free(ssl) }
+
+    /// Returns the poll events to wait for, or nil once the handshake is done.
+    func handshake() throws -> Int32? {
+        switch attempt({ SSL_do_handshake(ssl) }) {
+        case .moved: return nil
+        case .wants(let events): return events
+        case .ended: throw NetError.tls(failure)
+        }
+    }
+
+    func read(into buffer: UnsafeMutableRawBufferPointer) -> Connection.Progress {
+        attempt { SSL_read(ssl, buffer.baseAddress, Int32(clamping: buffer.count)) }
+    }
+
+    func write(_ bytes: UnsafeRawBufferPointer) -> Connection.Progress {
+        attempt { SSL_write(ssl, bytes.baseAddress, Int32(clamping: bytes.count)) }
+    }
+
+    private func attempt(_ call: () -> Int32) -> Connection.Progress {
+        lock.withLock {
+            ERR_clear_error()
+            let result = call()
+            if result > 0 { return .moved(Int(result)) }
+            switch SSL_get_error(ssl, result) {
+            case SSL_ERROR_WANT_READ: return .wants(POLLIN)
+            case SSL_ERROR_WANT_WRITE: return .wants(POLLOUT)
+            default: return .ended
+            }
+        }
+    }
+
+    /// Which check failed, and what would mend it.
+    private var failure: String {
+        let code = SSL_get_verify_result(ssl)
+        let detail = String(cString: X509_verify_cert_error_string(code))
+        switch Int32(code) {
+        case X509_V_OK:
+            let reason =
+                ERR_reason_error_string(ERR_get_error()).map { String(cString: $0) } ?? "the connection was closed"
+            return "no handshake (\(reason)). Does this port speak TLS?"
+        case X509_V_ERR_HOSTNAME_MISMATCH, X509_V_ERR_IP_ADDRESS_MISMATCH:
+            return
+                "the name check: the certificate is for another host (\(detail)). With --ca, --any-host skips this check"
+        case X509_V_ERR_CERT_HAS_EXPIRED, X509_V_ERR_CERT_NOT_YET_VALID:
+            return "the date check: \(detail)"
+        default:
+            return "the chain check: the certificate does not lead to "
+                + (isPinned
+                    ? "the CA of --ca (\(detail))"
+                    : "one of the system's roots (\(detail)). For a private CA, pass --ca FILE")
+        }
+    }
+}

@@ -1,0 +1,33 @@
+import AttestCoding
+
+/// The fields of an App Attest receipt, not yet verified.
+package struct Receipt {
+    package let payload: Bytes
+    package let fields: [(type: Int, value: Bytes)]
+    package let certificates: [Bytes]
+    package let hasSignedAttributes: Bool
+
+    package init(_ bytes: Bytes) throws {
+        guard bytes.count <= Verifier.maximumSize else {
+            throw Refusal(.tooLarge, "the receipt is over \(Verifier.maximumSize >> 10) KiB")
+        }
+        do {
+            guard let signedData = try ASN1Node(parsing: bytes)[1, 0], let content = signedData[2, 1, 0] else {
+                throw InputError("there is no signed payload")
+            }
+            payload = content.octets
+            fields = try ASN1Node(parsing: payload).children.map { field in
+                guard let type = field[0], type.content.count <= 4, let value = field[2] else {
+                    throw InputError("a field is not a type, a version and a value")
+                }
+                return (Int(type.content.bigEndian), value.octets)
+            }
+            certificates = signedData.children.first { $0.identifier == 0xa0 }?.children.map { Array($0.encoded) } ?? []
+            hasSignedAttributes = signedData.children.last?[0, 3]?.identifier == 0xa0
+        } catch {
+            throw Refusal(.receiptMalformed, "in the receipt, \(error)")
+        }
+    }
+
+    package subscript(type: Int) -> Bytes? { fields.first { $0.type == type }?.value }
+}
