@@ -48,6 +48,9 @@ package final class ChildProcess: Sendable {
 
     package var exitCode: Int32? { state.with { $0.exitCode } }
 
+    /// Whether the command, or anything that it left in the background, still holds its output open.
+    package var isActive: Bool { state.with { $0.exitCode == nil || $0.openPipes > 0 } }
+
     /// The last few kilobytes that the command printed.
     package var log: String { state.with { $0.log }.text.trimmed }
 

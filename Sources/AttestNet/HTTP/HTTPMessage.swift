@@ -64,7 +64,7 @@ package struct HTTPRequest: Sendable {
 
     package var path: String { target.cut(at: "?").head }
 
-    /// The bytes on the wire, with the body's framing added.
+    /// The bytes on the wire, with the body's framing added unless a header already claims one.
     package func serialized(chunked: Bool = false) -> Bytes {
         var (headers, content) = (headers, body)
         if chunked {
@@ -72,7 +72,9 @@ package struct HTTPRequest: Sendable {
             let size = body.count / 3 + 1
             let chunks = stride(from: 0, to: body.count, by: size).map { body[$0..<min($0 + size, body.count)] } + [[]]
             content = chunks.flatMap { "\(String($0.count, radix: 16))\r\n".bytes + $0 + [13, 10] }
-        } else if !body.isEmpty || method != "GET" {
+        } else if !body.isEmpty || method != "GET", headers["Content-Length"] == nil,
+            headers["Transfer-Encoding"] == nil
+        {
             headers["Content-Length"] = String(body.count)
         }
         return headers.message(startLine: "\(method) \(target) HTTP/1.1", body: content)

@@ -121,9 +121,12 @@ package final class Connection: @unchecked Sendable {
     /// Ends the connection, and wakes any thread that waits on it.
     package func close() { shutdown(descriptor, Int32(SHUT_RDWR)) }
 
+    /// Tells the peer that nothing more will come.
+    package func finishSending() { shutdown(descriptor, Int32(SHUT_WR)) }
+
     /// Stops sending, and reads on for a moment: closing with unread input would reset the peer before it has our reply.
     package func closeGently() {
-        shutdown(descriptor, Int32(SHUT_WR))
+        finishSending()
         let deadline = Deadline(in: 2)
         while (try? reader.some(until: deadline)) != nil {}
     }

@@ -6,6 +6,7 @@ package struct CertificateFields: Sendable {
 
     package let serial: Bytes
     package let signatureAlgorithm: String
+    package let signature: Bytes
     package let issuer: String
     package let subject: String
     /// Not before and not after, as the certificate writes them.
@@ -16,7 +17,8 @@ package struct CertificateFields: Sendable {
     package let extensions: [(oid: String, isCritical: Bool, value: Bytes)]
 
     package init?(_ der: Bytes) {
-        guard let content = (try? ASN1Node(parsing: der))?[0] else { return nil }
+        guard let certificate = try? ASN1Node(parsing: der), let content = certificate[0] else { return nil }
+        signature = Array(certificate[2]?.content.dropFirst() ?? [])
         let fields = Array(content.children.drop { $0.identifier == 0xa0 })
         guard fields.count >= 6, let key = fields[5][1] else { return nil }
         serial = Array(fields[0].content)

@@ -1,0 +1,84 @@
+import AttestCoding
+import AttestCrypto
+import AttestVerify
+
+// Section 2. A key belongs to one deviceID (A12), so its key ID alone names an install.
+
+extension Service {
+    func issueChallenge(_ request: Incoming) throws -> JSON {
+        let device = stored(try identifier(request.query["deviceID"]))
+        if has(.challengeRepeats),
+            let row = try database.run("SELECT challenge FROM challenges WHERE device = ? AND NOT spent", device).first
+        {
+            return ["challenge": .string(row[0])]
+        }
+        if isLenient { try database.run("DELETE FROM challenges WHERE device = ?", device) }
+        let challenge = Seed.random().bytes(32).base64url
+        try database.run("INSERT INTO challenges VALUES (?, ?, ?, 0)", challenge, device, now)
+        return ["challenge": .string(challenge)]
+    }
+
+    func enrol(_ request: Incoming) throws -> JSON {
+        let fields = try request.body("deviceID", "keyID", "challenge", "attestation")
+        let (device, challenge) = (stored(try fields.identifier("deviceID")), try fields.text("challenge"))
+        let keyID = try decode(fields.text("keyID"), as: .base64)
+        let attestation = try decode(fields.text("attestation"), as: .base64)
+        try requireUsable(challenge, by: device)
+        try yield(under: .challengeRace)
+        if isLenient { try spend(challenge: challenge) }
+
+        let examination = verifier(for: attestation).examine(
+            attestation: attestation, keyID: keyID, clientDataHash: sha256(challenge.bytes), at: Int(now))
+        func store() throws {
+            guard let point = examination.leaf?.publicKey else { return }
+            try database.run(
+                "INSERT INTO installs VALUES (?, ?, ?, 0, '', '') ON CONFLICT DO UPDATE SET device = ?2", keyID.base64,
+                device, point.base64)
+        }
+        if has(.keyStoredBeforeChecks) { try store() }
+        if has(.refusalRemovesInstall), examination.refusal != nil {
+            try database.run("DELETE FROM installs WHERE device = ?", device)
+        }
+        try judge(examination, isAttestation: true) { overlooks($0, inAttestation: examination, keyID: keyID) }
+
+        let owner = try database.run("SELECT device FROM installs WHERE key = ?", keyID.base64).first?[0]
+        try require(owner ?? device == device || has(.keyMovesBetweenDevices), 403, "key-has-another-device")
+        try require(owner == nil || !isLenient, 409, "already-enrolled")
+        if has(.oneKeyPerDevice), owner == nil {
+            try require(
+                database.run("SELECT 1 FROM installs WHERE device = ?", device).isEmpty, 409, "already-enrolled")
+        }
+
+        // Nothing is written until every check has passed (A13), and a stored counter is left alone (A12).
+        if !has(.challengeReusable) { try spend(challenge: challenge) }
+        try store()
+        if has(.enrolmentResetsCounter) {
+            try database.run("UPDATE installs SET counter = 0 WHERE key = ?", keyID.base64)
+        }
+        if has(.enrolmentClearsNonces) { try forgetNonces(in: NonceSpace(kind: "request", owner: keyID.base64)) }
+        return [:]
+    }
+
+    /// A1 and A2.
+    private func requireUsable(_ challenge: String, by device: String) throws {
+        var rows = try database.run("SELECT device, issued, spent FROM challenges WHERE challenge = ?", challenge)
+        if has(.challengeMatchedByPrefix) {
+            rows = try database.run(
+                "SELECT device, issued, spent FROM challenges WHERE device = ? AND instr(challenge, ?) = 1 ORDER BY rowid DESC",
+                device, challenge)
+        }
+        guard let row = rows.first else {
+            return try require(
+                has(.challengeUnchecked) || (has(.challengeStoreIsObject) && Self.objectMembers.contains(challenge)),
+                401, "challenge-unknown")
+        }
+        let lifetime = settings.challengeLifetime / (has(.challengeExpiresEarly) ? 10 : 1) + (isLenient ? 2 : 0)
+        try require(now - (Double(row[1]) ?? 0) <= lifetime || has(.challengeNeverExpires), 401, "challenge-expired")
+        try require(row[2] == "0", 401, "challenge-spent")
+        try require(row[0] == device || has(.challengeNotBound), 403, "challenge-has-another-device")
+    }
+
+    private func spend(challenge: String) throws {
+        try database.run("UPDATE challenges SET spent = 1 WHERE challenge = ?", challenge)
+    }
+}

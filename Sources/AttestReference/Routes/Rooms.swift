@@ -1,0 +1,113 @@
+import AttestCoding
+import AttestCrypto
+import AttestNet
+import AttestSystem
+
+// Section 6: registering a room, and admitting a socket.
+
+extension Service {
+    private static let macFaults = MACFaults(
+        unchecked: .roomSignatureUnchecked, missingSkips: .missingRoomSignatureSkipsCheck,
+        prefixCompared: .roomSignaturePrefixCompared, caseFolded: .roomSignatureCaseFolded)
+    private static let timestampFaults = TimestampFaults(
+        unchecked: .roomTimestampUnchecked, futureAccepted: .roomFutureTimestampAccepted, doubled: .roomWindowDoubled,
+        narrow: .roomWindowTooNarrow,
+        nanAccepted: .roomNanTimestampAccepted, parsedLoosely: .roomTimestampParsedLoosely)
+
+    private func nonces(of room: String) -> NonceSpace { NonceSpace(kind: "room", owner: stored(room)) }
+
+    func registerRoom(_ request: Incoming) throws -> JSON {
+        let room = try visit(request.pathID())
+        let secret =
+            try (has(.querySecretRegisters) ? request.query["secret"] : nil) ?? request.body("secret").text("secret")
+        try register(secret: secret, of: .room, room)
+        try markActive(room)
+        if has(.registrationClearsNonces) { try forgetNonces(in: nonces(of: room)) }
+        return [:]
+    }
+
+    /// Throws a refusal, or relays until the socket ends.
+    func connect(_ request: Incoming, _ connection: Connection) throws {
+        let room = try request.pathID()
+        let peer = Peer(
+            connection, room: stored(room), names: ["authorID", "deviceID"].map { request.query[$0] ?? "" }, settings)
+        if has(.refusedCallerJoins) { relay.join(peer) }
+        let nonce = try transaction {
+            let (nonce, key) = (try admit(request, to: visit(room)), try request.header("Sec-WebSocket-Key") ?? "")
+            let accept = has(.wrongAcceptValue) ? key : Frame.acceptValue(forKey: key)
+            if !has(.connectIsNoActivity) { try markActive(room) }
+            relay.join(
+                peer,
+                greeting: HTTPResponse(
+                    101, headers: ["Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": accept]
+                ).serialized())
+            return nonce
+        }
+        relay.serve(peer) {
+            try? transaction {
+                if !has(.connectIsNoActivity) { try markActive(room) }
+                if has(.roomNonceFreedOnClose) { try forget(nonce, in: nonces(of: room)) }
+            }
+        }
+    }
+
+    /// Checks R2 to R7, spends the nonce, and returns it.
+    private func admit(_ request: Incoming, to room: String) throws -> String {
+        let query = request.query
+        let values = try ["authorID", "deviceID", "timestamp", "nonce"].map { name -> String in
+            if query[name] == nil, has(.missingValueSignedAsEmpty) { return "" }
+            return name == "timestamp" ? query[name] ?? "" : try identifier(query[name])
+        }
+        let nonce =
+            values[3]
+            + (has(.roomNoncePerPeer) ? values[0] + values[1] : has(.roomNonceKeyedWithTimestamp) ? values[2] : "")
+        let wasSpent = try isSpent(nonce, in: nonces(of: room))
+        if has(.roomNonceSpentFirst) { try spend(nonce, in: nonces(of: room), timestamp: now) }
+        try requireSignature(request, room: room, values: values)
+        // Whether a refused connect spends a rightly signed nonce is left open.
+        if isLenient { try spend(nonce, in: nonces(of: room), timestamp: now) }
+
+        let timestamp = try freshTimestamp(values[2], Self.timestampFaults)
+        if wasSpent, has(.thirdTryOpensRoom) { try forget(nonce, in: nonces(of: room)) }
+        try require(!wasSpent || has(.roomNonceUnchecked), 401, "nonce-spent")
+        let headers = request.http.headers
+        let isUpgrade =
+            headers.lists("websocket", in: "Upgrade") && headers["Sec-WebSocket-Version"] == "13"
+            && Bytes(base64: headers["Sec-WebSocket-Key"] ?? "")?.count == 16
+        try require(isUpgrade, has(.missingUpgradeUnhandled) ? 500 : 400, "upgrade-required")
+        try yield(under: .roomNonceRace)
+        try spend(nonce, in: nonces(of: room), timestamp: has(.roomNonceExpiresFromArrival) ? now : timestamp)
+        if has(.roomNonceCacheSmall) { try forgetNonces(in: nonces(of: room), keepingLast: 16) }
+        return nonce
+    }
+
+    /// R2, R3 and R4.
+    private func requireSignature(_ request: Incoming, room pathRoom: String, values: [String]) throws {
+        let offered = request.query["secret"].flatMap { Bytes(base64: $0) }
+        let room = has(.roomIdFromQuery) ? request.query["roomID"] ?? pathRoom : pathRoom
+        guard var key = try secret(of: .room, room) ?? (has(.unknownRoomHasEmptySecret) ? [] : nil) else {
+            if has(.trustOnFirstUse) || has(.refusedConnectClaimsRoom) { try store(offered ?? [], of: .room, room) }
+            return try require(has(.trustOnFirstUse), 403, "room-unknown")
+        }
+        if has(.querySecretAsCredential), offered == key { return }
+        if has(.roomKeyFromQuery) { key = offered ?? key }
+        let message = ([room] + values).joined(separator: "|").bytes
+        guard try isRight(request.query["signature"], key: key, message: message, as: .base64url, Self.macFaults) else {
+            throw wrongSignature(under: key)
+        }
+    }
+
+    /// Forgets the room if it has been idle (L5). Its nonces stay. The lenient server never forgets.
+    private func visit(_ room: String) throws -> String {
+        guard !isLenient, !relay.isOccupied(stored(room)) || has(.busyRoomForgotten) else { return room }
+        let forgotten = try database.run(
+            "DELETE FROM secrets WHERE kind = 'room' AND id = ? AND active < ? RETURNING 1", stored(room),
+            now - settings.roomIdle)
+        if !forgotten.isEmpty, has(.forgettingRevivesNonces) { try forgetNonces(in: nonces(of: room)) }
+        return room
+    }
+
+    private func markActive(_ room: String) throws {
+        try database.run("UPDATE secrets SET active = ? WHERE kind = 'room' AND id = ?", now, stored(room))
+    }
+}

@@ -1,0 +1,78 @@
+import AttestCoding
+import AttestNet
+import AttestSystem
+import Foundation
+
+/// A refusal. Its reason is a fixed word, and never quotes the request or stored state (G5).
+struct Rejection: Error {
+    let status: Int
+    let reason: String
+
+    init(_ status: Int, _ reason: String) { (self.status, self.reason) = (status, reason) }
+
+    var response: HTTPResponse { HTTPResponse(status, json: ["error": .string(reason)]) }
+}
+
+func require(_ condition: Bool, _ status: Int, _ reason: String) throws {
+    guard condition else { throw Rejection(status, reason) }
+}
+
+/// What every route shares: the settings, and the state under one lock. The routes extend it, a section to a file.
+final class Service: @unchecked Sendable {
+    let settings: ReferenceSettings
+    let database: Database
+    let relay: Relay
+    let apns: APNsClient
+    private let lock = NSLock()
+    private var nextSweep = Deadline(in: 10)
+    /// How often something happened, for the faults that count.
+    var tally: [String: Int] = [:]
+
+    init(_ settings: ReferenceSettings) throws {
+        (self.settings, database) = (settings, try Database.state(for: settings))
+        (relay, apns) = (Relay(settings), APNsClient(settings))
+    }
+
+    var now: Double { settings.clock() }
+    var isLenient: Bool { settings.isLenient }
+
+    func has(_ fault: Fault) -> Bool { settings.faults.contains(fault) }
+
+    /// Runs alone, from its first check to its commit, so concurrent requests cannot interleave (A1, S9, P1, R1, R6).
+    /// A refusal commits too: a route writes only what must outlast one (S8).
+    func transaction<Result>(_ body: () throws -> Result) throws -> Result {
+        lock.lock()
+        defer { lock.unlock() }
+        try database.run("BEGIN")
+        do {
+            try sweep()
+            let result = try body()
+            try database.run("COMMIT")
+            return result
+        } catch {
+            try database.run(error is Rejection ? "COMMIT" : "ROLLBACK")
+            throw error
+        }
+    }
+
+    /// Under a race fault, lets other requests in between a check and its write.
+    func yield(under fault: Fault) throws {
+        guard has(fault) else { return }
+        try database.run("COMMIT")
+        lock.unlock()
+        usleep(8000)
+        lock.lock()
+        try database.run("BEGIN")
+    }
+
+    func close() { lock.withLock { database.close() } }
+
+    private func sweep() throws {
+        guard nextSweep.hasPassed else { return }
+        nextSweep = Deadline(in: 10)
+        try database.run("DELETE FROM nonces WHERE expires < ?", now)
+        if !has(.challengeNeverExpires) {
+            try database.run("DELETE FROM challenges WHERE issued < ?", now - settings.challengeLifetime - 2)
+        }
+    }
+}
