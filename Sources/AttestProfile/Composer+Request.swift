@@ -1,0 +1,91 @@
+import AttestCoding
+import AttestCrypto
+import AttestNet
+import AttestScenario
+
+/// A request that is ready to send.
+package struct ComposedRequest: Sendable {
+    package let url: ServerURL
+    package let http: HTTPRequest
+    package let bytes: Bytes
+}
+
+extension Composer {
+    package func request() throws -> ComposedRequest {
+        var headers: Headers = [
+            "Host": inputs.url.authority, "User-Agent": "attestcheck", "Accept": "*/*", "Accept-Encoding": "identity",
+        ]
+        if !template.form.isEmpty { headers.add("Content-Type", "application/x-www-form-urlencoded") }
+        if template.body != nil { headers.add("Content-Type", "application/json") }
+        if !inputs.cookies.isEmpty {
+            headers.add(
+                "Cookie",
+                Self.safe(inputs.cookies.sorted { $0.key < $1.key }.map { "\($0)=\($1)" }.joined(separator: "; ").bytes)
+            )
+        }
+        if action == .connect, !deviations.has(framing: .noUpgrade) {
+            let key = sha256(inputs.values["nonce"] ?? []).prefix(16)
+            for (name, value) in [
+                ("Connection", "Upgrade"), ("Upgrade", "websocket"), ("Sec-WebSocket-Version", "13"),
+                ("Sec-WebSocket-Key", Array(key).base64),
+            ] { headers.add(name, value) }
+        }
+        let proofHeaders = deviations.has(framing: .unsigned) ? [] : profile.proof(for: action)?.headers ?? []
+        for (name, header) in profile.headers + proofHeaders + template.headers {
+            if let bytes = try render(header, .wire).bytes { headers[name] = Self.safe(bytes) }
+        }
+        for extra in deviations where extra.verb == .header {
+            headers[extra.subject] = extra.value.map { Self.safe($0.bytes) }
+        }
+        if deviations.has(framing: .lowerCaseHeaders) {
+            for (name, value) in headers.fields { headers[name.lowercased()] = value }
+        }
+        let http = HTTPRequest(
+            Self.safe(sent("method") ?? []), Self.safe(try target()), headers: headers,
+            body: try value("body", .wire).bytes ?? [])
+        let bytes = http.serialized(chunked: deviations.has(framing: .chunked))
+        return ComposedRequest(
+            url: inputs.url, http: http,
+            bytes: deviations.edits(named: Framing.bytes.rawValue).reduce(bytes) { $1.apply(to: $0) })
+    }
+
+    /// No value, whether a server's or the fuzzer's, can end a header line and start another.
+    private static func safe(_ bytes: Bytes) -> String {
+        bytes.allSatisfy { $0 >= 32 && $0 != 127 }
+            ? bytes.text : bytes.flatMap { $0 >= 32 && $0 != 127 ? [$0] : [$0].percentEncoded }.text
+    }
+
+    func target() throws -> Bytes {
+        let extras = deviations.filter { $0.verb == .query }.map {
+            ($0.subject, Template.text(.literal($0.value?.bytes ?? [])))
+        }
+        let query = try pairs(template.query + extras)
+        return (try value("path", .wire).bytes ?? []) + (query.isEmpty ? [] : [63] + query)
+    }
+
+    private func pairs(_ templates: NamedTemplates) throws -> Bytes {
+        let pairs = try templates.compactMap { name, value -> Bytes? in
+            if name == usage?.macParameter, deviations.has(framing: .macAsArray) {
+                return (name + "[]").bytes.percentEncoded + [61]
+            }
+            return try render(value, .wire).bytes.map { name.bytes.percentEncoded + [61] + $0.percentEncoded }
+        }
+        return Array(pairs.joined(separator: [38]))
+    }
+
+    func body() throws -> Bytes {
+        guard let template = template.body else { return try pairs(self.template.form) }
+        let rendered = try render(template, .wire)
+        var body = rendered.bytes ?? []
+        if case .json(var json) = rendered, !deviations.isEmpty {
+            for extra in deviations where extra.verb == .member {
+                json = json.adding(.object([JSON.Member(extra.subject, .string(extra.value ?? ""))]))
+            }
+            body = deviations.has(framing: .respaced) ? json.reordered { $0.reversed() }.pretty : json.compact
+        }
+        if let size = deviations.number(.padded), size > body.count {
+            body.insert(contentsOf: Bytes(repeating: 32, count: size - body.count), at: min(1, body.count))
+        }
+        return body
+    }
+}

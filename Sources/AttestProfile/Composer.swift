@@ -1,0 +1,231 @@
+import AttestCoding
+import AttestCrypto
+import AttestMint
+import AttestNet
+import AttestScenario
+
+/// Evaluates a profile's templates for one request, with a step's deviations.
+///
+/// A value can differ between the wire, the assertion and the MAC. That is how a check signs one thing and sends
+/// another on any profile.
+package final class Composer {
+    enum Role: Int {
+        case wire, proof, mac
+    }
+
+    /// What the runner gives to a request.
+    package struct Inputs {
+        package var url: ServerURL
+        package var values: [String: Bytes] = [:]
+        package var addresses: [Address] = []
+        package var cookies: [String: String] = [:]
+        /// Mints the attestation or assertion for a clientDataHash.
+        package var prove: (Bytes) -> Bytes = { _ in [] }
+
+        package init(url: ServerURL) { self.url = url }
+    }
+
+    let profile: Profile
+    package let template: RequestTemplate
+    let action: Action?
+    let inputs: Inputs
+    let deviations: [Deviation]
+    let usage: Usage?
+    private let hasRoles: Bool
+    private var memo: [[String: Value]] = [[:], [:], [:]]
+    /// The entry of `$each` that is being rendered. Deviations of an entry apply to the last one.
+    private var entry: (address: Address, isLast: Bool)?
+    private var reply: HTTPResponse?
+    private var replyCookies: [String: String] = [:]
+
+    /// The MAC that the request carries, before any edit, with its key and message.
+    package private(set) var mac: (key: Bytes, message: Bytes, value: Bytes)?
+    /// The text of each value that went through an encoding.
+    package private(set) var encodedTexts: [String: Bytes] = [:]
+    /// The deviations that really changed something.
+    package private(set) var effective = Set<String>()
+
+    package init(
+        _ profile: Profile, template: RequestTemplate, action: Action?, inputs: Inputs, deviations: [Deviation]
+    ) {
+        (self.profile, self.template, self.action, self.inputs) = (profile, template, action, inputs)
+        let usage = action.flatMap(profile.usage)
+        let standIn = usage?.bodyStandIn ?? "body"
+        self.usage = usage
+        self.deviations = deviations.map {
+            $0.name == "signed-over:body" ? Deviation(name: "signed-over:" + standIn, value: $0.value) : $0
+        }
+        hasRoles = deviations.contains { [.signedOver, .macOver, .omit, .type].contains($0.verb) }
+    }
+
+    /// A value as it goes on the wire.
+    package func sent(_ name: String) -> Bytes? { (try? value(name, .wire))?.bytes }
+
+    /// A value as it is signed.
+    package func signed(_ name: String) -> Bytes? { (try? value(name, .proof))?.bytes }
+
+    /// Reads the template's captures from a reply. One that is not there is left out.
+    package func captures(from reply: HTTPResponse, cookies: [String: String]) throws -> [String: Bytes] {
+        (self.reply, replyCookies) = (reply, cookies)
+        var captured: [String: Bytes] = [:]
+        for (name, capture) in template.captures { captured[name] = try render(capture, .wire).bytes }
+        return captured
+    }
+
+    private func deviation(_ verb: Verb, _ name: String) -> Deviation? {
+        deviations.isEmpty ? nil : deviations.last { $0.name == "\(verb.rawValue):\(name)" }
+    }
+
+    private func edited(_ value: Value, _ verb: Verb, _ name: String) -> Value {
+        guard !deviations.isEmpty, case let edits = deviations.edits(named: "\(verb.rawValue):\(name)"), !edits.isEmpty,
+            let bytes = value.bytes
+        else { return value }
+        let result = edits.reduce(bytes) { $1.apply(to: $0) }
+        if result != bytes { effective.insert("\(verb.rawValue):\(name)") }
+        return .bytes(result)
+    }
+
+    /// Applies the deviations that leave a value out, change its type or edit it.
+    private func deviating(_ name: String, _ make: () throws -> Value) rethrows -> Value {
+        if deviations.isEmpty { return try make() }
+        if deviation(.omit, name) != nil || (name == "assertion" && deviations.has(framing: .unsigned)) {
+            return .absent
+        }
+        let value = edited(try make(), .edit, name)
+        guard let type = deviation(.type, name)?.value else { return value }
+        return .replacement(try? JSON(parsing: type.bytes), value.bytes ?? [])
+    }
+
+    func value(_ name: String, _ wanted: Role) throws -> Value {
+        if let entry, name == "address" || (name == "credID" && action != .publish) {
+            let own =
+                (name == "address" ? entry.address.address : entry.address.credID).map { Value.bytes($0.bytes) }
+                ?? .absent
+            return entry.isLast ? deviating(name) { own } : own
+        }
+        let role = hasRoles ? wanted : .wire
+        if let known = memo[role.rawValue][name], entry == nil { return known }
+        var result: Value
+        if role == .wire {
+            result = try deviating(name) { try define(name, role) }
+        } else {
+            result =
+                profile.values[name] != nil || name.hasPrefix("clientData")
+                ? try define(name, role) : try value(name, .wire)
+            if let omission = deviation(.omit, name) { result = .replacement(nil, omission.value?.bytes ?? []) }
+            if deviation(.type, name) != nil, let bytes = result.bytes { result = .bytes(bytes) }
+            result = edited(result, role == .proof ? .signedOver : .macOver, name)
+        }
+        if entry == nil { memo[role.rawValue][name] = result }
+        return result
+    }
+
+    private func define(_ name: String, _ role: Role) throws -> Value {
+        if let own = profile.values[name] { return try render(own, role) }
+        if let input = inputs.values[name] { return .bytes(input) }
+        switch name {
+        case "method": return .bytes(template.method.bytes)
+        case "host": return .bytes(inputs.url.authority.bytes)
+        case "origin": return .bytes(((inputs.url.isSecure ? "https://" : "http://") + inputs.url.authority).bytes)
+        case "path": return .bytes(inputs.url.prefix.bytes + (try render(template.path, role).bytes ?? "/".bytes))
+        case "target": return .bytes(try target())
+        case "body": return .bytes(try body())
+        case "reply": return reply.map { .bytes($0.body) } ?? .absent
+        // A hash or a clientData that travels beside its signature is the one that was signed, as a forger leaves it.
+        case "bodyHash": return .bytes(sha256(try value("body", .proof).bytes ?? []))
+        case "clientData", "clientDataHash":
+            if role == .wire, hasRoles, deviation(.signedOver, "clientData") == nil { return try value(name, .proof) }
+            let proof = profile.proof(for: action)
+            if let own = name == "clientData" ? proof?.clientData : proof?.clientDataHash {
+                return try render(own, role)
+            }
+            return name == "clientData" ? .absent : .bytes(sha256(try value("clientData", role).bytes ?? []))
+        case "attestation", "assertion": return .bytes(inputs.prove(try value("clientDataHash", .proof).bytes ?? []))
+        default: return .absent
+        }
+    }
+
+    func render(_ template: Template, _ role: Role) throws -> Value {
+        switch template {
+        case .text(let expression): return try evaluate(expression, role)
+        case .constant(let json): return .json(json)
+        case .array(let items): return .json(.array(try items.compactMap { try render($0, role).json }))
+        case .object(let members):
+            return .json(
+                .object(
+                    try members.compactMap { key, value in try render(value, role).json.map { JSON.Member(key, $0) } }))
+        case .each(let item):
+            defer { entry = nil }
+            return try deviating("addresses") {
+                .json(
+                    .array(
+                        try inputs.addresses.enumerated().compactMap { index, address in
+                            entry = (address, index == inputs.addresses.count - 1)
+                            return try render(item, .wire).json
+                        }))
+            }
+        }
+    }
+
+    private func evaluate(_ expression: Expression, _ role: Role) throws -> Value {
+        switch expression {
+        case .literal(let bytes): return .bytes(bytes)
+        case .name("timestamp") where deviations.has(framing: .otherTimeUnit) && usage?.usesMilliseconds == false:
+            return try Function.millis.apply([value("timestamp", role).bytes ?? []])
+        case .name(let name): return try value(name, role)
+        case .call(let function, let arguments):
+            guard expression.subject(in: action) == "mac" else { return try call(function, arguments, role) }
+            return try deviating("mac") {
+                var parts = try arguments.compactMap { try evaluate($0, .mac).bytes }
+                guard parts.count == arguments.count else { return .absent }
+                if deviations.has(framing: .otherKeyForm) { parts[0] = otherForm(of: parts[0]) }
+                let result = try function.apply(parts)
+                mac = (parts[0], parts[parts.count - 1], result.bytes ?? [])
+                return result
+            }
+        }
+    }
+
+    private func otherForm(of key: Bytes) -> Bytes {
+        guard let secret = inputs.values["secret"] else {
+            return TextEncoding.hex.decode(key) ?? TextEncoding.base64.decode(key) ?? key
+        }
+        let registration = profile.usage(of: action == .connect ? .registerRoom : .registerGame)
+        return key == secret ? (registration?.encodings["secret"] ?? .base64url).encode(secret) : secret
+    }
+
+    private func call(_ function: Function, _ expressions: [Expression], _ role: Role) throws -> Value {
+        let arguments = try expressions.map { try evaluate($0, role) }
+        let parts = arguments.compactMap(\.bytes)
+        guard parts.count == arguments.count else { return .absent }
+        var result: Value
+        switch function {
+        case .base64, .base64url, .hex:
+            let name = expressions[0].subject(in: action) ?? ""
+            // What is signed in the place of an omitted value is text already.
+            if deviation(.omit, name) != nil { return .bytes(parts[0]) }
+            let encoding =
+                deviation(.spelling, name)?.value.flatMap(TextEncoding.init(rawValue:)) ?? function.encoding ?? .hex
+            result = edited(.bytes(encoding.encode(parts[0])), .encoded, name)
+            if role == .wire || encodedTexts[name] == nil { encodedTexts[name] = result.bytes }
+        case .millis where deviations.has(framing: .otherTimeUnit): result = arguments[0]
+        case .cookie:
+            result = (replyCookies[parts[0].text] ?? inputs.cookies[parts[0].text]).map { .bytes($0.bytes) } ?? .absent
+        case .header: result = reply?.headers[parts[0].text].map { .bytes($0.bytes) } ?? .absent
+        case .json:
+            let found = parts[0].split(separator: 46).reduce(try? JSON(parsing: reply?.body.withoutByteOrderMark ?? []))
+            { json, key in
+                json?[key.text] ?? UInt16(key.text).flatMap { json?.array?.dropFirst(Int($0)).first }
+            }
+            result = found.flatMap { $0 == .null ? nil : .json($0) } ?? .absent
+        default: result = try function.apply(parts)
+        }
+        for (argument, expression) in zip(arguments, expressions) where role == .wire {
+            // A retyped value replaces the member that holds it, but not an envelope around that member.
+            if case .replacement(let json, _) = argument, expression.subject(in: action) != nil || function != .concat {
+                result = .replacement(json, result.bytes ?? [])
+            }
+        }
+        return result
+    }
+}

@@ -1,0 +1,77 @@
+import AttestCoding
+import AttestNet
+
+/// What a reply means.
+package enum Outcome: String, CaseIterable, Sendable {
+    case throttled, refused, crashed, accepted
+    /// A redirect, or something else that is neither yes nor no.
+    case unclear
+}
+
+/// A profile's own reading of replies, which goes before the protocol's.
+struct OutcomeRules: Sendable {
+    /// Every part that is given must match.
+    private struct Condition: Sendable {
+        var statuses: [ClosedRange<Int>] = []
+        var headers: [(name: String, text: String)] = []
+        var body: Bytes?
+
+        init(_ document: Document) throws {
+            try document.allow(["status", "header", "body"])
+            guard try !document.members().isEmpty else {
+                throw document.error("give a 'status', a 'header' or a 'body'")
+            }
+            statuses =
+                try document["status"]?.oneOrMany.map { status in
+                    guard let hundreds = ["1xx", "2xx", "3xx", "4xx", "5xx"].firstIndex(of: status.json.string ?? "")
+                    else {
+                        return try status.int(in: 100...599)...status.int(in: 100...599)
+                    }
+                    return hundreds * 100 + 100...hundreds * 100 + 199
+                } ?? []
+            headers = try document["header"]?.members().map { ($0.key, try $0.value.string()) } ?? []
+            body = try document["body"]?.string().bytes
+        }
+
+        func matches(_ reply: HTTPResponse) -> Bool {
+            (statuses.isEmpty || statuses.contains { $0.contains(reply.status) })
+                && headers.allSatisfy { name, text in
+                    reply.headers.all(name).contains { text.isEmpty || $0.bytes.find(text.bytes) != nil }
+                }
+                && body.map { $0.isEmpty ? reply.body.isEmpty : reply.body.find($0) != nil } != false
+        }
+    }
+
+    private var conditions: [(outcome: Outcome, any: [Condition])] = []
+
+    init(_ document: Document?) throws {
+        let outcomes = Outcome.allCases.dropLast()
+        try document?.allow(outcomes.map(\.rawValue))
+        conditions = try outcomes.compactMap { outcome in
+            try document?[outcome.rawValue].map { (outcome, try $0.oneOrMany.map(Condition.init)) }
+        }
+    }
+
+    /// Where acceptance is spelled out, any other 2xx is a refusal.
+    func outcome(of reply: HTTPResponse) -> Outcome? {
+        if let match = conditions.first(where: { $0.any.contains { $0.matches(reply) } }) { return match.outcome }
+        return reply.status / 100 == 2 && conditions.contains { $0.outcome == .accepted } ? .refused : nil
+    }
+}
+
+extension Profile {
+    package func outcome(of reply: HTTPResponse, to template: RequestTemplate, isUpgrade: Bool) -> Outcome {
+        if let outcome = template.outcomes.outcome(of: reply)
+            ?? (reply.status == 101 ? nil : outcomes.outcome(of: reply))
+        {
+            return outcome
+        }
+        switch reply.status {
+        case 101, 200...299: return (reply.status == 101) == isUpgrade ? .accepted : .unclear
+        case 408, 429, 503: return .throttled
+        case 400...499: return .refused
+        case 500...: return .crashed
+        default: return .unclear
+        }
+    }
+}

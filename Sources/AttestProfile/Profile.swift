@@ -1,0 +1,109 @@
+import AttestCoding
+import AttestScenario
+import AttestSystem
+
+/// A server's wire: each operation as a request template, and what a device signs.
+package struct Profile: Sendable {
+    package static let version = 1
+    /// The operation that fetches a challenge for each signed request.
+    package static let requestChallenge = "requestChallenge"
+
+    /// Whether it is, or extends, the protocol's own wire.
+    package let isProtocol: Bool
+    package let operations: [String: RequestTemplate]
+    package let runSetUp: [RequestTemplate]
+    package let installSetUp: [RequestTemplate]
+    package let shapes: [Field: Cast.Shape]
+    let attestation: ProofTemplate?
+    let assertion: ProofTemplate?
+    let headers: NamedTemplates
+    let values: [String: Template]
+    let outcomes: OutcomeRules
+    let place: Document
+    /// What each operation sends and signs.
+    package private(set) var usage: [String: Usage] = [:]
+    /// The environment variables that the templates read. Their values are kept out of reports.
+    package private(set) var variables = Set<String>()
+
+    package static let builtIn: Profile = {
+        do { return try Profile(Document(["extends": "protocol"], file: "the built-in profile")) } catch {
+            preconditionFailure("\(error)")
+        }
+    }()
+
+    package init(path: String) throws { try self.init(Files.document(path)) }
+
+    package init(_ own: Document) throws {
+        try own.requireVersion(Self.version)
+        try own.allow([
+            "version", "extends", "identifiers", "headers", "values", "setUp", "attestation", "assertion", "operations",
+            "outcomes",
+        ])
+        var document = own
+        isProtocol = own["extends"] != nil
+        if let base = own["extends"] {
+            guard base.json == "protocol" else {
+                throw base.error(InputError.unknown("profile", try base.string(), among: ["protocol"]))
+            }
+            document = Document(
+                Self.merge(own.json, into: try JSON(parsing: Self.protocolText.bytes, json5: true)), file: own.file)
+        }
+        place = document
+        let listed = try document.required("operations")
+        try listed.allow(Action.requests.map(\.rawValue) + [Self.requestChallenge])
+        operations = Dictionary(
+            uniqueKeysWithValues: try listed.members().filter { $0.value.json != .null }.map {
+                ($0.key, try RequestTemplate($0.value))
+            })
+        try document["setUp"]?.allow(["run", "install"])
+        runSetUp = try document["setUp"]?["run"]?.oneOrMany.map(RequestTemplate.init) ?? []
+        installSetUp = try document["setUp"]?["install"]?.oneOrMany.map(RequestTemplate.init) ?? []
+        try document["identifiers"]?.allow(
+            [Field.deviceID, .authorID, .roomID, .credID, .address, .nonce].map(\.rawValue))
+        shapes = Dictionary(
+            uniqueKeysWithValues: try document["identifiers"]?.members().map {
+                (try Field("field", named: $0.key), try $0.value.choice("shape"))
+            } ?? [])
+        (attestation, assertion) = (
+            try document["attestation"].map(ProofTemplate.init), try document["assertion"].map(ProofTemplate.init)
+        )
+        (headers, values) = (
+            try document.templates("headers"),
+            Dictionary(uniqueKeysWithValues: try document.templates("values").map { ($0.key, $0.value) })
+        )
+        outcomes = try OutcomeRules(document["outcomes"])
+        (usage, variables) = try analyse()
+    }
+
+    /// Objects merge key by key, and null removes a key. A body, or what is signed, is replaced whole.
+    private static func merge(_ own: JSON, into base: JSON) -> JSON {
+        guard let changes = own.members, var members = base.members else { return own }
+        for change in changes {
+            let index = members.firstIndex { $0.key == change.key }
+            let isWhole = ["body", "clientData", "clientDataHash"].contains(change.key)
+            let value =
+                index.map { isWhole ? change.value : merge(change.value, into: members[$0].value) } ?? change.value
+            if let index { members[index].value = value } else { members.append(change) }
+        }
+        return .object(members.filter { $0.value != .null })
+    }
+
+    /// The name of the operation that serves an action. Without a `request` of its own, `register` is the protected route.
+    package func operation(for action: Action) -> String? {
+        ([action.rawValue] + (action == .request ? [Action.register.rawValue] : [])).first { operations[$0] != nil }
+    }
+
+    /// The operation that must fetch a challenge before this action.
+    package func challengeOperation(before action: Action) -> String? {
+        let name =
+            action == .enrol || action == .challenge
+            ? Action.challenge.rawValue : action.isSigned ? Self.requestChallenge : ""
+        return operations[name] == nil ? nil : name
+    }
+
+    package func usage(of action: Action) -> Usage? { operation(for: action).flatMap { usage[$0] } }
+
+    func proof(for action: Action?) -> ProofTemplate? {
+        action == .enrol ? attestation : action?.isSigned == true ? assertion : nil
+    }
+}

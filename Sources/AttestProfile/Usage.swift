@@ -1,0 +1,221 @@
+import AttestCoding
+import AttestScenario
+import Foundation
+
+/// Which values an operation sends and signs, as its templates say. It decides which checks apply.
+package struct Usage: Sendable {
+    /// On the wire, other than inside a proof.
+    package fileprivate(set) var carried = Set<String>()
+    package fileprivate(set) var inBody = Set<String>()
+    /// Under the attestation or assertion.
+    package fileprivate(set) var signed = Set<String>()
+    /// Under the HMAC.
+    package fileprivate(set) var authenticated = Set<String>()
+    /// The encoding of each value that is sent encoded.
+    package fileprivate(set) var encodings: [String: TextEncoding] = [:]
+    package fileprivate(set) var hasJSONBody = false
+    /// The query or form parameter that carries the MAC.
+    package fileprivate(set) var macParameter: String?
+    fileprivate(set) var usesMilliseconds = false
+
+    package func uses(_ field: Field) -> Bool {
+        [carried, signed, authenticated].contains { $0.contains(field.rawValue) }
+    }
+
+    /// What to sign wrongly in order to ask whether the server accepts a changed body. Where the body holds the
+    /// assertion it cannot be signed whole, so the profile's `content` stands for it.
+    package var bodyStandIn: String? {
+        if signed.contains("body") { return "body" }
+        if inBody.contains("content") { return "content" }
+        if inBody.contains("assertion") { return inBody.contains("clientData") ? "clientData" : nil }
+        return carried.contains("body") ? "body" : nil
+    }
+}
+
+extension Profile {
+    /// The values that the runner gives to each action, beside those that every request has.
+    package static func inputs(of action: Action?) -> [Field] {
+        switch action {
+        case .registerGame: [.credID, .secret]
+        case .register, .request: [.token, .environment, .addresses, .address, .credID]
+        case .unregister: [.addresses, .address, .credID]
+        case .publish: [.credID, .secret, .kind, .payload, .addresses, .address]
+        case .registerRoom: [.roomID, .secret]
+        case .connect: [.roomID, .secret, .authorID]
+        case .message: [.text, .key]
+        default: []
+        }
+    }
+
+    private static let everywhere = [
+        "deviceID", "keyID", "publicKey", "nonce", "timestamp", "appID", "teamID", "bundleID", "method", "host",
+        "origin", "target",
+    ]
+
+    /// Checks every name and finds every cycle, before anything is sent.
+    func analyse() throws -> (usage: [String: Usage], variables: Set<String>) {
+        if operations[Action.enrol.rawValue] != nil, attestation == nil {
+            throw place.error("'enrol' needs an 'attestation' section, which says what the device signs")
+        }
+        if Action.signed.contains(where: { operations[$0.rawValue] != nil }), assertion == nil {
+            throw place.error("a protected route needs an 'assertion' section, which says what the device signs")
+        }
+        var (usage, variables) = ([String: Usage](), Set<String>())
+        let requests =
+            operations.sorted { $0.key < $1.key }.map { (Optional($0.key), $0.value) }
+            + (runSetUp + installSetUp).map { (nil, $0) }
+        for (name, template) in requests {
+            let action = name.flatMap(Action.init(rawValue:))
+            var walk = Walk(
+                profile: self, template: template, action: action,
+                known: Self.everywhere + Self.inputs(of: action).map(\.rawValue) + captured(before: action))
+            try walk.run()
+            if name == Action.challenge.rawValue || name == Self.requestChallenge,
+                !template.capturedNames.contains("challenge")
+            {
+                throw template.place.error(
+                    "it must capture 'challenge', as in capture: { challenge: \"${json('challenge')}\" }")
+            }
+            if let proof = action == .enrol ? "attestation" : action?.isSigned == true ? "assertion" : nil,
+                !walk.usage.carried.contains(proof)
+            {
+                throw template.place.error(
+                    "nothing in it sends the \(proof): use ${base64(\(proof))} in a header or the body")
+            }
+            if let name { usage[name] = walk.usage }
+            variables.formUnion(walk.variables)
+        }
+        return (usage, variables)
+    }
+
+    private func captured(before action: Action?) -> [String] {
+        var earlier = runSetUp + installSetUp
+        if action != .challenge, let name = action.flatMap(challengeOperation) {
+            earlier += [operations[name]].compactMap { $0 }
+        }
+        if action != .challenge, action != .enrol, let enrol = operations[Action.enrol.rawValue] {
+            earlier.append(enrol)
+        }
+        return earlier.flatMap(\.capturedNames)
+    }
+}
+
+/// Follows one operation's expressions through every name that they use.
+private struct Walk {
+    typealias Destination = WritableKeyPath<Usage, Set<String>>
+
+    let profile: Profile
+    let template: RequestTemplate
+    let action: Action?
+    var known: [String]
+    var usage = Usage()
+    var variables = Set<String>()
+    private var visited: [Destination: Set<String>] = [:]
+
+    init(profile: Profile, template: RequestTemplate, action: Action?, known: [String]) {
+        (self.profile, self.template, self.action, self.known) = (profile, template, action, known)
+    }
+
+    mutating func run() throws {
+        for (name, value) in template.query + template.form {
+            var alone = Walk(profile: profile, template: template, action: action, known: known)
+            for expression in value.expressions { try alone.follow(expression, into: \.carried, trail: []) }
+            if alone.usage.carried.contains("mac") { usage.macParameter = name }
+        }
+        let proof = profile.proof(for: action)
+        let outside = (template.query + template.headers + profile.headers + (proof?.headers ?? [])).flatMap(
+            \.value.expressions)
+        for expression in outside + [.name("path")] { try follow(expression, into: \.carried, trail: []) }
+        if template.body != nil || !template.form.isEmpty {
+            try follow(.name("body"), into: \.carried, trail: [])
+            try follow(.name("body"), into: \.inBody, trail: [])
+        }
+        if case .object = template.body { usage.hasJSONBody = true }
+        let request = usage
+        known += ["reply"]
+        for expression in template.captures.flatMap(\.value.expressions) {
+            try follow(expression, into: \.carried, trail: [])
+        }
+        usage = request
+    }
+
+    private func definition(of name: String) -> [Expression]? {
+        if let value = profile.values[name] { return value.expressions }
+        let proof = profile.proof(for: action)
+        switch name {
+        case "body": return (template.body?.expressions ?? []) + template.form.flatMap(\.value.expressions)
+        case "bodyHash": return [.name("body")]
+        case "path": return template.path.expressions
+        case "clientData": return proof?.clientData?.expressions
+        case "clientDataHash": return proof.map { $0.clientDataHash?.expressions ?? [.name("clientData")] }
+        case "attestation": return action == .enrol ? [.name("clientDataHash")] : nil
+        case "assertion": return action?.isSigned == true ? [.name("clientDataHash")] : nil
+        default: return nil
+        }
+    }
+
+    private mutating func follow(_ expression: Expression, into destination: Destination, trail: [String]) throws {
+        switch expression {
+        case .literal: return
+        case .name(let name): try follow(name: name, into: destination, trail: trail)
+        case .call(let function, let arguments):
+            if function == .env, case .literal(let name) = arguments[0] {
+                guard ProcessInfo.processInfo.environment[name.text] != nil else {
+                    throw template.place.error("it needs the environment variable \(name.text), which is not set")
+                }
+                variables.insert(name.text)
+            }
+            if function == .command, !arguments[0].isLiteral {
+                throw template.place.error("a command must be a quoted text; values reach it on standard input")
+            }
+            if function == .millis { usage.usesMilliseconds = true }
+            if let encoding = function.encoding, let name = arguments[0].subject(in: action) {
+                usage.encodings[name] = encoding
+            }
+            let isMAC = expression.subject(in: action) == "mac"
+            if isMAC { usage[keyPath: destination].insert("mac") }
+            for argument in arguments {
+                try follow(argument, into: isMAC ? \.authenticated : destination, trail: trail)
+            }
+        }
+    }
+
+    private mutating func follow(name: String, into destination: Destination, trail: [String]) throws {
+        guard !trail.contains(name), trail.count < Expression.maximumDepth else {
+            let hint =
+                trail.contains("body")
+                ? ". A body that holds the assertion cannot be signed whole: sign a value named 'content'" : ""
+            throw template.place.error(
+                "a value depends on itself, or on too many others: \((trail + [name]).joined(separator: " → "))\(hint)")
+        }
+        guard let parts = definition(of: name) else {
+            guard known.contains(name) else {
+                let place = trail.last.map { " (in '\($0)')" } ?? ""
+                throw template.place.error(
+                    "\(InputError.unknown("name", name, among: known + profile.values.keys.sorted() + ["body", "path", "attestation", "assertion", "clientData", "clientDataHash"].filter { definition(of: $0) != nil }))\(place)"
+                )
+            }
+            usage[keyPath: destination].insert(name)
+            return
+        }
+        // A profile's value that hides one of the runner's is not that field.
+        if profile.values[name] == nil || Field(rawValue: name) == nil { usage[keyPath: destination].insert(name) }
+        guard visited[destination]?.contains(name) != true else { return }
+        let isProof = name == "attestation" || name == "assertion"
+        for part in parts { try follow(part, into: isProof ? \.signed : destination, trail: trail + [name]) }
+        visited[destination, default: []].insert(name)
+    }
+}
+
+extension Expression {
+    fileprivate var isLiteral: Bool { if case .literal = self { true } else { false } }
+
+    /// The field that this expression is. In the operations that have a MAC, `hmac(…)` or `mac(…)` is that field.
+    func subject(in action: Action?) -> String? {
+        switch self {
+        case .name(let name): name
+        case .call(.hmac, _), .call(.mac, _): [.publish, .connect, .message].contains(action) ? "mac" : nil
+        default: nil
+        }
+    }
+}

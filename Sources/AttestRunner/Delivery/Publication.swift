@@ -1,0 +1,117 @@
+import AttestCoding
+import AttestCrypto
+import AttestScenario
+
+/// A publish, and whom it must and may reach.
+package struct Publication: Sendable {
+    let mark: String
+    let kind: String
+    let payload: String?
+    package var required: Set<PushTarget>
+    /// Includes `required`.
+    package var allowed: Set<PushTarget>
+
+    package init(_ exchange: Exchange, required: Set<PushTarget>, allowed: Set<PushTarget>) {
+        let isPlain = !exchange.prepared.step.deviations.contains { $0.field == .payload && $0.verb == .type }
+        (kind, payload) = (exchange.value(.kind)?.text ?? "", isPlain ? exchange.value(.payload)?.text : nil)
+        (mark, self.required, self.allowed) = (exchange.prepared.mark, required, allowed.union(required))
+    }
+
+    /// The pushes that belong to one publish.
+    package struct Match {
+        package let publication: Publication
+        package fileprivate(set) var pushes: [Push] = []
+
+        package var missing: [PushTarget] {
+            publication.required.filter { target in !pushes.contains { $0.target == target } }.sorted {
+                $0.token < $1.token
+            }
+        }
+        package var strays: [Push] { pushes.filter { !publication.allowed.contains($0.target) } }
+
+        /// A target that got a push again after APNs had taken it. A retry after an error is left open.
+        package var duplicate: PushTarget? {
+            var done = Set<PushTarget>()
+            return pushes.first { push in
+                defer { if push.status != 429, push.status < 500 { done.insert(push.target) } }
+                return done.contains(push.target)
+            }?.target
+        }
+    }
+
+    /// Pushes are unordered, so each is matched by its mark. One without a mark goes to a publish that still lacks it.
+    package static func match(_ pushes: [Push], to publications: [Publication]) -> [Match] {
+        var matches = publications.map { Match(publication: $0) }
+        for push in pushes where !matches.isEmpty {
+            let (mark, payload) = (push.mark, push.json?["payload"]?.string)
+            let marked = matches.indices.filter { publications[$0].mark == mark }
+            let unmarked = matches.indices.filter { publications[$0].payload?.hasPrefix(publications[$0].mark) != true }
+            let same = unmarked.filter {
+                publications[$0].payload == payload && publications[$0].kind == push.json?["kind"]?.string
+            }
+            let candidates = [marked, same].first { !$0.isEmpty } ?? unmarked + matches.indices
+            let open = candidates.filter { !matches[$0].pushes.contains { $0.target == push.target } }
+            let index =
+                open.first { publications[$0].required.contains(push.target) }
+                ?? open.first { publications[$0].allowed.contains(push.target) }
+            matches[index ?? candidates[candidates.count - 1]].pushes.append(push)
+        }
+        return matches
+    }
+
+    /// What is wrong with one side of a push's form (D1 and D2).
+    package func flaw(_ focus: Delivery.Focus, in push: Push, stage: Stage) -> String? {
+        let headers = push.request.headers
+        func differs(_ name: String, _ found: String?, from wanted: String) -> String? {
+            found == wanted
+                ? nil
+                : "\(name) is \(found.map { "'\($0.shortened(to: 60))'" } ?? "missing"), not '\(wanted.shortened(to: 60))'"
+        }
+        let (scheme, jwt) = (headers["authorization"] ?? "").cut(at: " ")
+        let parts = (jwt ?? "").split(separator: ".", omittingEmptySubsequences: false)
+        func part(_ index: Int) -> Bytes {
+            parts.count == 3 ? TextEncoding.base64url.decodeCanonical(parts[index].bytes) ?? [] : []
+        }
+        switch focus {
+        case .signature:
+            guard scheme.lowercased() == "bearer", parts.count == 3 else {
+                return "authorization is not 'bearer' and a JWT"
+            }
+            let isSigned =
+                PublicKey(point: stage.keys.apnsKey.point)?.verifies(
+                    raw: part(2), hash: sha256("\(parts[0]).\(parts[1])".bytes)) == true
+            return isSigned
+                ? nil
+                : part(2).count == 64
+                    ? "the JWT is not signed by APNS_KEY_PEM"
+                    : "the JWT's signature is not 64 bytes of r and s in base64url"
+        case .claims:
+            let (header, claims) = (try? JSON(parsing: part(0)), try? JSON(parsing: part(1)))
+            var issued = -Double.infinity
+            if case .number(let text) = claims?["iat"] { issued = Double(text) ?? issued }
+            return differs("alg", header?["alg"]?.string, from: "ES256") ?? differs(
+                "kid", header?["kid"]?.string, from: stage.keys.apnsKeyID)
+                ?? differs("iss", claims?["iss"]?.string, from: stage.config.teamID)
+                ?? ((-Double(stage.margin)..<3600).contains(push.arrival - issued)
+                    ? nil : "iat is not a time in seconds within the last hour")
+        case .topic: return differs("apns-topic", headers["apns-topic"], from: stage.config.bundleID)
+        case .content:
+            guard push.request.body.count <= 4096, let json = push.json else {
+                return "the body has \(push.request.body.count) bytes, or is not JSON"
+            }
+            let sent = json["payload"] == .null ? nil : json["payload"]
+            return differs("kind", json["kind"]?.string, from: kind)
+                ?? (payload.map { differs("payload", sent?.string, from: $0) }
+                    ?? (sent == nil ? nil : "there is a payload, though none was published"))
+        case .pushType:
+            guard ["accountJoined", "accountSeen"].contains(kind) else {
+                return differs("apns-push-type", headers["apns-push-type"], from: "alert")
+                    ?? ([nil, .null].contains(push.json?["aps"]?["alert"]) ? "there is no aps.alert" : nil)
+            }
+            return differs("apns-push-type", headers["apns-push-type"], from: "background") ?? differs(
+                "apns-priority", headers["apns-priority"], from: "5")
+                ?? differs("aps", push.json?["aps"]?.compact.text, from: #"{"content-available":1}"#)
+        default: return nil
+        }
+    }
+}

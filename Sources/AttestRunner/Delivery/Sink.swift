@@ -1,0 +1,136 @@
+import AttestCoding
+import AttestNet
+import AttestSystem
+
+/// An APNs environment and a device token.
+package struct PushTarget: Hashable, Sendable, CustomStringConvertible {
+    package var environment: String
+    package var token: String
+
+    package init(environment: String, token: String) { (self.environment, self.token) = (environment, token) }
+
+    package var description: String { "\(token.shortened(to: 8)) in \(environment)" }
+}
+
+/// A request that reached the sink.
+package struct Push: Sendable {
+    package let target: PushTarget
+    package let request: HTTPRequest
+    package let json: JSON?
+    let arrival: Double
+    /// The status that the sink answered with.
+    var status = 200
+
+    /// The start of the payload, which names the publish.
+    var mark: String { String(json?["payload"]?.string?.prefix(16) ?? "") }
+}
+
+/// Stands in for APNs, with one port for each environment. It takes HTTP/1.1 and cleartext HTTP/2.
+package final class Sink: Sendable {
+    package static let environments = ["sandbox", "production"]
+
+    fileprivate struct Routes {
+        /// By the tag that starts a play's marks, and by its tokens.
+        var inboxes: [String: Locked<Inbox.State>] = [:]
+        var providerTokens = Set<String>()
+    }
+
+    private let listeners: [Listener]
+    fileprivate let routes = Locked(Routes())
+
+    var ports: [Int] { listeners.map(\.port) }
+
+    /// How many different JWTs have come, up to 100.
+    var providerTokenCount: Int { routes.with { $0.providerTokens.count } }
+
+    init(host: String, ports: [Int]) throws {
+        listeners = try zip(Self.environments, ports).map { [routes] environment, port in
+            do {
+                return try Listener(host: host, port: port) { connection in
+                    HTTP2Session.serveEither(connection, bodyLimit: 64 << 10) {
+                        Self.receive($0, in: environment, routes)
+                    }
+                }
+            } catch {
+                throw InputError("The APNs sink \(error). Is another run using this config? Its `sink` sets the ports.")
+            }
+        }
+    }
+
+    func stop() {
+        for listener in listeners { listener.stop() }
+    }
+
+    private static func receive(_ request: HTTPRequest, in environment: String, _ routes: Locked<Routes>)
+        -> HTTPResponse
+    {
+        guard request.method == "POST", request.target.hasPrefix("/3/device/") else {
+            return HTTPResponse(404, json: ["reason": "BadPath"])
+        }
+        let token = request.target.bytes.dropFirst(10)
+        var push = Push(
+            target: PushTarget(environment: environment, token: (Array(token).percentDecoded ?? Array(token)).text),
+            request: request, json: try? JSON(parsing: request.body), arrival: unixTime())
+        let inbox = routes.with { routes in
+            if routes.providerTokens.count < 100 {
+                routes.providerTokens.insert(request.headers["authorization"] ?? "")
+            }
+            return routes.inboxes[String(push.mark.prefix(12))] ?? routes.inboxes[push.target.token]
+        }
+        inbox?.with { state in
+            push.status = state.answers[push.target] ?? 200
+            if state.pushes.count < 2000 { state.pushes.append(push) }
+        }
+        guard push.status != 200 else {
+            return HTTPResponse(200, headers: ["apns-id": "00000000-0000-4000-8000-000000000000"])
+        }
+        let reason =
+            [400: "BadDeviceToken", 410: "Unregistered", 429: "TooManyRequests"][push.status] ?? "InternalServerError"
+        return HTTPResponse(
+            push.status,
+            json: ["reason": .string(reason), "timestamp": push.status == 410 ? JSON(Int(push.arrival * 1000)) : nil])
+    }
+}
+
+/// The pushes of one play. They arrive for as long as this object lives.
+package final class Inbox: Sendable {
+    fileprivate struct State {
+        var pushes: [Push] = []
+        var answers: [PushTarget: Int] = [:]
+        var keys: [String] = []
+    }
+
+    let tag: String
+    private let sink: Sink?
+    private let state = Locked(State())
+
+    init(tag: String, sink: Sink?) {
+        (self.tag, self.sink) = (tag, sink)
+        watch(token: tag)
+    }
+
+    deinit {
+        let keys = state.current.keys
+        sink?.routes.with { routes in for key in keys where routes.inboxes[key] === state { routes.inboxes[key] = nil }
+        }
+    }
+
+    package var pushes: [Push] { state.with { $0.pushes } }
+
+    func watch(token: String) {
+        state.with { $0.keys.append(token) }
+        sink?.routes.with { $0.inboxes[token] = state }
+    }
+
+    func answer(_ target: PushTarget, with status: Int) { state.with { $0.answers[target] = status } }
+
+    func awaitAny(until deadline: Deadline) -> Bool { state.wait(until: deadline) { !$0.pushes.isEmpty } }
+
+    /// Waits until every push of the last publish has come, or something has come in its place.
+    package func awaitLast(of publications: [Publication], until deadline: Deadline) {
+        state.wait(until: deadline) { state in
+            guard let last = Publication.match(state.pushes, to: publications).last else { return true }
+            return last.missing.count <= last.strays.count
+        }
+    }
+}

@@ -1,0 +1,144 @@
+import AttestMint
+import AttestProfile
+import AttestScenario
+
+/// Why a check does not run.
+package struct Skip: Sendable {
+    package let reason: String
+    /// Whether it leaves a hole in its finding. A check that has nothing to test on this server does not.
+    package var isGap = true
+
+    func result(_ check: Check) -> CheckResult {
+        var result = CheckResult(check, .skip, reason: reason)
+        result.isGap = isGap
+        return result
+    }
+}
+
+extension Stage {
+    /// Nil if the check applies to this server, profile and config.
+    func skip(_ check: Check, isSlowRun: Bool) -> Skip? {
+        if let reason = config.exemption(for: check.rule, id: check.id) {
+            return Skip(reason: "the config declares it inapplicable: \(reason)", isGap: false)
+        }
+        if check.isSlow, !isSlowRun { return Skip(reason: "it is slow: add --slow", isGap: false) }
+        if let skip = check.needs.lazy.compactMap(unmet).first(where: { !$0.isGap }) { return skip }
+        if let skip = check.steps.flattened.lazy.compactMap(skip).first ?? check.needs.lazy.compactMap(unmet).first {
+            return Skip(reason: skip.reason, isGap: skip.isGap && !check.isSlow)
+        }
+
+        return nil
+    }
+
+    private func unmet(_ need: Check.Need) -> Skip? {
+        let profile = config.profile
+        func unless(_ isMet: Bool, _ reason: String, isGap: Bool = true) -> Skip? {
+            isMet ? nil : Skip(reason: reason, isGap: isGap)
+        }
+        func secret(_ value: String?, _ what: String, _ option: String) -> Skip? {
+            unless(value != nil, "give \(option) VALUE, or \(option) none if no \(what) ever shipped")
+                ?? unless(value != "none", "no \(what) ever shipped", isGap: false)
+        }
+        switch need {
+        case .slow: return nil
+        case .protocolWire:
+            return unless(
+                profile.isProtocol, "it is about the protocol's own wire, and this profile does not extend it")
+        case .carried(let field, let action):
+            return unless(
+                profile.usage(of: action)?.carried.contains(field.rawValue) == true,
+                "the profile's '\(action)' does not send \(field)")
+        case .boundChallenge:
+            return unless(
+                [Field.deviceID, .keyID].contains { profile.usage(of: .challenge)?.uses($0) == true },
+                "the profile's challenge names no device")
+        case .requestChallenge:
+            return unless(
+                profile.challengeOperation(before: .request) != nil,
+                "it is for wires where each request answers a challenge; the profile has no 'requestChallenge'",
+                isGap: false)
+        case .casedMAC:
+            return unless(
+                [Action.connect, .publish].contains { profile.usage(of: $0)?.encodings["mac"] == .hex } == false,
+                "the MAC is hex, whose case does not matter", isGap: false)
+        case .freeIdentifier(let field):
+            return unless(
+                profile.shapes[field] ?? .identifier == .identifier, "the profile gives \(field) a fixed shape")
+        case .forgettableRoom:
+            return unless(
+                config.windows.roomIdle + 3 <= 2 * (config.windows.maxSkew - margin),
+                "with these windows a nonce's timestamp goes stale before its room can be forgotten", isGap: false)
+        case .pushHalf:
+            return unless(
+                url != nil && profile.operation(for: .registerGame) != nil, "there is no push half", isGap: false)
+        case .leakedBearer: return secret(config.leakedBearer, "bearer secret", "--leaked-bearer")
+        case .leakedKey: return secret(config.leakedKey, "other key", "--leaked-key")
+        case .allowedCategories:
+            return unless(!config.allowedCategories.isEmpty, "the config declares no allowedCategories")
+        case .allowedBundleVersions:
+            return unless(!config.allowedBundleVersions.isEmpty, "the config declares no allowedBundleVersions")
+        case .verifiedReceipts: return unless(config.verifiesReceipts, "the config does not declare verifiesReceipts")
+        }
+    }
+
+    /// Why this profile or target cannot play a step as it is meant.
+    package func skip(_ step: Step) -> Skip? {
+        if step.action == .restart, server == nil, !isOffline {
+            return Skip(reason: "only a server from --start can be restarted")
+        }
+        guard step.action.isRequest else { return nil }
+        let profile = config.profile
+        guard let usage = profile.usage(of: step.action) else {
+            return Skip(reason: "the profile has no '\(step.action)' operation")
+        }
+        guard url(for: step.action) != nil else { return Skip(reason: "only --room-url was given") }
+        if step.deviations.has(.systemRoot), server == nil, !isOffline {
+            return Skip(reason: "only --start can put a decoy among a server's system roots", isGap: false)
+        }
+        let hasChallenge = profile.challengeOperation(before: step.action) != nil
+        let named = step.deviations.compactMap(\.field) + step.values.keys
+        if named.contains(.challenge), !hasChallenge {
+            return Skip(reason: "the profile fetches no challenge for '\(step.action)'")
+        }
+        for field in [Field.timestamp, .nonce]
+        where named.contains(field) && !usage.uses(field) && !(step.values[field] == "{newest}" && usage.uses(.nonce)) {
+            let replacement = step.action.isSigned && hasChallenge
+            return Skip(
+                reason: "the profile's '\(step.action)' has no \(field)"
+                    + (replacement ? "; its challenge is checked instead" : ""), isGap: !replacement)
+        }
+        if step.values[.keyID] != nil, !usage.carried.contains("keyID") {
+            return Skip(reason: "the profile's '\(step.action)' does not send keyID")
+        }
+        return step.deviations.lazy.compactMap { self.obstacle(to: $0, usage) }.first.map {
+            Skip(reason: "the profile's '\(step.action)' \($0)")
+        }
+    }
+
+    private func obstacle(to deviation: Deviation, _ usage: Usage) -> String? {
+        if [.respaced, .padded].contains(deviation.framing) || deviation.verb == .member {
+            return usage.hasJSONBody ? nil : "has no JSON body"
+        }
+        if deviation.framing == .macAsArray {
+            return usage.macParameter == nil ? "does not send the MAC in its query or form" : nil
+        }
+        guard let field = deviation.field, case let name = field.rawValue else { return nil }
+        switch deviation.verb {
+        case .signedOver where field == .body:
+            return usage.bodyStandIn == nil
+                ? "has no body to change; if its body holds the assertion, name the app's own data 'content'" : nil
+        case .signedOver: return usage.signed.contains(name) ? nil : "does not sign \(name)"
+        case .macOver: return usage.authenticated.contains(name) ? nil : "has no MAC over \(name)"
+        case .omit: return usage.carried.contains(name) ? nil : "does not send \(name)"
+        case .type: return usage.inBody.contains(name) && usage.hasJSONBody ? nil : "has no \(name) in a JSON body"
+        case .encoded, .spelling: return usage.encodings[name] == nil ? "does not encode \(name)" : nil
+        default:
+            if field == .body { return usage.hasJSONBody ? nil : "has no JSON body" }
+            // A changed ID or hash proves something only if the server sees it.
+            let isUsed =
+                [.keyID, .bodyHash].contains(field)
+                ? usage.carried.contains(name) : usage.uses(field) || field == .method
+            return isUsed ? nil : "does not send \(name)"
+        }
+    }
+}

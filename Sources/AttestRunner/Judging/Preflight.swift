@@ -1,0 +1,223 @@
+import AttestCoding
+import AttestMint
+import AttestRules
+import AttestScenario
+import AttestSystem
+
+/// A part of the server whose plain, valid flow must work before any refusal from it means something.
+package enum Area: CaseIterable, Sendable {
+    case enrolment, requests, games, rooms, messages
+
+    static func all(in steps: [Step]) -> [Area] {
+        let steps = steps.flattened
+        return allCases.filter { area in
+            steps.contains { step in
+                switch area {
+                case .enrolment: step.action == .challenge || step.action == .enrol || step.action.isSigned
+                case .requests: step.action.isSigned
+                case .games: step.action == .publish && step.values[.credID] != nil
+                case .rooms: step.action == .registerRoom || step.action == .connect
+                case .messages: step.action == .message
+                }
+            }
+        }
+    }
+
+    /// The plain flow. Its last step is the one that a diagnosis varies.
+    func probe(on stage: Stage) -> [Step] {
+        var (register, publish) = (Step(.register, "probe"), Step(.publish, "probe", [.credID: "{game}"]))
+        (register.addresses, publish.addresses) = ([Address("{address}", in: "{game}")], [Address("{address}")])
+        let (enrol, room) = (Step(.enrol, "probe"), [Field.roomID: "{room}"])
+        let signed = Action.signed.first { stage.config.profile.operation(for: $0) != nil } ?? .request
+        return switch self {
+        case .enrolment: [enrol]
+        case .requests: [enrol, Step(signed, "probe", signed == .request ? [:] : [.credID: "{game}"])]
+        case .games:
+            [enrol, Step(.registerGame, "probe", [.credID: "{game}"])] + (stage.skip(register) == nil ? [register] : [])
+                + [publish]
+        case .rooms: [Step(.registerRoom, "probe", room), Step(.connect, "probe", room)]
+        case .messages: [Step(.message, "probe")]
+        }
+    }
+}
+
+/// What the plain flows showed, before any check ran.
+package struct Preflight: Sendable {
+    package enum State: Sendable {
+        case works
+        /// The server does not have this part.
+        case absent(String)
+        /// `isServersFault`: it was shown to accept only what no real device sends.
+        case broken(String, isServersFault: Bool)
+    }
+
+    package private(set) var states: [Area: State] = [:]
+    /// Why the sink sees no pushes, and what that makes of a delivery check. Nil if it sees them.
+    package private(set) var blindness: (status: CheckResult.Status, reason: String)?
+
+    package init(_ stage: Stage, areas: Set<Area>, needsPushes: Bool, seed: UInt64) {
+        let chains: [[Area]] = [[.enrolment, .requests, .games], [.rooms], [.messages]]
+        let found = Threads.map(chains, jobs: chains.count) { chain in
+            var states: [Area: State] = [:]
+            var last = State.works
+            for area in chain where areas.contains(area) {
+                if case .works = last {
+                    last = Self.state(of: area, on: stage, seed: seed)
+                } else if case .broken(let cause, _) = last {
+                    last = .broken(cause, isServersFault: false)
+                }
+                states[area] = last
+            }
+            return states
+        }
+        states = found.reduce(into: [:]) { $0.merge($1) { $1 } }
+        // With nothing there at all, the URL is more likely wrong than every part left out.
+        if !Area.allCases.contains(where: works),
+            states.values.allSatisfy({ if case .absent = $0 { true } else { false } })
+        {
+            states = states.mapValues { state in
+                guard case .absent(let cause) = state else { return state }
+                return .broken(
+                    "No route was found: \(cause). Is the URL right, path prefix included? For other routes, write a profile.",
+                    isServersFault: false)
+            }
+        }
+        if needsPushes, works(.requests) { blindness = Self.blindness(of: stage, withGames: works(.games), seed: seed) }
+    }
+
+    package func works(_ area: Area) -> Bool { if case .works = states[area] { true } else { false } }
+
+    /// Each different cause, once.
+    package var notes: [String] {
+        let causes = Area.allCases.compactMap { area -> String? in
+            if case .broken(let cause, _) = states[area] { cause } else { nil }
+        }
+        return causes.enumerated().filter { !causes[..<$0.offset].contains($0.element) }.map(\.element)
+    }
+
+    /// The result of a check that cannot usefully run.
+    func verdict(on check: Check) -> CheckResult? {
+        let areas = Area.all(in: check.steps)
+        for area in areas {
+            switch states[area] {
+            case .absent(let cause):
+                return Skip(
+                    reason: "the server seems not to have this part: \(cause)",
+                    isGap: !check.needs.contains(.pushHalf) || area == .rooms
+                ).result(check)
+            case .broken(let cause, true) where check.isBaseline && area == areas.last:
+                return CheckResult(
+                    check, .fail,
+                    evidence: CheckResult.Evidence(
+                        sent: check.steps.last?.summary ?? "", expected: "acceptance", got: cause))
+            case .broken:
+                return CheckResult(
+                    check, .inconclusive, reason: "the plain, valid flow of \(area) was not accepted; the notes say why"
+                )
+            default: continue
+            }
+        }
+        return nil
+    }
+
+    static func attempt(_ steps: [Step], on stage: Stage, seed: UInt64, seesPushes: Bool = false) -> Attempt {
+        Attempt.play(
+            Check(id: "probe", rule: .g1, sentence: "", steps: steps), on: stage, seed: seed, seesPushes: seesPushes)
+    }
+
+    /// Whether the plain flows of these areas work at this moment.
+    package static func isHealthy(_ stage: Stage, areas: [Area], seed: UInt64) -> Bool {
+        areas.allSatisfy { attempt($0.probe(on: stage), on: stage, seed: seed).result.status == .pass }
+    }
+
+    private static func state(of area: Area, on stage: Stage, seed: UInt64) -> State {
+        let steps = area.probe(on: stage)
+        if let skip = steps.lazy.compactMap(stage.skip).first { return .absent(skip.reason) }
+        let plain = attempt(steps, on: stage, seed: seed)
+        guard plain.result.status != .pass else { return .works }
+        guard let evidence = plain.result.evidence else {
+            return .broken(
+                "A valid request could not be completed: \(plain.result.reason ?? "").", isServersFault: false)
+        }
+        let seen = "\(evidence.sent.cut(at: ":").head) got \(evidence.got)"
+        let isFirst = plain.lastAction == (area == .enrolment ? .challenge : steps[0].action)
+        let isMissing = [404, 405, 501].contains(plain.lastStatus) && isFirst
+        // The signed message route is optional, and has a key that a server of its own would not share.
+        let isUnasked =
+            area == .messages && stage.config.profile.isProtocol && stage.config.messageKey == nil
+            && [400, 401, 403, 404, 426].contains(plain.lastStatus) && stage.keys.rootFile == nil && stage.server == nil
+        if (isMissing && !(area == .rooms && stage.target.roomURL != nil)) || isUnasked { return .absent(seen) }
+        if plain.lastAction == steps.last?.action, !plain.lostContact,
+            let found = Diagnosis.find(steps, on: stage, seed: seed)
+        {
+            return .broken(
+                "A valid request was refused: \(seen). \(found.text)", isServersFault: found.refusesRealDevices)
+        }
+        return .broken(
+            "A valid request was not accepted: \(seen). \(likelyCause(plain, area, stage))", isServersFault: false)
+    }
+
+    private static func likelyCause(_ plain: Attempt, _ area: Area, _ stage: Stage) -> String {
+        guard let status = plain.lastStatus else {
+            return "The server hangs or breaks the connection, or does not speak HTTP here (is it https?)."
+                + (stage.server?.lastOutput ?? "")
+        }
+        if status / 100 == 3 {
+            return
+                "Give the URL that it redirects to. If a redirect is how it refuses, say so in a profile's `outcomes`."
+        }
+        if status < 300 { return "That is not how this operation is accepted. Is this the right server?" }
+        let crash = status >= 500 ? "The server crashed on it; its log should say why. " : ""
+        guard plain.lastAction == .enrol else {
+            return crash
+                + (crash.isEmpty
+                    ? "Either it refuses everything (a gateway that wants credentials?), or its wire is not the profile's. --verbose shows what was signed."
+                    : stage.server?.lastOutput ?? "")
+        }
+        let expected =
+            "App ID \(stage.config.appID) and the \(stage.config.isProduction ? "production" : "development") environment"
+        if let server = stage.server {
+            return crash
+                + "Most likely it does not trust the test root. It must trust the file in $APP_ATTEST_ROOT_CERT_FILE (\(server.rootFile) in this run), and expect \(expected)."
+                + (crash.isEmpty ? "" : server.lastOutput)
+        }
+        guard let file = stage.keys.rootFile else {
+            return crash
+                + "It cannot know this run's test root. Run `attestcheck init`, have the server trust \(Files.absolute(Workspace.defaultFolder))/root.pem, and run again; or use --start."
+        }
+        return crash
+            + "Most likely it does not trust the test root. It must trust \(file) in place of Apple's root, and expect \(expected)."
+    }
+
+    /// Publishes to both environments. Any push at all shows that the server reaches the sink.
+    private static func blindness(of stage: Stage, withGames: Bool, seed: UInt64) -> (
+        status: CheckResult.Status, reason: String
+    )? {
+        let connect =
+            "give the server APNS_SANDBOX_URL, APNS_PRODUCTION_URL and the APNs key from \(Workspace.defaultFolder)/server.env"
+        guard stage.sink != nil else {
+            return (.skip, "no APNs sink is connected: use --start, or run `attestcheck init` and \(connect)")
+        }
+        var publish = Step(.publish, "sender", withGames ? [.credID: "{game}"] : [:])
+        publish.addresses = [Address("{address}")]
+        publish.expectation = Expectation(.setUp)
+        publish.expectation?.delivery = Delivery(["sandbox", "production"], focus: .scope)
+        var steps = [Step(.enrol, "sender")] + (withGames ? [Step(.registerGame, "sender", [.credID: "{game}"])] : [])
+        for environment in Sink.environments {
+            var register = Step(.register, environment, [.environment: environment])
+            register.addresses = [Address("{address}", in: publish.values[.credID])]
+            steps += [Step(.enrol, environment), register]
+        }
+        let played = attempt(steps + [publish], on: stage, seed: seed)
+        if played.result.status != .pass || played.inbox?.awaitAny(until: Deadline(in: stage.config.timeout)) == true {
+            return nil
+        }
+        guard stage.server == nil else {
+            return (
+                .inconclusive,
+                "no push reached the sink, though the server was given APNS_SANDBOX_URL and APNS_PRODUCTION_URL. Does it read them, and can it reach them (--sink-listen)?"
+            )
+        }
+        return (.skip, "no push reached the sink: \(connect)")
+    }
+}

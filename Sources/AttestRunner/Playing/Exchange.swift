@@ -1,0 +1,87 @@
+import AttestCoding
+import AttestMint
+import AttestNet
+import AttestProfile
+import AttestScenario
+
+/// A request that is composed, and what went into it.
+package struct Prepared {
+    package let step: Step
+    package let request: ComposedRequest
+    package let composer: Composer
+    package let addresses: [Address]
+    /// The key that signed, whatever the request claims.
+    package let device: FakeDevice?
+    package let counter: UInt32
+    package let minted: Minted?
+    /// What identifies this publish's pushes.
+    package let mark: String
+    /// Whether a server may answer by closing the connection (G1).
+    package let mayClose: Bool
+    /// The challenge that was fetched for it, unless one was held from earlier.
+    package let fetched: Bytes?
+}
+
+/// A request, and what came of it.
+package struct Exchange {
+    package let prepared: Prepared
+    package var outcome: Outcome
+    package var reply: HTTPResponse?
+    package var failure: NetError?
+    package var captures: [String: Bytes] = [:]
+
+    package func value(_ field: Field) -> Bytes? { prepared.composer.sent(field.rawValue) }
+
+    package var recipients: Int? { captures["recipients"].flatMap { Int($0.text) } }
+
+    /// Whether the server gave no answer at all.
+    package var lostContact: Bool { reply == nil && outcome == .crashed }
+
+    package var requestLine: String { "\(prepared.request.http.method) \(prepared.request.http.target)" }
+
+    /// The reply in one line.
+    package var answer: String {
+        guard let reply else { return failure?.description ?? "nothing was sent" }
+        let encoding = reply.headers["Content-Encoding"].flatMap { $0 == "identity" ? nil : $0 }
+        let body =
+            encoding.map { "(a body compressed with \($0), which was not asked for)" }
+            ?? reply.body.prefix(400).text.trimmed.shortened(to: 160)
+        let location =
+            reply.status / 100 == 3
+            ? reply.headers["Location"].map { "→ \($0.shortened(to: 100)) (redirects are not followed)" } : nil
+        return ["\(reply.status)", reply.reason.shortened(to: 40), location ?? body].filter { !$0.isEmpty }.joined(
+            separator: " ")
+    }
+
+    /// Both messages and the signed strings, with each line cut at `width`.
+    package func transcript(width: Int) -> String {
+        func lines(_ start: String, _ headers: Headers, _ body: Bytes, mark: String) -> [String] {
+            let fields = headers.fields.prefix(40).map {
+                "\($0.name): \($0.name.lowercased().hasSuffix("cookie") ? "<hidden>" : $0.value)"
+            }
+            return ([start] + fields + (body.isEmpty ? [] : ["", body.prefix(width * 4).text])).map {
+                mark + $0.shortened(to: width)
+            }
+        }
+        func shown(_ bytes: Bytes) -> String {
+            (bytes.isUTF8 ? JSON.string(bytes.text).compact.text : "hex " + bytes.hex).shortened(to: width)
+        }
+        let (http, composer) = (prepared.request.http, prepared.composer)
+        var output = lines(requestLine, http.headers, http.body, mark: "> ")
+        if prepared.step.deviations.has(framing: .bytes) {
+            output.append("  as sent: " + shown(prepared.request.bytes))
+        }
+        if let minted = prepared.minted {
+            output += [
+                composer.signed("clientData").map { "  signed clientData: " + shown($0) },
+                "  clientDataHash: " + minted.clientDataHash.hex,
+            ].compactMap { $0 }
+        }
+        if let mac = composer.mac { output.append("  HMAC over: " + shown(mac.message)) }
+        output +=
+            reply.map { lines("\($0.status) \($0.reason)", $0.headers, $0.body, mark: "< ") } ?? failure.map {
+                ["< \($0)"]
+            } ?? []
+        return output.map(\.inert).joined(separator: "\n")
+    }
+}

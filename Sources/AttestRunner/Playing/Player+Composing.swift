@@ -1,0 +1,162 @@
+import AttestCoding
+import AttestCrypto
+import AttestMint
+import AttestProfile
+import AttestScenario
+
+extension Player {
+    /// The device of a step's actor. Its key is decided at first use.
+    func install(_ step: Step, settingUp: Bool = true) throws -> Install {
+        if installs[step.actor] == nil {
+            let config = stage.config
+            // Every device carries a category and a version that the server allows.
+            let traits =
+                config.allowedCategories.prefix(1).map { Deviation.setting(.category, $0) }
+                + config.allowedBundleVersions.prefix(1).map { .setting(.bundleVersion, $0) }
+            let key = step.deviations.keyShape.key(from: cast.seed["key " + step.actor])
+            let device = FakeDevice(
+                key: key, appID: config.appID, authority: stage.keys.authority, isProduction: config.isProduction,
+                traits: traits)
+            installs[step.actor] = Install(device: device, deviceID: "{\(step.actor)}")
+        }
+        if settingUp, installs[step.actor]?.session == nil {
+            let session = try setUp(profile.installSetUp, from: stage.session.current, as: step.actor)
+            installs[step.actor]?.session = session
+        }
+        guard let install = installs[step.actor] else { throw PlayError.inconclusive("no such actor") }
+        return install
+    }
+
+    /// The names that terms can use beside the cast's own.
+    func special(_ name: String) -> String? {
+        let (config, now) = (stage.config, Int(stage.clock()))
+        switch name {
+        case "now": return String(now)
+        case "stale", "early": return String(now + (name == "early" ? 1 : -1) * (config.windows.maxSkew + stage.margin))
+        case "oldest", "newest":
+            return String(now + (name == "newest" ? 1 : -1) * max(0, config.windows.maxSkew - stage.margin))
+        case "mark": return inbox.tag + String(String(10000 + serial).suffix(4))
+        case "bearer": return config.leakedBearer
+        case "leaked-key": return config.leakedKey
+        case "body-limit", "past-body-limit": return String(config.bodyLimit + (name == "body-limit" ? 0 : 1))
+        case "message-limit": return String(repeating: "m", count: config.messageLimit)
+        case "other-category":
+            return [3, 2, 5, 4, 6, 10, 256].first { !config.allowedCategories.contains($0) }.map(String.init)
+        case "last-category": return String(config.allowedCategories.last ?? 3)
+        case "version": return config.allowedBundleVersions.last ?? "2026.1225.10000.20000.30000"
+        default: return name.hasPrefix("now") ? Int64(name.dropFirst(3)).map { String(now &+ Int($0)) } : nil
+        }
+    }
+
+    private func expand(_ term: String, _ field: Field) -> String {
+        cast.expand(term, as: field == .token ? .token : profile.shapes[field] ?? .identifier, special: special)
+    }
+
+    /// A step's values: its own terms, and valid defaults for the rest.
+    private func values(of step: Step, action: Action, deviceID: String) -> [String: Bytes] {
+        let defaults: [Field: String] = [
+            .deviceID: deviceID, .nonce: "{nonce \(serial)}", .timestamp: "{now}", .token: "{\(step.actor)}",
+            .environment: "production",
+            .kind: step.values[.credID] == nil ? "accountSeen" : "move", .payload: "{mark}",
+            .authorID: "{author \(step.actor)}", .text: "hello",
+        ]
+        let config = stage.config
+        var values = ["appID": config.appID.bytes, "teamID": config.teamID.bytes, "bundleID": config.bundleID.bytes]
+        for field in [.deviceID, .nonce, .timestamp] + Profile.inputs(of: action) {
+            if field == .key {
+                values["key"] =
+                    (step.values[.key].map { expand($0, field) } ?? config.messageKey ?? stage.keys.messageKey).bytes
+            }
+            guard field != .secret, field != .key, let term = step.values[field] ?? defaults[field] else { continue }
+            values[field.rawValue] = expand(term, field).bytes
+        }
+        if let term = step.values[.secret] ?? step.values[.roomID].map({ "room " + $0 })
+            ?? step.values[.credID].map({ "game " + $0 })
+        {
+            values["secret"] = cast.secret(term)
+        }
+        return values
+    }
+
+    /// A number, or with a sign one relative to the device's last. Only the default moves the device on at once.
+    private func counter(for step: Step) -> UInt32 {
+        let last = Int64(installs[step.actor]?.device.counter ?? 0)
+        guard let text = step.values[.counter], let number = Int64(text) else {
+            installs[step.actor]?.device.counter = UInt32(clamping: last + 1)
+            return UInt32(clamping: last + 1)
+        }
+        return UInt32(clamping: text.isDigits ? number : last &+ number)
+    }
+
+    func prepare(
+        _ step: Step, template given: RequestTemplate? = nil, challenge: [String: Bytes] = [:], fetch: Exchange? = nil
+    ) throws -> Prepared {
+        let action = given != nil && step.action == .wait ? nil : step.action
+        guard let template = given ?? profile.operation(for: step.action).flatMap({ profile.operations[$0] }),
+            let url = stage.url(for: action)
+        else {
+            throw PlayError.inconclusive("there is no '\(step.action)' operation, or no URL for it")
+        }
+        // A room's peers and a message's sender need no key, unless the profile gives them one.
+        let isKeyless =
+            [.registerRoom, .connect, .message].contains(step.action) && profile.installSetUp.isEmpty
+            && profile.usage(of: step.action)?.uses(.keyID) != true
+        let install = isKeyless ? nil : try install(step)
+        let session = install?.session ?? stage.session.current
+        serial += 1
+
+        var inputs = Composer.Inputs(url: url)
+        inputs.cookies = session.cookies
+        inputs.values = values(of: step, action: step.action, deviceID: install?.deviceID ?? "{\(step.actor)}")
+        if let install {
+            inputs.values["keyID"] =
+                try step.values[.keyID].map { try self.install(Step(.enrol, $0)).device.keyID } ?? install.device.keyID
+            inputs.values["publicKey"] = install.device.publicKey
+        }
+        inputs.values.merge(session.captures.merging(challenge) { $1 }) { $1 }
+        let listed = step.action == .request && step.addresses.isEmpty ? [Address("{own address}")] : step.addresses
+        inputs.addresses = listed.map {
+            Address(expand($0.address, .address), in: $0.credID.map { expand($0, .credID) })
+        }
+        if step.action == .register, let token = inputs.values["token"] { inbox.watch(token: token.text) }
+
+        let deviations = step.deviations.map { deviation in
+            let holdsTerm =
+                [.header, .query, .member].contains(deviation.verb)
+                || [Framing.padded.rawValue, Setting.category.rawValue, Setting.bundleVersion.rawValue].contains(
+                    deviation.name)
+            guard holdsTerm, let term = deviation.value else { return deviation }
+            return Deviation(
+                name: deviation.name,
+                value: cast.expand(term) { $0 == "secret" ? inputs.values["secret"]?.base64url : special($0) })
+        }
+        let (counter, now, result) = (step.action.isSigned ? counter(for: step) : 0, Int(stage.clock()), MintResult())
+        if let device = install?.device {
+            inputs.prove = { hash in
+                let minting = Minting(device, deviations)
+                result.minted =
+                    step.action == .enrol
+                    ? minting.attestation(clientDataHash: hash, at: now)
+                    : minting.assertion(clientDataHash: hash, counter: counter)
+                return result.minted?.object ?? []
+            }
+        }
+        let composer = Composer(profile, template: template, action: action, inputs: inputs, deviations: deviations)
+        let request = try composer.request()
+        let isPastLimit =
+            request.http.body.count > stage.config.bodyLimit || request.bytes.count - request.http.body.count > 4096
+        let isIrregular = deviations.contains {
+            $0.framing == .bytes || $0.verb == .edit && [.method, .path].contains($0.field)
+        }
+        return Prepared(
+            step: step, request: request, composer: composer, addresses: inputs.addresses, device: install?.device,
+            counter: counter, minted: result.minted,
+            mark: step.action == .publish ? special("mark") ?? "" : "",
+            mayClose: step.expectation?.mayClose == true || isPastLimit || isIrregular,
+            fetched: fetch?.captures["challenge"])
+    }
+}
+
+private final class MintResult {
+    var minted: Minted?
+}

@@ -1,0 +1,126 @@
+import AttestCoding
+import AttestMint
+import AttestNet
+import AttestScenario
+import AttestSystem
+
+/// The client's end of a connect, whether or not it was upgraded.
+final class RoomSocket {
+    let connection: Connection
+    let isUpgraded: Bool
+    var assembler = MessageAssembler(limit: 2 << 20)
+
+    init(_ connection: Connection, isUpgraded: Bool) {
+        (self.connection, self.isUpgraded) = (connection, isUpgraded)
+        // A long run would otherwise fill the port range with sockets in TIME_WAIT.
+        connection.resetOnRelease()
+    }
+}
+
+/// What came next on a socket.
+package enum Arrival: CustomStringConvertible {
+    case message(Frame)
+    case closed(String)
+    /// Nothing that this play sent came in time. The frame is the last one that it did not recognise.
+    case nothing(stranger: Frame?)
+
+    package var description: String {
+        switch self {
+        case .message(let frame): frame.summary
+        case .closed(let cause): cause
+        case .nothing(let stranger): stranger.map { "only " + $0.summary } ?? "nothing within the time-out"
+        }
+    }
+}
+
+extension Frame {
+    package var summary: String {
+        let kind =
+            [Opcode.text: "the text", Opcode.binary: "the binary message", Opcode.pong: "the pong frame"][opcode]
+            ?? "a frame"
+        return "\(kind) '\(payload.prefix(200).text.shortened(to: 40))' (\(payload.count) bytes)"
+    }
+}
+
+extension Player {
+    /// The message that a `send` or `receive` step describes.
+    package func message(of step: Step) -> Frame {
+        let text = cast.expand(step.values[.text] ?? "", special: special).bytes
+        let opcode = UInt8(truncatingIfNeeded: step.deviations.number(.opcode) ?? 1) & 15
+        return Frame(opcode, step.deviations.edits(named: "edit:text").reduce(text) { $1.apply(to: $0) })
+    }
+
+    /// Plays a `send`, `close` or `drop`. An error in writing shows later, as a closed socket.
+    package func transmit(_ step: Step) {
+        guard let socket = sockets[step.actor], socket.isUpgraded else { return }
+        let deadline = Deadline(in: timeout)
+        guard step.action == .send else {
+            if step.action == .close {
+                try? socket.connection.write(
+                    Frame(Frame.Opcode.close, [3, 232], isMasked: true).serialized, until: deadline)
+                while case .message = next(on: step.actor, until: deadline) {}
+            }
+            sockets[step.actor] = nil
+            return
+        }
+        let (message, deviations) = (message(of: step), step.deviations)
+        sentMessages.insert(message.payload)
+        let count = min(max(1, deviations.number(.fragments) ?? 1), 1000)
+        var bytes = Bytes()
+        for index in 0..<count {
+            let part = message.payload[
+                (message.payload.count * index / count)..<(message.payload.count * (index + 1) / count)]
+            var frame = Frame(
+                index == 0 ? message.opcode : Frame.Opcode.continuation, Array(part), isFinal: index == count - 1,
+                isMasked: !deviations.has(framing: .unmasked))
+            if deviations.has(framing: .reservedBits) { frame.reservedBits = 2 }
+            if index == 1, deviations.has(framing: .pingBetween) {
+                bytes += Frame(Frame.Opcode.ping, "between".bytes, isMasked: true).serialized
+            }
+            bytes += frame.serialized
+        }
+        try? socket.connection.write(
+            deviations.edits(named: Framing.bytes.rawValue).reduce(bytes) { $1.apply(to: $0) }, until: deadline)
+    }
+
+    /// The next message that this play could have caused. The protocol does not forbid a server's own, so those are passed over.
+    package func next(on actor: String, until given: Deadline? = nil) -> Arrival {
+        guard let socket = sockets[actor], socket.isUpgraded else { return .closed("the socket is not open") }
+        let deadline = given ?? Deadline(in: timeout)
+        var stranger: Frame?
+        do {
+            while !deadline.hasPassed {
+                guard
+                    let frame = try socket.assembler.add(
+                        Frame(from: socket.connection.reader, limit: 2 << 20, until: deadline))
+                else { continue }
+                switch frame.opcode {
+                case Frame.Opcode.close:
+                    return .closed("the server closed the socket, with code \(frame.payload.prefix(2).bigEndian)")
+                case Frame.Opcode.ping:
+                    try? socket.connection.write(
+                        Frame(Frame.Opcode.pong, frame.payload, isMasked: true).serialized, until: deadline)
+                default:
+                    if sentMessages.contains(frame.payload) || frame.payload == "pong".bytes { return .message(frame) }
+                    if !frame.isControl { stranger = frame }
+                }
+            }
+        } catch NetError.timedOut {
+            // The answer below says so.
+        } catch {
+            return .closed("\(error)")
+        }
+        return .nothing(stranger: stranger)
+    }
+
+    /// Whether any message of this play has reached a connection whose upgrade was refused.
+    package func overheard(by actor: String) -> Bool {
+        guard let reader = sockets[actor]?.connection.reader else { return false }
+        var bytes = Bytes()
+        // A barrier has passed, so whatever was written is already on its way.
+        while bytes.count < 1 << 20, let more = try? reader.some(until: Deadline(in: 0.01)) { bytes += more }
+        return sentMessages.contains { $0.count >= 16 && bytes.find($0) != nil }
+    }
+
+    package func closeSockets() { sockets = [:] }
+}

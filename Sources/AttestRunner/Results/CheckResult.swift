@@ -1,0 +1,66 @@
+import AttestRules
+import AttestScenario
+
+/// How one check came out.
+public struct CheckResult: Sendable, CustomStringConvertible {
+    public enum Status: String, CaseIterable, Sendable {
+        /// As the rule says, and the control was accepted.
+        case pass
+        /// Wrongly accepted, refused, delivered or withheld.
+        case fail
+        /// The server crashed on the case. It never counts as a refusal.
+        case crash
+        /// The set-up or the control failed, or throttling outlasted the retries.
+        case inconclusive
+        /// Refused, in a mode where no control can be accepted.
+        case unconfirmed
+        /// Not applicable, or not asked for.
+        case skip
+    }
+
+    /// What a report shows of a check that did not pass. All of it may hold a server's text.
+    package struct Evidence: Sendable {
+        package var sent: String
+        package var expected: String
+        package var got: String
+        package var exchange: String?
+
+        package init(sent: String, expected: String, got: String, exchange: String? = nil) {
+            (self.sent, self.expected, self.got, self.exchange) = (sent, expected, got, exchange)
+        }
+    }
+
+    public let id: String
+    public package(set) var status: Status
+    package let rule: Rule
+    package let sentence: String
+    /// Why it was skipped or inconclusive, and what would change that.
+    package var reason: String?
+    package var evidence: Evidence?
+    /// Whether a skip keeps its finding from holding.
+    package var isGap = true
+    /// Whether the baseline lists this failure.
+    package var isKnown = false
+    /// The command that runs it again.
+    package var again: String?
+
+    package init(_ check: Check, _ status: Status, reason: String? = nil, evidence: Evidence? = nil) {
+        (id, rule, sentence) = (check.id, check.rule, check.sentence)
+        (self.status, self.reason, self.evidence) = (status, reason, evidence)
+    }
+
+    /// The rule's ID, such as `R6`.
+    public var ruleID: String { rule.id }
+
+    /// Whether the rule is a must; if not, it is hardening.
+    public var isMust: Bool { rule.level == .must }
+
+    package var isFailure: Bool { status == .fail || status == .crash }
+
+    public var description: String {
+        let details = [reason, evidence.map { "Sent \($0.sent); expected \($0.expected); got \($0.got)" }].compactMap {
+            $0
+        }
+        return (["\(id) (\(rule.id), \(rule.level)): \(status). \(sentence)"] + details).joined(separator: " ").inert
+    }
+}

@@ -1,0 +1,102 @@
+import AttestRules
+import AttestScenario
+
+/// Whether one of the audit's findings holds.
+public struct FindingResult: Sendable {
+    public enum Status: String, Sendable {
+        case notChecked = "not-checked"
+        case broken, inconclusive, partial, holds
+    }
+
+    package let finding: Finding
+    public let status: Status
+    /// What is missing, and how to run it.
+    public let note: String?
+
+    /// `F1` to `F5`.
+    public var id: String { finding.id }
+
+    init(_ finding: Finding, results: [CheckResult], deselected: [Check]) {
+        self.finding = finding
+        let own = results.filter { $0.rule.finding == finding }
+        let gaps = own.filter { $0.status == .unconfirmed || ($0.status == .skip && $0.isGap) }
+        let left = deselected.filter { $0.rule.finding == finding }
+        func some(_ ids: [String]) -> String {
+            ids.prefix(2).joined(separator: ", ") + (ids.count > 2 ? " and \(ids.count - 2) more" : "")
+        }
+        var notes = Dictionary(grouping: gaps) { $0.reason ?? "" }.sorted { $0.key < $1.key }.map {
+            "\(some($1.map(\.id))): \($0)"
+        }
+        if !left.isEmpty { notes.append("\(some(left.map(\.id))): not selected; run without --only and --skip") }
+
+        if own.allSatisfy({ $0.status == .skip }) {
+            status = .notChecked
+            notes = finding.coreRules.isEmpty ? [finding.summary] : own.first?.reason.map { [$0] } ?? []
+        } else if own.contains(where: { $0.status == .fail }) {
+            (status, notes) = (.broken, [])
+        } else if own.contains(where: { $0.status == .crash || $0.status == .inconclusive }) {
+            (status, notes) = (.inconclusive, [])
+        } else {
+            status = notes.isEmpty ? .holds : .partial
+        }
+        note = notes.isEmpty ? nil : notes.joined(separator: "\n")
+    }
+}
+
+/// The results of a run.
+public struct RunReport: Sendable {
+    package static let version = 1
+
+    public let seed: UInt64
+    public package(set) var checks: [CheckResult]
+    /// What went wrong around the checks, with the likely cause.
+    public package(set) var notes: [String] = []
+
+    package let target: String
+    package var seconds = 0.0
+    /// What every identifier of the run starts with.
+    package var prefix: String?
+    /// Checks that would have counted, but were not selected. Nil where the findings are not the subject.
+    package var deselected: [Check]?
+    package var isStrict = false
+    package var required: [Finding] = []
+    package var wasUnreachable = false
+    /// Baseline entries that are out of date.
+    package var staleEntries: [String] = []
+
+    package init(seed: UInt64, target: String, checks: [CheckResult]) {
+        (self.seed, self.target, self.checks) = (seed, target, checks)
+    }
+
+    /// Without a server there is no verdict on a finding, so a library's or a client's report has none checked.
+    public var findings: [FindingResult] {
+        Finding.allCases.map {
+            FindingResult($0, results: deselected == nil ? [] : checks, deselected: deselected ?? [])
+        }
+    }
+
+    /// 0 clean; 1 a must check failed or crashed; 2 no check ran; 3 no verdict.
+    public var exitCode: Int32 { verdict.code }
+
+    package var verdict: (code: Int32, text: String) {
+        let failures = checks.count { $0.isFailure && !$0.isKnown && ($0.isMust || isStrict) }
+        if failures > 0 {
+            return (1, "\(failures) \(isStrict ? "" : "must ")check\(failures == 1 ? "" : "s") failed or crashed")
+        }
+        if !staleEntries.isEmpty { return (1, "the baseline is out of date") }
+        if wasUnreachable { return (3, "no verdict: the target could not be used") }
+        if checks.allSatisfy({ $0.status == .skip }) { return (2, "no check ran") }
+        if checks.contains(where: { $0.status == .inconclusive && $0.isMust }) {
+            return (3, "no verdict: a must check was inconclusive")
+        }
+        if let short = findings.first(where: { required.contains($0.finding) && $0.status != .holds }) {
+            return (3, "no verdict: \(short.id) is required, and is \(short.status.rawValue)")
+        }
+        if checks.contains(where: { $0.isFailure && !$0.isKnown }) {
+            return (0, "only should checks failed; --strict would count them")
+        }
+        return (
+            0, checks.contains(where: \.isKnown) ? "nothing failed that the baseline does not list" : "nothing failed"
+        )
+    }
+}

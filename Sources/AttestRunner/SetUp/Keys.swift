@@ -1,0 +1,67 @@
+import AttestCoding
+import AttestCrypto
+import AttestMint
+
+/// The secrets that the runner and the server under test share.
+package struct Keys: Sendable {
+    package static let version = 1
+
+    package let authority: TestAuthority
+    package let apnsKey: PrivateKey
+    package let apnsKeyID: String
+    package let messageKey: String
+    /// The file that holds the root, if these keys are stored.
+    package var rootFile: String?
+
+    /// Fresh from the system's generator, unless a seed is given.
+    package init(seed: Seed = .random(), authority: TestAuthority? = nil) {
+        self.authority = authority ?? TestAuthority(seed: seed["authority"])
+        apnsKey = PrivateKey(.p256, seed: seed["apns"])
+        (apnsKeyID, messageKey) = (
+            seed["apns key ID"].alphanumerics(10).uppercased(), seed["message key"].alphanumerics(40)
+        )
+    }
+
+    package init(_ document: Document) throws {
+        try document.requireVersion(Self.version)
+        authority = try TestAuthority(document.required("authority"))
+        guard let key = PrivateKey(.p256, scalar: try document.required("apnsKey").base64()) else {
+            throw document.error("the APNs key is damaged")
+        }
+        (apnsKey, apnsKeyID, messageKey) = (
+            key, try document.required("apnsKeyID").string(), try document.required("messageKey").string()
+        )
+    }
+
+    package var json: JSON {
+        [
+            "version": JSON(Self.version), "authority": authority.json, "apnsKey": .string(apnsKey.scalar.base64),
+            "apnsKeyID": .string(apnsKeyID), "messageKey": .string(messageKey),
+        ]
+    }
+
+    /// The protocol's settings for a server, but for its ports and paths.
+    package func settings(_ config: Config, sinkPorts: [Int]?) -> [String: String] {
+        var settings = [
+            "APP_TEAM_ID": config.teamID, "APP_BUNDLE_ID": config.bundleID,
+            "APP_ATTEST_ENVIRONMENT": config.isProduction ? "production" : "development",
+            "APP_ATTEST_ROOT_CERT_PEM": authority.rootPEM, "APNS_KEY_PEM": apnsKey.pem, "APNS_KEY_ID": apnsKeyID,
+            "MESSAGE_KEY": config.messageKey ?? messageKey,
+            "MAX_SKEW_SECONDS": String(config.windows.maxSkew),
+            "CHALLENGE_TTL_SECONDS": String(config.windows.challengeLifetime),
+            "ROOM_IDLE_SECONDS": String(config.windows.roomIdle),
+        ]
+        let host = config.sinkHost ?? (["0.0.0.0", "::"].contains(config.sinkListen) ? "127.0.0.1" : config.sinkListen)
+        for (name, port) in zip(["APNS_SANDBOX_URL", "APNS_PRODUCTION_URL"], sinkPorts ?? []) {
+            settings[name] = "http://\(host.contains(":") ? "[\(host)]" : host):\(port)"
+        }
+        if !config.allowedCategories.isEmpty {
+            settings["APP_ATTEST_ALLOWED_CATEGORIES"] = config.allowedCategories.map(String.init).joined(separator: ",")
+        }
+        if !config.allowedBundleVersions.isEmpty {
+            settings["APP_ATTEST_ALLOWED_BUNDLE_VERSIONS"] = config.allowedBundleVersions.joined(separator: ",")
+        }
+        if config.verifiesReceipts { settings["APP_ATTEST_VERIFY_RECEIPTS"] = "1" }
+        return settings
+    }
+}

@@ -1,0 +1,86 @@
+import AttestCoding
+import AttestMint
+import AttestNet
+import AttestSystem
+import Foundation
+
+/// The folder that `init` makes: a config, a profile, private keys, and the server's settings.
+package struct Workspace: Sendable {
+    package static let defaultFolder = ".attestcheck"
+
+    package let folder: String
+    package var config = Config()
+    /// Nil until `init` has run.
+    package private(set) var keys: Keys?
+
+    /// With no file named, the default folder is used if it is there. A config's keys are beside it, or else in the default folder.
+    package init(configFile given: String?) throws {
+        let file = given.map { Files.isFolder($0) ? $0 + "/config.json5" : $0 } ?? Self.defaultFolder + "/config.json5"
+        if given != nil || Files.exists(file) { config = try Config(Files.document(file)) }
+        folder =
+            [Files.folder(of: file), Self.defaultFolder].first { Files.exists($0 + "/keys.json") }
+            ?? Files.folder(of: file)
+        guard Files.exists(folder + "/keys.json") else { return }
+        keys = try Keys(Files.document(folder + "/keys.json"))
+        keys?.rootFile = Files.absolute(folder + "/root.pem")
+    }
+
+    /// A started server gets fresh keys. One that runs by itself has the stored ones, if it has any of ours.
+    package func keys(for target: Target) -> Keys { (target.launcher == nil ? keys : nil) ?? Keys() }
+
+    package func requiredKeys() throws -> Keys {
+        guard let keys else { throw InputError("there is no test CA in \(folder)/: run `attestcheck init` first") }
+        return keys
+    }
+
+    /// Makes what is missing, and rewrites what follows from the rest. Keys, config and profile are never overwritten.
+    /// Returns each file's name and whether it was kept.
+    package static func create(in folder: String, startingFrom start: Config) throws -> [(name: String, wasKept: Bool)]
+    {
+        try Files.locking(folder) {
+            var files: [(name: String, wasKept: Bool)] = []
+            func write(_ name: String, secret: Bool = false, keep: Bool = false, _ content: () throws -> String) throws
+            {
+                let isKept = keep && Files.exists("\(folder)/\(name)")
+                if !isKept { try Files.write(content().bytes, to: "\(folder)/\(name)", secret: secret) }
+                files.append((name, isKept))
+            }
+            try write(".gitignore", keep: true) { "*\n!.gitignore\n!config.json5\n!profile.json5\n" }
+            try write("keys.json", secret: true, keep: true) { Keys().json.pretty.text }
+            try write("profile.json5", keep: true) { Starter.profile }
+            try write("config.json5", keep: true) {
+                var ports = Set<Int>()
+                while ports.count < 2 { ports.insert(try Listener.freePort()) }
+                return Starter.config(start, sinkPorts: ports.sorted())
+            }
+            let workspace = try Workspace(configFile: folder)
+            let keys = try workspace.requiredKeys()
+            try write("root.pem") { keys.authority.rootPEM }
+            try write("receipt-root.pem") { keys.authority.receiptRootPEM }
+            try write("tls-ca.pem") { TLSAuthority(keys.authority).root.pem }
+            try write("server.env", secret: true) { Dotenv.text(try workspace.serverSettings()) }
+            return files
+        }
+    }
+
+    /// The protocol's settings, for a server that runs by itself.
+    package func serverSettings() throws -> [String: String] {
+        let paths = ["APP_ATTEST_ROOT_CERT_FILE": "root.pem", "APP_ATTEST_RECEIPT_ROOT_CERT_FILE": "receipt-root.pem"]
+            .mapValues { Files.absolute("\(folder)/\($0)") }
+        return try requiredKeys().settings(config, sinkPorts: config.sinkPorts).merging(paths) { $1 }.merging([
+            "PORT": "8787"
+        ]) { $1 }
+    }
+}
+
+/// Settings as a dotenv file, one to a line, in the quoting that wrangler, compose, Node and a shell all read.
+enum Dotenv {
+    static func text(_ settings: [String: String]) -> String {
+        let lines = settings.sorted { $0.key < $1.key }.map { name, value in
+            value.contains("\n")
+                ? "\(name)=\"\(value.replacingOccurrences(of: "\n", with: "\\n"))\"" : "\(name)=\(value.shellQuoted)"
+        }
+        return (["# For a test server only. `attestcheck init` writes this file again from config.json5."] + lines)
+            .joined(separator: "\n") + "\n"
+    }
+}

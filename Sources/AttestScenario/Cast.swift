@@ -1,0 +1,72 @@
+import AttestCoding
+import AttestCrypto
+import AttestMint
+
+/// Turns a scenario's symbols into one play's identifiers, secrets, tokens and keys.
+///
+/// In a term, `{name}` is a fresh value, `{name^}` the same with its case swapped, and `{x*30}` thirty times `x`.
+package final class Cast {
+    package enum Shape: String, CaseIterable, Sendable {
+        case identifier, uuid
+        case upperUUID = "UUID"
+        case hex, token
+    }
+
+    package let seed: Seed
+    private let prefix: String
+    private var known: [String: String] = [:]
+
+    /// `prefix` starts every identifier, so that a server can be cleaned up.
+    package init(seed: Seed, prefix: String) { (self.seed, self.prefix) = (seed, prefix) }
+
+    /// `special` gives the names that the player defines, such as `now`.
+    package func expand(_ term: String, as shape: Shape = .identifier, special: (String) -> String? = { _ in nil })
+        -> String
+    {
+        var (output, rest) = (Bytes(), term.bytes[...])
+        while let open = rest.firstIndex(of: 123), let close = rest[open...].firstIndex(of: 125),
+            output.count <= Edit.maximumSize
+        {
+            let name = rest[(open + 1)..<close].text
+            output += rest[..<open] + (special(name) ?? value(name, shape)).utf8
+            rest = rest[(close + 1)...]
+        }
+        return (output + rest).text
+    }
+
+    private func value(_ name: String, _ shape: Shape) -> String {
+        if name.utf8.last == 94 {
+            return Edit.swapCase.apply(to: value(String(name.prefix { $0 != "^" }), shape).bytes).text
+        }
+        if case (let unit, let count?) = name.cut(at: "*"), let count = UInt32(count) {
+            return String(repeating: unit, count: min(Int(count), Edit.maximumSize / max(1, unit.utf8.count)))
+        }
+        let key = shape.rawValue + name
+        if let value = known[key] { return value }
+        let source = seed[key]
+        var value =
+            shape == .identifier ? prefix + source.alphanumerics(18) : source.bytes(shape == .token ? 32 : 16).hex
+        if shape == .uuid || shape == .upperUUID {
+            var digits = value.bytes
+            (digits[12], digits[16]) = (UInt8(ascii: "4"), UInt8(ascii: "a"))
+            for index in [20, 16, 12, 8] { digits.insert(UInt8(ascii: "-"), at: index) }
+            value = shape == .uuid ? digits.text : digits.text.uppercased()
+        }
+        known[key] = value
+        return value
+    }
+
+    /// Thirty-two bytes, none zero, whose base64 is alphanumeric. A literal term has the same secret in every play,
+    /// because the server remembers it.
+    package func secret(_ term: String) -> Bytes {
+        let source = (Self.isLiteral(term) ? Seed("literal") : seed)["secret " + expand(term)]
+        return (Bytes(base64: source.alphanumerics(44)) ?? []).prefix(32).map { $0 == 0 ? 0x41 : $0 }
+    }
+
+    /// Whether a term is the same in every play.
+    package static func isLiteral(_ term: String) -> Bool {
+        term.utf8.split(separator: 123, omittingEmptySubsequences: false).dropFirst().allSatisfy {
+            $0.prefix { $0 != 125 }.contains(42)
+        }
+    }
+}

@@ -1,0 +1,90 @@
+import AttestRules
+
+/// A scenario that someone declared, with an ID, a rule and a sentence.
+package struct Check: Sendable {
+    /// What a check needs beyond what its steps show.
+    package enum Need: Hashable, Sendable {
+        /// It takes long, or restarts the server.
+        case slow
+        /// The protocol's own identifiers, limits or HTTP, which another wire need not have.
+        case protocolWire
+        /// That this request has the field on its wire.
+        case carried(Field, by: Action)
+        /// That a challenge is issued to someone in particular.
+        case boundChallenge
+        /// That each signed request answers a challenge.
+        case requestChallenge
+        /// A MAC whose text has a case that matters.
+        case casedMAC
+        /// That this identifier may have any form.
+        case freeIdentifier(Field)
+        /// That a room can be forgotten while one of its nonces is still spent.
+        case forgettableRoom
+        /// That the server has games beside its rooms. Without them there is nothing to check.
+        case pushHalf
+        case leakedBearer, leakedKey
+        case allowedCategories, allowedBundleVersions, verifiedReceipts
+    }
+
+    package let id: String
+    package let rule: Rule
+    package let sentence: String
+    package let steps: [Step]
+    package private(set) var needs: [Need] = []
+    /// The reference server's faults that this check is proved to detect.
+    package var faults: [String] = []
+    /// If its cases are golden vectors too: the reason for each refusal, of which the last repeats. Empty if they are valid.
+    package var vectorReasons: [String]?
+    /// Whether this is the plain request that all its neighbours rest on. It fails where they are inconclusive.
+    package var isBaseline = false
+    /// Whether it can run against a server that trusts none of our roots.
+    package var needsNoEnrolment = false
+
+    package init(id: String, rule: Rule, sentence: String, steps: [Step]) {
+        (self.id, self.rule, self.sentence, self.steps) = (id, rule, sentence, steps)
+    }
+
+    package func needing(_ more: Need...) -> Check {
+        var check = self
+        check.needs += more
+        return check
+    }
+
+    /// Whether it has no control, and so is only for a server that must refuse every fake device.
+    package var isForProduction: Bool { needsNoEnrolment && steps.allSatisfy { $0.expectation?.verdict == .refused } }
+
+    package var restarts: Bool { steps.contains { $0.action == .restart } }
+
+    /// Whether it waits out one of the server's windows.
+    package var waitsOutWindow: Bool {
+        steps.contains { $0.action == .wait && $0.values[.seconds] != Pause.afterGone.rawValue }
+    }
+
+    package var isSlow: Bool { needs.contains(.slow) || restarts || waitsOutWindow }
+}
+
+/// A pattern for IDs: `*` matches anything, slashes too, and `?` one character. A folder matches all below it.
+package struct Glob: Sendable {
+    package let text: String
+
+    package init(_ text: String) { self.text = text }
+
+    package func matches(_ id: String) -> Bool {
+        [text, text + (text.hasSuffix("/") ? "*" : "/*")].contains { Self.matches(Array($0.utf8), Array(id.utf8)) }
+    }
+
+    private static func matches(_ pattern: [UInt8], _ name: [UInt8]) -> Bool {
+        // reached[n] is whether the pattern so far matches the name's first n bytes.
+        var reached = [true] + name.map { _ in false }
+        for symbol in pattern {
+            var next = [symbol == 42 && reached[0]]
+            for (index, byte) in name.enumerated() {
+                next.append(
+                    symbol == 42
+                        ? next[index] || reached[index + 1] : reached[index] && (symbol == byte || symbol == 63))
+            }
+            reached = next
+        }
+        return reached[name.count]
+    }
+}

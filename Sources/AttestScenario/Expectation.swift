@@ -1,0 +1,64 @@
+/// What a step of a check must come to.
+package struct Expectation: Hashable, Sendable {
+    package enum Verdict: String, CaseIterable, Sendable {
+        /// Must be accepted, or the check says nothing.
+        case setUp = "set-up"
+        /// The same, for the valid twin of a refused step.
+        case control
+        case accepted, refused
+        /// Left open: only a crash is wrong.
+        case either
+        /// Of a race's requests, no two may be accepted.
+        case atMostOne = "at-most-one"
+        /// A challenge must differ from all that the play has seen.
+        case unseen
+    }
+
+    package var verdict: Verdict
+    /// The one status that a refusal may have.
+    package var status: Int?
+    /// Whether closing the connection counts as a refusal (G1).
+    package var mayClose = false
+    /// Whether the reply is searched for secrets and tokens (G5).
+    package var isDiscreet = false
+    package var delivery: Delivery?
+
+    package init(_ verdict: Verdict) { self.verdict = verdict }
+}
+
+/// Who a publish must reach, and what about it the check is for. Anything else that is wrong leaves it inconclusive,
+/// so that one fault does not show as several.
+package struct Delivery: Hashable, Sendable {
+    package enum Focus: String, CaseIterable, Sendable {
+        /// Nobody else gets it.
+        case scope
+        /// It goes to the right host, with the right token.
+        case destination
+        /// Everybody gets it once, and `recipients` says so.
+        case everything
+        /// The same, where a silenced pair makes `recipients` open.
+        case arrivals
+        // The form of the pushes.
+        case signature, claims, topic, content
+        case pushType = "push-type"
+        case tokenReuse = "token-reuse"
+    }
+
+    /// Installs, each at the environment and token that it registered last.
+    package var installs: [String]
+    package var focus: Focus
+
+    package init(_ installs: [String], focus: Focus) { (self.installs, self.focus) = (installs, focus) }
+}
+
+/// A wait whose length follows from the server's windows.
+package enum Pause: String, CaseIterable, Sendable {
+    /// The second that D4 gives a server to act on a 410.
+    case afterGone = "after-gone"
+    case challengeAgeing = "challenge-ageing"
+    case challengeExpired = "challenge-expired"
+    /// Past one window from now, while `{newest}` is still fresh.
+    case nonceRetention = "nonce-retention"
+    case roomNearlyIdle = "room-nearly-idle"
+    case roomIdle = "room-idle"
+}

@@ -1,0 +1,92 @@
+import AttestMint
+
+/// What a step does.
+package enum Action: String, CaseIterable, Sendable {
+    // Requests, which a profile maps to its wire.
+    case challenge, enrol, request, registerGame, register, unregister, publish, registerRoom, connect, message
+    /// Sends the bytes of a labelled step again.
+    case replay
+    /// Releases its steps' requests at one moment.
+    case together
+    // Sockets.
+    case send, receive, awaitClose, hearNothing, close, drop
+    // The world around the server.
+    case wait, restart, answerPush
+
+    /// The routes that an App Attest assertion protects.
+    package static let signed: [Action] = [.request, .registerGame, .register, .unregister, .publish]
+    package static let requests: [Action] = [.challenge, .enrol] + signed + [.registerRoom, .connect, .message]
+
+    package var isSigned: Bool { Self.signed.contains(self) }
+    package var isRequest: Bool { Self.requests.contains(self) }
+}
+
+/// A value in a request. A profile's templates use the same names.
+package enum Field: String, CaseIterable, Sendable {
+    case deviceID, keyID, challenge, attestation, assertion, counter, timestamp, nonce
+    case method, path, body, bodyHash, clientData
+    case credID, secret, token, environment, addresses, address, kind, payload, mac
+    case roomID, authorID, text, key
+    /// For the steps that are no requests.
+    case seconds, status, step
+}
+
+/// An address, and the credID of its scope.
+package struct Address: Hashable, Sendable {
+    package var address: String
+    package var credID: String?
+
+    package init(_ address: String, in credID: String? = nil) { (self.address, self.credID) = (address, credID) }
+}
+
+/// One thing that an actor does. It is valid, but for its values and deviations.
+///
+/// A value is a term: text in which `{name}` stands for something that is fresh in each play. See `Cast`.
+package struct Step: Hashable, Sendable {
+    package var action: Action
+    /// An install, or a socket.
+    package var actor: String
+    package var values: [Field: String]
+    package var addresses: [Address] = []
+    package var deviations: [Deviation] = []
+    /// Nil where the fuzzer's model decides.
+    package var expectation: Expectation?
+    package var label: String?
+    package var steps: [Step] = []
+
+    package init(_ action: Action, _ actor: String = "", _ values: [Field: String] = [:]) {
+        (self.action, self.actor, self.values) = (action, actor, values)
+    }
+
+    /// Adds deviations. One made by `Deviation.set` becomes a value.
+    package func applying(_ changes: [Deviation]) -> Step {
+        var step = self
+        for change in changes {
+            if change.verb == .set, let field = change.field {
+                step.values[field] = change.value
+            } else {
+                step.deviations.append(change)
+            }
+        }
+        return step
+    }
+
+    /// The step in one line, as reports show it.
+    package var summary: String {
+        let values = Field.allCases.compactMap { field in self.values[field].map { "\(field)=\($0)" } }
+        let list =
+            addresses.prefix(3).map { ($0.credID.map { $0 + "/" } ?? "") + $0.address }
+            + (addresses.count > 3 ? ["and \(addresses.count - 3) more"] : [])
+        let inner = steps.prefix(2).map(\.summary) + (steps.count > 2 ? ["and \(steps.count - 2) more"] : [])
+        let parts =
+            [action.rawValue, actor] + values + [
+                list.isEmpty ? "" : "[\(list.joined(separator: ", "))]", inner.joined(separator: " | "),
+            ] + deviations.map(\.description)
+        return parts.filter { !$0.isEmpty }.joined(separator: " ")
+    }
+}
+
+extension [Step] {
+    /// With the steps of each race too.
+    package var flattened: [Step] { flatMap { [$0] + $0.steps } }
+}
