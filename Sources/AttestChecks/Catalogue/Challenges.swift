@@ -1,0 +1,96 @@
+import AttestMint
+import AttestScenario
+
+extension Catalogue {
+    private static let held = Deviation.set(.challenge, "held")
+
+    static let challenges: [Check] = [
+        Check(
+            "enrol/challenge/never-issued", .a1,
+            "A challenge that the server never issued is refused, though the attestation is over it.",
+            detects: .challengeUnchecked
+        ) {
+            Enrol(alice).refused(each: [.edit(.challenge, .other), .edit(.challenge, .transpose)])
+        },
+        Check(
+            "enrol/challenge/object-member", .a1, "`constructor` is not a challenge.", detects: .challengeStoreIsObject
+        ) {
+            Enrol(alice).refused(each: ["constructor", "__proto__", "toString"].map { .edit(.challenge, .text($0)) })
+        },
+        Check(
+            "enrol/challenge/partial", .a1, "A part of a challenge, or an empty one, is not that challenge.",
+            detects: .challengeMatchedByPrefix
+        ) {
+            Enrol(alice).refused(each: [Edit.cut(-4), .cut(8), .empty, .append("AAAA")].map { .edit(.challenge, $0) })
+        },
+        Check(
+            "enrol/challenge/missing", .a1, "An enrolment with no challenge is refused.", detects: .challengeUnchecked
+        ) {
+            Enrol(alice).refused(each: [
+                .edit(.challenge, .empty), .omit(.challenge), .omit(.challenge, signing: "undefined"),
+            ])
+        },
+        Check(
+            "enrol/challenge/reused", .a1, "A challenge that served one enrolment cannot serve another key.",
+            detects: .challengeReusable
+        ) {
+            Enrol(alice, held)
+            Enrol(bob, held).with(.device(of: alice)).refused()
+        },
+        Check(
+            "enrol/challenge/reused-after-newer", .a1, "Asking for a new challenge does not revive a spent one.",
+            detects: .challengeReusable
+        ) {
+            Enrol(alice, held)
+            Challenge(alice)
+            Enrol(bob, held).with(.device(of: alice)).refused()
+        },
+        Check(
+            "enrol/challenge/replayed", .a1, "An enrolment that is sent again, byte for byte, is refused.",
+            detects: .challengeReusable
+        ) {
+            Enrol(alice, held).labelled("first")
+            Replay("first").refusedAlone()
+            Enrol(bob).control()
+        },
+        Check(
+            "enrol/challenge/never-repeats", .a1, "No challenge is issued twice, to one device or to two.",
+            detects: .challengeRepeats
+        ) {
+            for actor in [alice, alice, bob, alice, bob, carol] { Challenge(actor).expecting(.unseen) }
+        },
+        Check(
+            "enrol/challenge/race", .a1, "Of concurrent enrolments with one challenge, one at most is accepted.",
+            detects: .challengeRace
+        ) {
+            for round in 1...2 {
+                Race { Enrol("key \(round).\($0)").with(.device(of: alice), .set(.challenge, "round \(round)")) }
+                    .hasOneWinnerAtMost()
+            }
+            Enrol(bob).control()
+        },
+        Check(
+            "enrol/challenge/expired", .a1, "A challenge that has outlived its time is refused.",
+            detects: .challengeNeverExpires
+        ) {
+            Challenge(alice, heldAs: "held")
+            Step.waiting(.challengeExpired)
+            Enrol(alice, held).refused()
+        },
+        Check(
+            "enrol/challenge/ageing", .a1, "A challenge works until near the end of its time.",
+            detects: .challengeExpiresEarly
+        ) {
+            Challenge(alice, heldAs: "held")
+            Step.waiting(.challengeAgeing)
+            Enrol(alice, held).accepted()
+        },
+        Check(
+            "enrol/challenge/other-device", .a2, "A challenge that was issued to another device is refused.",
+            detects: .challengeNotBound
+        ) {
+            Challenge(bob, heldAs: "held")
+            Enrol(alice, held).refused()
+        }.needing(.boundChallenge),
+    ]
+}

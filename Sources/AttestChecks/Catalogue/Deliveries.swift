@@ -1,0 +1,156 @@
+import AttestMint
+import AttestScenario
+
+extension Catalogue {
+    /// A game's push to production, and an account's to the sandbox.
+    @Steps private static func pushes(judging focus: Delivery.Focus) -> [Step] {
+        Register(bob, home, in: game)
+        Register(carol, home, .inSandbox)
+        Publish(alice, to: home, in: game).reaches(bob, judging: focus)
+        Publish(alice, to: home).reaches(carol, judging: focus)
+    }
+
+    @Steps private static func payloads(_ payloads: Deviation...) -> [Step] {
+        Register(bob, all: [Address(home, in: game), Address(home)])
+        for payload in payloads {
+            Publish(alice, to: home, in: game, payload).expecting(.accepted) {
+                $0.delivery = Delivery([bob], focus: .content)
+            }
+            Publish(alice, to: home, payload).reaches(bob, judging: .content)
+        }
+    }
+
+    @Steps private static func afterGone(_ gone: String) -> [Step] {
+        Step.apns(answers: 410, for: gone)
+        Publish(alice, to: home).reaches(gone, carol, judging: .scope)
+        Step.waiting(.afterGone)
+        Step.apns(answers: 200, for: gone)
+    }
+
+    static let delivery: [Check] = [
+        Check(
+            "push/jwt/signature", .d1, "A push carries a JWT that the APNs key signed, as raw r and s.",
+            detects: .jwtSignatureInDer
+        ) { pushes(judging: .signature) },
+        Check(
+            "push/jwt/claims", .d1, "The JWT has the right alg, kid and iss, and a recent iat in seconds.",
+            detects: .jwtInMilliseconds
+        ) { pushes(judging: .claims) },
+        Check("push/topic", .d1, "apns-topic is the bundle ID.", detects: .topicIsAppId) { pushes(judging: .topic) },
+        Check(
+            "push/payload/unchanged", .d2, "kind and payload arrive as published, though the payload does not decode.",
+            detects: .payloadDecodedAgain
+        ) {
+            payloads(.set(.payload, "{mark}+/=+/A"), .set(.payload, "{mark}QQ=="))
+        },
+        Check(
+            "push/payload/empty", .d2, "An empty payload arrives empty, and none arrives as none.",
+            detects: .emptyPayloadDropped
+        ) {
+            payloads(.set(.payload, ""), .omit(.payload))
+        },
+        Check(
+            "push/payload/largest", .d2, "A payload of 3,000 characters arrives whole, in 4,096 bytes.",
+            detects: .payloadSentTwice
+        ) {
+            payloads(.set(.payload, "{mark}{A*2984}"), .set(.payload, "{mark}{/*2984}"))
+        },
+        Check(
+            "push/type/account", .d2,
+            "Both account kinds are background pushes of priority 5, with content-available alone.",
+            detects: .accountKindsAsAlerts
+        ) {
+            Register(bob, home)
+            for kind in ["accountJoined", "accountSeen"] {
+                Publish(alice, to: home, .set(.kind, kind)).reaches(bob, judging: .pushType)
+            }
+        },
+        Check("push/type/game", .d2, "Every other kind is an alert.", detects: .gameKindsInBackground) {
+            Register(bob, home, in: game)
+            for kind in ["move", "accountLike"] {
+                Publish(alice, to: home, in: game, .set(.kind, kind)).reaches(bob, judging: .pushType)
+            }
+        },
+        Check("push/jwt/reused", .d3, "A few JWTs serve all the pushes of a run.", detects: .jwtForEachPush) {
+            Register(bob, home)
+            for _ in 1...12 { Publish(alice, to: home).reaches(bob, judging: .tokenReuse) }
+        },
+
+        Check(
+            "push/gone/silences", .d4,
+            "After a 410 the token gets nothing more, in any scope, and the others still do.", detects: .goneIgnored
+        ) {
+            Register(bob, all: [Address(home), Address(away, in: game)])
+            Register(dave, away, .token(of: bob))
+            Register(carol, home)
+            afterGone(bob)
+            Publish(alice, toAll: [home, away]).reaches(carol, judging: .arrivals)
+            Publish(alice, to: away, in: game).reaches(judging: .arrivals)
+        },
+        Check(
+            "push/gone/registered-again", .d4, "A token that is registered again after a 410 gets pushes again.",
+            detects: .goneForEver
+        ) {
+            for install in [bob, carol] { Register(install, home) }
+            afterGone(bob)
+            Register(bob, home)
+            Publish(alice, to: home).reaches(bob, carol)
+        },
+        Check(
+            "push/gone/one-environment", .d4, "A 410 in one environment does not silence the same token in the other.",
+            detects: .goneInBothEnvironments
+        ) {
+            for install in [bob, carol] { Register(install, home) }
+            Register(dave, away, .token(of: bob), .inSandbox)
+            afterGone(bob)
+            Publish(alice, to: away).reaches(dave, judging: .arrivals)
+        },
+        Check(
+            "push/error/does-not-silence", .d4, "A 429 or a 500 does not silence a token.", detects: .anyErrorSilences
+        ) {
+            for (install, status) in [(bob, 429), (carol, 500)] {
+                Register(install, home)
+                Step.apns(answers: status, for: install)
+            }
+            Publish(alice, to: home).reaches(bob, carol, judging: .scope)
+            Step.waiting(.afterGone)
+            for install in [bob, carol] { Step.apns(answers: 200, for: install) }
+            Publish(alice, to: home).reaches(bob, carol, judging: .arrivals)
+        },
+        Check(
+            "push/error/others-still-reached", .d5,
+            "APNs errors for some recipients stop none of the others, and do not fail the publish.",
+            detects: .errorStopsFanOut, .errorFailsPublish
+        ) {
+            let installs = [("gone", 410), (bob, 200), ("busy", 429), (carol, 200), ("broken", 500)]
+            for (install, status) in installs {
+                Register(install, "{at \(install)}")
+                Step.apns(answers: status, for: install)
+            }
+            Publish(alice, toAll: installs.map { "{at \($0.0)}" }).expecting(.accepted) {
+                $0.delivery = Delivery(installs.map(\.0), focus: .arrivals)
+            }
+        },
+        Check(
+            "register/malformed-token", .d6, "A token that is not 64 to 200 hex digits is refused.",
+            detects: .tokenUnchecked
+        ) {
+            Register(alice, home).refused(
+                each: [
+                    "{a*62}", "{a*202}", "{g*64}", "{alice}/../x", "../{alice}x", "{alice}?a", "{alice}a\n",
+                    " {alice} ", "",
+                ].map { .set(.token, $0) })
+        },
+        Check(
+            "publish/malformed-payload", .d6,
+            "A payload that is too long or has other characters is refused, and is not sent.",
+            detects: .payloadUnchecked
+        ) {
+            Register(bob, home, in: game)
+            for payload in ["{mark}{A*2985}", "{mark}\"}", "{mark}é", "{mark}!AAA", "{mark}*"] {
+                Publish(alice, to: home, in: game, .set(.payload, payload)).refusedAndUnsent()
+            }
+            Publish(alice, to: home, in: game).reaches(bob, judging: .scope)
+        },
+    ]
+}

@@ -1,0 +1,209 @@
+import AttestMint
+import AttestScenario
+
+extension Catalogue {
+    static let nearSecrets = [Edit.flip(-1), .flip(0), .transpose].map { Deviation.edit(.secret, $0) }
+    static let wrongLengthSecrets = [Edit.cut(31), .cut(16), .append([7]), .fill(32, [1, 2]), .empty].map {
+        Deviation.edit(.secret, $0)
+    }
+    static let repeatedByteSecrets = [0x00, 0xff, 0x41].map { Deviation.edit(.secret, .fill(32, [$0])) }
+    /// A secret whose text has - and _, one that starts with a zero byte, and one that is nearly one byte repeated.
+    static let unusualSecrets = [
+        Edit.overwrite(0, [0xfb, 0xef, 0xff]), .overwrite(0, [0]), .overwrite(0, [UInt8](repeating: 7, count: 31)),
+    ].map { Deviation.edit(.secret, $0) }
+
+    static let games: [Check] = [
+        Check(
+            "game/register/second-secret", .p1,
+            "A game's secret cannot be replaced, by another install or by the first.", detects: .gameSecretReplaced
+        ) {
+            RegisterGame(alice, game)
+            RegisterGame(bob, game, .otherSecret).refused()
+            RegisterGame(alice, game, .otherSecret).refused()
+        },
+        Check(
+            "game/register/first-secret-stays", .p1,
+            "After a refused second secret, the first still signs and the second does not.",
+            detects: .gameConflictStillWrites
+        ) {
+            RegisterGame(alice, game)
+            RegisterGame(bob, game, .otherSecret).either()
+            Publish(bob, to: home, in: game, .otherSecret).refused()
+        },
+        Check(
+            "game/register/near-secret", .p1, "A second secret that differs in one bit is refused.",
+            detects: .gameSecretHalfCompared
+        ) {
+            RegisterGame(alice, game)
+            RegisterGame(bob, game).refused(each: nearSecrets)
+        },
+        Check(
+            "game/register/same-secret", .p1, "A game's own secret is accepted again, from any install.",
+            detects: .sameGameSecretRefused
+        ) {
+            RegisterGame(alice, game)
+            RegisterGame(alice, game).accepted()
+            RegisterGame(bob, game).accepted()
+        },
+        Check("game/register/race", .p1, "Of concurrent first secrets, one at most is accepted.", detects: .gameRace) {
+            for round in 1...3 {
+                Race { RegisterGame("install \($0)", "{game \(round)}").with(.set(.secret, "{secret \($0)}")) }
+                    .hasOneWinnerAtMost()
+            }
+            RegisterGame("install 1", game).control()
+        },
+        Check(
+            "game/register/wrong-length", .p8, "A game secret that is not 32 bytes is refused.",
+            detects: .gameSecretAnyLength
+        ) {
+            RegisterGame(alice, game).refused(each: wrongLengthSecrets)
+        },
+        Check(
+            "game/register/one-byte-repeated", .p8,
+            "A game secret that is one byte repeated is refused; one that only looks odd is not.",
+            detects: .gameSecretOnlyZeroRefused
+        ) {
+            RegisterGame(alice, game).refused(each: repeatedByteSecrets)
+            for (index, secret) in unusualSecrets.enumerated() {
+                RegisterGame(alice, "{game \(index)}", secret).accepted()
+                Publish(alice, to: home, in: "{game \(index)}", secret).accepted()
+            }
+        },
+
+        Check(
+            "publish/signature/other-secret", .p2, "A publish that is signed with another secret is refused.",
+            detects: .publishUngated, vector: "mac-invalid"
+        ) {
+            Publish(alice, to: home, in: game, .otherSecret).refused()
+        },
+        Check(
+            "publish/signature/other-game", .p2,
+            "One game's secret does not sign for another, even for a player of both.", detects: .publishUngated,
+            vector: "mac-invalid"
+        ) {
+            Publish(alice, to: home, in: otherGame)
+            Register(alice, home, in: game)
+            Publish(alice, to: home, in: game)
+            Publish(alice, to: home, in: game, .set(.secret, "game " + otherGame)).refused()
+        },
+        Check(
+            "publish/signature/missing", .p2, "A publish with no game signature, or an empty one, is refused.",
+            detects: .missingGameSignatureSkipsCheck, vector: "mac-invalid"
+        ) {
+            Publish(alice, to: home, in: game).refused(each: [.omit(.mac), .edit(.mac, .empty)])
+        },
+        Check(
+            "publish/signature/one-bit", .p2, "A game signature that is wrong in one bit, wherever, is refused.",
+            detects: .gameSignaturePrefixCompared, vector: "mac-invalid"
+        ) {
+            Publish(alice, to: home, in: game).refused(each: Deviation.nearMACs)
+        },
+        Check(
+            "publish/signature/wrong-length", .p2, "A game signature that is cut short or extended is refused.",
+            detects: .gameSignaturePrefixCompared, vector: "mac-invalid"
+        ) {
+            Publish(alice, to: home, in: game).refused(each: Deviation.shortMACs)
+        },
+        Check(
+            "publish/signature/other-case", .p2, "A game signature in another case is refused.",
+            detects: .gameSignatureCaseFolded, vector: "mac-invalid"
+        ) {
+            Publish(alice, to: home, in: game, .encoded(.mac, .swapCase)).refused()
+        }.needing(.casedMAC),
+        Check(
+            "publish/signature/other-request", .p2, "A game signature for another body, timestamp or nonce is refused.",
+            detects: .publishUngated, vector: "mac-invalid"
+        ) {
+            Publish(alice, to: home, in: game).refused(each: [
+                .macOver(.bodyHash), .macOver(.timestamp, .flip(-1)), .macOver(.nonce),
+            ])
+        },
+        Check(
+            "publish/signature/default-key", .p2, "A registered game does not also take an empty or default key.",
+            detects: .publishUngated, vector: "mac-invalid"
+        ) {
+            Publish(alice, to: home, in: game).refused(each: Deviation.defaultKeys)
+        },
+        Check(
+            "publish/signature/secret-offered", .p2, "A secret that comes with the publish is not used to check it.",
+            detects: .publishUngated
+        ) {
+            Publish(alice, to: home, in: game, .otherSecret).refused(each: [
+                .member("secret", "{secret}"), .header("X-Game-Secret", "{secret}"),
+            ])
+        },
+        Check(
+            "publish/signature/account-kind", .p2,
+            "An account kind does not excuse a publish with a credID from its signature.",
+            detects: .accountKindSkipsSignature
+        ) {
+            Publish(alice, to: home, in: game).refused(
+                eachOf: ["accountJoined", "accountSeen"].flatMap {
+                    [[.set(.kind, $0), .omit(.mac)], [.set(.kind, $0), .otherSecret]]
+                })
+        },
+        Check(
+            "publish/unknown-game", .p2, "A publish to a game that is not registered is refused.",
+            detects: .unknownGameSkipsCheck
+        ) {
+            Register(bob, home, in: unknown)
+            Publish(alice, to: home, in: unknown).refusedAlone()
+            Publish(alice, to: home, in: unknown, .omit(.mac)).refusedAlone()
+            Publish(alice, to: home, in: game).control()
+        },
+        Check(
+            "publish/unknown-game/default-key", .p2, "A missing secret does not fall back to an empty or default key.",
+            detects: .unknownGameHasEmptySecret
+        ) {
+            for key in Deviation.defaultKeys { Publish(alice, to: home, in: unknown, key).refusedAlone() }
+            Publish(alice, to: home, in: game).control()
+        },
+        Check(
+            "publish/refused/registers-nothing", .p2, "A refused publish does not claim its credID.",
+            detects: .publishRegistersGame
+        ) {
+            Publish(alice, to: home, in: unknown, .otherSecret, .member("secret", "{secret}")).refusedAlone()
+            Publish(alice, to: home, in: unknown, .otherSecret).refusedAlone()
+            RegisterGame(bob, unknown).accepted()
+            Publish(bob, to: home, in: unknown).control()
+        },
+        Check("publish/refused/sends-nothing", .p2, "A refused publish sends no push.", detects: .sendsBeforeChecking) {
+            Register(bob, all: [Address(home, in: game), Address(home, in: unknown)])
+            Publish(alice, to: home, in: game, .otherSecret).refusedAndUnsent()
+            Publish(alice, to: home, in: unknown).refusedAndUnsent()
+            Publish(alice, to: home, in: game).reaches(bob, judging: .scope)
+        },
+
+        Check(
+            "publish/account/needs-no-game", .p5,
+            "Both account kinds are accepted with no credID and no game signature.", detects: .accountKindsNeedGame
+        ) {
+            Register(bob, home)
+            for kind in ["accountJoined", "accountSeen"] { Publish(alice, to: home, .set(.kind, kind)).accepted() }
+        },
+        Check(
+            "publish/account/other-kind", .p6, "Any other kind is refused without a credID.",
+            detects: .anyKindWithoutGame
+        ) {
+            Publish(alice, to: home, .set(.kind, "move")).refused()
+        },
+        Check(
+            "publish/account/near-kind", .p6, "A kind that only resembles an account kind is refused without a credID.",
+            detects: .accountKindsByPrefix
+        ) {
+            Publish(alice, to: home).refused(
+                each: ["accountDeleted", "accountSeen2", "ACCOUNTSEEN", "account", "Seen", "constructor"].map {
+                    .set(.kind, $0)
+                })
+        },
+        Check(
+            "publish/account/empty-cred-id", .p6, "An empty or null credID is refused, in a publish and in a list.",
+            detects: .emptyCredIdIsAccount
+        ) {
+            let empty: [Deviation] = [.type(.credID, "\"\""), .type(.credID, "null")]
+            Publish(alice, to: home).refused(each: empty)
+            Register(alice, all: [Address(home), Address(away)]).refused(each: empty)
+            Unregister(alice, all: [Address(home), Address(away)]).refused(each: empty)
+        },
+    ]
+}

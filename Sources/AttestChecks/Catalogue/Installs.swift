@@ -1,0 +1,161 @@
+import AttestMint
+import AttestScenario
+
+extension Catalogue {
+    /// Defects that a verifier meets early, midway and last.
+    private static let lateDefects: [Deviation] = [
+        .otherRoot, .wrongNonce, .otherApp, .otherEnvironment, .part(.counter, .flip(3)),
+        .part(.credentialID, .flip(0)),
+    ]
+
+    static let installs: [Check] = [
+        Check(
+            "enrol/again/other-device", .a12,
+            "A key that one deviceID enrolled is refused under another, and stays with the first.",
+            detects: .keyMovesBetweenDevices
+        ) {
+            Enrol(alice)
+            Enrol(alice, .device(of: bob)).refusedAlone()
+            Request(alice).control()
+            Enrol(bob).control()
+        }.needing(.carried(.deviceID, by: .enrol)),
+        Check(
+            "enrol/again/keeps-counter", .a12, "Enrolling again, accepted or not, does not lower the counter.",
+            detects: .enrolmentResetsCounter
+        ) {
+            Request(alice, .counter(10))
+            Enrol(alice).either()
+            Request(alice, .counter(5)).refused()
+        },
+        Check(
+            "enrol/refused/leaves-no-key", .a13, "A key whose enrolment was refused cannot sign requests.",
+            detects: .keyStoredBeforeChecks
+        ) {
+            for defect in lateDefects {
+                Enrol(alice, defect).either()
+                Request(alice).refusedAlone()
+            }
+            Enrol(alice).control()
+            Request(alice).control()
+        },
+        Check(
+            "enrol/refused/spent-challenge-leaves-no-key", .a13,
+            "A sound attestation with a spent challenge leaves no key behind.", detects: .keyStoredBeforeChecks
+        ) {
+            Enrol(bob, .set(.challenge, "held"))
+            for defect in [Deviation.set(.challenge, "held"), .edit(.challenge, .other), .signedOver(.challenge)] {
+                Enrol(alice, defect, .device(of: bob)).either()
+                Request(alice, .device(of: bob)).refusedAlone()
+            }
+            Request(bob).control()
+        },
+        Check(
+            "enrol/refused/harms-no-install", .a13,
+            "A refused enrolment under an install's deviceID does not harm that install.",
+            detects: .refusalRemovesInstall
+        ) {
+            Request(alice, .counter(10))
+            Enrol(stranger, .device(of: alice), .otherRoot).either()
+            Enrol(alice, .wrongNonce).either()
+            Request(alice, .counter(9)).refusedAlone()
+            Request(alice).accepted()
+        },
+        Check(
+            "enrol/refused/keeps-key", .a13, "A refused enrolment under an install's key ID does not replace its key.",
+            detects: .refusalRemovesInstall
+        ) {
+            Request(alice)
+            Enrol(stranger, .device(of: alice), .set(.keyID, alice)).either()
+            Request(stranger, .device(of: alice), .set(.keyID, alice), .counter(50)).refusedAlone()
+            Request(alice).accepted()
+        },
+    ]
+
+    private static let otherCategory = Deviation.setting(.category, "{other-category}")
+
+    /// A14 and A15, which apply only where the config declares them.
+    static let optionalRules: [Check] =
+        [
+            Check(
+                "policy/attestation/category", .a14, "An attestation with a category that is not allowed is refused.",
+                detects: .categoryUnchecked, vector: "category-not-allowed"
+            ) {
+                Enrol(alice, otherCategory).with(.ios27).refused()
+                Enrol(bob, otherCategory).with(.ios27Beta).refused()
+                Enrol(carol, otherCategory).with(.macOS27).refused()
+            }.needing(.allowedCategories),
+            Check(
+                "policy/attestation/allowed-category", .a14, "An attestation with an allowed category is accepted.",
+                detects: .categoryBigEndian, vector: "valid"
+            ) {
+                Enrol(alice, .ios27, .setting(.category, "{last-category}")).accepted()
+            }.needing(.allowedCategories),
+            Check(
+                "policy/attestation/no-category", .a14,
+                "An attestation from before OS 27, with no category, is accepted.", detects: .policyNeedsExtensions,
+                vector: "valid"
+            ) {
+                Enrol(alice).accepted()
+            }.needing(.allowedCategories).baseline,
+            Check(
+                "policy/attestation/bundle-version", .a14,
+                "An attestation with a bundle version that is not allowed is refused.",
+                detects: .bundleVersionUnchecked, vector: "bundle-version-not-allowed"
+            ) {
+                Enrol(alice).with(.ios27).refused(each: [
+                    .setting(.bundleVersion, "{version}987"), .setting(.bundleVersion, ""),
+                ])
+            }.needing(.allowedBundleVersions),
+            Check(
+                "policy/assertion/category", .a14, "An assertion with a category that is not allowed is refused.",
+                detects: .policyOnlyAtEnrolment, vector: "category-not-allowed"
+            ) {
+                Request(alice, otherCategory).with(.ios27).refused()
+            }.needing(.allowedCategories),
+            Check(
+                "policy/assertion/bundle-version", .a14,
+                "An assertion with a bundle version that is not allowed is refused.", detects: .policyOnlyAtEnrolment,
+                vector: "bundle-version-not-allowed"
+            ) {
+                Request(alice, .setting(.bundleVersion, "{version}987")).with(.ios27).refused()
+            }.needing(.allowedBundleVersions),
+        ]
+        + [
+            Check(
+                "receipt/tampered", .a15, "A receipt that changed after it was signed is refused.",
+                detects: .receiptSignatureUnchecked, vector: "receipt-signature-invalid"
+            ) {
+                Enrol(alice, .on(.receiptTampered)).refused()
+            },
+            Check(
+                "receipt/other-root", .a15, "A receipt under another root, the attestation root too, is refused.",
+                detects: .receiptChainUnchecked, vector: "receipt-untrusted"
+            ) {
+                Enrol(alice).refused(each: [.on(.receiptOtherRoot), .on(.receiptAttestationRoot)])
+            },
+            Check(
+                "receipt/other-app", .a15, "A receipt for another App ID is refused.", detects: .receiptFieldsUnchecked,
+                vector: "receipt-app-id-mismatch"
+            ) {
+                Enrol(alice, .on(.receiptOtherApp)).refused()
+            },
+            Check(
+                "receipt/other-leaf", .a15, "A receipt for another key is refused.", detects: .receiptFieldsUnchecked,
+                vector: "receipt-key-mismatch"
+            ) {
+                Enrol(alice, .on(.receiptOtherLeaf)).refused()
+            },
+            Check(
+                "receipt/stale", .a15, "A receipt that is more than five minutes old is refused.",
+                detects: .receiptAgeUnchecked, vector: "receipt-stale"
+            ) {
+                Enrol(alice, .on(.receiptStale)).refused()
+            },
+            Check(
+                "receipt/unreadable", .a15, "A receipt that is cut short or empty is refused.",
+                detects: .receiptOptional, vector: "receipt-malformed"
+            ) {
+                Enrol(alice).refused(each: [.part(.receipt, .cut(500)), .part(.receipt, .empty)])
+            },
+        ].map { $0.needing(.verifiedReceipts) }
+}

@@ -1,0 +1,319 @@
+import AttestCoding
+import AttestMint
+import AttestScenario
+
+extension Catalogue {
+    private static let badBodies = [
+        Edit.cut(-1), .empty, .text("null"), .text("[]"), .text("7"), .text("\"x\""), .append("}"),
+        .replace([0x7b, 0xff, 0xfe]),
+    ].map { Deviation.edit(.body, $0) }
+
+    private static func wrongTypes(_ fields: Field...) -> [Deviation] {
+        fields.flatMap { field in ["12345678", "true", "{}", "null"].map { Deviation.type(field, $0) } }
+    }
+
+    /// Cut at the start of each field, and inside the last.
+    private static func cuts(_ part: Part, _ lengths: Int...) -> [Deviation] { lengths.map { .part(part, .cut($0)) } }
+
+    private static let hostileCBOR: [Deviation] = [
+        .part(.object, .replace([0x9a, 0x10, 0, 0, 0])),
+        .part(.object, .replace([0xa1, 0x61, 0x61, 0x5b] + Bytes(repeating: 0xff, count: 8))),
+        .part(.object, .fill(2500, [0x81])), .part(.object, .replace([0xff])),
+    ]
+
+    static let malformedInput: [Check] = [
+        Check(
+            "input/enrol/malformed-json", .g1, "An enrolment whose body is not a JSON object is refused.",
+            detects: .jsonErrorUnhandled
+        ) {
+            Enrol(alice).refused(each: badBodies)
+        },
+        Check(
+            "input/enrol/missing-field", .g1, "An enrolment without its attestation or key ID is refused.",
+            detects: .missingFieldUnhandled
+        ) {
+            Enrol(alice).refused(each: [.omit(.attestation), .omit(.keyID)])
+        },
+        Check(
+            "input/enrol/missing-device", .g1, "A challenge or an enrolment without a deviceID is refused.",
+            detects: .missingFieldUnhandled
+        ) {
+            Challenge(alice, .omit(.deviceID)).refused()
+            Enrol(alice, .omit(.deviceID)).refused()
+        }.needing(.protocolWire),
+        Check(
+            "input/enrol/wrong-type", .g1, "An attestation or key ID that is not text is refused.",
+            detects: .wrongTypeUnhandled
+        ) {
+            Enrol(alice).refused(each: wrongTypes(.attestation, .keyID))
+        },
+        Check(
+            "input/enrol/wrong-type-names", .g1,
+            "A deviceID or challenge that is not text is refused, even a list that holds the right one.",
+            detects: .listCoercedToText
+        ) {
+            Enrol(alice).refused(
+                each: [.deviceID, .challenge, .keyID, .attestation].map { .type($0, "list") }
+                    + wrongTypes(.deviceID, .challenge))
+        }.needing(.protocolWire),
+        Check(
+            "input/enrol/bad-base64", .g1, "An attestation that is not base64 is refused.",
+            detects: .decodingErrorUnhandled
+        ) {
+            Enrol(alice).refused(
+                each: [.text("%%%"), .text("A"), .text("é"), .empty].map { .encoded(.attestation, $0) })
+        },
+        Check(
+            "input/request/malformed-json", .g1,
+            "A rightly signed body that is not a JSON object is refused, on every route.", detects: .jsonErrorUnhandled
+        ) {
+            for route in Request.toEachRoute(alice) { route.refused(each: badBodies) }
+        },
+        Check(
+            "input/request/bad-base64", .g1, "An assertion that is not base64 is refused.",
+            detects: .decodingErrorUnhandled
+        ) {
+            Request(alice).refused(each: [.text("%%%"), .text("A"), .text("é")].map { .encoded(.assertion, $0) })
+        },
+        Check("input/request/deep-json", .g1, "Deeply nested JSON is refused.", detects: .jsonErrorUnhandled) {
+            Request(alice).refused(each: [.edit(.body, .fill(15000, [0x5b]))], orClosed: true)
+        }.needing(.protocolWire),
+        Check(
+            "input/push/missing-field", .g1, "A push route refuses a body that lacks a required field.",
+            detects: .missingFieldUnhandled
+        ) {
+            RegisterGame(alice, game, .omit(.secret)).refused()
+            Register(alice, home).refused(each: [.omit(.token), .omit(.addresses), .omit(.address)])
+            Unregister(alice, home).refused(each: [.omit(.addresses), .omit(.address)])
+            Publish(alice, to: away, in: game).refused(each: [.omit(.kind), .omit(.addresses)])
+        },
+        Check(
+            "input/push/wrong-type", .g1, "A push route refuses a field of the wrong type.",
+            detects: .wrongTypeUnhandled
+        ) {
+            let entries: [Deviation] = [
+                .type(.addresses, "[null]"), .type(.addresses, "[7]"), .type(.addresses, "\"text\""),
+            ]
+            RegisterGame(alice, game).refused(each: wrongTypes(.secret))
+            Register(alice, all: [Address(home), Address(away, in: game)]).refused(
+                each: wrongTypes(.token, .addresses, .address) + entries + [
+                    .type(.credID, "7"), .type(.addresses, "[\"text\"]"),
+                ])
+            Unregister(alice, all: [Address(home), Address(away, in: game)]).refused(
+                each: wrongTypes(.addresses, .address) + entries + [.type(.credID, "7")])
+            Publish(alice, toAll: [home, away], in: game).refused(
+                each: wrongTypes(.kind, .addresses, .address) + entries + [
+                    .type(.credID, "7"), .type(.payload, "7"), .type(.payload, "{}"),
+                ])
+        },
+        Check(
+            "input/push/list-for-text", .g1, "A list that holds the right text does not pass for that text.",
+            detects: .listCoercedToText
+        ) {
+            RegisterGame(alice, game, .type(.secret, "list")).refused()
+            Register(alice, home, in: game).refused(
+                each: [.token, .environment, .address, .credID].map { .type($0, "list") })
+            Publish(alice, to: away, in: game).refused(
+                each: [.kind, .address, .credID, .payload].map { .type($0, "list") })
+        },
+        Check(
+            "input/push/not-in-part", .g1, "A list that is refused for its last entry is not applied in part.",
+            detects: .partialRegistration
+        ) {
+            Register(bob, home)
+            Register(bob, all: [Address(away), Address("{third}")], .type(.address, "7"), .token(of: carol))
+                .refusedAlone()
+            Unregister(bob, all: [Address(home), Address(away)]).with(.type(.address, "7")).refusedAlone()
+            Publish(alice, to: away).reaches(judging: .scope)
+            Publish(alice, to: home).reaches(bob, judging: .everything)
+            Register(bob, all: [Address(away), Address("{third}")]).control()
+        },
+        Check(
+            "input/room/malformed-json", .g1, "A room's registration whose body is not a JSON object is refused.",
+            detects: .jsonErrorUnhandled
+        ) {
+            RegisterRoom(room).refused(each: badBodies)
+        },
+        Check(
+            "input/room/bad-secret", .g1, "A room's secret that is missing, or is not text, is refused.",
+            detects: .wrongTypeUnhandled
+        ) {
+            RegisterRoom(room).refused(each: [.omit(.secret), .type(.secret, "list")] + wrongTypes(.secret))
+        },
+        Check(
+            "input/room/odd-signature", .g1, "A signature of another length, or with non-ASCII text, is refused.",
+            detects: .macLengthUnhandled
+        ) {
+            Connect(alice, to: room).refused(
+                each: [.text("x"), .fill(43, "é".bytes), .fill(900, [0x41]), .replace([0xff, 0xfe]), .replace([0])].map
+                { .encoded(.mac, $0) })
+        },
+        Check(
+            "input/room/no-upgrade", .g1, "A rightly signed connect that is no upgrade gets an answer below 500.",
+            detects: .missingUpgradeUnhandled
+        ) {
+            Connect(alice, to: room, .framing(.noUpgrade)).either()
+            Connect(alice, to: room).control()
+        }.needing(.protocolWire),
+        Check(
+            "input/http/bad-escape", .g1, "A path with a broken percent-escape is refused.",
+            detects: .decodingErrorUnhandled
+        ) {
+            RegisterRoom(room).refused(each: ["%", "%E0%A4", "%zz"].map { .edit(.path, .insert(-9, $0.bytes)) })
+            Connect(alice, to: room).refused(each: [.edit(.path, .insert(-7, "%".bytes))])
+        }.needing(.protocolWire),
+        Check(
+            "input/http/unknown-route", .g1, "An unknown path or method does not crash the server.",
+            detects: .unknownRouteUnhandled
+        ) {
+            for change in [
+                Deviation.edit(.path, .append("/x/y")), .edit(.method, .text("PATCH")), .edit(.path, .text("//")),
+            ] { Request(alice, change).either() }
+            Request(alice).control()
+        }.needing(.protocolWire),
+        Check(
+            "input/http/invalid", .g1, "Invalid HTTP is refused, or ends the connection.",
+            detects: .invalidHttpUnhandled
+        ) {
+            Enrol(alice).refused(
+                each: [
+                    .header("Content-Length", "many"), .header("Content-Length", "-1"),
+                    .framing(.bytes, Edit.text("\u{1}\u{2} no http\r\n\r\n")),
+                ], orClosed: true)
+        }.needing(.protocolWire),
+
+        Check(
+            "attestation/truncated", .g1, "An attestation that is cut short is refused.", detects: .shortInputUnhandled,
+            vector: "malformed-cbor"
+        ) {
+            Enrol(alice).refused(each: cuts(.object, -1, 1000, 30, 1, 0))
+        },
+        Check(
+            "attestation/hostile-cbor", .g1, "Huge declared lengths and deep nesting are refused.",
+            detects: .shortInputUnhandled, vector: "malformed-cbor"
+        ) {
+            Enrol(alice).refused(each: hostileCBOR)
+        },
+        Check(
+            "attestation/missing-member", .g1, "An attestation without one of its members is refused.",
+            detects: .shortInputUnhandled, vector: "malformed-object"
+        ) {
+            Enrol(alice).refused(each: ["authData", "attStmt", "x5c"].map { .setting(.without, $0) })
+        },
+        Check(
+            "attestation/wrong-type", .g1, "An attestation, or a member, of another CBOR type is refused.",
+            detects: .shortInputUnhandled, vector: "malformed-object"
+        ) {
+            Enrol(alice).refused(
+                each: ["authData", "attStmt", "x5c"].map { .setting(.retyped, $0) } + [
+                    .setting(.chain, "number,number"), .part(.object, .replace([0x80])),
+                    .part(.object, .replace([0xf6])),
+                ])
+        },
+        Check(
+            "attestation/empty-x5c", .g1, "An empty x5c is refused.", detects: .shortInputUnhandled,
+            vector: "chain-too-short"
+        ) {
+            Enrol(alice, .setting(.chain, "")).refused()
+        },
+        Check(
+            "attestation/not-a-certificate", .g1, "A certificate that cannot be parsed is refused.",
+            detects: .shortInputUnhandled, vector: "malformed-certificate"
+        ) {
+            Enrol(alice).refused(each: cuts(.leaf, 200, 0) + cuts(.intermediate, 200))
+        },
+        Check(
+            "attestation/short-auth-data", .g1,
+            "authData that ends at or inside any field is refused, though its nonce is right.",
+            detects: .shortInputUnhandled, vector: "malformed-auth-data"
+        ) {
+            Enrol(alice).refused(
+                each: cuts(.authData, 0, 32, 33, 36, 37, 53, 54, 55, 86) + [
+                    .part(.credentialLength, .replace([0xff, 0xff]))
+                ])
+        },
+        Check(
+            "assertion/truncated", .g1, "An assertion that is cut short is refused.", detects: .shortInputUnhandled,
+            vector: "malformed-cbor"
+        ) {
+            Request(alice).refused(each: cuts(.object, -1, 50, 1))
+        },
+        Check(
+            "assertion/hostile-cbor", .g1, "Huge declared lengths and deep nesting are refused.",
+            detects: .shortInputUnhandled, vector: "malformed-cbor"
+        ) {
+            Request(alice).refused(each: hostileCBOR, orClosed: true)
+        },
+        Check(
+            "assertion/bad-member", .g1,
+            "An assertion whose signature or authenticatorData is missing, or is not bytes, is refused.",
+            detects: .shortInputUnhandled, vector: "malformed-object"
+        ) {
+            Request(alice).refused(
+                each: ["signature", "authenticatorData"].flatMap { [.setting(.without, $0), .setting(.retyped, $0)] }
+                    + [.part(.object, .replace([0xf6]))])
+        },
+        Check(
+            "assertion/short-auth-data", .g1,
+            "authenticatorData that ends early is refused, though it is rightly signed.", detects: .shortInputUnhandled,
+            vector: "malformed-auth-data"
+        ) {
+            Request(alice, .counter(0x0101_0101)).refused(each: cuts(.authData, 0, 32, 33, 36))
+        },
+
+        Check(
+            "limits/body-too-large", .g4, "A body one byte over the limit is refused, on every route.",
+            detects: .bodyUnlimited
+        ) {
+            Enrol(alice, .framing(.padded, "{past-body-limit}")).refused()
+            for route in Request.toEachRoute(alice) { route.refused(each: [.framing(.padded, "{past-body-limit}")]) }
+        }.needing(.protocolWire),
+        Check(
+            "limits/room-body-too-large", .g4, "A room's registration one byte over the limit is refused.",
+            detects: .bodyUnlimited
+        ) {
+            RegisterRoom(room, .framing(.padded, "{past-body-limit}")).refused()
+        }.needing(.protocolWire),
+        Check(
+            "limits/chunked-body-too-large", .g4, "The limit also holds for a body that declares no length.",
+            detects: .chunkedBodyUnlimited
+        ) {
+            Request(alice, .framing(.padded, "{past-body-limit}")).with(.framing(.chunked)).refused()
+        }.needing(.protocolWire),
+        Check("limits/body-at-limit", .g4, "A body of exactly the limit is accepted.", detects: .bodyLimitTooLow) {
+            Enrol(alice, .framing(.padded, "{body-limit}")).accepted()
+            Request(alice, .framing(.padded, "{body-limit}")).accepted()
+        }.needing(.protocolWire),
+
+        Check(
+            "leaks/game-secret", .g5, "No reply about a game holds its secret.", detects: .conflictRevealsSecret,
+            .refusalRevealsSecret
+        ) {
+            RegisterGame(alice, game)
+            RegisterGame(bob, game, .otherSecret).discreet()
+            for change in [Deviation.otherSecret, .omit(.mac), .framing(.respaced)] {
+                Publish(bob, to: home, in: game, change).discreet()
+            }
+        },
+        Check(
+            "leaks/room-secret", .g5, "No reply about a room holds its secret.", detects: .conflictRevealsSecret,
+            .refusalRevealsSecret
+        ) {
+            RegisterRoom(room)
+            RegisterRoom(room, .otherSecret).discreet()
+            Connect(alice, to: room, .otherSecret).discreet()
+            Connect(alice, to: room).discreet()
+        },
+        Check(
+            "leaks/device-token", .g5, "No reply holds another install's device token, even when its push fails.",
+            detects: .publishRevealsTokens
+        ) {
+            Register(bob, home, in: game)
+            Publish(alice, to: home, in: game).discreet()
+            Register(alice, home, in: game).discreet()
+            Step.apns(answers: 400, for: bob)
+            Publish(alice, to: home, in: game).discreet()
+            Unregister(alice, home, in: game).discreet()
+        },
+    ]
+}

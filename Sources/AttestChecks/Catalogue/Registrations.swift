@@ -1,0 +1,164 @@
+import AttestMint
+import AttestScenario
+
+extension Catalogue {
+    static let registrations: [Check] = [
+        Check(
+            "unregister/removes", .p7, "Every address of a deletion is removed, and can be registered again.",
+            detects: .unregisterFirstOnly
+        ) {
+            let addresses = [Address(home, in: game), Address(away, in: game), Address(home)]
+            Register(bob, all: addresses)
+            Register(bob, all: addresses)
+            Unregister(bob, all: addresses).accepted()
+            Publish(alice, toAll: [home, away], in: game).reaches(judging: .everything)
+            Publish(alice, to: home).reaches(judging: .everything)
+            Register(bob, home)
+            Publish(alice, to: home).reaches(bob, judging: .everything)
+        },
+        Check(
+            "unregister/only-its-scope", .p7, "A deletion leaves the same address in other scopes.",
+            detects: .unregisterIgnoresScope
+        ) {
+            Register(
+                bob, all: [home, away].flatMap { [Address($0, in: game), Address($0, in: otherGame), Address($0)] })
+            Unregister(bob, all: [Address(home, in: otherGame), Address(away)])
+            for address in [home, away] { Publish(alice, to: address, in: game).reaches(bob, judging: .everything) }
+            Publish(alice, to: home).reaches(bob, judging: .everything)
+        },
+        Check(
+            "unregister/only-its-install", .p7,
+            "A deletion leaves other installs' addresses, whether or not the caller holds them.",
+            detects: .unregisterIgnoresInstall
+        ) {
+            Register(bob, all: [Address(home), Address(away)])
+            Register(carol, home)
+            Unregister(carol, all: [Address(home), Address(away)])
+            for address in [home, away] { Publish(alice, to: address).reaches(bob, judging: .everything) }
+        },
+        Check(
+            "unregister/only-its-key", .p7,
+            "A deletion leaves the addresses of another install with the same deviceID or token.",
+            detects: .unregisterIgnoresInstall
+        ) {
+            Register(bob, home)
+            Enrol(carol, .device(of: bob))
+            Register(carol, home, .token(of: bob))
+            Unregister(carol, home)
+            Publish(alice, to: home).reaches(bob, judging: .everything)
+        },
+        Check(
+            "unregister/only-named", .p7, "A deletion leaves the install's other addresses.",
+            detects: .unregisterRemovesAll
+        ) {
+            Register(bob, all: [Address(home, in: game), Address(away, in: game)])
+            Unregister(bob, home, in: game)
+            Publish(alice, to: away, in: game).reaches(bob, judging: .everything)
+        },
+        Check(
+            "unregister/not-held", .p7, "Deleting an address that the install does not hold is accepted.",
+            detects: .unheldAddressRefused
+        ) {
+            Unregister(alice, home).accepted()
+            Register(alice, away)
+            Unregister(alice, home, in: unknown).accepted()
+        },
+        Check(
+            "register/own-token-only", .p7,
+            "An install's token does not replace that of another with the same deviceID.", detects: .tokenStoredByDevice
+        ) {
+            Register(bob, home)
+            Enrol(carol, .device(of: bob))
+            Register(carol, away, .inSandbox)
+            Publish(alice, to: home).reaches(bob, judging: .everything)
+            Publish(alice, to: away).reaches(carol, judging: .everything)
+        },
+        Check(
+            "register/known-token", .p7, "Registering another install's token takes nothing from that install.",
+            detects: .tokenTakenFromOthers
+        ) {
+            Register(bob, home)
+            Register(carol, away, .token(of: bob), .inSandbox)
+            Register(carol, away)
+            Publish(alice, to: home).reaches(bob, judging: .everything)
+        },
+
+        Check(
+            "register/environment/missing", .e1,
+            "A missing environment is refused, also when one was registered before.", detects: .environmentDefaulted
+        ) {
+            for _ in 1...2 {
+                Register(alice, home).refused(each: [
+                    .omit(.environment), .type(.environment, "null"), .set(.environment, ""),
+                ])
+            }
+        },
+        Check(
+            "register/environment/other", .e1, "Only the exact words sandbox and production are environments.",
+            detects: .environmentDefaulted
+        ) {
+            Register(alice, home).refused(
+                each: [
+                    "development", "Production", "SANDBOX", "prod", "sandbox2", "production ", "sandbox\n",
+                    "constructor",
+                ].map { .set(.environment, $0) } + [.type(.environment, "true")])
+        },
+        Check(
+            "push/environment/sandbox", .e2, "A sandbox install's pushes go to the sandbox alone.",
+            detects: .allToProduction
+        ) {
+            Register(bob, all: [Address(home, in: game), Address(home)], .inSandbox)
+            Publish(alice, to: home, in: game).reaches(bob, judging: .destination)
+            Publish(alice, to: home).reaches(bob, judging: .destination)
+        },
+        Check(
+            "push/environment/production", .e2,
+            "A production install's pushes go to production alone, whatever the sender's environment.",
+            detects: .allToSandbox
+        ) {
+            Register(bob, all: [Address(home, in: game), Address(home)])
+            Register(alice, away, .inSandbox)
+            Publish(alice, to: home, in: game).reaches(bob, judging: .destination)
+            Publish(alice, to: home).reaches(bob, judging: .destination)
+        },
+        Check(
+            "push/environment/mixed", .e2, "Each recipient of one publish gets its own environment.",
+            detects: .firstRecipientsHost
+        ) {
+            Register(bob, home, .inSandbox)
+            Register(carol, away)
+            Publish(alice, toAll: [home, away]).reaches(bob, carol, judging: .destination)
+        },
+        Check(
+            "push/environment/changed", .e2,
+            "The environment that was registered last holds, for earlier addresses too.", detects: .firstEnvironmentKept
+        ) {
+            Register(bob, home, .inSandbox)
+            Publish(alice, to: home).reaches(bob, judging: .destination)
+            Register(bob, away)
+            Publish(alice, to: home).reaches(bob, judging: .destination)
+            Register(bob, home, .inSandbox)
+            Publish(alice, to: away).reaches(bob, judging: .destination)
+        },
+        Check(
+            "push/token/changed", .e2, "The token that was registered last holds, for earlier addresses too.",
+            detects: .firstTokenKept
+        ) {
+            Register(bob, home, in: game)
+            Publish(alice, to: home, in: game).reaches(bob, judging: .destination)
+            Register(bob, away, .token(of: carol))
+            Publish(alice, to: home, in: game).reaches(bob, judging: .destination)
+        },
+        Check(
+            "push/environment/no-fallback", .e2, "A push that APNs refuses is not tried in the other environment.",
+            detects: .otherHostTriedOnError
+        ) {
+            Register(bob, home)
+            Register(carol, away, .inSandbox)
+            for install in [bob, carol] { Step.apns(answers: 400, for: install) }
+            for (install, address) in [(bob, home), (carol, away)] {
+                Publish(alice, to: address).reaches(install, judging: .destination)
+            }
+        },
+    ]
+}

@@ -1,0 +1,298 @@
+import AttestCoding
+import AttestMint
+import AttestScenario
+
+extension Catalogue {
+    private static let (first, second, barrier) = ("{first message}", "{second message}", "{barrier}")
+
+    @Steps private static func inRoom(_ sockets: String...) -> [Step] {
+        for socket in sockets { Connect(socket, to: room) }
+    }
+
+    /// Alice's bad message closes her socket, and Bob next hears Carol.
+    @Steps private static func closesSender(_ messages: Send...) -> [Step] {
+        inRoom(bob, carol)
+        for message in messages {
+            Connect(alice, to: room)
+            message
+            Step.closedByServer(alice)
+            Send(carol, barrier)
+            Receive(bob, barrier)
+        }
+    }
+
+    static let relay: [Check] = [
+        Check("room/relay/other-room", .r9, "A message does not reach another room.", detects: .messagesToAllRooms) {
+            inRoom(alice, bob)
+            for socket in [carol, dave] { Connect(socket, to: otherRoom) }
+            for form in [Deviation.framing(.opcode, 1), .binary] {
+                Send(alice, first, form)
+                Receive(bob, first, form)
+                Send(dave, barrier)
+                Receive(carol, barrier)
+            }
+        },
+        Check(
+            "room/relay/similar-room", .r9,
+            "A message does not reach a room with a similar ID, the same secret, or the same author.",
+            detects: .roomsJoinedByPrefix
+        ) {
+            inRoom(alice, bob)
+            for (index, term) in ["{room}2", "{room^}"].enumerated() {
+                let secret = Deviation.set(.secret, "room " + room)
+                RegisterRoom(term, secret)
+                for socket in ["near \(index)", "peer \(index)"] {
+                    Connect(socket, to: term, secret, .set(.authorID, "{author bob}"), .device(of: bob))
+                }
+                Send(alice, first)
+                Receive(bob, first)
+                Send("peer \(index)", barrier)
+                Receive("near \(index)", barrier)
+            }
+        }.needing(.freeIdentifier(.roomID)),
+        Check(
+            "room/relay/refused-caller", .r9, "A caller who was refused, and keeps its connection open, hears nothing.",
+            detects: .refusedCallerJoins
+        ) {
+            Connect(stranger, to: room, .otherSecret).refusedAlone()
+            Connect(alice, to: room).control()
+            inRoom(bob)
+            for text in [first, barrier] {
+                Send(alice, text)
+                Receive(bob, text)
+            }
+            Step(.hearNothing, stranger)
+        },
+
+        Check(
+            "room/relay/every-peer", .l1, "A message reaches every other socket of the room.",
+            detects: .onlyFirstPeerReached
+        ) {
+            inRoom(alice, bob, carol, dave)
+            Send(bob, first)
+            for socket in [alice, carol, dave] { Receive(socket, first).accepted() }
+        },
+        Check("room/relay/no-echo", .l1, "A message is not echoed to its sender.", detects: .echoedToSender) {
+            inRoom(alice, bob)
+            for form in [Deviation.framing(.opcode, 1), .binary] {
+                Send(alice, first, form)
+                Receive(bob, first, form)
+                Send(bob, barrier)
+                Receive(alice, barrier)
+            }
+        },
+        Check(
+            "room/relay/binary", .l1, "A binary message arrives as binary, with every byte.",
+            detects: .binaryRelayedAsText
+        ) {
+            let bytes = Deviation.edit(.text, .append(Array(0...255)))
+            inRoom(alice, bob)
+            Send(alice, first, .binary)
+            Receive(bob, first, .binary).accepted()
+            Send(alice, first, .binary, bytes)
+            Receive(bob, first, .binary, bytes).accepted()
+        },
+        Check(
+            "room/relay/text-unchanged", .l1,
+            "Text arrives unchanged: padded, empty, repeated, non-ASCII, or JSON in any spacing.", detects: .textTrimmed
+        ) {
+            inRoom(alice, bob)
+            for text in [
+                " \(first)\n", "", first, first, "\u{feff}e\u{301}\0😀", "[1.0,  \"\\u0041\" ]", "{x*125}", "{x*126}",
+                "{x*127}",
+            ] {
+                Send(alice, text)
+                Receive(bob, text).accepted()
+            }
+        },
+        Check(
+            "room/relay/fragmented", .l1,
+            "A message in fragments, split inside a character and around a ping frame, arrives whole.",
+            detects: .fragmentsRelayedSingly
+        ) {
+            inRoom(alice, bob)
+            Send(alice, first, .framing(.fragments, 3), .binary)
+            Receive(bob, first, .binary).accepted()
+            Send(alice, "😀😀😀", .framing(.fragments, 4), .framing(.pingBetween))
+            Receive(bob, "😀😀😀").accepted()
+        },
+        Check("room/relay/largest", .l1, "A message of exactly the limit is relayed.", detects: .messageLimitTooLow) {
+            inRoom(alice, bob)
+            Send(alice, "{message-limit}")
+            Receive(bob, "{message-limit}").accepted()
+            Send(alice, "{message-limit}", .binary, .framing(.fragments, 2))
+            Receive(bob, "{message-limit}", .binary).accepted()
+        },
+        Check(
+            "room/relay/in-order", .l1, "A burst of large and small messages arrives in order.",
+            detects: .largeMessagesOvertaken
+        ) {
+            let burst = (1...24).map {
+                (
+                    text: "{message \($0)}" + ($0 % 4 == 1 ? "{x*3000}" : ""),
+                    form: Deviation.framing(.opcode, $0 % 3 == 0 ? 2 : 1)
+                )
+            }
+            inRoom(alice, bob)
+            for (text, form) in burst { Send(alice, text, form) }
+            for (text, form) in burst { Receive(bob, text, form).accepted() }
+        },
+        Check(
+            "room/relay/same-author", .l1, "Sockets with one authorID, one deviceID, or both are separate peers.",
+            detects: .sameAuthorSkipped
+        ) {
+            let author = Deviation.set(.authorID, "{author alice}")
+            inRoom(alice)
+            Connect(bob, to: room, author)
+            Connect(carol, to: room, .device(of: alice))
+            Connect(dave, to: room, author, .device(of: alice))
+            Send(alice, first)
+            for socket in [bob, carol, dave] { Receive(socket, first).accepted() }
+            Step.closing(dave)
+            Send(bob, second)
+            Receive(alice, second).accepted()
+        },
+
+        Check("room/ping/answered", .l2, "The text ping gets the text pong.", detects: .pingUnanswered) {
+            inRoom(alice)
+            Send(alice, "ping")
+            Receive(alice, "pong").accepted()
+        },
+        Check("room/ping/private", .l2, "Neither the ping nor its pong reaches anyone else.", detects: .pongToEveryone)
+        {
+            inRoom(alice, bob)
+            Send(alice, "ping")
+            Receive(alice, "pong")
+            Send(alice, barrier)
+            Receive(bob, barrier)
+        },
+        Check(
+            "room/ping/only-exact", .l2, "A message that only resembles ping is relayed.", detects: .pingMatchedLoosely
+        ) {
+            let messages = [
+                Send(alice, "ping me"), Send(alice, "PING"), Send(alice, "ping\n"), Send(alice, "no ping"),
+                Send(alice, "pong"), Send(alice, "ping", .binary), Send(alice, barrier),
+            ]
+            inRoom(alice, bob)
+            for message in messages { message }
+            for message in messages {
+                Receive(bob, message.draft.step.values[.text] ?? "").accepted().applying(message.draft.defects)
+            }
+        },
+
+        Check(
+            "room/peer/vanishes", .l3, "When one of four peers vanishes, the rest still hear each other.",
+            detects: .deadPeerStopsFanOut
+        ) {
+            inRoom(alice, bob, carol, dave)
+            Step.dropping(bob)
+            for round in 1...6 {
+                Send(alice, "{message \(round)}")
+                for socket in [carol, dave] { Receive(socket, "{message \(round)}").accepted() }
+                Connect("late \(round)", to: room)
+                Step.dropping("late \(round)")
+            }
+        },
+        Check("room/peer/misbehaves", .l3, "A peer's broken frames do not harm the rest.", detects: .badFrameClosesRoom)
+        {
+            inRoom(bob, carol)
+            for frame in [
+                Send(
+                    alice, "", .framing(.bytes, Edit.replace([0x82, 0xff, 0x7f] + Bytes(repeating: 0xff, count: 11)))),
+                Send(alice, "", .framing(.opcode, 3)), Send(alice, "", .framing(.opcode, 0)),
+            ] {
+                Connect(alice, to: room)
+                frame
+                Connect(dave, to: room)
+                Send(bob, barrier)
+                for socket in [carol, dave] { Receive(socket, barrier).accepted() }
+            }
+        },
+        Check(
+            "room/peer/stalls", .l3, "A peer that stops reading does not hold up the rest.", detects: .stalledPeerBlocks
+        ) {
+            inRoom(alice, "deaf", bob)
+            for _ in 1...160 {
+                Send(alice, "{message-limit}")
+                Receive(bob, "{message-limit}").accepted()
+            }
+        }.needing(.slow),
+
+        Check(
+            "room/frames/accept-value", .l4, "The upgrade has the right Sec-WebSocket-Accept.",
+            detects: .wrongAcceptValue
+        ) {
+            for socket in [alice, bob] { Connect(socket, to: room).accepted() }
+        },
+        Check(
+            "room/frames/ping", .l4, "A ping frame gets a pong frame with the same payload.", detects: .pingFrameIgnored
+        ) {
+            inRoom(alice)
+            Send(alice, first, .framing(.opcode, 9))
+            Receive(alice, first, .framing(.opcode, 10)).accepted()
+        },
+        Check(
+            "room/frames/unmasked", .l4, "An unmasked frame closes its sender, and is not relayed.",
+            detects: .unmaskedFrameAccepted
+        ) {
+            closesSender(Send(alice, first, .framing(.unmasked)))
+        },
+        Check(
+            "room/frames/reserved-opcode", .l4, "A reserved opcode closes its sender.", detects: .reservedOpcodeIgnored
+        ) {
+            closesSender(Send(alice, first, .framing(.opcode, 3)), Send(alice, first, .framing(.opcode, 11)))
+        },
+        Check(
+            "room/frames/invalid-text", .l4, "Text that is not UTF-8 closes its sender, and is not relayed.",
+            detects: .invalidTextRelayed
+        ) {
+            closesSender(
+                Send(alice, first, .edit(.text, .append([0xff]))),
+                Send(alice, first, .edit(.text, .append([0xed, 0xa0, 0x80])), .framing(.fragments, 2)))
+        },
+        Check(
+            "room/frames/too-large", .l4, "A message one byte over the limit closes its sender, and is not relayed.",
+            detects: .messageUnlimited
+        ) {
+            closesSender(
+                Send(alice, "{message-limit}x"), Send(alice, "{message-limit}x", .binary),
+                Send(alice, "{message-limit}é", .edit(.text, .skip(1))))
+        },
+        Check(
+            "room/frames/too-large-in-fragments", .l4, "The limit holds for a whole message, not for each fragment.",
+            detects: .limitPerFrame
+        ) {
+            closesSender(Send(alice, "{message-limit}x", .framing(.fragments, 4)))
+        },
+
+        Check("room/idle/open-socket", .l5, "A room with an open socket is not forgotten.", detects: .busyRoomForgotten)
+        {
+            inRoom(alice)
+            for _ in 1...2 { Step.waiting(.roomIdle) }
+            RegisterRoom(room, .otherSecret).refused()
+        },
+        Check(
+            "room/idle/recent-connect", .l5, "A connect, or a registration, starts a room's idle time afresh.",
+            detects: .connectIsNoActivity
+        ) {
+            RegisterRoom(room)
+            Step.waiting(.roomNearlyIdle)
+            Connect(alice, to: room)
+            Step.closing(alice)
+            Step.waiting(.roomNearlyIdle)
+            RegisterRoom(room, .otherSecret).refused()
+            Step.waiting(.roomNearlyIdle)
+            Connect(alice, to: room).accepted()
+        },
+        Check(
+            "room/idle/keeps-nonces", .l5, "Forgetting a room does not revive its nonces.",
+            detects: .forgettingRevivesNonces
+        ) {
+            Connect(alice, to: room, .nonce("{n}"), .timestamp("{newest}"))
+            Step.closing(alice)
+            Step.waiting(.nonceRetention)
+            RegisterRoom(room)
+            Connect(alice, to: room, .nonce("{n}")).refused()
+        }.needing(.forgettableRoom),
+    ]
+}

@@ -1,0 +1,156 @@
+import AttestMint
+import AttestScenario
+
+extension Catalogue {
+    private static let hundred = (1...100).map { "{address \($0)}" }
+
+    static let scopes: [Check] = [
+        Check(
+            "publish/scope/other-game", .p3, "One game's secret does not reach the same address in another game.",
+            detects: .addressesUnscoped
+        ) {
+            RegisterGame(bob, otherGame)
+            Register(bob, home, in: otherGame)
+            Publish(alice, to: home, in: game).reaches(judging: .scope)
+            Register(carol, home, in: game)
+            Publish(alice, to: home, in: game).reaches(carol, judging: .scope)
+        },
+        Check(
+            "publish/scope/account-to-game", .p3, "A publish without a credID reaches no game's address.",
+            detects: .accountReachesGames
+        ) {
+            Register(bob, home, in: game)
+            Publish(alice, to: home).reaches(judging: .scope)
+            Register(carol, home)
+            Publish(alice, to: home).reaches(carol, judging: .scope)
+        },
+        Check(
+            "publish/scope/game-to-account", .p3, "A game's secret does not reach an account address.",
+            detects: .gameReachesAccount
+        ) {
+            Register(bob, home)
+            Publish(alice, to: home, in: game).reaches(judging: .scope)
+            Register(carol, home, in: game)
+            Publish(alice, to: home, in: game).reaches(carol, judging: .scope)
+        },
+        Check(
+            "publish/scope/every-address", .p3,
+            "The scope holds for every address of the list, not only the first or last.",
+            detects: .onlyFirstAddressScoped
+        ) {
+            Register(bob, all: [Address(home, in: game), Address("{last}", in: game)])
+            Register(carol, away, in: otherGame)
+            Publish(alice, toAll: [home, away, "{last}"], in: game).reaches(bob, judging: .scope)
+        },
+        Check(
+            "publish/scope/only-named", .p3, "A publish does not reach the game's other addresses.",
+            detects: .publishReachesWholeScope
+        ) {
+            Register(bob, home, in: game)
+            Register(carol, away, in: game)
+            Publish(alice, to: home, in: game).reaches(bob, judging: .scope)
+        },
+        Check(
+            "publish/scope/near-address", .p3, "An address is not a prefix or a pattern for others.",
+            detects: .addressMatchedWithLike
+        ) {
+            Register(bob, home, in: game)
+            Register(
+                carol,
+                all: [
+                    Address("{home}2", in: game), Address("{away}x{away}", in: game), Address("x{home}", in: game),
+                    Address(home, in: "{game}2"),
+                ])
+            Publish(alice, toAll: [home, "{away}_{away}"], in: game).reaches(bob, judging: .scope)
+        }.needing(.protocolWire),
+        Check(
+            "publish/scope/of-each-entry", .p3, "Each address of a registration keeps its own scope.",
+            detects: .firstEntrysScopeForAll
+        ) {
+            Register(bob, all: [Address(home, in: game), Address(away, in: otherGame), Address("{third}")])
+            Publish(alice, toAll: [away, "{third}"], in: game).reaches(judging: .scope)
+            Publish(alice, toAll: [home, "{third}"], in: otherGame).reaches(judging: .scope)
+            Publish(alice, to: away, in: otherGame).reaches(bob, judging: .scope)
+        },
+
+        Check(
+            "publish/reach/every-address", .p4,
+            "A publish reaches each address that it names, past one that nobody holds.",
+            detects: .onlyFirstAddressReached
+        ) {
+            Register(bob, home, in: game)
+            Register(carol, away, in: game)
+            Publish(alice, toAll: [home, unknown, away], in: game).reaches(bob, carol)
+        },
+        Check(
+            "publish/reach/hundredth", .p4, "Lists of 100 addresses are registered and resolved to their end.",
+            detects: .listCappedAt50
+        ) {
+            Register(bob, all: hundred.map { Address($0, in: game) }).accepted()
+            Register(carol, hundred[99], in: game)
+            Publish(alice, toAll: hundred, in: game).reaches(bob, carol)
+            Publish(alice, to: hundred[99], in: game).reaches(bob, carol)
+        },
+        Check(
+            "publish/reach/every-holder", .p4, "A publish reaches every install that holds the address.",
+            detects: .oneHolderPerAddress
+        ) {
+            for install in [bob, carol, dave] { Register(install, home, in: game) }
+            Publish(alice, to: home, in: game).reaches(bob, carol, dave)
+        },
+        Check("publish/reach/sender", .p4, "A publish reaches its sender too.", detects: .senderExcluded) {
+            Register(alice, all: [Address(home, in: game), Address(home)])
+            Publish(alice, to: home, in: game).reaches(alice)
+            Publish(alice, to: home).reaches(alice)
+        },
+        Check(
+            "publish/reach/once", .p4,
+            "A token gets one push, however many addresses, installs and registrations lead to it.",
+            detects: .duplicatesNotMerged
+        ) {
+            Register(bob, all: [Address(home, in: game), Address(away, in: game)])
+            Register(bob, home, in: game)
+            Register(carol, home, in: game, .token(of: bob))
+            Publish(alice, toAll: [home, away, home], in: game).reaches(bob)
+        },
+        Check(
+            "publish/reach/token-in-both-environments", .p4, "One token in two environments is two recipients.",
+            detects: .mergedByTokenAlone
+        ) {
+            Register(bob, home, in: game)
+            Register(carol, home, in: game, .token(of: bob), .inSandbox)
+            Publish(alice, to: home, in: game).reaches(bob, carol)
+        },
+        Check(
+            "publish/reach/earlier-addresses", .p4, "Registering adds to an install's addresses, in any scope.",
+            detects: .registrationReplacesAddresses
+        ) {
+            Register(bob, home, in: game)
+            Register(bob, away, in: game)
+            Register(bob, home)
+            for address in [home, away] { Publish(alice, to: address, in: game).reaches(bob) }
+            Publish(alice, to: home).reaches(bob)
+        },
+        Check(
+            "publish/reach/registered-before-game", .p4, "An address can be registered before its game is.",
+            detects: .registrationNeedsGame
+        ) {
+            Register(bob, home, in: game).accepted()
+            Publish(alice, to: home, in: game).reaches(bob)
+        },
+        Check(
+            "publish/reach/nobody", .p4, "A publish that resolves nobody is accepted, with 0 recipients.",
+            detects: .emptyPublishRefused
+        ) {
+            Publish(alice, to: home, in: game).reaches()
+            Publish(alice, to: home).reaches()
+        },
+        Check(
+            "publish/reach/long-token", .p4, "A token of 200 digits is registered, and used whole.",
+            detects: .tokenLengthFixed
+        ) {
+            Register(bob, home, .set(.token, "00{bob}{carol}{dave}abcdef")).accepted()
+            Publish(alice, to: home).reaches(bob)
+        },
+    ]
+}

@@ -1,0 +1,249 @@
+import AttestMint
+import AttestScenario
+
+extension Catalogue {
+    private static let bearer = Deviation.header("Authorization", "Bearer {bearer}")
+
+    /// Left out, and signed as each of the texts that a missing value turns into.
+    static func omissions(_ field: Field) -> [Deviation] {
+        ["", "undefined", "null", "None"].map { .omit(field, signing: $0) }
+    }
+
+    static let signedRequests: [Check] = [
+        Check("request/unsigned", .s1, "A request with no assertion is refused.", detects: .unsignedFallsThrough) {
+            Request(alice).refused(each: [.unsigned, .omit(.assertion), .edit(.assertion, .empty)])
+        }.alsoWithoutEnrolment,
+        Check(
+            "request/unsigned/every-route", .s1, "No push route is left outside the protection.",
+            detects: .unregisterUnprotected
+        ) {
+            for route in Request.toEachRoute(alice) { route.refused(each: [.unsigned, .omit(.assertion)]) }
+        }.alsoWithoutEnrolment,
+        Check(
+            "request/unsigned/game-publish", .s1, "A game's signature does not stand in for the assertion.",
+            detects: .unsignedFallsThrough
+        ) {
+            Publish(alice, to: home, in: game, .omit(.assertion)).refused()
+        },
+        Check("request/bearer", .s1, "The bearer secret that old builds shipped opens nothing.", detects: .legacyBearer)
+        {
+            Request(alice, bearer).refused(each: [.unsigned, .omit(.assertion), .otherKey])
+        }.needing(.leakedBearer).alsoWithoutEnrolment,
+        Check(
+            "request/bearer/every-route", .s1, "No push route still takes the old bearer secret.",
+            detects: .legacyBearer
+        ) {
+            for route in Request.toEachRoute(alice) {
+                route.refused(eachOf: [[bearer, .unsigned], [bearer, .omit(.assertion)], [bearer, .otherKey]])
+            }
+        }.needing(.leakedBearer).alsoWithoutEnrolment,
+        Check(
+            "request/bearer/unset", .s1, "A bearer check whose secret is gone does not let everyone in.",
+            detects: .unsetBearerMatches
+        ) {
+            Request(alice, .unsigned).refused(
+                each: ["Bearer undefined", "Bearer", "Bearer null", "Bearer None", "Bearer {guess}"].map {
+                    .header("Authorization", $0)
+                })
+        }.alsoWithoutEnrolment,
+        Check(
+            "request/missing/timestamp", .s1, "A request without its timestamp is refused.",
+            detects: .missingHeaderSkipsCheck
+        ) {
+            Request(alice).refused(each: omissions(.timestamp))
+        },
+        Check(
+            "request/missing/nonce", .s1, "A request without its nonce, or with an empty one, is refused.",
+            detects: .missingHeaderSkipsCheck
+        ) {
+            Request(alice).refused(each: omissions(.nonce) + [.nonce("")])
+        },
+        Check(
+            "request/missing/body-hash", .s1, "A request without its body hash is refused.",
+            detects: .missingHeaderSkipsCheck
+        ) {
+            Request(alice).refused(each: omissions(.bodyHash) + [.header("X-Body-SHA256", nil)])
+        }.needing(.protocolWire),
+        Check(
+            "request/missing/install", .s1, "A request that does not name both its device and its key is refused.",
+            detects: .unsignedFallsThrough
+        ) {
+            Request(alice).refused(
+                eachOf: (omissions(.deviceID) + omissions(.keyID)).map { [$0] } + [
+                    [.omit(.deviceID), .omit(.keyID), .omit(.assertion)]
+                ])
+        },
+
+        Check("request/unknown-install", .s2, "A key that never enrolled is refused.", detects: .unknownInstallAccepted)
+        {
+            Request(stranger).refusedAlone()
+            Request(alice).control()
+            Request(stranger, .device(of: alice), .counter(50)).refusedAlone()
+            Request(alice).control()
+        }.alsoWithoutEnrolment,
+        Check(
+            "request/other-device", .s2, "An enrolled key is refused under another deviceID.",
+            detects: .deviceIdNotMatched, vector: "install-unknown"
+        ) {
+            Enrol(bob)
+            Request(alice).refused(each: [.device(of: bob), .device(of: stranger)])
+        }.needing(.carried(.deviceID, by: .request)),
+        Check("request/other-install", .s2, "One install cannot sign in another's name.", detects: .signatureUnchecked)
+        {
+            Enrol(bob)
+            Request(alice, .device(of: bob), .set(.keyID, bob)).refused()
+        },
+        Check(
+            "request/sibling-key", .s2, "A device's second key cannot sign under the first one's key ID.",
+            detects: .anyKeyOfDevice
+        ) {
+            Enrol(alice)
+            Enrol(bob, .device(of: alice))
+            Request(bob, .set(.keyID, alice)).refused()
+        },
+        Check(
+            "request/forged/every-route", .s2,
+            "Every push route verifies the signature, also after a request that was right.",
+            detects: .signatureUnchecked
+        ) {
+            for route in Request.toEachRoute(alice) {
+                route
+                route.refused(each: [.otherKey])
+            }
+        },
+        Check(
+            "request/moved/method", .s2, "An assertion for another method is refused.", detects: .signatureUnchecked,
+            vector: "signature-invalid"
+        ) {
+            Request(alice).refused(each: [.signedOver(.method, .text("DELETE")), .signedOver(.method)])
+        },
+        Check(
+            "request/moved/path", .s2, "An assertion for another path is refused.", detects: .signatureUnchecked,
+            vector: "signature-invalid"
+        ) {
+            Request(alice).refused(each: [.signedOver(.path, .text("/publish")), .signedOver(.path, .empty)])
+        },
+        Check(
+            "request/moved/timestamp", .s2, "An old assertion beside a fresh timestamp is refused.",
+            detects: .signatureUnchecked, vector: "signature-invalid"
+        ) {
+            Request(alice, .signedOver(.timestamp, .flip(-1))).refused()
+        },
+        Check(
+            "request/moved/nonce", .s2, "An old assertion beside a fresh nonce is refused.",
+            detects: .signatureUnchecked, vector: "signature-invalid"
+        ) {
+            Request(alice, .signedOver(.nonce)).refused()
+        },
+        Check(
+            "request/moved/install", .s2, "An assertion that names another deviceID or key ID is refused.",
+            detects: .signatureUnchecked, vector: "signature-invalid"
+        ) {
+            Request(alice).refused(each: [.signedOver(.deviceID), .signedOver(.keyID)])
+        },
+        Check(
+            "request/moved/body-hash", .s2, "A changed body with its own true hash is refused.",
+            detects: .signatureUnchecked, vector: "signature-invalid"
+        ) {
+            Request(alice, .signedOver(.bodyHash)).refused()
+        },
+        Check(
+            "request/moved/challenge", .s2, "An old assertion beside a fresh challenge is refused.",
+            detects: .signatureUnchecked
+        ) {
+            Request(alice, .signedOver(.challenge)).refused()
+        }.needing(.requestChallenge),
+
+        Check(
+            "request/body/changed", .s5, "A body that is not the one that was signed is refused.",
+            detects: .bodyHashUnchecked, vector: "body-hash-mismatch"
+        ) {
+            Request(alice, .signedOver(.body)).refused()
+        },
+        Check(
+            "request/body/changed/every-route", .s5, "Every push route, DELETE too, compares the body with its hash.",
+            detects: .bodyHashSkippedOnDelete
+        ) {
+            for route in Request.toEachRoute(alice) {
+                route.refused(each: [.signedOver(.body), .signedOver(.body, .empty)])
+            }
+        },
+        Check(
+            "request/body/near-hash", .s5, "A body hash that is right only in part is refused, though it is signed.",
+            detects: .bodyHashPrefixCompared, vector: "body-hash-mismatch"
+        ) {
+            Request(alice).refused(
+                each: [Edit.flip(-1), .flip(0), .cut(18), .append([0, 0, 0])].map { .edit(.bodyHash, $0) })
+        },
+        Check(
+            "request/body/hash-in-other-case", .s5, "A body hash that is empty, or in another case, is refused.",
+            detects: .bodyHashUnchecked
+        ) {
+            Request(alice).refused(each: [.encoded(.bodyHash, .swapCase), .edit(.bodyHash, .empty)])
+        }.needing(.protocolWire),
+        Check(
+            "request/body/respaced-after-signing", .s5, "The same JSON in other bytes is not the body that was signed.",
+            detects: .reserialisedBodyAccepted, vector: "body-hash-mismatch"
+        ) {
+            Request(alice, .signedOver(.body, .compact)).with(.framing(.respaced)).refused()
+        }.needing(.protocolWire),
+
+        Check(
+            "request/forged/spends-no-counter", .s8, "A forged request does not move the counter.",
+            detects: .counterSpentBeforeVerifying
+        ) {
+            Request(alice, .otherKey, .counter(1000)).either()
+            Request(alice, .counter(5)).accepted()
+        },
+        Check(
+            "request/forged/spends-no-nonce", .s8, "A forged request does not spend its nonce.",
+            detects: .nonceSpentBeforeVerifying
+        ) {
+            Request(alice, .otherKey, .nonce("{n}")).either()
+            Request(alice, .omit(.assertion), .nonce("{n}")).either()
+            Request(alice, .nonce("{n}")).accepted()
+        },
+        Check(
+            "request/body/changed-spends-nothing", .s8,
+            "A request with a changed body spends neither its counter nor its nonce.", detects: .bodyHashCheckedLast
+        ) {
+            Request(alice, .signedOver(.body), .counter(1000), .nonce("{n}")).refusedAlone()
+            Request(alice, .counter(5), .nonce("{n}")).accepted()
+        },
+        Check(
+            "request/forged/registers-no-game", .s8, "A forged request registers no game.",
+            detects: .routeRunsBeforeVerifying
+        ) {
+            for defect in [Deviation.otherKey, .signedOver(.body)] {
+                RegisterGame(alice, game, defect, .otherSecret).either()
+            }
+            RegisterGame(alice, game).accepted()
+        },
+        Check(
+            "request/forged/changes-no-address", .s8,
+            "A forged request adds no address, removes none, and sends no push.", detects: .routeRunsBeforeVerifying
+        ) {
+            Register(bob, home)
+            for defect in [Deviation.otherKey, .signedOver(.body)] {
+                Publish(alice, to: home, defect).refusedAndUnsent()
+                Register(bob, away, defect, .token(of: carol)).refusedAlone()
+                Unregister(bob, home).with(defect).refusedAlone()
+            }
+            Publish(alice, to: away).reaches(judging: .scope)
+            Publish(alice, to: home).reaches(bob)
+        },
+        Check(
+            "request/refused-by-route/spends-counter", .s8,
+            "A sound request that its route refuses still spends its counter and its nonce.", detects: .refusalRollsBack
+        ) {
+            RegisterGame(alice, game)
+            Register(alice, home, .omit(.token), .counter(10), .nonce("{n}")).refusedAlone()
+            Register(alice, home, .counter(10)).refusedAlone()
+            Register(alice, home, .counter(20), .nonce("{n}")).refusedAlone()
+
+            Publish(alice, to: home, in: game, .otherSecret, .counter(50)).either()
+            Publish(alice, to: home, in: game, .counter(50)).refusedAlone()
+            Register(alice, home).with(.counter(60)).control()
+        },
+    ]
+}

@@ -1,0 +1,172 @@
+import AttestMint
+import AttestScenario
+
+// The cast. Installs are enrolled, and games and rooms registered, at their first use; `stranger` and `unknown` never are.
+let (alice, bob, carol, dave, stranger) = ("alice", "bob", "carol", "dave", "stranger")
+let (game, otherGame, room, otherRoom, unknown) = ("{game}", "{other game}", "{room}", "{other room}", "{unknown}")
+let (home, away) = ("{home}", "{away}")
+
+struct Challenge: Move {
+    var draft: Draft
+    init(_ actor: String, heldAs label: String? = nil, _ defects: Deviation...) {
+        draft = Draft(.challenge, actor, [.challenge: label], defects)
+    }
+}
+
+struct Enrol: Move {
+    var draft: Draft
+    init(_ actor: String, _ defects: Deviation...) { draft = Draft(.enrol, actor, [:], defects) }
+}
+
+/// A signed request to whichever route the profile protects.
+struct Request: Move {
+    var draft: Draft
+    init(_ actor: String, _ defects: Deviation...) { draft = Draft(.request, actor, [:], defects) }
+
+    private init(_ draft: Draft) { self.draft = draft }
+
+    /// A valid request to each of the protocol's protected routes.
+    static func toEachRoute(_ actor: String) -> [Request] {
+        [
+            RegisterGame(actor, game).draft, Register(actor, home).draft, Unregister(actor, away).draft,
+            Publish(actor, to: away).draft,
+        ].map(Request.init)
+    }
+}
+
+struct RegisterGame: Move {
+    var draft: Draft
+    init(_ actor: String, _ credID: String, _ defects: Deviation...) {
+        draft = Draft(.registerGame, actor, [.credID: credID], defects)
+    }
+}
+
+struct Register: Move {
+    var draft: Draft
+    init(_ actor: String, _ address: String, in credID: String? = nil, _ defects: Deviation...) {
+        draft = Draft(.register, actor, to: [Address(address, in: credID)], defects)
+    }
+    init(_ actor: String, all addresses: [Address], _ defects: Deviation...) {
+        draft = Draft(.register, actor, to: addresses, defects)
+    }
+}
+
+struct Unregister: Move {
+    var draft: Draft
+    init(_ actor: String, _ address: String, in credID: String? = nil) {
+        self.init(actor, all: [Address(address, in: credID)])
+    }
+    init(_ actor: String, all addresses: [Address]) { draft = Draft(.unregister, actor, to: addresses) }
+}
+
+struct Publish: Move {
+    var draft: Draft
+    init(_ actor: String, to address: String, in credID: String? = nil, _ defects: Deviation...) {
+        draft = Draft(.publish, actor, [.credID: credID], to: [Address(address)], defects)
+    }
+    init(_ actor: String, toAll addresses: [String], in credID: String? = nil) {
+        draft = Draft(.publish, actor, [.credID: credID], to: addresses.map { Address($0) })
+    }
+
+    /// Accepted, and delivered to exactly these installs.
+    func reaches(_ installs: String...) -> Step {
+        expecting(.accepted) { $0.delivery = Delivery(installs, focus: .everything) }
+    }
+
+    /// Delivered to these installs, where the check is about one side of that only.
+    func reaches(_ installs: String..., judging focus: Delivery.Focus) -> Step {
+        expecting(.setUp) { $0.delivery = Delivery(installs, focus: focus) }
+    }
+
+    func refusedAndUnsent() -> Step { expecting(.refused) { $0.delivery = Delivery([], focus: .scope) } }
+}
+
+struct RegisterRoom: Move {
+    var draft: Draft
+    init(_ roomID: String, _ defects: Deviation...) { draft = Draft(.registerRoom, "host", [.roomID: roomID], defects) }
+}
+
+struct Connect: Move {
+    var draft: Draft
+    init(_ socket: String, to roomID: String, _ defects: Deviation...) {
+        draft = Draft(.connect, socket, [.roomID: roomID], defects)
+    }
+}
+
+struct Message: Move {
+    var draft: Draft
+    init(_ text: String = "hello", _ defects: Deviation...) {
+        draft = Draft(.message, "sender", [.text: text], defects)
+    }
+}
+
+/// The very bytes of a labelled step, again.
+struct Replay: Move {
+    var draft: Draft
+    init(_ label: String) { draft = Draft(.replay, "", [.step: label]) }
+}
+
+/// Eight requests, released together.
+struct Race: Move {
+    var draft = Draft(.together)
+    init(_ move: (Int) -> some Move) { draft.step.steps = (1...8).map { move($0).draft.step } }
+
+    func hasOneWinnerAtMost() -> Step { expecting(.atMostOne) }
+}
+
+struct Send: Move {
+    var draft: Draft
+    init(_ socket: String, _ text: String, _ form: Deviation...) { draft = Draft(.send, socket, [.text: text], form) }
+}
+
+/// The next message at a socket. Alone it is a barrier; with `accepted` the check fails without it.
+struct Receive: Move {
+    var draft: Draft
+    init(_ socket: String, _ text: String, _ form: Deviation...) {
+        draft = Draft(.receive, socket, [.text: text], form)
+    }
+}
+
+extension Step {
+    static func closing(_ socket: String) -> Step { Step(.close, socket) }
+    static func dropping(_ socket: String) -> Step { Step(.drop, socket) }
+    static func closedByServer(_ socket: String) -> Step { Step(.awaitClose, socket) }
+    static func waiting(_ pause: Pause) -> Step { Step(.wait, "", [.seconds: pause.rawValue]) }
+    static let restarting = Step(.restart)
+
+    /// From now on the sink gives this answer for the install's token.
+    static func apns(answers status: Int, for install: String) -> Step {
+        Step(.answerPush, install, [.status: String(status)])
+    }
+}
+
+extension Deviation {
+    static let unsigned = framing(.unsigned)
+    static let binary = framing(.opcode, 2)
+    static let otherSecret = set(.secret, "{other secret}")
+    static let secretInQuery = query("secret", "{secret}")
+    static let inSandbox = set(.environment, "sandbox")
+
+    static func counter(_ value: Int) -> Deviation { set(.counter, String(value)) }
+    static func nonce(_ term: String) -> Deviation { set(.nonce, term) }
+    static func timestamp(_ term: String) -> Deviation { set(.timestamp, term) }
+    static func device(of actor: String) -> Deviation { set(.deviceID, "{\(actor)}") }
+    static func token(of actor: String) -> Deviation { set(.token, "{\(actor)}") }
+
+    /// MACs that are nearly right: in all but one byte, or as far as they go.
+    static let nearMACs: [Deviation] = [
+        edit(.mac, .flip(-1)), edit(.mac, .flip(0)), edit(.mac, .flip(16)), edit(.mac, .transpose),
+    ]
+    static let shortMACs: [Deviation] = [
+        edit(.mac, .cut(30)), edit(.mac, .cut(16)), edit(.mac, .cut(3)), encoded(.mac, .cut(1)),
+        encoded(.mac, .append("AAAA")), edit(.mac, .append([0, 0, 0])),
+    ]
+    /// The keys that a missing secret falls back to.
+    static let defaultKeys: [Deviation] = ["", "undefined", "null", "None", "secret"].map {
+        macOver(.secret, .text($0))
+    }
+    static let notNumbers: [Deviation] = ["NaN", "soon", "null", ""].map(timestamp)
+    static let notQuiteNumbers: [Deviation] = ["{now}abc", "{now}.5", "{now} 1", "{now},1"].map(timestamp)
+    static let farTimes: [Deviation] = ["0", "{now}000", "-{now}", "{now+4294967296}", "{9*30}", "Infinity"].map(
+        timestamp)
+}
