@@ -12,14 +12,20 @@ func library(_ name: String, _ pkgConfig: String, apt: String, brew: String) -> 
 let package = Package(
     name: "attestcheck",
     platforms: [.macOS(.v13)],
+    products: [
+        .executable(name: "attestcheck", targets: ["AttestCLI"]),
+        .library(name: "AttestKit", targets: ["AttestMint", "AttestVerify", "AttestChecks", "AttestRunner"]),
+    ],
     targets: [
+        .executableTarget(name: "AttestCLI", dependencies: ["AttestReport", "AttestChecks"]),
+        module("AttestReport", "AttestRunner"),
         module("AttestChecks", "AttestRunner", "AttestReference"),
         module("AttestRunner", "AttestProfile"),
         module("AttestProfile", "AttestScenario", "AttestNet"),
         module("AttestScenario", "AttestMint", "AttestRules"),
         module("AttestReference", "AttestVerify", "AttestNet", "AttestRules", "CSQLite"),
         module("AttestMint", "AttestCrypto", "AttestSystem"),
-        module("AttestVerify", "AttestCrypto"),
+        module("AttestVerify", "AttestCrypto", "AttestSystem"),
         module("AttestNet", "AttestCrypto", "AttestSystem", "CNGHTTP2"),
         module("AttestCrypto", "AttestCoding", "COpenSSL"),
         module("AttestSystem", "AttestCoding"),

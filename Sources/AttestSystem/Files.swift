@@ -33,6 +33,21 @@ package enum Files {
         return content
     }
 
+    /// Passes on each line as it arrives. One that is over the limit is dropped, and passed on as nil.
+    package static func forEachLine(of descriptor: Int32, limit: Int, _ body: (Bytes?) -> Void) throws {
+        var (line, buffer) = (Bytes(), Bytes(repeating: 0, count: 65536))
+        while case let count = Foundation.read(descriptor, &buffer, 65536), count != 0 {
+            if count < 0, errno == EINTR { continue }
+            guard count > 0 else { throw InputError("cannot read the input: \(lastSystemError())") }
+            for (index, piece) in buffer[..<count].split(separator: 10, omittingEmptySubsequences: false).enumerated() {
+                if index > 0 { body(line.count > limit ? nil : line) }
+                if index > 0 { line = [] }
+                if line.count <= limit { line += piece }
+            }
+        }
+        if !line.isEmpty { body(line.count > limit ? nil : line) }
+    }
+
     package static func document(_ path: String) throws -> Document { try Document(parsing: read(path), file: path) }
 
     package static func write(_ bytes: Bytes, to path: String, secret: Bool = false) throws {

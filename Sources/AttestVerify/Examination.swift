@@ -58,12 +58,13 @@ package struct Examination: Sendable {
 
     /// Reads the outer map of an attestation or assertion, whose keys a device sends in this order.
     mutating func outerMap(_ bytes: Bytes, keys: [String]) throws -> CBOR {
-        guard bytes.count <= Verifier.maximumSize else {
-            throw Refusal(.tooLarge, "it is over \(Verifier.maximumSize >> 10) KiB")
-        }
+        // The reader is bounded, so it goes first: what it finds says more than the size does.
         var reader = CBORReader(bytes[...])
         let object: CBOR
         do { object = try reader.read() } catch { throw Refusal(.malformedCBOR, error.description) }
+        guard bytes.count <= Verifier.maximumSize else {
+            throw Refusal(.tooLarge, "it is over \(Verifier.maximumSize >> 10) KiB")
+        }
         guard let entries = object.entries else { throw Refusal(.malformedObject, "the CBOR is not a map") }
         check(
             "bytes after the object", .trailingBytes, reader.rest.isEmpty, expected: "0",

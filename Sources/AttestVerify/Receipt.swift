@@ -8,9 +8,7 @@ package struct Receipt {
     package let hasSignedAttributes: Bool
 
     package init(_ bytes: Bytes) throws {
-        guard bytes.count <= Verifier.maximumSize else {
-            throw Refusal(.tooLarge, "the receipt is over \(Verifier.maximumSize >> 10) KiB")
-        }
+
         do {
             guard let signedData = try ASN1Node(parsing: bytes)[1, 0], let content = signedData[2, 1, 0] else {
                 throw InputError("there is no signed payload")
@@ -26,6 +24,9 @@ package struct Receipt {
             hasSignedAttributes = signedData.children.last?[0, 3]?.identifier == 0xa0
         } catch {
             throw Refusal(.receiptMalformed, "in the receipt, \(error)")
+        }
+        guard bytes.count <= Verifier.maximumSize else {
+            throw Refusal(.tooLarge, "the receipt is over \(Verifier.maximumSize >> 10) KiB")
         }
     }
 

@@ -57,11 +57,11 @@ extension Catalogue {
             "Identifiers of 1 and 128 characters, and with - and _, work on the push routes.",
             detects: .identifiersTooNarrow
         ) {
-            for term in unusual {
-                Enrol(term, .set(.deviceID, term)).accepted()
-                RegisterGame(term, term, .nonce(term)).accepted()
-                Register(term, all: [Address(term, in: term), Address("7", in: term)]).accepted()
-                Publish(term, toAll: [term, "7"], in: term).with(.set(.kind, term)).accepted()
+            for (install, term) in zip([alice, bob, carol], unusual) {
+                Enrol(install, .set(.deviceID, term)).accepted()
+                RegisterGame(install, term, .nonce(term)).accepted()
+                Register(install, all: [Address(term, in: term), Address("7", in: term)]).accepted()
+                Publish(install, toAll: [term, "7"], in: term).with(.set(.kind, term)).accepted()
             }
             Publish(alice, to: home, in: game, .set(.kind, "k")).accepted()
         },

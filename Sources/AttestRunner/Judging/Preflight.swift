@@ -23,6 +23,16 @@ package enum Area: CaseIterable, Sendable {
         }
     }
 
+    /// Each plain flow, for `--dry-run`. One that another contains is left out.
+    package static func plainFlows(on stage: Stage) -> [Check] {
+        let flows = allCases.map { ($0, $0.probe(on: stage)) }.filter { _, steps in
+            steps.allSatisfy { stage.skip($0) == nil }
+        }
+        return flows.filter { area, _ in area != .enrolment || !flows.contains { $0.0 == .requests } }.map {
+            Check(id: "\($0)", rule: .g1, sentence: "", steps: $1)
+        }
+    }
+
     /// The plain flow. Its last step is the one that a diagnosis varies.
     func probe(on stage: Stage) -> [Step] {
         var (register, publish) = (Step(.register, "probe"), Step(.publish, "probe", [.credID: "{game}"]))

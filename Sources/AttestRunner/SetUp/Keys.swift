@@ -1,6 +1,7 @@
 import AttestCoding
 import AttestCrypto
 import AttestMint
+import AttestSystem
 
 /// The secrets that the runner and the server under test share.
 package struct Keys: Sendable {
@@ -38,6 +39,13 @@ package struct Keys: Sendable {
             "version": JSON(Self.version), "authority": authority.json, "apnsKey": .string(apnsKey.scalar.base64),
             "apnsKeyID": .string(apnsKeyID), "messageKey": .string(messageKey),
         ]
+    }
+
+    /// Writes the system's roots and the decoy root to one file, for `SSL_CERT_FILE`, and returns its path.
+    package func systemRootsWithDecoy(in folder: TemporaryFolder) throws -> String {
+        let bundles = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"]
+        let system = bundles.first(where: Files.exists).flatMap { try? Files.read($0) } ?? []
+        return try folder.file("system-roots.pem", system.text + "\n" + authority.decoy.rootPEM)
     }
 
     /// The protocol's settings for a server, but for its ports and paths.

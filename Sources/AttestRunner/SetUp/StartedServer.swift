@@ -72,9 +72,7 @@ package final class StartedServer: Sendable {
         roomURL = config.hasRoomPort ? ServerURL(loopbackPort: try Listener.freePort(), isSecure: isSecure) : url
         rootFile = try folder.file("root.pem", keys.authority.rootPEM)
         try Files.makeFolder(folder.path + "/state")
-        let systemRoots = [
-            "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem",
-        ].lazy.compactMap { try? Files.read($0) }.first
+
         var settings = keys.settings(config, sinkPorts: sinkPorts)
         settings["PORT"] = String(url.port)
         settings["ROOM_PORT"] = config.hasRoomPort ? String(roomURL.port) : nil
@@ -82,8 +80,7 @@ package final class StartedServer: Sendable {
         settings["APP_ATTEST_ROOT_CERT_FILE"] = rootFile
         settings["APP_ATTEST_RECEIPT_ROOT_CERT_FILE"] = try folder.file(
             "receipt-root.pem", keys.authority.receiptRootPEM)
-        settings["SSL_CERT_FILE"] = try folder.file(
-            "system-roots.pem", (systemRoots?.text ?? "") + "\n" + keys.authority.decoy.rootPEM)
+        settings["SSL_CERT_FILE"] = try keys.systemRootsWithDecoy(in: folder)
         self.settings = settings
     }
 

@@ -49,7 +49,7 @@ package struct Workspace: Sendable {
             try write("keys.json", secret: true, keep: true) { Keys().json.pretty.text }
             try write("profile.json5", keep: true) { Starter.profile }
             try write("config.json5", keep: true) {
-                var ports = Set<Int>()
+                var ports = Set(start.sinkPorts ?? [])
                 while ports.count < 2 { ports.insert(try Listener.freePort()) }
                 return Starter.config(start, sinkPorts: ports.sorted())
             }

@@ -19,6 +19,18 @@ package enum ObjectKind: String, CaseIterable, Sendable {
     }
 }
 
+extension ObjectKind {
+    /// Reads an object as far as that needs no root, key or challenge. Only its structure says anything.
+    package func outline(of bytes: Bytes) -> Examination {
+        switch self {
+        case .attestation: Verifier(appID: "").examine(attestation: bytes, keyID: [], clientDataHash: [], at: 0)
+        case .assertion:
+            Verifier(appID: "").examine(assertion: bytes, publicKey: [], clientDataHash: [], previousCounter: nil)
+        case .receipt: Examination.of { _ in _ = try Receipt(bytes) }
+        }
+    }
+}
+
 /// Apple's certificates, by SHA-256 fingerprint.
 package enum AppleCertificates {
     package static func name(of der: Bytes) -> String? {

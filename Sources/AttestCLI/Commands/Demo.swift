@@ -1,0 +1,40 @@
+import AttestChecks
+import AttestReference
+import AttestReport
+import AttestRunner
+import AttestScenario
+import AttestSystem
+
+extension Command {
+    static let demo = Command(
+        name: "demo", usage: "",
+        summary: "Run the checks against the reference server, as fixed and as before the audit",
+        example: "attestcheck demo", options: [.seed]
+    ) { arguments in
+        Interrupt.watch()
+        let forms: [(title: String, faults: Set<Fault>, expected: FindingResult.Status)] = [
+            ("The reference server, as fixed", [], .holds),
+            ("The same server, as it was before the audit", Fault.preAudit, .broken),
+        ]
+        // Each finding shows its first failure, which should be the audit's own hole.
+        let isAboutAudit: (Check) -> Bool = { check in Fault.preAudit.contains { check.faults.contains($0.name) } }
+        let checks = Catalogue.checks.filter(isAboutAudit) + Catalogue.checks.filter { !isAboutAudit($0) }
+        var isAsExpected = true
+        for form in forms where !Interrupt.isRequested {
+            let stage = try Stage(
+                Target(launcher: ReferenceLauncher(faults: form.faults)), config: .reference, keys: Keys())
+            let report = Runner(stage, options: try arguments.runOptions()).run(checks)
+            Console.print(
+                form.title + "\n\n" + TextReport(isColoured: Console.isColoured, detailLimit: 1).renderFindings(report))
+            report.notes.forEach(Console.warn)
+            isAsExpected =
+                isAsExpected
+                && report.findings.allSatisfy {
+                    $0.status == ($0.finding.coreRules.isEmpty ? .notChecked : form.expected)
+                }
+        }
+        Console.print(
+            "Now try your own server:\n  attestcheck run --start 'COMMAND THAT STARTS IT' --leaked-bearer none")
+        return Interrupt.isRequested ? Interrupt.exitCode : isAsExpected ? 0 : 1
+    }
+}

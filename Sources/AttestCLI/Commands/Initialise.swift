@@ -1,0 +1,34 @@
+import AttestCoding
+import AttestRunner
+import AttestSystem
+
+extension Command {
+    static let initialise = Command(
+        name: "init", usage: "[FOLDER] [OPTIONS]",
+        summary: "Make a private test CA, a config, a profile and the server's settings",
+        example: "attestcheck init --app-id ABCDE12345.com.example.app",
+        options: Option.app + [Option("--sink-listen HOST[:PORT]", "where the APNs sink will listen")], operands: 0...1
+    ) { arguments in
+        let folder = arguments.operands.first ?? Workspace.defaultFolder
+        var config = Config()
+        try arguments.apply(to: &config)
+        let files = try Workspace.create(in: folder, startingFrom: config)
+        for (name, wasKept) in files { Console.print("  \(wasKept ? "kept " : "wrote")  \(folder)/\(name)") }
+        if !arguments.options.isEmpty, files.contains(where: { $0.name == "config.json5" && $0.wasKept }) {
+            Console.warn(
+                "the config was there already, so the options changed nothing: edit \(folder)/config.json5, and run init again"
+            )
+        }
+        Console.print(
+            """
+
+            A server that trusts this root accepts fake devices. It must never be production.
+
+            1. Give your test server the settings in \(folder)/server.env. Above all it must trust
+               \(Files.absolute(folder))/root.pem in place of Apple's root.
+            2. If its routes are not the built-in protocol's, describe them in \(folder)/profile.json5.
+            3. attestcheck run http://127.0.0.1:8787\(folder == Workspace.defaultFolder ? "" : " --config " + folder.shellQuoted) --leaked-bearer none
+            """)
+        return 0
+    }
+}

@@ -1,0 +1,63 @@
+import AttestChecks
+import AttestCoding
+import AttestMint
+import AttestProfile
+import AttestReference
+import AttestScenario
+
+extension Command {
+    static let list = Command(
+        name: "list", usage: "[OPTIONS]", summary: "List the checks, faults or deviations",
+        example: "attestcheck list --only F4",
+        options: Option.selection + [
+            Option("--faults", "the reference server's faults"),
+            Option("--deviations", "the deviations of `mint` and of scenario files"),
+            Option("--profile", "print the built-in profile"), Option("--markdown", "the checks, as the manual's page"),
+        ]
+    ) { arguments in
+        var lines: [String]
+        if arguments.has("--profile") {
+            lines = [Profile.protocolText]
+        } else if arguments.has("--markdown") {
+            lines = [Manual.cataloguePage]
+        } else if arguments.has("--faults") {
+            lines = Fault.all.map {
+                $0.name.padded(to: 38) + $0.rule.id.padded(to: 5) + $0.summary + ($0.isFuzzOnly ? " (fuzz-only)" : "")
+            }
+        } else if arguments.has("--deviations") {
+            lines = deviations
+        } else {
+            let checks = try Selection(only: arguments.all("--only"), skip: arguments.all("--skip")).split(
+                Catalogue.checks
+            ).selected
+            lines = checks.map {
+                $0.id.padded(to: 46) + $0.rule.id.padded(to: 5) + $0.rule.level.rawValue.padded(to: 8) + $0.sentence
+                    + ($0.isSlow ? " (--slow)" : "")
+            }
+        }
+        Console.print(lines.joined(separator: "\n"))
+        return 0
+    }
+
+    private static var deviations: [String] {
+        func line(_ form: String, _ summary: String) -> String { "  " + (form + "  ").padded(to: 34) + summary }
+        let minted =
+            Switch.allCases.map { ($0.rawValue, $0.about) }
+            + Setting.allCases.map { ("\($0.rawValue)=\($0.syntax)", $0.about) }
+            + Part.allCases.map { ($0.rawValue + "=EDIT", $0.about) }
+        let groups: [(String, ObjectKinds)] = [
+            ("Attestations and assertions", .both), ("Attestations and their receipts", .attestation),
+            ("Assertions", .assertion),
+        ]
+        return groups.flatMap { title, kinds in
+            [title + ":"] + minted.filter { $0.1.kinds == kinds }.map { line($0.0, $0.1.summary) } + [""]
+        }
+            + ["Requests and frames, in scenario files only:"]
+            + Verb.allCases.map { line("\($0.rawValue):\($0.syntax.text)", $0.syntax.summary) }
+            + Framing.allCases.map { line($0.rawValue + $0.syntax.text, $0.syntax.summary) }
+            + [
+                "", "EDIT: \(Edit.syntax). A negative N counts from the end.",
+                "FIELD: " + Field.allCases.map(\.rawValue).joined(separator: ", "),
+            ]
+    }
+}

@@ -1,0 +1,43 @@
+import AttestChecks
+import AttestRunner
+import AttestSystem
+
+extension Command {
+    static let run = Command(
+        name: "run", usage: "URL | --start COMMAND [OPTIONS]", summary: "Run the checks against a live server",
+        example: "attestcheck run --start 'node server.js' --leaked-bearer none --report junit:attestcheck.xml",
+        options: Option.target + Option.selection + Option.reporting + [
+            .require, Option("--slow", "also wait out the windows, and restart a started server"),
+            Option("--apple-root-only", "for production: fail if any fake device or unsigned request is accepted"),
+            Option("--dry-run", "print the requests of the valid flows, or of --only, and send nothing"),
+        ], operands: 0...1
+    ) { arguments in
+        let reporting = try Reporting(arguments)
+        var (selected, deselected) = try reporting.selection(from: Catalogue.checks)
+        let (options, stage) = (try arguments.runOptions(), try arguments.stage(url: arguments.operands.first))
+        guard !arguments.has("--dry-run") else {
+            if !arguments.has("--only") { selected = Area.plainFlows(on: stage) }
+            let report = Runner(stage, options: options).run(selected)
+            for problem in report.notes + report.checks.filter({ $0.status == .inconclusive }).map(\.description) {
+                Console.warn(problem)
+            }
+            for skipped in report.checks where skipped.status == .skip && arguments.has("--only") {
+                Console.warn(skipped.description)
+            }
+            return report.checks.contains { $0.status == .inconclusive } ? 2 : 0
+        }
+        Interrupt.watch()
+        return reporting.finish(
+            Runner(stage, options: options).run(selected, deselected: deselected), among: Catalogue.checks)
+    }
+}
+
+extension Arguments {
+    func runOptions() throws -> RunOptions {
+        var options = RunOptions()
+        (options.seed, options.jobs) = (try seed(), try int("--jobs", in: 1...256) ?? options.jobs)
+        (options.isSlow, options.isAppleRootOnly) = (has("--slow"), has("--apple-root-only"))
+        options.progress = { Console.showProgress($0, of: $1) }
+        return options
+    }
+}

@@ -1,0 +1,122 @@
+import AttestChecks
+import AttestCoding
+import AttestReport
+import AttestRules
+import AttestRunner
+import AttestScenario
+import AttestSystem
+
+extension Option {
+    static let selection = [
+        Option("--only GLOB", "run only these checks; a rule (R6) or a finding (F4) works too; repeatable"),
+        Option("--skip GLOB", "leave these checks out; repeatable"),
+    ]
+
+    static let reporting = [
+        Option("--strict", "let should rules fail the run too"),
+        Option(
+            "--report FORMAT:PATH", "also write text, json, junit, markdown or html; - is standard output; repeatable"),
+        Option("--baseline FILE", "failures that are known, and do not fail the run"),
+        Option("--write-baseline FILE", "record this run's failures as known"),
+    ]
+
+    static let require = Option("--require F1,F3", "exit with 3 unless these findings hold")
+}
+
+/// Where a command's results go. Everything that can be wrong with that is found before the run.
+struct Reporting {
+    private let arguments: Arguments
+    private let files: [(format: ReportFormat, path: String)]
+    private let required: [Finding]
+    let baseline: Baseline?
+
+    init(_ arguments: Arguments) throws {
+        self.arguments = arguments
+        files = try arguments.all("--report").map { text in
+            guard case (let name, let path?) = text.cut(at: ":"), !path.isEmpty else {
+                throw InputError("--report needs FORMAT:PATH, such as json:report.json, not '\(text)'")
+            }
+            return (try ReportFormat("report format", named: name == "md" ? "markdown" : name), path)
+        }
+        for path in files.map(\.path) + arguments.all("--write-baseline") where path != "-" {
+            try Files.requireWritable(path)
+        }
+        required = try arguments.list("--require").map { name in
+            guard let finding = Finding(id: name) else {
+                throw InputError.unknown("finding", name, among: Finding.allCases.map(\.id))
+            }
+            return finding
+        }
+        baseline = try arguments["--baseline"].map(Baseline.init(path:))
+    }
+
+    func selection(from checks: [Check]) throws -> (selected: [Check], deselected: [Check]) {
+        try Selection(only: arguments.all("--only"), skip: arguments.all("--skip")).split(checks)
+    }
+
+    /// Applies the baseline, writes the reports, and returns the exit code.
+    func finish(_ played: RunReport, among all: [Check]) -> Int32 {
+        var report = played
+        (report.isStrict, report.required) = (arguments.has("--strict"), required)
+        for index in report.checks.indices where report.checks[index].evidence != nil {
+            report.checks[index].again = again(report.checks[index].id, all, seed: report.seed)
+        }
+        var (baseline, isLost) = (baseline, false)
+        if let path = arguments["--write-baseline"], !report.wasUnreachable, !Interrupt.isRequested {
+            do {
+                try Baseline.write(
+                    report.checks.filter(\.isFailure).map { ($0.id, "\($0.rule.id): \($0.sentence)") }, to: path
+                ) { entry in
+                    !entry.text.hasPrefix(Baseline.fuzzPrefix)
+                        && (!all.contains { entry.matches($0.id) }
+                            || report.checks.contains { $0.status == .pass && entry.matches($0.id) })
+                }
+                baseline = try Baseline(path: path)
+            } catch {
+                Console.warn("\(error)")
+                isLost = true
+            }
+        }
+        baseline?.apply(to: &report, knownIDs: all.map(\.id))
+        if Interrupt.isRequested {
+            report.notes.append("Interrupted: the checks that had not finished are inconclusive.")
+        }
+        let isWritten = write(terminal: TextReport(isColoured: Console.isColoured).render(report)) { $0.render(report) }
+        return Interrupt.isRequested
+            ? Interrupt.exitCode : report.exitCode == 0 && (isLost || !isWritten) ? 2 : report.exitCode
+    }
+
+    /// Writes every report that it can, and returns whether that was all of them.
+    func write(terminal: String, _ render: (ReportFormat) -> Bytes) -> Bool {
+        var failures: [any Error] = []
+        for (format, path) in files where path != "-" {
+            do { try Files.write(render(format), to: path) } catch { failures.append(error) }
+        }
+        let piped = files.filter { $0.path == "-" }
+        Console.write(piped.isEmpty ? terminal.bytes : piped.flatMap { render($0.format) })
+        for failure in failures { Console.warn("\(failure)") }
+        return failures.isEmpty
+    }
+
+    /// The command that runs one check again. Secrets are left for the user to fill in.
+    private func again(_ id: String, _ all: [Check], seed: UInt64) -> String {
+        let needs = all.first { $0.id == id }?.needs ?? []
+        let dropped =
+            [
+                "--only", "--skip", "--seed", "--report", "--baseline", "--write-baseline", "--require", "--verbose",
+                "--jobs",
+            ]
+            + (needs.contains(.leakedBearer) ? [] : ["--leaked-bearer"])
+            + (needs.contains(.leakedKey) ? [] : ["--leaked-key"])
+        let options = arguments.options.filter { !dropped.contains($0.name) }.flatMap { name, value in
+            [name, ["--leaked-bearer", "--leaked-key", "--message-key"].contains(name) ? "SECRET" : value].compactMap {
+                $0
+            }
+        }
+        let seeding = arguments.command.options.contains { $0.name == "--seed" } ? ["--seed", String(seed)] : []
+        let words =
+            ["attestcheck", arguments.command.name] + arguments.operands + options + ["--only", id] + seeding
+            + (arguments.trailing.isEmpty ? [] : ["--"] + arguments.trailing)
+        return words.map(\.shellQuoted).joined(separator: " ")
+    }
+}

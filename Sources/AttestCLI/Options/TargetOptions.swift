@@ -1,0 +1,113 @@
+import AttestCoding
+import AttestCrypto
+import AttestNet
+import AttestProfile
+import AttestRunner
+import AttestSystem
+
+extension Option {
+    static let config = Option("--config FILE", "the config (default: .attestcheck/config.json5, if it is there)")
+    static let seed = Option("--seed N", "decides the scenarios; keys and identifiers are fresh in every play")
+    static let app = [
+        Option("--app-id TEAM.BUNDLE", "the App ID"),
+        Option("--environment NAME", "App Attest's environment: production or development"),
+    ]
+
+    /// For the commands that talk to a server.
+    static let target =
+        [
+            Option(
+                "--start COMMAND", "start the server with sh -c, with fresh keys and its settings in the environment"),
+            Option("--stop COMMAND", "also run this to end it, for what lives outside its process group"),
+            Option("--wait SECONDS", "how long a started server may take to answer (default: 30)"),
+            Option("--room-url URL", "where the rooms are, if not at URL; alone, only rooms are tested"),
+            config, Option("--profile FILE", "the server's wire, in place of the config's profile"),
+        ] + app + [
+            Option("--leaked-bearer VALUE", "the bearer secret that old builds shipped, or none"),
+            Option("--leaked-key VALUE", "a message key that old builds shipped, or none"),
+            Option("--message-key VALUE", "the key of signed messages, if it is not the one from init"),
+            Option(
+                "--sink-listen HOST[:PORT]", "where the APNs sink listens: the sandbox at PORT, production at the next"),
+            Option("--ca FILE", "trust this CA alone for TLS; a started server is then reached over https"),
+            Option("--any-host", "with --ca, skip the check of the certificate's name"),
+            Option("--rate N", "requests a second at most (default: no limit on loopback, 20 elsewhere)"),
+            Option("--timeout SECONDS", "after which a reply, push or message is missing (default: 5)"),
+            Option("--jobs N", "how many scenarios run at once"),
+            Option("--verbose", "print each exchange, with its signed strings"), seed,
+        ]
+}
+
+extension Arguments {
+    /// The config file, with the options over it.
+    func workspace() throws -> Workspace {
+        var workspace = try Workspace(configFile: self["--config"])
+        try apply(to: &workspace.config)
+        return workspace
+    }
+
+    func apply(to config: inout Config) throws {
+        if let path = self["--profile"] { config.profile = try Profile(path: path) }
+        if let appID = self["--app-id"] { try config.setAppID(appID) }
+        if let name = self["--environment"] {
+            config.isProduction = try AttestEnvironment("environment", named: name) == .production
+        }
+        for name in ["--leaked-bearer", "--leaked-key", "--message-key"] where self[name]?.isEmpty == true {
+            throw InputError("\(name) is empty. Is the variable that should hold it set?")
+        }
+        config.leakedBearer = self["--leaked-bearer"] ?? config.leakedBearer
+        config.leakedKey = self["--leaked-key"] ?? config.leakedKey
+        config.messageKey = self["--message-key"] ?? config.messageKey
+        config.rate = try positive("--rate") ?? config.rate
+        config.timeout = try positive("--timeout") ?? config.timeout
+        guard let listen = self["--sink-listen"] else { return }
+        guard let (host, port) = ServerURL.split(listen), port != 65535 else {
+            throw InputError("--sink-listen needs HOST or HOST:PORT, not '\(listen)'")
+        }
+        (config.sinkListen, config.sinkPorts) = (host, port.map { [$0, $0 + 1] } ?? config.sinkPorts)
+    }
+
+    func target(url: String?) throws -> Target {
+        var target = Target(url: try url.map(ServerURL.init), roomURL: try self["--room-url"].map(ServerURL.init))
+        if let start = self["--start"] {
+            guard url == nil, target.roomURL == nil else { throw usageError("give a URL or --start, not both") }
+            target.launcher = ShellLauncher(start: start, stop: self["--stop"])
+        } else if has("--stop") {
+            throw usageError("--stop goes with --start")
+        } else if url == nil, target.roomURL == nil {
+            guard has("--dry-run") else {
+                throw usageError("give the server's URL, or --start COMMAND: nothing has a default target")
+            }
+            target.url = try ServerURL("http://server.invalid")
+        }
+        target.wait = try positive("--wait") ?? target.wait
+        guard let file = self["--ca"] else {
+            guard !has("--any-host") else {
+                throw InputError(
+                    "--any-host needs --ca: without a pinned CA, skipping the name check would trust any certificate")
+            }
+            return target
+        }
+        target.trust = TLSTrust(
+            roots: try X509Certificate.all(in: Files.read(file), named: file), checksName: !has("--any-host"))
+        return target
+    }
+
+    func stage(url: String?) throws -> Stage {
+        let (target, workspace) = (try target(url: url), try workspace())
+        let (isDry, redact) = (has("--dry-run"), Locked<(@Sendable (String) -> String)?>(nil))
+        let print: @Sendable (Exchange) -> Void = { exchange in
+            let text =
+                "# \(exchange.prepared.step.summary.inert)\n"
+                + (redact.current?(exchange.transcript(width: 100_000)) ?? "")
+            let shown =
+                text.split(separator: "\n", omittingEmptySubsequences: false).map { $0.shortened(to: 2000) }.joined(
+                    separator: "\n") + "\n"
+            isDry ? Console.print(shown) : Console.tell(shown)
+        }
+        let stage = try Stage(
+            target, config: workspace.config, keys: workspace.keys(for: target), isOffline: isDry,
+            observer: isDry || has("--verbose") ? print : nil)
+        redact.with { $0 = { [weak stage] in stage?.redacted($0) ?? "" } }
+        return stage
+    }
+}

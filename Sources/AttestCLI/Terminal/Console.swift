@@ -1,0 +1,56 @@
+import AttestCoding
+import AttestSystem
+import Foundation
+
+/// Standard output and error. A stream that is closed or full never ends a run early.
+enum Console {
+    private static let failure = Locked<String?>(nil)
+    private static let status = Locked((isShown: false, next: Deadline(in: 0)))
+
+    /// Why output was lost. A reader that has gone away, as `head` does, is no failure.
+    static var outputFailure: String? { failure.current }
+
+    static var isColoured: Bool {
+        let environment = ProcessInfo.processInfo.environment
+        return isatty(1) != 0 && environment["NO_COLOR"]?.isEmpty != false && environment["TERM"] != "dumb"
+    }
+
+    /// The next socket would take a closed stream's number, and then get its text.
+    static func fillClosedStreams() {
+        for stream: Int32 in 0...2 where fcntl(stream, F_GETFD) < 0 { _ = open("/dev/null", O_RDWR) }
+    }
+
+    static func write(_ bytes: Bytes) {
+        clearStatus()
+        if !Files.write(bytes, to: 1), errno != EPIPE { failure.with { [cause = lastSystemError()] in $0 = cause } }
+    }
+
+    static func print(_ text: String) { write((text + "\n").bytes) }
+
+    /// A line for the user that is not the command's result.
+    static func tell(_ text: String) {
+        clearStatus()
+        Files.write((text.inertLines + "\n").bytes, to: 2)
+    }
+
+    static func warn(_ text: String) { tell("attestcheck: " + text) }
+
+    /// A line that each call replaces, on a terminal only.
+    static func showStatus(_ text: @autoclosure () -> String) {
+        guard isatty(2) != 0, ProcessInfo.processInfo.environment["TERM"] != "dumb" else { return }
+        status.with { status in
+            guard status.next.hasPassed else { return }
+            status = (true, Deadline(in: 0.1))
+            Files.write("\r\(text().prefix(79))\u{1b}[K".bytes, to: 2)
+        }
+    }
+
+    static func showProgress(_ done: Int, of total: Int) { showStatus("\(done) of \(total)") }
+
+    private static func clearStatus() {
+        status.with { status in
+            if status.isShown { Files.write("\r\u{1b}[K".bytes, to: 2) }
+            status.isShown = false
+        }
+    }
+}

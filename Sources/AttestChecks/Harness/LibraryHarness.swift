@@ -1,0 +1,115 @@
+import AttestCoding
+import AttestCrypto
+import AttestRunner
+import AttestScenario
+import AttestSystem
+
+/// Plays the App Attest vectors, minted afresh for the present time, against a verifier library's adapter.
+package final class LibraryHarness {
+    private struct Answer {
+        let verdict: String
+        let reason: String
+
+        var text: String { reason.isEmpty ? verdict : "\(verdict): \(reason.shortened(to: 300))" }
+    }
+
+    /// An interpreter may take a while to start.
+    private static let startAllowance = 20.0
+
+    package let vectors: [Vector]
+    private let command: [String]
+    private let timeout: Double
+    private let seed: UInt64
+    private let folder: TemporaryFolder
+    private let environment: [String: String]
+    private var adapter: ChildProcess?
+    private var answers: [String: Answer] = [:]
+    private var hasEverAnswered = false
+
+    package init(command: [String], kinds: [Vector.Kind], seed: UInt64, timeout: Double) throws {
+        let keys = Keys(seed: Seed(seed)["harness"])
+        let maker = VectorMaker(keys: keys, now: Int(unixTime()), seed: Seed(seed))
+        (self.command, self.timeout, self.seed, folder) = (command, timeout, seed, try TemporaryFolder())
+        vectors = try kinds.flatMap(maker.vectors)
+        environment = ["SSL_CERT_FILE": try keys.systemRootsWithDecoy(in: folder)]
+    }
+
+    package func run(_ selected: [Check], progress: (Int, Int) -> Void) throws -> RunReport {
+        let start = Deadline(in: 0)
+        defer { adapter?.finish(until: Deadline(in: 1)) }
+        var report = RunReport(seed: seed, target: command.map(\.shellQuoted).joined(separator: " "), checks: [])
+        let chosen = vectors.filter { vector in selected.contains { $0.id == vector.check.id } }
+        for (index, vector) in chosen.enumerated() {
+            // An adapter that has failed on its first two cases is not going to work.
+            report.wasUnreachable = !hasEverAnswered && answers.count >= 2
+            let isOver = report.wasUnreachable || Interrupt.isRequested
+            report.checks.append(
+                isOver
+                    ? CheckResult(vector.check, .inconclusive, reason: "the adapter was not asked") : try judge(vector))
+            progress(index + 1, chosen.count)
+        }
+        if !hasEverAnswered, let answer = answers.values.first {
+            report.checks = chosen.map {
+                CheckResult($0.check, .inconclusive, reason: "the adapter never answered; the notes say why")
+            }
+            report.notes = [
+                "The adapter never answered. It must write, and flush, one JSON line with the request's id for each line that it reads. \(answer.reason)"
+            ]
+            report.wasUnreachable = true
+        }
+        report.seconds = start.elapsed
+        return report
+    }
+
+    private func judge(_ vector: Vector) throws -> CheckResult {
+        let twin = try vectors.first { $0.check.id == vector.twin }.map(ask)
+        let (answer, expected) = (try ask(vector), vector.reason == nil ? "accept" : "refuse")
+        let subject = vector.check.steps.last { [.refused, .accepted].contains($0.expectation?.verdict) }
+        let evidence = CheckResult.Evidence(
+            sent: subject?.summary ?? "", expected: expected + (vector.reason.map { " (\($0))" } ?? ""),
+            got: answer.text, exchange: vector.request.compact.text)
+        if answer.verdict == "skip" {
+            return CheckResult(vector.check, .skip, reason: "the adapter answered \(answer.text)")
+        }
+        if let twin, twin.verdict != "accept", answer.verdict != "accept" {
+            return CheckResult(
+                vector.check, .inconclusive,
+                reason: "its valid twin, \(vector.twin ?? ""), got \(twin.verdict), so a refusal proves nothing")
+        }
+        return answer.verdict == expected
+            ? CheckResult(vector.check, .pass)
+            : CheckResult(vector.check, answer.verdict == "crash" ? .crash : .fail, evidence: evidence)
+    }
+
+    private func ask(_ vector: Vector) throws -> Answer {
+        if let known = answers[vector.check.id] { return known }
+        let deadline = Deadline(in: timeout + (adapter == nil ? Self.startAllowance / (hasEverAnswered ? 4 : 2) : 0))
+        let process = try adapter ?? ChildProcess(command, environment: environment)
+        adapter = process
+        var answer: Answer?
+        _ = process.send(vector.request.compact + [10], until: deadline)
+        // A library may print lines of its own.
+        while answer == nil, !deadline.hasPassed, let line = process.line(until: deadline) {
+            guard let json = try? JSON(parsing: line.withoutByteOrderMark), let verdict = json["verdict"]?.string,
+                json["id"] == vector.request["id"]
+            else { continue }
+            let isKnown = ["accept", "refuse", "crash", "skip"].contains(verdict)
+            answer = Answer(
+                verdict: isKnown ? verdict : "crash",
+                reason: isKnown ? json["reason"]?.string ?? "" : "the unknown verdict '\(verdict)'")
+            hasEverAnswered = true
+        }
+        if answer == nil {
+            let stalled = deadline.hasPassed
+            process.end(gracefully: false)
+            adapter = nil
+            answer = Answer(
+                verdict: "crash",
+                reason:
+                    "It \(stalled ? "stalled" : "exited with \(process.exitCode ?? -1)"). Its last output: \(process.log.suffix(240))"
+            )
+        }
+        answers[vector.check.id] = answer
+        return answer ?? Answer(verdict: "crash", reason: "")
+    }
+}

@@ -1,0 +1,60 @@
+import AttestCoding
+import AttestRules
+import AttestScenario
+
+/// What one step mints, beside the recipe that minted it and the verdict that it deserves.
+package struct Vector: Sendable {
+    package static let version = 1
+
+    /// Each kind has a file of its own.
+    package enum Kind: String, CaseIterable, Sendable {
+        case attestations, assertions, receipts, policy, requests, publishes, rooms, messages
+
+        init?(checkID: String) {
+            let folders: [String: Kind] = [
+                "attestation": .attestations, "assertion": .assertions, "receipt": .receipts, "policy": .policy,
+                "request": .requests, "publish": .publishes, "room": .rooms, "message": .messages,
+            ]
+            guard let kind = folders[checkID.cut(at: "/").head] else { return nil }
+            self = kind
+        }
+
+        /// Whether its requests are those of the library harness.
+        package var isForLibraries: Bool { [.attestations, .assertions, .receipts, .policy].contains(self) }
+    }
+
+    package let kind: Kind
+    /// The ID, rule and sentence, with the recipe as its steps.
+    package let check: Check
+    /// Nil if the vector is valid.
+    package let reason: String?
+    package let twin: String?
+    package let request: JSON
+    let intermediates: JSON
+
+    package var json: JSON {
+        [
+            "id": .string(check.id), "sentence": .string(check.sentence), "rule": .string(check.rule.id),
+            "level": .string(check.rule.level.rawValue),
+            "verdict": reason == nil ? "accept" : "refuse", "reason": reason.map(JSON.string),
+            "twin": twin.map(JSON.string),
+            "request": request, "intermediates": intermediates, "recipe": .array(check.steps.map(\.json)),
+        ]
+    }
+
+    /// The recipes of a vector file, as checks to play against a live server.
+    package static func recipes(in file: Document) throws -> [Check] {
+        try file.requireVersion(version)
+        return try file.required("vectors").items().filter { $0["recipe"] != nil }.map { vector in
+            let (id, ruleID) = (try vector.required("id").string(), try vector.required("rule").string())
+            guard let rule = Rule(id: ruleID) else {
+                throw vector.error(InputError.unknown("rule", ruleID, among: Rule.allCases.map(\.id)))
+            }
+            let check = Check(
+                id: id, rule: rule, sentence: try vector["sentence"]?.string() ?? "",
+                steps: try Step.list(vector.required("recipe")))
+            let source = Catalogue.checks.last { id == $0.id || ($0.vectorReasons != nil && id.hasPrefix($0.id + "/")) }
+            return (source?.needs ?? []).reduce(check) { $0.needing($1) }
+        }
+    }
+}

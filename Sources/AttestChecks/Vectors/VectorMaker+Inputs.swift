@@ -1,0 +1,102 @@
+import AttestCoding
+import AttestCrypto
+import AttestRunner
+import AttestScenario
+
+extension VectorMaker {
+    private func base64(_ bytes: Bytes?) -> JSON? { bytes.map { .string($0.base64) } }
+    private func hex(_ bytes: Bytes?) -> JSON? { bytes.map { .string($0.hex) } }
+    private func text(_ bytes: Bytes?) -> JSON? { bytes.map { .string($0.text) } }
+
+    /// What a verifier is given for the last exchange, and the values that the minter went through.
+    func describe(_ history: [Exchange], as kind: Vector.Kind, config: Config) -> (inputs: JSON, intermediates: JSON) {
+        guard let subject = history.last else { return (.null, .null) }
+        let (earlier, prepared) = (history.dropLast(), subject.prepared)
+        let counter =
+            earlier.filter { $0.prepared.step.actor == prepared.step.actor }.map(\.prepared.counter).max() ?? 0
+        var steps: JSON = [:]
+        if let minted = prepared.minted, kind != .receipts {
+            steps = [
+                "authData": hex(minted.authData), "clientDataHash": hex(minted.clientDataHash),
+                "nonce": hex(minted.nonce),
+                "signedDigest": prepared.step.action == .enrol ? nil : hex(sha256(minted.nonce)),
+            ]
+        }
+        if kind.isForLibraries {
+            return (libraryRequest(subject, kind: kind, previousCounter: counter, config: config), steps)
+        }
+
+        let http = prepared.request.http
+        let headers = http.headers.fields.filter { $0.name.hasPrefix("X-") }.map {
+            JSON.Member($0.name, .string($0.value))
+        }
+        var inputs: JSON = [
+            "now": .string(CivilTime(now).iso8601), "maxSkewSeconds": JSON(config.windows.maxSkew),
+            "method": .string(http.method), "target": .string(http.target),
+        ]
+        if prepared.step.action.isSigned {
+            let enrolment = earlier.last {
+                $0.prepared.step.action == .enrol && $0.prepared.step.actor == prepared.step.actor
+            }
+            let install: JSON = [
+                "deviceID": text(enrolment?.value(.deviceID)), "keyID": base64(prepared.device?.keyID),
+                "publicKey": base64(prepared.device?.publicKey), "counter": JSON(counter),
+            ]
+            inputs = inputs.adding([
+                "headers": .object(headers), "body": text(http.body), "appID": .string(config.appID),
+                "install": install,
+            ])
+            steps = (["signedClientData": text(prepared.composer.signed("clientData"))] as JSON).adding(steps)
+        }
+        if kind == .messages { inputs = inputs.adding(["key": .string(keys.messageKey)]) }
+        if kind == .rooms || kind == .publishes {
+            let field: Field = kind == .rooms ? .roomID : .credID
+            let registration = earlier.first {
+                [.registerRoom, .registerGame].contains($0.prepared.step.action)
+                    && $0.value(field) == subject.value(field)
+            }
+            inputs = inputs.adding(["storedSecret": registration?.value(.secret).map { .string($0.base64url) } ?? .null]
+            )
+        }
+        if let mac = prepared.composer.mac {
+            steps = steps.adding(["macKey": hex(mac.key), "macInput": text(mac.message), "mac": hex(mac.value)])
+        }
+        return (inputs, steps)
+    }
+
+    private func libraryRequest(_ subject: Exchange, kind: Vector.Kind, previousCounter: UInt32, config: Config) -> JSON
+    {
+        let (prepared, time) = (subject.prepared, JSON.string(CivilTime(now).iso8601))
+        let (appID, point, clientData) = (
+            JSON.string(config.appID), prepared.device?.publicKey ?? [], subject.value(.clientData) ?? []
+        )
+        if kind == .receipts {
+            return [
+                "op": "receipt", "appID": appID, "receiptRootPEM": .string(keys.authority.receiptRootPEM), "now": time,
+                "publicKey": base64(point), "receipt": base64(prepared.minted?.receipt),
+            ]
+        }
+        var request: JSON = [
+            "op": "attestation", "appID": appID, "environment": "production",
+            "rootPEM": .string(keys.authority.rootPEM), "now": time, "keyID": base64(subject.value(.keyID)),
+        ]
+        if prepared.step.action != .enrol {
+            request = [
+                "op": "assertion", "appID": appID, "publicKey": base64(point),
+                "publicKeyPEM": PublicKey(point: point).map { .string($0.pem) },
+                "previousCounter": JSON(previousCounter), "clientData": base64(clientData),
+            ]
+        }
+        if kind == .policy {
+            request = request.adding([
+                "allowedCategories": .array(config.allowedCategories.map { JSON($0) }),
+                "allowedBundleVersions": JSON(config.allowedBundleVersions),
+            ])
+        }
+        let challenge = subject.value(.challenge)
+        return request.adding([
+            "challenge": base64(challenge), "challengeText": text(challenge),
+            "clientDataHash": base64(sha256(clientData)), request["op"]?.string ?? "": base64(prepared.minted?.object),
+        ])
+    }
+}

@@ -1,0 +1,64 @@
+import AttestCoding
+import AttestRunner
+
+extension String {
+    /// As character data, or an attribute's value, in XML or HTML.
+    var markupEscaped: String {
+        let entities: [Unicode.Scalar: String] = ["&": "&amp;", "<": "&lt;", ">": "&gt;", "\"": "&quot;", "'": "&#39;"]
+        return inertLines.unicodeScalars.map { entities[$0] ?? String($0) }.joined()
+    }
+}
+
+/// One suite for each section. A case is red exactly where it makes the run fail or lack a verdict.
+enum JUnitReport {
+    static func render(_ report: RunReport) -> String {
+        func element(_ check: CheckResult) -> String? {
+            let counts = (check.isMust || report.isStrict) && !check.isKnown
+            switch check.status {
+            case .pass: return nil
+            case .fail: return counts ? "failure" : "skipped"
+            case .crash: return counts ? "error" : "skipped"
+            case .inconclusive: return check.isMust ? "error" : "skipped"
+            case .skip, .unconfirmed: return "skipped"
+            }
+        }
+        func totals(_ elements: [String?]) -> String {
+            "tests=\"\(elements.count)\""
+                + [("failures", "failure"), ("errors", "error"), ("skipped", "skipped")].map { name, kind in
+                    " \(name)=\"\(elements.count { $0 == kind })\""
+                }.joined()
+        }
+        let stale = report.staleEntries.map { _ in String?.some("failure") }
+        var lines = [
+            #"<?xml version="1.0" encoding="UTF-8"?>"#,
+            "<testsuites name=\"attestcheck\" \(totals(report.checks.map(element) + stale)) time=\"\(JSON(report.seconds).compact.text)\">",
+        ]
+        for section in report.sections where !section.checks.isEmpty {
+            lines.append(
+                "  <testsuite name=\"\((section.id + " " + section.title).trimmed.markupEscaped)\" \(totals(section.checks.map(element)))>"
+            )
+            for check in section.checks {
+                let start = "    <testcase classname=\"\(check.rule.id)\" name=\"\(check.id.inert.markupEscaped)\""
+                guard let name = element(check) else {
+                    lines.append(start + "/>")
+                    continue
+                }
+                let message = "\(check.status.rawValue) (\(check.heading)): \(check.reason ?? check.sentence)".inert
+                    .markupEscaped
+                let notes = check.status == .inconclusive ? report.notes : []
+                let body =
+                    (check.details.map { "\($0.label): \($0.text.inert)" } + notes
+                    + [check.evidence?.exchange].compactMap { $0 }).joined(separator: "\n")
+                lines.append(start + "><\(name) message=\"\(message)\">\(body.markupEscaped)</\(name)></testcase>")
+            }
+            lines.append("  </testsuite>")
+        }
+        if !stale.isEmpty {
+            let cases = report.staleEntries.map {
+                "    <testcase classname=\"baseline\" name=\"\($0.inert.markupEscaped)\"><failure message=\"out of date\"/></testcase>"
+            }
+            lines += ["  <testsuite name=\"Baseline\" \(totals(stale))>"] + cases + ["  </testsuite>"]
+        }
+        return (lines + ["</testsuites>", ""]).joined(separator: "\n")
+    }
+}
