@@ -17,7 +17,8 @@ let package = Package(
         .library(name: "AttestKit", targets: ["AttestMint", "AttestVerify", "AttestChecks", "AttestRunner"]),
     ],
     targets: [
-        .executableTarget(name: "AttestCLI", dependencies: ["AttestReport", "AttestChecks"]),
+        .executableTarget(name: "AttestCLI", dependencies: ["AttestFuzz", "AttestReport", "AttestChecks"]),
+        module("AttestFuzz", "AttestRunner"),
         module("AttestReport", "AttestRunner"),
         module("AttestChecks", "AttestRunner", "AttestReference"),
         module("AttestRunner", "AttestProfile"),

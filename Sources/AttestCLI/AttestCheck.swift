@@ -7,7 +7,8 @@ enum AttestCheck {
     static let version = "0.1.0"
 
     static let commands: [Command] = [
-        .demo, .initialise, .run, .harness, .pinning, .vectors, .mint, .verify, .inspect, .serve, .selfTest, .list,
+        .demo, .initialise, .run, .fuzz, .replay, .harness, .pinning, .vectors, .mint, .verify, .inspect, .serve,
+        .selfTest, .list,
         .explain,
     ]
 

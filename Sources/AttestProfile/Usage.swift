@@ -18,6 +18,8 @@ package struct Usage: Sendable {
     package fileprivate(set) var macParameter: String?
     fileprivate(set) var usesMilliseconds = false
 
+    package init() {}
+
     package func uses(_ field: Field) -> Bool {
         [carried, signed, authenticated].contains { $0.contains(field.rawValue) }
     }

@@ -53,6 +53,9 @@ package struct Check: Sendable {
     /// Whether it has no control, and so is only for a server that must refuse every fake device.
     package var isForProduction: Bool { needsNoEnrolment && steps.allSatisfy { $0.expectation?.verdict == .refused } }
 
+    /// False for a scenario that the fuzzer's model must judge.
+    package var hasExpectations: Bool { steps.contains { $0.expectation != nil } }
+
     package var restarts: Bool { steps.contains { $0.action == .restart } }
 
     /// Whether it waits out one of the server's windows.

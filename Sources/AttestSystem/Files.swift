@@ -87,6 +87,12 @@ package enum Files {
         return true
     }
 
+    /// Renames a file to a name that is not taken, and returns that.
+    package static func moveAside(_ path: String, suffix: String) -> String? {
+        let free = (1...).lazy.map { path + suffix + ($0 == 1 ? "" : "-\($0)") }.first { !exists($0) }
+        return free.flatMap { rename(path, $0) == 0 ? $0 : nil }
+    }
+
     package static func makeFolder(_ path: String) throws {
         if isFolder(path) { return }
         if folder(of: path) != path, !exists(folder(of: path)) { try makeFolder(folder(of: path)) }

@@ -23,6 +23,17 @@ extension Option {
     static let require = Option("--require F1,F3", "exit with 3 unless these findings hold")
 }
 
+extension Arguments {
+    /// These of the options as words, for a printed command. Secrets are left for the user to fill in.
+    func repeatable(keeping names: [String]) -> [String] {
+        options.filter { names.contains($0.name) && !["--seed", "--verbose", "--jobs"].contains($0.name) }.flatMap {
+            name, value in
+            let isSecret = ["--leaked-bearer", "--leaked-key", "--message-key"].contains(name) && value != "none"
+            return [name, isSecret ? "SECRET" : value].compactMap { $0 }
+        }
+    }
+}
+
 /// Where a command's results go. Everything that can be wrong with that is found before the run.
 struct Reporting {
     private let arguments: Arguments
@@ -98,21 +109,14 @@ struct Reporting {
         return failures.isEmpty
     }
 
-    /// The command that runs one check again. Secrets are left for the user to fill in.
+    /// The command that runs one check again.
     private func again(_ id: String, _ all: [Check], seed: UInt64) -> String {
         let needs = all.first { $0.id == id }?.needs ?? []
         let dropped =
-            [
-                "--only", "--skip", "--seed", "--report", "--baseline", "--write-baseline", "--require", "--verbose",
-                "--jobs",
-            ]
+            ["--only", "--skip", "--report", "--baseline", "--write-baseline", "--require"]
             + (needs.contains(.leakedBearer) ? [] : ["--leaked-bearer"])
             + (needs.contains(.leakedKey) ? [] : ["--leaked-key"])
-        let options = arguments.options.filter { !dropped.contains($0.name) }.flatMap { name, value in
-            [name, ["--leaked-bearer", "--leaked-key", "--message-key"].contains(name) ? "SECRET" : value].compactMap {
-                $0
-            }
-        }
+        let options = arguments.repeatable(keeping: arguments.options.map(\.name).filter { !dropped.contains($0) })
         let seeding = arguments.command.options.contains { $0.name == "--seed" } ? ["--seed", String(seed)] : []
         let words =
             ["attestcheck", arguments.command.name] + arguments.operands + options + ["--only", id] + seeding

@@ -28,7 +28,7 @@ extension Fault {
         "identifiers-truncated", .g2, "Only an identifier's first 64 characters are stored.")
     package static let joinedKeysCollide = Fault("joined-keys-collide", .g2, "The parts of a key are joined with `_`.")
     package static let identifiersTooNarrow = Fault(
-        "identifiers-too-narrow", .g2, "Identifiers must have 8 to 64 letters or digits.")
+        "identifiers-too-narrow", .g2, "Identifiers must have 4 to 64 letters or digits.")
     package static let identifiersUnchecked = Fault("identifiers-unchecked", .g3, "Any text is an identifier.")
     package static let identifierMayEndInNewline = Fault(
         "identifier-may-end-in-newline", .g3, "The identifier pattern ends in `$`, which allows a final line end.")

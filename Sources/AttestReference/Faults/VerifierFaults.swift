@@ -21,7 +21,8 @@ extension Service {
         let isCareless =
             isAttestation
             && [.rootTakenFromChain, .rootUnchecked, .leafSignatureUnchecked, .receiptOptional].contains(where: has)
-        try require(isLenient || isCareless || !examination.isUnusual, 400, "unusual-object")
+        try require(
+            isLenient || isCareless || has(.atFlagPromisesData) || !examination.isUnusual, 400, "unusual-object")
         guard let authData = examination.authData else { return }
         try require(!(has(.policyNeedsExtensions) && authData.category == nil), 403, Reason.categoryNotAllowed.rawValue)
         try require(!(has(.categoryBigEndian) && authData.category != nil), 403, Reason.categoryNotAllowed.rawValue)

@@ -27,7 +27,7 @@ extension Service {
         guard let text else { throw Rejection(has(.missingFieldUnhandled) ? 500 : 400, "missing-field") }
         let bytes = text.bytes.dropLast(has(.identifierMayEndInNewline) && text.utf8.last == 10 ? 1 : 0)
         var isValid = (1...128).contains(bytes.count) && bytes.allSatisfy { $0.isAlphanumeric || $0.isOne(of: "_-") }
-        if has(.identifiersTooNarrow) { isValid = (8...64).contains(bytes.count) && bytes.allSatisfy(\.isAlphanumeric) }
+        if has(.identifiersTooNarrow) { isValid = (4...64).contains(bytes.count) && bytes.allSatisfy(\.isAlphanumeric) }
         try require(isValid || has(.identifiersUnchecked), 400, "malformed-identifier")
         try require(!(has(.objectAsMap) && Self.objectMembers.contains(text)), 409, "taken")
         return text

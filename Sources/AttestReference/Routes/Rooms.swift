@@ -33,16 +33,15 @@ extension Service {
             connection, room: stored(room), names: ["authorID", "deviceID"].map { request.query[$0] ?? "" }, settings)
         if has(.refusedCallerJoins) { relay.join(peer) }
         let nonce = try transaction {
-            let (nonce, key) = (try admit(request, to: visit(room)), try request.header("Sec-WebSocket-Key") ?? "")
-            let accept = has(.wrongAcceptValue) ? key : Frame.acceptValue(forKey: key)
+            let nonce = try admit(request, to: visit(room))
             if !has(.connectIsNoActivity) { try markActive(room) }
-            relay.join(
-                peer,
-                greeting: HTTPResponse(
-                    101, headers: ["Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": accept]
-                ).serialized())
             return nonce
         }
+        // Only now that the nonce is committed may the caller hear that it is in (T2).
+        let key = request.http.headers["Sec-WebSocket-Key"] ?? ""
+        let accept = has(.wrongAcceptValue) ? key : Frame.acceptValue(forKey: key)
+        let headers: Headers = ["Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": accept]
+        relay.join(peer, greeting: HTTPResponse(101, headers: headers).serialized())
         relay.serve(peer) {
             try? transaction {
                 if !has(.connectIsNoActivity) { try markActive(room) }

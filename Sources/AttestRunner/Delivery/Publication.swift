@@ -33,7 +33,7 @@ package struct Publication: Sendable {
         package var duplicate: PushTarget? {
             var done = Set<PushTarget>()
             return pushes.first { push in
-                defer { if push.status != 429, push.status < 500 { done.insert(push.target) } }
+                defer { if !push.mayBeRetried { done.insert(push.target) } }
                 return done.contains(push.target)
             }?.target
         }
@@ -49,12 +49,15 @@ package struct Publication: Sendable {
             let same = unmarked.filter {
                 publications[$0].payload == payload && publications[$0].kind == push.json?["kind"]?.string
             }
-            let candidates = [marked, same].first { !$0.isEmpty } ?? unmarked + matches.indices
-            let open = candidates.filter { !matches[$0].pushes.contains { $0.target == push.target } }
-            let index =
-                open.first { publications[$0].required.contains(push.target) }
-                ?? open.first { publications[$0].allowed.contains(push.target) }
-            matches[index ?? candidates[candidates.count - 1]].pushes.append(push)
+            let tiers = marked.isEmpty ? [same, unmarked, Array(matches.indices)] : [marked]
+            let waiting = tiers.compactMap { tier in
+                let open = tier.filter { !matches[$0].pushes.contains { $0.target == push.target } }
+                return open.first { publications[$0].required.contains(push.target) }
+                    ?? open.first { publications[$0].allowed.contains(push.target) }
+            }
+            // A retry belongs with the push that APNs did not take.
+            let retried = same.last { matches[$0].pushes.last { $0.target == push.target }?.mayBeRetried == true }
+            matches[waiting.first ?? retried ?? tiers.compactMap(\.last)[0]].pushes.append(push)
         }
         return matches
     }

@@ -19,7 +19,9 @@ package struct Push: Sendable {
     package let json: JSON?
     let arrival: Double
     /// The status that the sink answered with.
-    var status = 200
+    package fileprivate(set) var status = 200
+
+    var mayBeRetried: Bool { status == 429 || status >= 500 }
 
     /// The start of the payload, which names the publish.
     var mark: String { String(json?["payload"]?.string?.prefix(16) ?? "") }
@@ -41,7 +43,7 @@ package final class Sink: Sendable {
     var ports: [Int] { listeners.map(\.port) }
 
     /// How many different JWTs have come, up to 100.
-    var providerTokenCount: Int { routes.with { $0.providerTokens.count } }
+    package var providerTokenCount: Int { routes.with { $0.providerTokens.count } }
 
     init(host: String, ports: [Int]) throws {
         listeners = try zip(Self.environments, ports).map { [routes] environment, port in

@@ -89,6 +89,7 @@ struct Diagnosis {
                 [.part(.flags, .replace([$0]))], "only flags such as 0x\([$0].hex)",
                 "a device's flags are 0x40 or 0xC0, even where no credential data follows")
         }
+        all.append(server([.ios27], "only objects with OS 27's extensions map", "devices before OS 27 send none"))
         if action != .enrol {
             all.append(
                 server(

@@ -106,7 +106,7 @@ package struct Preflight: Sendable {
     }
 
     /// The result of a check that cannot usefully run.
-    func verdict(on check: Check) -> CheckResult? {
+    package func verdict(on check: Check) -> CheckResult? {
         let areas = Area.all(in: check.steps)
         for area in areas {
             switch states[area] {

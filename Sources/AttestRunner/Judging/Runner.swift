@@ -28,17 +28,24 @@ package final class Runner: Sendable {
 
     package init(_ stage: Stage, options: RunOptions) { (self.stage, self.options) = (stage, options) }
 
-    /// Opens the stage, and closes it again.
-    package func run(_ checks: [Check], deselected: [Check] = []) -> RunReport {
+    /// Opens the stage, and closes it again. While it is open, `judge` plays the `others` in its own way.
+    package func run(
+        _ checks: [Check], deselected: [Check] = [], then others: [Check] = [],
+        judge: ([Check]) -> (results: [CheckResult], notes: [String]) = { _ in ([], []) }
+    ) -> RunReport {
         let start = Deadline(in: 0)
         defer { stage.close() }
         var report = RunReport(seed: options.seed, target: (stage.url ?? stage.roomURL)?.description ?? "", checks: [])
         do {
             try stage.open()
             report.checks = play(checks)
+            if !others.isEmpty, case let judged = judge(others) {
+                report.checks += judged.results
+                judged.notes.forEach(note)
+            }
         } catch {
             note("\(error)")
-            report.checks = checks.map {
+            report.checks = (checks + others).map {
                 skip($0)?.result($0)
                     ?? CheckResult($0, .inconclusive, reason: "the server could not be used; the notes say why")
             }

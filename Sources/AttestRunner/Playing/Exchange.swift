@@ -20,6 +20,8 @@ package struct Prepared {
     package let mayClose: Bool
     /// The challenge that was fetched for it, unless one was held from earlier.
     package let fetched: Bytes?
+    /// The step's deviceID, before any deviation.
+    package let claimedDevice: Bytes?
 }
 
 /// A request, and what came of it.

@@ -125,6 +125,9 @@ extension Player {
                 [.header, .query, .member].contains(deviation.verb)
                 || [Framing.padded.rawValue, Setting.category.rawValue, Setting.bundleVersion.rawValue].contains(
                     deviation.name)
+            if deviation.verb == .macOver, let edit = deviation.value, edit.hasPrefix("text:{") {
+                return Deviation(name: deviation.name, value: cast.expand(edit))
+            }
             guard holdsTerm, let term = deviation.value else { return deviation }
             return Deviation(
                 name: deviation.name,
@@ -153,7 +156,7 @@ extension Player {
             counter: counter, minted: result.minted,
             mark: step.action == .publish ? special("mark") ?? "" : "",
             mayClose: step.expectation?.mayClose == true || isPastLimit || isIrregular,
-            fetched: fetch?.captures["challenge"])
+            fetched: fetch?.captures["challenge"], claimedDevice: inputs.values["deviceID"])
     }
 }
 

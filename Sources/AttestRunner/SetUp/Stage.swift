@@ -44,7 +44,7 @@ package final class Stage: Sendable {
     let clockDifference = Locked(0)
     /// Sends nothing, and takes every reply to be as expected.
     let isOffline: Bool
-    let clock: @Sendable () -> Double
+    package let clock: @Sendable () -> Double
     /// Sees every exchange, for `--verbose` and `--dry-run`.
     let observer: (@Sendable (Exchange) -> Void)?
 

@@ -1,0 +1,97 @@
+import AttestCoding
+import AttestFuzz
+import AttestReport
+import AttestRunner
+import AttestSystem
+
+extension Command {
+    static let fuzz = Command(
+        name: "fuzz", usage: "URL | --start COMMAND [OPTIONS]",
+        summary: "Play signed, mutated scenarios, and judge them by a model of the protocol",
+        example: "attestcheck fuzz --start 'node server.js' --time 600 --corpus corpus --out failures",
+        options: Option.target + Option.reporting + [
+            Option("--time SECONDS", "stop after this long (default: 60, unless another limit is given)"),
+            Option("--cases N", "stop after this many scenarios"),
+            Option("--max-requests N", "start no scenario after this many requests"),
+            Option("--corpus DIR", "start from these scenarios, and add new ones"),
+            Option("--out DIR", "where reproducers go (default: fuzz-out)"),
+            Option("--shard I/N", "be the I-th of N parallel jobs, from 1"),
+            Option("--fail-fast", "stop at the first failure"),
+            Option("--no-shrink", "save failures as they were found"),
+            Option("--no-races", "run no steps concurrently"),
+            Option("--reset COMMAND", "run this when valid requests stop being accepted, to empty the database"),
+            Option("--minimise DIR", "do not fuzz: write the corpus's smallest useful part to this folder"),
+            Option("--allow-remote", "fuzz a server that is not on loopback"),
+        ], operands: 0...1
+    ) { arguments in
+        let reporting = try Reporting(arguments)
+        var options = try arguments.fuzzOptions()
+        options.baseline = reporting.baseline ?? Baseline()
+        let stage = try arguments.stage(url: arguments.operands.first)
+        if let remote = [stage.url, stage.roomURL].compactMap({ $0 }).first(where: { !$0.isLoopback }),
+            !arguments.has("--allow-remote")
+        {
+            throw InputError(
+                "\(remote) is not on loopback. Fuzzing fills a database and may crash a server: if it is yours to test, add --allow-remote"
+            )
+        }
+        Interrupt.watch()
+        if let folder = arguments["--minimise"] {
+            guard options.corpusFolder != nil else { throw arguments.usageError("--minimise needs --corpus") }
+            let result = try Fuzzer(stage, options: options).minimise(into: folder)
+            result.notes.forEach(Console.warn)
+            Console.print("wrote \(result.after) of \(result.before) scenarios to \(folder)")
+            return 0
+        }
+        let report = try Fuzzer(stage, options: options).run()
+        let run = report.asRun { file in
+            (["attestcheck", "replay", file] + arguments.operands
+                + arguments.repeatable(keeping: Option.target.map(\.name))).map(\.shellQuoted).joined(separator: " ")
+        }
+        var isWritten = reporting.write(terminal: TextReport(isColoured: Console.isColoured).render(run)) {
+            $0 == .json ? report.json.pretty : $0.render(run)
+        }
+        if let path = arguments["--write-baseline"] {
+            do {
+                try Baseline.write(report.failures.map { ($0.failure.signature, $0.failure.kind.rawValue) }, to: path) {
+                    _ in false
+                }
+            } catch {
+                Console.warn("\(error)")
+                isWritten = false
+            }
+        }
+        // For a fuzzer, Ctrl-C is an ordinary way to stop.
+        return report.exitCode == 0 && !isWritten ? 2 : report.exitCode
+    }
+}
+
+extension Arguments {
+    fileprivate func fuzzOptions() throws -> FuzzOptions {
+        var options = FuzzOptions()
+        (options.seed, options.jobs) = (try seed(), try int("--jobs", in: 1...256) ?? options.jobs)
+        (options.cases, options.maximumRequests) = (
+            try int("--cases", in: 1...1 << 40), try int("--max-requests", in: 1...1 << 40)
+        )
+        options.seconds = try positive("--time") ?? (options.cases == nil && options.maximumRequests == nil ? 60 : nil)
+        (options.corpusFolder, options.outFolder, options.resetCommand) = (
+            self["--corpus"], self["--out"] ?? options.outFolder, self["--reset"]
+        )
+        (options.isStrict, options.failsFast, options.shrinks, options.allowsRaces) = (
+            has("--strict"), has("--fail-fast"), !has("--no-shrink"), !has("--no-races")
+        )
+        if let text = self["--shard"] {
+            guard let index = Int(text.cut(at: "/").head), let count = Int(text.cut(at: "/").tail ?? ""), index >= 1,
+                index <= count
+            else {
+                throw InputError("--shard needs I/N, with I from 1 to N, not '\(text)'")
+            }
+            options.shard = (index, count)
+        }
+        for folder in [self["--out"], options.corpusFolder].compactMap({ $0 }) {
+            try Files.requireWritable(folder + "/scenario.json")
+        }
+        options.progress = { report in Console.showStatus(report.statusLine) }
+        return options
+    }
+}

@@ -1,0 +1,225 @@
+import AttestCrypto
+import AttestMint
+import AttestRunner
+import AttestScenario
+
+/// Makes one scenario, from nothing or from others. The dice decide everything.
+struct Generator {
+    /// What the target can be asked.
+    struct Abilities: Sendable {
+        let stage: Stage
+        let areas: [Area]
+        let seesPushes: Bool
+        let allowsRaces: Bool
+    }
+
+    static let maximumSteps = 150
+
+    let abilities: Abilities
+    var dice: Dice
+    var steps: [Step] = []
+    let vocabulary: Vocabulary
+    private let perturbation: Perturbation
+    /// Each scenario has its own mix of actions and its own share of odd steps, which reaches further than one mix would.
+    private var actions: [Action] = []
+    private let oddShare: Int
+
+    var stage: Stage { abilities.stage }
+
+    init(_ abilities: Abilities, seed: Seed) {
+        (self.abilities, dice) = (abilities, Dice(seed))
+        let config = abilities.stage.config
+        vocabulary = Vocabulary(&dice, isFree: config.profile.isProtocol && config.profile.shapes.isEmpty)
+        perturbation = Perturbation(
+            vocabulary: vocabulary, window: config.windows.maxSkew,
+            isProtocol: config.profile.isProtocol && config.profile.shapes.isEmpty)
+        oddShare = dice.pick([5, 20, 35, 50])
+        let push: [Action] = [
+            .request, .registerGame, .register, .register, .register, .unregister, .publish, .publish, .publish,
+            .publish,
+        ]
+        let relay: [Action] = [.connect, .connect, .send, .send, .send, .send, .send, .close, .drop]
+        let mixes: [[Action]] = [
+            [.enrol, .enrol, .enrol, .enrol, .challenge, .request, .request], [.request, .request, .request, .enrol],
+            push, push, push + [.answerPush], push + [.enrol],
+            [.registerGame, .publish, .publish], [.registerRoom, .connect, .connect, .connect, .close], relay,
+            relay + [.registerRoom], [.message],
+            push + relay + [.registerRoom, .enrol, .message],
+        ]
+        let usable = mixes.map { $0.filter(isPossible) }.filter { !$0.isEmpty }
+        actions = usable.isEmpty ? [] : dice.pick(usable)
+    }
+
+    private func isPossible(_ action: Action) -> Bool {
+        let area: Area =
+            action.isSigned || action == .answerPush
+            ? .requests : [.enrol, .challenge].contains(action) ? .enrolment : action == .message ? .messages : .rooms
+        guard abilities.areas.contains(area) else { return false }
+        return action == .answerPush
+            ? abilities.seesPushes : !action.isRequest || stage.config.profile.operation(for: action) != nil
+    }
+
+    mutating func fresh() -> [Step] {
+        let length = dice.pick([8, 14, 24, 36])
+        for _ in 0..<length where steps.count < length + 6 { extend() }
+        return finished()
+    }
+
+    /// Adds a step, with whatever must come first for it to get anywhere.
+    mutating func extend() {
+        guard !actions.isEmpty else { return }
+        let roll = dice.below(100)
+        if roll < 4, replayEarlier() { return }
+        if roll < 14, revisitEarlier() { return }
+        var step = plain(dice.pick(actions))
+        if dice.chance(93) { introduce(step) }
+        if step.action == .enrol, dice.chance(25) {
+            step.deviations.append(.setting(.key, dice.pick(KeyShape.allCases).rawValue))
+        }
+        if dice.chance(step.action == .enrol ? 75 : oddShare) { step = perturbed(step) }
+        steps.append(step)
+        if roll >= 97 { race(steps.count - 1) } else if roll == 96, dice.chance(50) { runOn(steps.count - 1) }
+        if step.action == .answerPush, step.values[.status] == "410", dice.chance(2) { waitOutGone(step) }
+    }
+
+    mutating func perturbed(_ step: Step) -> Step {
+        var result = step
+        for _ in 0..<dice.pick([1, 1, 1, 2]) {
+            for _ in 0..<6 {
+                let candidate = result.applying(perturbation.draw(for: step, &dice))
+                guard stage.skip(candidate) == nil else { continue }
+                result = candidate
+                break
+            }
+        }
+        if [.register, .unregister, .publish].contains(step.action), !result.addresses.isEmpty, dice.chance(14) {
+            oddenAddresses(&result)
+        }
+        return result
+    }
+
+    private mutating func oddenAddresses(_ step: inout Step) {
+        let last = step.addresses.count - 1
+        guard perturbation.isProtocol, dice.chance(55) else {
+            let filler = (0..<max(0, dice.pick([0, 11, 51, 100, 100, 101]) - step.addresses.count)).map {
+                Address("{filler \($0)}", in: step.addresses[0].credID)
+            }
+            step.addresses = filler.isEmpty ? [] : filler + step.addresses
+            return
+        }
+        if step.action != .publish, dice.chance(30) {
+            step.addresses[last].credID = dice.identifier(near: "{g1}")
+        } else {
+            step.addresses[last].address = dice.identifier(near: "{h1}")
+        }
+    }
+
+    private mutating func scope() -> String? {
+        abilities.areas.contains(.games) && dice.chance(72) ? vocabulary.games[dice.chance(70) ? 0 : 1] : nil
+    }
+
+    private mutating func plain(_ action: Action) -> Step {
+        let (install, room) = (dice.pick(vocabulary.installs), vocabulary.rooms[dice.chance(72) ? 0 : 1])
+        var step = Step(action, install)
+        switch action {
+        case .enrol: step.actor = dice.chance(55) ? install : "new \(steps.count)"
+        case .challenge: step.values[.challenge] = dice.pick(["e1", "e2"])
+        case .request:
+            if dice.chance(20), let last = steps.last(where: { $0.action == .enrol }) { step.actor = last.actor }
+        case .registerGame: step.values[.credID] = dice.pick(vocabulary.games)
+        case .register, .unregister, .publish:
+            if action == .publish { step.values[.credID] = scope() }
+            for _ in 0..<dice.pick([1, 1, 2, 3]) {
+                step.addresses.append(Address(dice.pick(vocabulary.addresses), in: action == .publish ? nil : scope()))
+            }
+            if action == .register, dice.chance(45) { step.values[.environment] = "sandbox" }
+            if action == .register, dice.chance(25) {
+                step.values[.token] = "{\(dice.pick(vocabulary.installs + ["spare"]))}"
+            }
+        case .answerPush: step.values[.status] = dice.pick(["400", "410", "429", "500", "200"])
+        case .registerRoom: step.values[.roomID] = room
+        case .connect:
+            step = Step(action, dice.pick(vocabulary.sockets), [.roomID: room])
+            if dice.chance(25) { step.values[dice.pick([.authorID, .deviceID])] = "{shared}" }
+        case .send:
+            step = Step(
+                action, dice.pick(vocabulary.sockets), [.text: dice.chance(45) ? "{m\(steps.count)}" : dice.text()])
+        case .message: step.values[.text] = dice.text()
+        default: step.actor = dice.pick(vocabulary.sockets)
+        }
+        if action.isSigned || action == .connect || action == .message, dice.chance(6),
+            stage.config.profile.usage(of: action)?.uses(.nonce) == true
+        {
+            step.values[.nonce] = dice.pick(vocabulary.nonces)
+        }
+        return step
+    }
+
+    private mutating func introduce(_ step: Step) {
+        func isMissing(_ action: Action, _ matches: (Step) -> Bool) -> Bool {
+            !steps.contains { $0.action == action && $0.deviations.isEmpty && matches($0) }
+        }
+        if step.action.isSigned, vocabulary.installs.contains(step.actor), isMissing(.enrol, { $0.actor == step.actor })
+        {
+            var enrol = Step(.enrol, step.actor)
+            if dice.chance(20) { enrol.values[.deviceID] = "{a}" }
+            steps.append(enrol)
+        }
+        if step.action == .publish, let game = step.values[.credID],
+            isMissing(.registerGame, { $0.values[.credID] == game })
+        {
+            steps.append(Step(.registerGame, step.actor, [.credID: game]))
+        }
+        if step.action == .connect, let room = step.values[.roomID],
+            isMissing(.registerRoom, { $0.values[.roomID] == room })
+        {
+            steps.append(Step(.registerRoom, "host", [.roomID: room]))
+        }
+        if step.action == .send, isMissing(.connect, { $0.actor == step.actor }) {
+            var connect = plain(.connect)
+            connect.actor = step.actor
+            introduce(connect)
+            steps.append(connect)
+        }
+    }
+
+    /// APNs says that a token is gone, and the server gets its second to act on that.
+    private mutating func waitOutGone(_ answer: Step) {
+        guard let held = steps.last(where: { $0.action == .register && $0.actor == answer.actor })?.addresses.first
+        else { return }
+        var publish = Step(.publish, answer.actor)
+        (publish.values[.credID], publish.addresses) = (held.credID, [Address(held.address)])
+        introduce(publish)
+        steps += [
+            publish, Step(.wait, "", [.seconds: Pause.afterGone.rawValue]),
+            Step(.answerPush, answer.actor, [.status: "200"]), publish,
+        ]
+    }
+
+    /// Drops what the target cannot play, and keeps plays apart that share a server.
+    func finished() -> [Step] { steps.prefix(Self.maximumSteps).compactMap(tamed) }
+
+    private func tamed(_ original: Step) -> Step? {
+        var step = original
+        step.steps = step.steps.compactMap(tamed)
+        if step.action == .together { return abilities.allowsRaces && step.steps.count > 1 ? step : step.steps.first }
+        guard step.action == .replay || step.action == .wait || isPossible(step.action) else { return nil }
+        // Without a key ID on the wire, a server keeps one key for each device.
+        if step.action == .enrol, stage.config.profile.usage(of: .request)?.carried.contains("keyID") == false {
+            step.values[.deviceID] = nil
+        }
+        // A literal identifier keeps the secret that it has in every play, and a literal address needs a scope of this play's.
+        if [.registerGame, .registerRoom].contains(step.action),
+            (step.values[.credID] ?? step.values[.roomID]).map(Cast.isLiteral) == true
+        {
+            (step.values[.secret], step.deviations) = (nil, [])
+        }
+        for (index, entry) in step.addresses.enumerated() where Cast.isLiteral(entry.address) && !entry.address.isEmpty
+        {
+            if Cast.isLiteral((step.action == .publish ? step.values[.credID] : entry.credID) ?? "") {
+                step.addresses[index].address += "{own}"
+            }
+        }
+        return stage.skip(step) == nil ? step : nil
+    }
+}

@@ -1,0 +1,327 @@
+import AttestCoding
+import AttestCrypto
+import AttestMint
+import AttestScenario
+
+/// Draws deviations for one step, at any layer from a certificate's DER to the raw bytes of the request.
+struct Perturbation {
+    let vocabulary: Vocabulary
+    let window: Int
+    /// Whether the wire has the protocol's identifiers and limits.
+    let isProtocol: Bool
+
+    func draw(for step: Step, _ dice: inout Dice) -> [Deviation] {
+        switch step.action {
+        case .enrol:
+            return dice.chance(68)
+                ? object(.attestation, &dice) : dice.chance(65) ? enrolment(step, &dice) : form(step, &dice)
+        case .challenge:
+            return dice.chance(70) ? [.set(.deviceID, name(near: "{\(step.actor)}", &dice))] : [.omit(.deviceID)]
+        case .send: return frame(&dice)
+        case .connect, .message, .registerRoom: return dice.chance(88) ? route(step, &dice) : form(step, &dice)
+        case _ where step.action.isSigned:
+            let roll = dice.below(100)
+            return roll < 22
+                ? object(.assertion, &dice)
+                : roll < 50 ? signing(step, &dice) : roll < 86 ? route(step, &dice) : form(step, &dice)
+        default: return []
+        }
+    }
+
+    private func name(near term: String, _ dice: inout Dice) -> String {
+        isProtocol ? dice.identifier(near: term) : "{other}"
+    }
+
+    /// Any change to a run of about this many bytes, with its edges favoured.
+    func edit(size: Int, _ dice: inout Dice) -> Edit {
+        let position = dice.chance(60) ? dice.pick([0, -1, -2, size / 2, size / 2 + 1]) : dice.below(size)
+        switch dice.below(12) {
+        case 0...3: return .flip(position)
+        case 4, 5: return .cut(dice.pick([0, 1, -1, size / 2, dice.below(size)]))
+        case 6: return .append(dice.pick([[0], [0, 0, 0], dice.bytes(1), [0xa0]]))
+        case 7: return .overwrite(position, [dice.pick([0, 0x7f, 0x80, 0xff, 0x1f, 0x5b, 0x84, 0x9f])])
+        case 8:
+            return .insert(
+                position, dice.chance(50) ? dice.bytes(dice.within(1...4)) : [dice.pick([0, 0x81, 0xff, 0x25])])
+        case 9: return .fill(dice.pick([size, size, 2500]), [dice.pick([0, 0xff, 0x41, 0x81])])
+        default: return dice.pick([.other, .transpose, .swapCase, .skip(1)])
+        }
+    }
+
+    private func object(_ kind: ObjectKinds, _ dice: inout Dice) -> [Deviation] {
+        let roll = dice.below(100)
+        if roll < 36 {
+            return [.on(dice.pick(Switch.allCases.filter { $0.about.kinds.contains(kind) }))]
+                + (kind == .attestation && dice.chance(20) ? [chain(&dice)] : [])
+        }
+        if roll < 76 {
+            let sizes: [Part: Int] = [
+                .flags: 1, .counter: 4, .aaguid: 16, .credentialLength: 2, .coseKey: 77, .format: 15, .signature: 70,
+                .leafContent: 700, .leaf: 800, .intermediate: 550, .leafSignature: 100, .receipt: 3000,
+            ]
+            let part = dice.pick(Part.allCases.filter { $0.about.kinds.contains(kind) } + [.rpIDHash, .nonce, .object])
+            let whole =
+                part == .object
+                ? (kind == .attestation ? 4500 : 140) : part == .authData ? (kind == .attestation ? 164 : 37) : 32
+            return [.part(part, edit(size: sizes[part] ?? whole, &dice))]
+        }
+        if roll < 86 {
+            return [
+                .setting(
+                    dice.pick([.without, .retyped, .repeated]),
+                    dice.pick(Array(kind == .attestation ? Setting.members.prefix(5) : Setting.members.suffix(2))))
+            ]
+        }
+        let extra = dice.pick([
+            Deviation.setting(.category, dice.below(12)),
+            .setting(.bundleVersion, dice.pick(["1", "42", "1.2.3", "20261225.1", ""])),
+        ])
+        return [.setting(.generation, dice.pick(Generation.allCases).rawValue)] + (dice.chance(50) ? [extra] : [])
+    }
+
+    private func chain(_ dice: inout Dice) -> Deviation {
+        let any = (0..<dice.below(4)).map { _ in dice.pick(Setting.certificates) }
+        return .setting(
+            .chain,
+            dice.pick([
+                ["leaf"], ["leaf", "intermediate", "root"], ["leaf", "intermediate", dice.pick(Setting.certificates)],
+                any,
+            ]).joined(separator: ","))
+    }
+
+    private func enrolment(_ step: Step, _ dice: inout Dice) -> [Deviation] {
+        let other = dice.pick(vocabulary.installs)
+        switch dice.below(9) {
+        case 0, 1:
+            return [.set(.challenge, dice.pick(["e1", "e2"]))]
+                + (dice.chance(60) ? [.set(.deviceID, "{\(other)}")] : [])
+        case 2:
+            return [
+                .edit(
+                    .challenge,
+                    dice.chance(30)
+                        ? .text(dice.pick(Vocabulary.objectMembers))
+                        : isProtocol
+                            ? dice.pick([.other, .cut(8), .cut(-4), .empty, .swapCase, .append("AAAA")]) : .other)
+            ]
+        case 3: return [.set(.deviceID, dice.chance(65) ? "{\(other)}" : name(near: "{\(other)}", &dice))]
+        case 4: return [.set(.keyID, other), .set(.deviceID, "{\(other)}")]
+        case 5: return [.edit(.keyID, edit(size: 32, &dice))]
+        case 6:
+            let same = edit(size: 32, &dice)
+            return [.edit(.keyID, same), .part(.credentialID, same)]
+        case 7: return [.signedOver(.challenge)]
+        default: return [chain(&dice)]
+        }
+    }
+
+    private func signing(_ step: Step, _ dice: inout Dice) -> [Deviation] {
+        let other = dice.pick(vocabulary.installs)
+        switch dice.below(14) {
+        case 0...2: return [.set(.counter, dice.counter())]
+        case 3, 4: return [.set(.timestamp, dice.timestamp(window: window))]
+        case 5:
+            return [dice.chance(50) ? .set(.challenge, "r1") : .edit(.challenge, .other)].filter { _ in !isProtocol }
+                + [.set(.nonce, dice.chance(50) ? dice.pick(vocabulary.nonces) : name(near: "{n1}", &dice))]
+        case 6:
+            return [
+                .signedOver(dice.pick([.method, .path, .timestamp, .nonce, .deviceID, .keyID, .bodyHash, .challenge]))
+            ]
+        case 7: return dice.chance(70) ? [.signedOver(.body)] : [.framing(.respaced), .signedOver(.body, .compact)]
+        case 8:
+            return [
+                dice.chance(70) ? .edit(.bodyHash, edit(size: 32, &dice)) : .encoded(.bodyHash, edit(size: 43, &dice))
+            ]
+        case 9:
+            return [
+                .omit(
+                    dice.pick([.assertion, .deviceID, .keyID, .timestamp, .nonce, .bodyHash]),
+                    signing: dice.pick(["", "", "undefined", "null"]))
+            ]
+        case 10, 11:
+            return [.framing(.unsigned)]
+                + (dice.chance(60)
+                    ? [
+                        .header(
+                            "Authorization", "Bearer " + dice.pick(["{bearer}", "{bearer}", "undefined", "null", ""]))
+                    ] : [])
+        default:
+            return dice.pick([
+                [.set(.keyID, other)], [.set(.deviceID, "{\(other)}")],
+                [.set(.keyID, other), .set(.deviceID, "{\(other)}")],
+                [.set(.deviceID, isProtocol ? "{\(step.actor)^}" : "{other}")],
+            ])
+        }
+    }
+
+    /// The route's own values.
+    private func route(_ step: Step, _ dice: inout Dice) -> [Deviation] {
+        switch step.action {
+        case .registerGame, .registerRoom:
+            let field: Field = step.action == .registerGame ? .credID : .roomID
+            if dice.chance(20) { return [.set(field, name(near: step.values[field] ?? "", &dice))] }
+            if dice.chance(10) { return [.omit(.secret), .query("secret", "{secret}")] }
+            return [dice.chance(45) ? otherSecret(&dice) : .edit(.secret, edit(size: 32, &dice))]
+        case .register:
+            let token = "{\(dice.pick(vocabulary.installs))}"
+            if dice.chance(35) {
+                return [
+                    .set(
+                        .environment,
+                        dice.pick([
+                            "", "development", "Production", "SANDBOX", "prod", "sandbox ", "production\n",
+                            "constructor",
+                        ]))
+                ]
+            }
+            return [
+                dice.chance(20) ? .type(.credID, dice.pick(["null", "\"\""])) : .set(.token, dice.token(near: token))
+            ]
+        case .publish where dice.chance(step.values[.credID] == nil ? 100 : 45):
+            if dice.chance(45) { return [dice.chance(10) ? .omit(.payload) : .set(.payload, dice.payload())] }
+            if dice.chance(15) { return [.type(.credID, dice.pick(["null", "\"\""]))] }
+            let kind = dice.pick([
+                "move", "accountJoined", "accountSeen", "accountSeen2", "AccountJoined", "account",
+                name(near: "{kind}", &dice),
+            ])
+            return [.set(.kind, kind)] + (dice.chance(30) ? signature(step, &dice) : [])
+        case .connect where dice.chance(45):
+            let field = dice.pick([Field.authorID, .deviceID, .nonce])
+            if dice.chance(45) { return [.set(.timestamp, dice.timestamp(window: window))] }
+            return [
+                dice.chance(50)
+                    ? .set(field, name(near: "{x}", &dice))
+                    : .omit(dice.pick([field, .timestamp]), signing: dice.pick(["", "", "undefined", "null"]))
+            ]
+        case .message where dice.chance(35):
+            return dice.pick([
+                [.set(.nonce, name(near: "{n1}", &dice))], [.set(.nonce, "{n1}|x")], [.set(.key, "{leaked-key}")],
+                [.framing(.macAsArray)], [.macOver(.key, .empty)],
+            ])
+        case .publish, .connect, .message: return signature(step, &dice)
+        default: return [.type(.credID, dice.pick(["null", "\"\""]))]
+        }
+    }
+
+    private func otherSecret(_ dice: inout Dice) -> Deviation {
+        .set(
+            .secret,
+            dice.pick([
+                "{other secret}", "{other secret}", "game " + dice.pick(vocabulary.games),
+                "room " + dice.pick(vocabulary.rooms),
+            ]))
+    }
+
+    private func signature(_ step: Step, _ dice: inout Dice) -> [Deviation] {
+        let isMessage = step.action == .message
+        switch dice.below(isMessage ? 5 : 9) {
+        case 0: return [.edit(.mac, edit(size: 32, &dice))]
+        case 1: return [dice.chance(40) ? .encoded(.mac, .swapCase) : .encoded(.mac, edit(size: 43, &dice))]
+        case 2:
+            return [dice.chance(60) ? .omit(.mac) : .edit(.mac, .empty)]
+                + (dice.chance(30) ? [.query("secret", "{secret}")] : [])
+        case 3, 4:
+            // What a server may cut a message at is the end of its first word.
+            if isMessage {
+                return [
+                    .macOver(dice.pick([.text, .text, .nonce]), dice.chance(50) ? .cut(24) : edit(size: 24, &dice))
+                ]
+            }
+            return [.macOver(dice.pick([.roomID, .authorID, .deviceID, .timestamp, .nonce, .bodyHash]))]
+        case 5: return [.macOver(.secret, dice.pick([.empty, .empty, .text("undefined"), .text("null")]))]
+        case 6:
+            // Another room's whole proof, with that room named beside it.
+            let room = dice.pick(vocabulary.rooms)
+            return [.set(.secret, "room " + room), .macOver(.roomID, .text(room)), .query("roomID", room)]
+        default:
+            return [otherSecret(&dice)]
+                + (dice.chance(45)
+                    ? [
+                        dice.pick([
+                            .query("secret", "{secret}"), .query("secret", "{secret}"), .query("key", "{secret}"),
+                            .member("secret", "{secret}"),
+                        ])
+                    ] : [])
+        }
+    }
+
+    /// JSON, headers, the query string and raw HTTP.
+    private func form(_ step: Step, _ dice: inout Dice) -> [Deviation] {
+        let fields: [Action: [Field]] = [
+            .enrol: [.deviceID, .keyID, .challenge, .attestation],
+            .register: [.token, .environment, .addresses, .address, .credID],
+            .unregister: [.addresses, .address, .credID],
+            .publish: [.kind, .addresses, .address, .payload, .credID], .connect: [.mac], .message: [.mac],
+        ]
+        let field = dice.pick(fields[step.action] ?? [.secret])
+        switch dice.below(16) {
+        case 0...3:
+            return [
+                .type(field, dice.pick(["list", "list", "null", "7", "true", "{}", "[]", "[null]", "1e400", "-0.5"]))
+            ]
+        case 4, 5: return [.omit(field)]
+        case 6, 7:
+            return [
+                .edit(
+                    .body,
+                    dice.chance(50)
+                        ? edit(size: 60, &dice)
+                        : dice.pick([.text("null"), .text("[]"), .empty, .cut(-1), .fill(10000, [0x5b])]))
+            ]
+        case 8:
+            return [.framing(.padded, dice.pick(["{body-limit}", "{past-body-limit}", "70000"]))]
+                + (dice.chance(40) ? [.framing(.chunked)] : [])
+        case 9, 10:
+            return [
+                .framing(
+                    step.action == .connect
+                        ? dice.pick([.noUpgrade, .lowerCaseHeaders])
+                        : dice.pick([.respaced, .chunked, .lowerCaseHeaders]))
+            ]
+        case 11:
+            return [
+                .encoded(
+                    dice.pick([step.action == .enrol ? .attestation : .assertion, .keyID, .secret]),
+                    dice.pick([.text("%%%"), .append("="), .insert(4, [32]), .cut(-1), .text("é")]))
+            ]
+        case 12:
+            return [
+                .spelling(
+                    dice.pick([.keyID, .assertion, .attestation, .mac, .secret]), dice.pick([.base64, .base64url]))
+            ]
+        case 13:
+            return [
+                dice.pick([
+                    .header("X-Debug", "1"), .query("debug", "1"), .member("__proto__", "x"),
+                    .header("Content-Type", "text/plain"), .query("nonce", "{n2}"), .member(field.rawValue, "x"),
+                ])
+            ]
+        case 14:
+            return [
+                dice.chance(70)
+                    ? .edit(
+                        .path,
+                        dice.pick([.append("/"), .insert(-9, [37]), .swapCase, .append("/x/y"), .insert(1, [47])]))
+                    : .edit(.method, .text(dice.pick(["PUT", "HEAD", "OPTIONS", "PATCH"])))
+            ]
+        default: return [.framing(.bytes, edit(size: 300, &dice))]
+        }
+    }
+
+    private func frame(_ dice: inout Dice) -> [Deviation] {
+        switch dice.below(14) {
+        case 0...2: return [.framing(.opcode, 2)] + (dice.chance(40) ? [.edit(.text, .append(dice.bytes(6)))] : [])
+        case 3...5:
+            return [.framing(.fragments, dice.within(2...5))] + (dice.chance(30) ? [.framing(.pingBetween)] : [])
+        case 6, 7:
+            return [.set(.text, "{message-limit}" + dice.pick(["", "", "x"]))]
+                + (dice.chance(40) ? [.framing(.fragments, 3)] : [])
+        case 8: return [.framing(.opcode, 9)]
+        case 9: return [.framing(.opcode, dice.below(16))]
+        case 10: return [.framing(dice.pick([.unmasked, .unmasked, .reservedBits]))]
+        case 11, 12:
+            return [.edit(.text, .append(dice.pick([[0xff], [0xc0, 0x80], [0xed, 0xa0, 0x80], [0xe2, 0x82]])))]
+        default: return [.framing(.bytes, edit(size: 10, &dice))]
+        }
+    }
+}

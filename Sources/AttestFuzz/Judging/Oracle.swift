@@ -1,0 +1,237 @@
+import AttestCoding
+import AttestMint
+import AttestProfile
+import AttestRules
+import AttestRunner
+import AttestScenario
+import AttestSystem
+
+/// What one play of a scenario came to.
+struct Play {
+    var failure: Failure?
+    var coverage = Coverage()
+    var protected = 0
+    var authenticated = 0
+    /// Its pushes, to look at again after the grace period.
+    var pushes: PushLedger?
+    /// Why it could not be played to its end, if that was not the model's choice.
+    var problem: String?
+}
+
+/// Plays a scenario, and holds every reply against all the states that a correct server could be in.
+final class Oracle {
+    /// The model can say no more about this scenario.
+    private struct Blind: Error {}
+
+    private static let maximumWorlds = 32
+
+    private let player: Player
+    private let seesPushes: Bool
+    private var worlds = [World()]
+    private var rooms: RoomLedger
+    private var pushes: PushLedger
+    private var play = Play()
+    /// Nonces that came with a forged connect.
+    private var forgedNonces = Set<Bytes>()
+
+    private var stage: Stage { player.stage }
+
+    init(_ player: Player, seesPushes: Bool) {
+        (self.player, self.seesPushes) = (player, seesPushes)
+        (rooms, pushes) = (RoomLedger(), PushLedger(inbox: player.inbox, stage: player.stage))
+    }
+
+    /// Throws only what makes the scenario start over. With `grace` it waits that long for pushes that should not come.
+    func run(_ steps: [Step], grace: Double = 0) throws -> Play {
+        var index = 0
+        defer { player.closeSockets() }
+        do {
+            for step in steps where !Interrupt.isRequested {
+                try perform(step)
+                index += 1
+            }
+            try rooms.confirmSilence(player)
+            if grace > 0, !pushes.isEmpty { Deadline(in: grace).sleep() }
+            try pushes.audit(isFinal: true)
+        } catch var failure as Failure {
+            (failure.stepIndex, failure.isLate) = (index, grace > 0)
+            play.failure = failure
+        } catch PlayError.inconclusive(let cause) {
+            play.problem = cause
+        } catch is Blind {
+            // What was judged so far stands.
+        }
+        if !pushes.isEmpty, play.failure == nil, play.problem == nil { play.pushes = pushes }
+        return play
+    }
+
+    private func perform(_ step: Step) throws {
+        switch step.action {
+        case .send, .close, .drop:
+            play.coverage.add(step, state: rooms.summary(for: step.actor), result: "")
+            guard try rooms.perform(step, player) else { throw Blind() }
+        case .answerPush, .wait:
+            try player.arrange(step)
+            if step.values[.seconds] == Pause.afterGone.rawValue {
+                for index in worlds.indices { worlds[index].settleSilences() }
+            }
+        case .restart, .receive, .awaitClose, .hearNothing: throw Blind()
+        default: try judge(try player.exchange(step), of: step)
+        }
+    }
+
+    private func judge(_ exchanges: [Exchange], of step: Step) throws {
+        let seen = exchanges.map { Observation($0, stage: stage) }
+        for one in seen {
+            try requireAnswer(one, step)
+            let fetched =
+                one.step.action == .challenge
+                ? one.exchange.captures["challenge"] : step.action == .replay ? nil : one.exchange.prepared.fetched
+            guard let fetched else { continue }
+            if worlds[0].challenges[fetched] != nil {
+                throw failure(.a1, .wrongAcceptance, one, step, cause: "challenge-repeats", expected: "a new challenge")
+            }
+            let isBound = stage.config.profile.usage(of: .challenge)?.uses(.deviceID) == true
+            // The challenge was fetched with the step's own deviceID, before any deviation.
+            let device = isBound ? one.exchange.prepared.claimedDevice : nil
+            for index in worlds.indices { worlds[index].issue(fetched, to: device, isShared: one.isLiteral(.deviceID)) }
+        }
+        // A race that ended at a refused challenge fetched others, which the model has not seen.
+        guard seen.count <= 4, step.action != .together || seen.count == step.steps.count else { throw Blind() }
+        guard !seen.isEmpty else { return }
+
+        var fitting: [(world: World, effects: [Int: World.Effect])] = []
+        var firstMisfit: (any Error)?
+        for start in worlds {
+            for order in Self.orders(Array(seen.indices)) {
+                var (world, effects) = (start, [Int: World.Effect]())
+                do {
+                    for index in order {
+                        let effect = world.apply(seen[index], inRace: seen.count > 1)
+                        try requireFit(effect.ruling, seen[index], step)
+                        effects[index] = effect
+                    }
+                    if !fitting.contains(where: { $0.world == world }) { fitting.append((world, effects)) }
+                } catch {
+                    firstMisfit = firstMisfit as? Blind ?? (error is Blind ? error : firstMisfit ?? error)
+                }
+            }
+        }
+        for (index, one) in seen.enumerated()
+        where one.step.action.isSigned || [.connect, .message].contains(one.step.action) {
+            play.protected += 1
+            if one.isAccepted || fitting.first?.effects[index]?.isAuthenticated == true { play.authenticated += 1 }
+        }
+        if let firstMisfit, fitting.isEmpty { throw firstMisfit }
+        play.coverage.add(step, seen[0], ruling: fitting[0].effects[0]?.ruling, before: worlds[0])
+        worlds = fitting.map(\.world)
+
+        // Concurrent changes to addresses may take effect in another order than they were authenticated in.
+        let isTangled =
+            seen.count > 1 && seen.contains { [.request, .register, .unregister].contains($0.step.action) }
+            && seen.count { $0.isAccepted && $0.step.action != .registerGame } > 1
+        let isOpaque = fitting.contains {
+            $0.effects.contains {
+                $1.ruling.isOpaque
+                    && (seen[$0].isAccepted || seen[$0].exchange.prepared.mayClose || seen[$0].step.action.isSigned)
+            }
+        }
+        if isTangled || isOpaque || worlds.count > Self.maximumWorlds {
+            pushes.forget()
+            throw Blind()
+        }
+        for (index, one) in seen.enumerated() {
+            try follow(
+                one, step, published: fitting[0].effects[index]?.published, ruling: fitting[0].effects[index]?.ruling)
+        }
+    }
+
+    /// What follows from a reply that fits: sockets, and pushes.
+    private func follow(_ seen: Observation, _ step: Step, published: [World.Slot]?, ruling: Ruling?) throws {
+        if seen.step.action == .connect {
+            try rooms.connected(seen, as: step.action == .replay ? step.actor : seen.step.actor, player)
+            if ruling?.breaks(.r3, .r4) == true, let nonce = seen[.nonce] { forgedNonces.insert(nonce) }
+        }
+        guard seen.step.action == .publish else { return }
+        let options = worlds.map { $0.recipients(of: seen.isAccepted ? published ?? [] : []) }
+        let required = options.dropFirst().reduce(options[0].required) { $0.intersection($1.required) }
+        let counted = Set(options.flatMap(\.counted))
+        if seen.isAccepted, stage.config.profile.operations["publish"]?.capturedNames.contains("recipients") == true {
+            let (count, expected) = (seen.exchange.recipients ?? -1, "\(required.count) recipients")
+            if count > counted.count {
+                throw failure(.p3, .wrongDelivery, seen, step, cause: "too-many-recipients", expected: expected)
+            }
+            if count < required.count {
+                throw failure(.p4, .missingDelivery, seen, step, cause: "too-few-recipients", expected: expected)
+            }
+        }
+        guard seesPushes else { return }
+        let publication = Publication(seen.exchange, required: required, allowed: Set(options.flatMap(\.allowed)))
+        let silenced = counted.subtracting(publication.allowed)
+        try pushes.add(publication, of: seen, silenced: silenced, breach: ruling?.breaches.first?.rule, player)
+        for push in pushes.inbox.pushes.dropFirst(pushes.noted) where push.status == 410 {
+            for index in worlds.indices { worlds[index].noteGone(push.target) }
+        }
+        pushes.noted = pushes.inbox.pushes.count
+    }
+
+    private func requireAnswer(_ seen: Observation, _ step: Step) throws {
+        if let leak = player.leak(in: seen.exchange) {
+            throw failure(.g5, .leak, seen, step, cause: "leak", expected: "a reply without \(leak)")
+        }
+        if seen.exchange.outcome == .unclear { throw Blind() }
+        guard seen.exchange.outcome == .crashed else { return }
+        var crash = failure(
+            .g1, seen.exchange.failure == .timedOut ? .hang : .crash, seen, step, cause: nil,
+            expected: "an answer below 500")
+        crash.lostContact = seen.exchange.lostContact
+        throw crash
+    }
+
+    private func requireFit(_ ruling: Ruling, _ seen: Observation, _ step: Step) throws {
+        let config = stage.config
+        // A mangled request may have reached another route, or none.
+        if ruling.isOpaque,
+            seen.exchange.prepared.mayClose
+                || seen.step.deviations.contains(where: {
+                    $0.framing == .noUpgrade || $0.verb == .spelling || $0.verb == .query || $0.verb == .member
+                        || $0.verb == .header || $0.field == .body
+                })
+        {
+            return
+        }
+        guard seen.isAccepted else {
+            if let status = ruling.status, status != seen.exchange.reply?.status {
+                throw failure(.r1, .wrongRefusal, seen, step, cause: "status", expected: "a \(status)")
+            }
+            guard ruling.mustAccept else { return }
+            let rules: [Action: Rule] = [
+                .enrol: .a11, .challenge: .a1, .registerRoom: .r1, .connect: .r3, .message: .m2,
+            ]
+            let isR7 = seen.step.action == .connect && seen[.nonce].map(forgedNonces.contains) == true
+            let rule = isR7 ? Rule.r7 : rules[seen.step.action] ?? .s10
+            if config.exemption(for: rule) != nil { throw Blind() }
+            throw failure(rule, .wrongRefusal, seen, step, cause: nil, expected: "acceptance")
+        }
+        guard !ruling.breaches.isEmpty else { return }
+        let binding = ruling.breaches.filter { config.exemption(for: $0.rule) == nil }
+        guard let breach = binding.first(where: { $0.rule.level == .must }) ?? binding.first else { throw Blind() }
+        let isRace =
+            step.action == .together
+            && ["counter", "nonce-spent", "challenge-spent", "second-secret"].contains(breach.cause)
+        let cause = step.action == .replay ? "replay" : breach.cause + (isRace ? "-race" : "")
+        throw failure(
+            isRace && [.s4, .s7].contains(breach.rule) ? .s9 : breach.rule, .wrongAcceptance, seen, step, cause: cause,
+            expected: "a refusal (\(breach.cause))")
+    }
+
+    private func failure(
+        _ rule: Rule, _ kind: Failure.Kind, _ seen: Observation, _ step: Step, cause: String?, expected: String
+    ) -> Failure {
+        Failure(rule, kind, seen.step, cause: cause, evidence: player.evidence(step, seen.exchange, expected: expected))
+    }
+
+    private static func orders(_ items: [Int]) -> [[Int]] {
+        items.count < 2 ? [items] : items.flatMap { first in orders(items.filter { $0 != first }).map { [first] + $0 } }
+    }
+}

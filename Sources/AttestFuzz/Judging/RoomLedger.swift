@@ -1,0 +1,104 @@
+import AttestCoding
+import AttestNet
+import AttestRules
+import AttestRunner
+import AttestScenario
+
+/// Which sockets are in which room, and what each must hear (R9, and L1 to L4).
+struct RoomLedger {
+    private var members: [String: Bytes] = [:]
+    private var refused = Set<String>()
+    /// The room in which each message was last sent.
+    private var origins: [Bytes: Bytes] = [:]
+    private var hasLostPeer = false
+
+    func summary(for socket: String) -> String {
+        "\(min(3, members.values.count { $0 == members[socket] })) \(hasLostPeer)"
+    }
+
+    mutating func connected(_ seen: Observation, as socket: String, _ player: Player) throws {
+        hasLostPeer = hasLostPeer || members[socket] != nil
+        // Other plays are in a literal room too, so its traffic is not judged.
+        members[socket] = seen.isAccepted && !seen.isLiteral(.roomID) ? seen[.roomID] : nil
+        if seen.isAccepted { refused.remove(socket) } else { refused.insert(socket) }
+        let accept = Frame.acceptValue(forKey: seen.exchange.prepared.request.http.headers["Sec-WebSocket-Key"] ?? "")
+        guard seen.isAccepted, seen.exchange.reply?.headers["Sec-WebSocket-Accept"] != accept else { return }
+        throw Failure(
+            .l4, .wrongAcceptance, seen.step, cause: "accept-value",
+            evidence: player.evidence(seen.step, seen.exchange, expected: "Sec-WebSocket-Accept: \(accept)"))
+    }
+
+    /// Plays a step. Returns false if what the server does next is left open.
+    mutating func perform(_ step: Step, _ player: Player) throws -> Bool {
+        guard let room = members[step.actor] else { return true }
+        player.transmit(step)
+        guard step.action == .send else {
+            (members[step.actor], hasLostPeer) = (nil, true)
+            return true
+        }
+        let (message, deviations) = (player.message(of: step), step.deviations)
+        let isFragmented = deviations.number(.fragments) ?? 1 > 1
+        let isPing = message == Frame(Frame.Opcode.text, "ping".bytes)
+        if deviations.has(framing: .bytes) || message.opcode == Frame.Opcode.close || (isPing && isFragmented) {
+            return false
+        }
+        origins[message.payload] = room
+
+        let breaches: [(String, Bool)] = [
+            ("unmasked", deviations.has(framing: .unmasked)), ("reserved-bits", deviations.has(framing: .reservedBits)),
+            ("opcode", ![1, 2, 9, 10].contains(message.opcode)),
+            ("control-frame", message.isControl && (isFragmented || message.payload.count > 125)),
+            ("invalid-text", message.opcode == Frame.Opcode.text && !message.payload.isUTF8),
+            ("too-large", message.payload.count > player.stage.config.messageLimit),
+        ]
+        if let cause = breaches.first(where: \.1)?.0 {
+            (members[step.actor], hasLostPeer) = (nil, true)
+            let arrival = player.next(on: step.actor)
+            if case .closed = arrival { return true }
+            throw Failure(
+                .l4, .wrongAcceptance, step, cause: cause,
+                evidence: CheckResult.Evidence(
+                    sent: step.summary, expected: "the sender's socket to be closed", got: "\(arrival)"))
+        }
+        if message.opcode == Frame.Opcode.ping {
+            try expect(Frame(Frame.Opcode.pong, message.payload), at: step.actor, rule: .l4, step, player)
+        }
+        if isPing { try expect(Frame(Frame.Opcode.text, "pong".bytes), at: step.actor, rule: .l2, step, player) }
+        guard !isPing, !message.isControl else { return true }
+        for socket in members.keys.sorted() where members[socket] == room && socket != step.actor {
+            try expect(message, at: socket, rule: hasLostPeer ? .l3 : .l1, step, player)
+        }
+        return true
+    }
+
+    /// A last ping on each socket is the barrier: anything before its pong should not have come.
+    func confirmSilence(_ player: Player) throws {
+        guard !origins.isEmpty else { return }
+        for socket in members.keys.sorted() {
+            let ping = Step(.send, socket, [.text: "ping"])
+            player.transmit(ping)
+            try expect(Frame(Frame.Opcode.text, "pong".bytes), at: socket, rule: .l2, ping, player)
+        }
+        guard let socket = refused.sorted().first, player.overheard(by: socket) else { return }
+        throw Failure(
+            .r9, .leak, Step(.send, socket), cause: "refused-caller",
+            evidence: CheckResult.Evidence(
+                sent: "a refused connect", expected: "nothing for \(socket)", got: "a room's message"))
+    }
+
+    private func expect(_ wanted: Frame, at socket: String, rule: Rule, _ step: Step, _ player: Player) throws {
+        let arrival = player.next(on: socket)
+        let evidence = CheckResult.Evidence(
+            sent: step.summary, expected: "\(wanted.summary) at \(socket)", got: "\(arrival)")
+        guard case .message(let frame) = arrival else {
+            var failure = Failure(rule, .missingDelivery, step, cause: "missing-message", evidence: evidence)
+            if case .closed = arrival { failure.lostContact = true }
+            throw failure
+        }
+        guard frame != wanted else { return }
+        let isForeign = origins[frame.payload].map { $0 != members[socket] } == true
+        throw Failure(
+            ["ping", "pong"].contains(frame.payload.text) ? .l2 : isForeign ? .r9 : .l1, .wrongDelivery, step,
+            cause: "stray-message", evidence: evidence)
+    }
+}

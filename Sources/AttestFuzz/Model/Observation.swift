@@ -1,0 +1,58 @@
+import AttestCoding
+import AttestMint
+import AttestProfile
+import AttestRunner
+import AttestScenario
+
+/// A request as the model sees it: its values, and how it deviates. It never reads the wire, so it fits any profile.
+struct Observation {
+    let exchange: Exchange
+    let config: Config
+    let usage: Usage
+    let now: Int
+    /// How near to a window's edge a time is left open.
+    let slack: Int
+
+    init(_ exchange: Exchange, stage: Stage) {
+        (self.exchange, config, now, slack) = (exchange, stage.config, Int(stage.clock()), stage.margin - 1)
+        usage = stage.config.profile.usage(of: exchange.prepared.step.action) ?? Usage()
+    }
+
+    var step: Step { exchange.prepared.step }
+    var isAccepted: Bool { exchange.outcome == .accepted }
+
+    subscript(field: Field) -> Bytes? { exchange.value(field) }
+
+    /// The deviceID, if the server ever sees one.
+    var device: Bytes? { usage.uses(.deviceID) ? self[.deviceID] : nil }
+
+    func has(_ verb: Verb, _ field: Field) -> Bool { step.deviations.contains { $0.verb == verb && $0.field == field } }
+
+    /// Whether a deviation of this kind really changed something.
+    func changed(_ verb: Verb, _ field: Field? = nil) -> Bool {
+        let effective = exchange.prepared.composer.effective
+        return !effective.isEmpty
+            && (field.map { effective.contains("\(verb.rawValue):\($0)") }
+                ?? effective.contains { $0.hasPrefix(verb.rawValue + ":") })
+    }
+
+    /// Whether other plays use the same value, so that its past on the server is unknown.
+    func isLiteral(_ field: Field) -> Bool { step.values[field].map(Cast.isLiteral) == true }
+
+    /// Whether some decoder could read a field's changed text as the true bytes, as section 10 allows.
+    func isRespelling(_ field: Field, of bytes: Bytes?) -> Bool {
+        guard let text = exchange.prepared.composer.encodedTexts[field.rawValue],
+            let encoding = usage.encodings[field.rawValue]
+        else { return false }
+        let isDigit: (UInt8) -> Bool =
+            encoding == .hex ? { $0.hexValue != nil } : { $0.isAlphanumeric || $0.isOne(of: "+/-_") }
+        return [text.filter(isDigit), Array(text.prefix(while: isDigit))].contains {
+            encoding.decode($0) == bytes || encoding.decode($0.dropLast()) == bytes
+        }
+    }
+}
+
+/// Section 1's identifier.
+func isIdentifier(_ bytes: Bytes) -> Bool {
+    (1...128).contains(bytes.count) && bytes.allSatisfy { $0.isAlphanumeric || $0 == 45 || $0 == 95 }
+}

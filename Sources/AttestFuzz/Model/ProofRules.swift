@@ -1,0 +1,128 @@
+import AttestCoding
+import AttestCrypto
+import AttestMint
+import AttestRules
+import AttestScenario
+
+// What the rules say of an attestation or an assertion. The model knows how the object was made, so it needs no
+// verifier: it reads the signed fields at their offsets, and knows what each deviation does.
+
+extension Observation {
+    private var isAttestation: Bool { step.action == .enrol }
+
+    /// The counter that the server reads.
+    var counter: UInt32 {
+        guard let authData = exchange.prepared.minted?.authData, authData.count >= 37 else { return 0 }
+        return UInt32(authData[33..<37].bigEndian)
+    }
+
+    var proofRuling: Ruling {
+        var ruling = Ruling()
+        guard let minted = exchange.prepared.minted, let device = exchange.prepared.device else { return ruling }
+        let (authData, binding) = (minted.authData, isAttestation ? Rule.a5 : .s2)
+        ruling.open(if: !minted.changedParts.isEmpty)
+        ruling.refuse(.g1, "short-auth-data", if: authData.count < (isAttestation ? 87 : 37))
+        ruling.refuse(isAttestation ? .a7 : .s3, "rp-id-hash", if: !authData.starts(with: sha256(config.appID.bytes)))
+        ruling.refuse(binding, "nonce", if: !minted.changedParts.isDisjoint(with: [.clientDataHash, .nonce]))
+        if isAttestation, authData.count >= 87 {
+            ruling.refuse(.a8, "counter", if: counter != 0)
+            ruling.refuse(
+                .a9, "aaguid",
+                if: Array(authData[37..<53])
+                    != (config.isProduction
+                        ? "appattest".bytes + Bytes(repeating: 0, count: 7) : "appattestdevelop".bytes))
+            ruling.refuse(.a6, "credential-id", if: Array(authData[53..<87]) != [0, 32] + device.keyID)
+            let rest = Array(authData[87...])
+            ruling.refuse(
+                .a10, "cose-key", if: [1...32, 33...64].contains { rest.find(Array(device.publicKey[$0])) == nil })
+        }
+        let deviations = device.traits + step.deviations
+        for deviation in step.deviations
+        where deviation.about?.kinds.contains(isAttestation ? .attestation : .assertion) == true {
+            if let choice = Switch(rawValue: deviation.name) { judge(choice, among: deviations, &ruling) }
+            if let part = Part(rawValue: deviation.name), minted.changedParts.contains(part) {
+                judge(part, edits: deviations.edits(named: deviation.name), &ruling)
+            }
+            if let setting = Setting(rawValue: deviation.name), let value = deviations[setting] {
+                judge(setting, value, among: deviations, &ruling)
+            }
+        }
+        return ruling
+    }
+
+    private func judge(_ choice: Switch, among deviations: [Deviation], _ ruling: inout Ruling) {
+        // A leaf that the root signed needs no intermediate.
+        let isDirect = deviations.has(.rootSignedLeaf)
+        switch choice {
+        case .longLivedLeaf, .highS, .shortR, .shortS: break
+        case .otherBundle, .otherTeam, .bundleOnly, .otherEnvironment, .otherCOSEKey, .rootSignedLeaf, .unknownKey,
+            .reversedKeys, .longLengths, .indefiniteLengths, .receiptOtherSigner:
+            ruling.open()
+        case .otherLeafKey, .p384Leaf: ruling.refuse(.a6, choice.rawValue)
+        case .noNonce, .nonceElsewhere: ruling.refuse(.a5, choice.rawValue)
+        case .otherRoot, .systemRoot, .goldenRoot, .receiptRoot, .forgedLeaf, .leafExpired, .leafNotYetValid:
+            ruling.refuse(.a3, choice.rawValue)
+        case .selfSignedLeaf, .forgedIntermediate, .selfSignedIntermediate, .intermediateExpired,
+            .intermediateNotYetValid:
+            ruling.refuse(.a3, choice.rawValue, if: !isDirect)
+        case .intermediateNotCA, .intermediateUnconstrained: ruling.refuse(.a4, choice.rawValue, if: !isDirect)
+        case .receiptOtherRoot, .receiptAttestationRoot, .receiptOtherApp, .receiptOtherLeaf, .receiptStale,
+            .receiptTampered:
+            ruling.open()
+            ruling.refuse(.a15, choice.rawValue, if: config.verifiesReceipts)
+        case .otherKey, .zeroSignature, .unsignedCounter: ruling.refuse(.s2, choice.rawValue)
+        case .nonceAsDigest, .rawSignature, .berSignature: ruling.refuse(.s11, choice.rawValue)
+        }
+    }
+
+    /// Any edit is open at least. These are the ones that no reading can excuse.
+    private func judge(_ part: Part, edits: [Edit], _ ruling: inout Ruling) {
+        let form = isAttestation ? Rule.a10 : .s11
+        guard edits.count == 1 else { return }
+        switch (part, edits[0]) {
+        case (.format, _): ruling.refuse(.a10, "fmt")
+        case (.object, .cut), (.object, .fill), (.leaf, .cut): ruling.refuse(.g1, "truncated-\(part.rawValue)")
+        case (.object, .append): ruling.refuse(form, "trailing-bytes")
+        case (.leafSignature, .flip(-30..<0)), (.leafSignature, .cut): ruling.refuse(.a3, "leaf-signature")
+        case (.nonceExtension, .flip(-32..<0)), (.nonceExtension, .cut): ruling.refuse(.a5, "nonce")
+        case (.signature, .flip(-30..<0)), (.signature, .flip(6..<30)), (.signature, .cut), (.signature, .fill),
+            (.signature, .replace):
+            ruling.refuse(.s2, "signature")
+        case (.signature, .append): ruling.refuse(.s11, "signature-not-der")
+        case (.receipt, .cut(0..<1000)): ruling.refuse(.a15, "receipt", if: config.verifiesReceipts)
+        default: break
+        }
+    }
+
+    private func judge(_ setting: Setting, _ value: String, among deviations: [Deviation], _ ruling: inout Ruling) {
+        let generation = deviations[.generation] ?? ""
+        let isMember = (isAttestation ? Setting.members.prefix(5) : Setting.members.suffix(2)).contains(value)
+        // An edit may have cut the extensions off, or changed them.
+        let isIntact = generation.contains("27") && exchange.prepared.minted?.changedParts.isEmpty == true
+        switch setting {
+        case .generation, .key: break
+        case .category:
+            let category = Int(value) ?? -1
+            ruling.open(if: !(2...6).contains(category))
+            ruling.refuse(
+                .a14, "category",
+                if: isIntact && !config.allowedCategories.isEmpty && !config.allowedCategories.contains(category))
+        case .bundleVersion:
+            ruling.open(if: !value.split(separator: ".", omittingEmptySubsequences: false).allSatisfy(\.isDigits))
+            ruling.refuse(
+                .a14, "bundle-version",
+                if: isIntact && generation.hasPrefix("ios") && !config.allowedBundleVersions.isEmpty
+                    && !config.allowedBundleVersions.contains(value))
+        case .chain:
+            ruling.open(if: value != "leaf,intermediate")
+            ruling.refuse(.a3, "x5c", if: !value.split(separator: ",").contains("leaf"))
+        case .repeated:
+            ruling.refuse(isAttestation ? .a10 : .s11, "repeated-key", if: isMember && deviations[.without] != value)
+        case .without, .retyped:
+            ruling.open()
+            ruling.refuse(
+                value == "fmt" ? .a10 : value == "receipt" ? .a15 : .g1, "member-" + value.lowercased(),
+                if: isMember && (value != "receipt" || config.verifiesReceipts))
+        }
+    }
+}

@@ -1,0 +1,37 @@
+import AttestRules
+
+/// What the protocol says of one request: refuse it, accept it, or either.
+struct Ruling {
+    struct Breach {
+        let rule: Rule
+        /// A stable name for the way in which the rule is broken.
+        let cause: String
+    }
+
+    private(set) var breaches: [Breach] = []
+    /// Whether section 10, or something that the model cannot know, allows a refusal.
+    var isOpen = false
+    /// Whether the model cannot tell what an acceptance changed, so that the scenario must end there.
+    var isOpaque = false
+    /// The one status that a refusal must have.
+    var status: Int?
+
+    mutating func refuse(_ rule: Rule, _ cause: String, if isBroken: Bool = true) {
+        if isBroken { breaches.append(Breach(rule: rule, cause: cause)) }
+    }
+
+    mutating func open(if condition: Bool = true) { isOpen = isOpen || condition }
+
+    mutating func obscure(if condition: Bool = true) {
+        if condition { (isOpen, isOpaque) = (true, true) }
+    }
+
+    mutating func merge(_ other: Ruling) {
+        breaches += other.breaches
+        (isOpen, isOpaque, status) = (isOpen || other.isOpen, isOpaque || other.isOpaque, status ?? other.status)
+    }
+
+    func breaks(_ rules: Rule...) -> Bool { breaches.contains { rules.contains($0.rule) } }
+
+    var mustAccept: Bool { breaches.isEmpty && !isOpen }
+}

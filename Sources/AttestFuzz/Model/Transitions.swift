@@ -1,0 +1,242 @@
+import AttestCoding
+import AttestMint
+import AttestRules
+import AttestRunner
+import AttestScenario
+
+// The protocol as a pure function: a world and an observed request give a ruling, and the world after it.
+
+extension World {
+    /// What a ruling on a publish adds.
+    struct Effect {
+        var ruling: Ruling
+        var isAuthenticated = false
+        var published: [Slot]?
+    }
+
+    /// A challenge has been issued. Older ones may now be void.
+    mutating func issue(_ challenge: Bytes, to device: Bytes?, isShared: Bool) {
+        for (text, older) in challenges where older.device == device || device == nil {
+            challenges[text]?.isDoubtful = true
+        }
+        challenges[challenge] = Challenge(device: device, isDoubtful: isShared)
+    }
+
+    mutating func apply(_ seen: Observation, inRace: Bool) -> Effect {
+        var (gate, route) = seen.wireRulings
+        // Under contention a server may refuse what it would otherwise accept.
+        gate.open(if: inRace)
+        var effect = Effect(ruling: Ruling())
+        switch seen.step.action {
+        case .challenge: seen.judgeIdentifiers(.deviceID, in: &gate)
+        case .enrol: enrol(seen, &gate)
+        case .registerRoom:
+            Self.register(
+                seen, .roomID, in: &rooms, rules: (.r1, .r8), isOtherwiseSound: gate.mustAccept && route.mustAccept,
+                &route)
+        case .connect, .message:
+            seen.step.action == .connect ? connect(seen, &gate) : message(seen, &gate)
+            effect.isAuthenticated = gate.mustAccept
+        default:
+            effect.published = signed(seen, &gate, &route)
+            effect.isAuthenticated = gate.mustAccept
+        }
+        gate.merge(route)
+        (effect.ruling, effect.isAuthenticated) = (gate, effect.isAuthenticated || seen.isAccepted)
+        return effect
+    }
+
+    private mutating func useChallenge(_ seen: Observation, rules: (forged: Rule, spent: Rule), _ ruling: inout Ruling)
+    {
+        guard seen.config.profile.challengeOperation(before: seen.step.action) != nil, let text = seen[.challenge]
+        else { return }
+        guard let challenge = challenges[text] else {
+            func loosely(_ bytes: Bytes) -> Bytes? {
+                TextEncoding.hex.decode(bytes) ?? TextEncoding.base64.decode(bytes)
+            }
+            return loosely(text) != nil && challenges.keys.contains { loosely($0) == loosely(text) }
+                ? ruling.open() : ruling.refuse(rules.forged, "challenge-never-issued")
+        }
+        ruling.refuse(rules.spent, "challenge-spent", if: challenge.isSpent)
+        let isOthers = challenge.device != nil && challenge.device != seen[.deviceID]
+        ruling.refuse(.a2, "challenge-of-other-device", if: isOthers && seen.step.action == .enrol)
+        ruling.open(
+            if: challenge.isDoubtful || isOthers
+                || (seen.exchange.prepared.fetched == nil && !seen.config.profile.isProtocol))
+        if seen.isAccepted { challenges[text]?.isSpent = true } else { challenges[text]?.isDoubtful = true }
+    }
+
+    private mutating func enrol(_ seen: Observation, _ ruling: inout Ruling) {
+        let keyID = seen[.keyID] ?? []
+        ruling.merge(seen.proofRuling)
+        seen.judgeIdentifiers(.deviceID, in: &ruling)
+        useChallenge(seen, rules: (.a1, .a1), &ruling)
+        ruling.refuse(.a6, "key-id", if: keyID != seen.exchange.prepared.device?.keyID)
+        if let known = installs[keyID] {
+            ruling.open()
+            ruling.refuse(.a12, "key-of-other-device", if: known.deviceID != seen.device)
+        } else if seen.isAccepted {
+            installs[keyID] = Install(deviceID: seen.device)
+        }
+    }
+
+    /// S1 to S9, then the route.
+    private mutating func signed(_ seen: Observation, _ gate: inout Ruling, _ route: inout Ruling) -> [Slot]? {
+        let keyID = seen[.keyID] ?? []
+        gate.merge(seen.proofRuling)
+        gate.refuse(
+            .s1, "empty-header",
+            if: [Field.nonce, .timestamp].contains { seen.usage.uses($0) && seen[$0]?.isEmpty == true })
+        guard let install = installs[keyID],
+            install.deviceID == seen.device || seen.device == nil || install.deviceID == nil
+        else {
+            gate.refuse(.s2, "install-unknown")
+            return nil
+        }
+        gate.refuse(.s2, "other-installs-key", if: keyID != seen.exchange.prepared.device?.keyID)
+        let isForged = gate.breaks(.s1, .s2, .s5)
+        gate.refuse(.s4, "counter", if: seen.counter <= install.counter.lowerBound)
+        gate.open(if: seen.counter <= install.counter.upperBound)
+        let timestamp = seen.judgeTimestamp(rule: .s6, &gate)
+        judgeNonce(seen, in: "request", of: keyID, rule: .s7, &gate)
+        useChallenge(seen, rules: (.s6, .s7), &gate)
+        let published = section4(seen, keyID: keyID, isOtherwiseSound: gate.mustAccept, &route)
+
+        // S8: a forgery spends nothing, a sound request spends whatever its route says, and the rest is left open.
+        guard !isForged else { return published }
+        let isSpent =
+            seen.isAccepted
+            || (gate.mustAccept && !route.isOpen && !route.breaks(.g3) && seen.config.profile.isProtocol)
+        installs[keyID]?.counter =
+            isSpent
+            ? seen.counter...seen.counter : install.counter.lowerBound...max(install.counter.upperBound, seen.counter)
+        spendNonce(seen, in: "request", of: keyID, timestamp: timestamp, certainly: isSpent)
+        return published
+    }
+
+    private mutating func section4(_ seen: Observation, keyID: Bytes, isOtherwiseSound: Bool, _ route: inout Ruling)
+        -> [Slot]?
+    {
+        let action =
+            seen.step.action == .request && seen.config.profile.operation(for: .request) == "register"
+            ? .register : seen.step.action
+        guard action != .request else { return nil }
+        guard action != .registerGame else {
+            Self.register(seen, .credID, in: &games, rules: (.p1, .p8), isOtherwiseSound: false, &route)
+            return nil
+        }
+        let credID = action == .publish ? seen[.credID] : nil
+        let slots = seen.exchange.prepared.addresses.map {
+            Slot(scope: action == .publish ? credID?.text : $0.credID, address: $0.address)
+        }
+        route.obscure(if: !(1...100).contains(slots.count))
+        route.refuse(.p6, "empty-cred-id", if: slots.contains { $0.scope == "" })
+        route.refuse(
+            .g3, "malformed-address",
+            if: slots.contains { !isIdentifier($0.address.bytes) || !isIdentifier(($0.scope ?? "account").bytes) })
+        switch action {
+        case .publish:
+            publish(seen, credID: credID, &route)
+            return slots
+        case .unregister:
+            for slot in slots where seen.isAccepted { installs[keyID]?.slots[slot] = nil }
+        default:
+            let (environment, token) = (
+                seen[.environment]?.text ?? "sandbox", seen[.token] ?? Bytes(repeating: 48, count: 64)
+            )
+            route.refuse(.e1, "environment", if: environment != "sandbox" && environment != "production")
+            route.refuse(.d6, "token", if: !(64...200).contains(token.count) || token.contains { $0.hexValue == nil })
+            route.open(if: !token.count.isMultiple(of: 2))
+            route.obscure(if: token.contains { (65...70).contains($0) })
+            guard seen.isAccepted else { break }
+            let target = PushTarget(environment: environment, token: token.text)
+            doubtSilencedAddresses()
+            // A 410 that is still on its way may land after this registration.
+            silences[target] = silences[target].flatMap { $0 == .certain ? nil : .unknown }
+            installs[keyID]?.target = target
+            for slot in slots { installs[keyID]?.slots[slot] = true }
+        }
+        return nil
+    }
+
+    private func publish(_ seen: Observation, credID: Bytes?, _ route: inout Ruling) {
+        seen.judgeIdentifiers(.kind, in: &route)
+        if let payload = seen[.payload] {
+            route.refuse(
+                .d6, "payload",
+                if: payload.count > 3000 || payload.contains { !$0.isAlphanumeric && !$0.isOne(of: "+/=-_") })
+            route.open(if: payload.contains { $0.isOne(of: "-_") })
+        }
+        let isAccountKind = ["accountJoined", "accountSeen"].contains(seen[.kind]?.text)
+        guard let credID else {
+            route.refuse(.p6, "kind-needs-game", if: !isAccountKind)
+            // A signature that nothing asks for is an unknown header.
+            return route.open(if: seen.exchange.prepared.composer.mac != nil)
+        }
+        route.open(if: isAccountKind)
+        if games[credID] == nil { seen.isLiteral(.credID) ? route.obscure() : route.refuse(.p2, "game-unknown") }
+        route.merge(seen.macRuling(under: games[credID], rule: .p2))
+    }
+
+    /// P1 and P8, or R1 and R8.
+    private static func register(
+        _ seen: Observation, _ field: Field, in secrets: inout [Bytes: Bytes], rules: (first: Rule, strong: Rule),
+        isOtherwiseSound: Bool, _ ruling: inout Ruling
+    ) {
+        guard let id = seen[field], let secret = seen[.secret] else { return }
+        seen.judgeIdentifiers(field, in: &ruling)
+        ruling.refuse(rules.strong, "weak-secret", if: secret.count != 32 || Set(secret).count == 1)
+        guard let known = secrets[id] else {
+            if seen.isAccepted { secrets[id] = secret }
+            return
+        }
+        if known != secret, isOtherwiseSound, ruling.mustAccept, seen.config.profile.isProtocol { ruling.status = 409 }
+        ruling.refuse(rules.first, "second-secret", if: known != secret)
+    }
+
+    private mutating func connect(_ seen: Observation, _ ruling: inout Ruling) {
+        let room = seen[.roomID] ?? []
+        if rooms[room] == nil { seen.isLiteral(.roomID) ? ruling.obscure() : ruling.refuse(.r2, "room-unknown") }
+        ruling.merge(seen.macRuling(under: rooms[room], rule: .r3))
+        let isForged = ruling.breaks(.r3, .r4)
+        seen.judgeIdentifiers(.authorID, .deviceID, in: &ruling)
+        let timestamp = seen.judgeTimestamp(rule: .r5, &ruling)
+        judgeNonce(seen, in: "room", of: room, rule: .r6, &ruling)
+        // R7 is a should rule. Its breach shows as a wrong refusal, which the judge charges to it.
+        if !isForged { spendNonce(seen, in: "room", of: room, timestamp: timestamp, certainly: seen.isAccepted) }
+    }
+
+    private mutating func message(_ seen: Observation, _ ruling: inout Ruling) {
+        ruling.merge(seen.macRuling(under: nil, rule: .m1))
+        ruling.refuse(.m1, "other-key", if: seen.step.values[.key] != nil)
+        ruling.refuse(.m1, "bar-in-nonce", if: seen.usage.uses(.nonce) && seen[.nonce]?.contains(124) == true)
+        ruling.open(if: seen[.text].map { $0.count > 1000 || !$0.isUTF8 } == true)
+        judgeNonce(seen, in: "message", of: [], rule: .m3, &ruling)
+        spendNonce(seen, in: "message", of: [], timestamp: nil, certainly: seen.isAccepted)
+    }
+
+    private func judgeNonce(_ seen: Observation, in space: String, of owner: Bytes, rule: Rule, _ ruling: inout Ruling)
+    {
+        guard seen.usage.uses(.nonce), let nonce = seen[.nonce] else { return }
+        seen.judgeIdentifiers(.nonce, in: &ruling)
+        let uses = nonces[NonceKey(space: space, nonce: nonce)] ?? [:]
+        ruling.open(if: !uses.isEmpty || seen.isLiteral(.nonce))
+        guard let use = uses[owner], use.isCertain else { return }
+        ruling.refuse(
+            rule, "nonce-spent",
+            if: use.timestamp.map { seen.now - $0 <= seen.config.windows.maxSkew - seen.slack } ?? true)
+    }
+
+    private mutating func spendNonce(
+        _ seen: Observation, in space: String, of owner: Bytes, timestamp: Int?, certainly: Bool
+    ) {
+        // A nonce that no step names cannot come again, unless the whole request does.
+        guard seen.usage.uses(.nonce), seen.step.values[.nonce] != nil || seen.step.label != nil,
+            let nonce = seen[.nonce]
+        else { return }
+        let key = NonceKey(space: space, nonce: nonce)
+        if certainly || nonces[key]?[owner] == nil {
+            nonces[key, default: [:]][owner] = NonceUse(isCertain: certainly, timestamp: timestamp)
+        }
+    }
+}

@@ -1,0 +1,76 @@
+import AttestCoding
+import AttestRunner
+
+/// One state that a correct server could be in. What the protocol leaves open is kept as a doubt, not as a guess.
+struct World: Hashable {
+    struct Slot: Hashable {
+        let scope: String?
+        let address: String
+    }
+
+    struct Install: Hashable {
+        let deviceID: Bytes?
+        /// The stored counter is one of these.
+        var counter: ClosedRange<UInt32> = 0...0
+        var target: PushTarget?
+        /// False for an address that a 410 may have removed.
+        var slots: [Slot: Bool] = [:]
+    }
+
+    struct Challenge: Hashable {
+        let device: Bytes?
+        var isSpent = false
+        var isDoubtful = false
+    }
+
+    struct NonceKey: Hashable {
+        /// `request`, `room` or `message`.
+        let space: String
+        let nonce: Bytes
+    }
+
+    /// One owner's use of a nonce.
+    struct NonceUse: Hashable {
+        let isCertain: Bool
+        let timestamp: Int?
+    }
+
+    /// What has become of an (environment, token) since APNs answered 410.
+    enum Silence {
+        case pending, certain, unknown
+    }
+
+    var installs: [Bytes: Install] = [:]
+    var challenges: [Bytes: Challenge] = [:]
+    var nonces: [NonceKey: [Bytes: NonceUse]] = [:]
+    var games: [Bytes: Bytes] = [:]
+    var rooms: [Bytes: Bytes] = [:]
+    var silences: [PushTarget: Silence] = [:]
+
+    /// P3, P4 and D4: who a publish must reach, and who it may.
+    func recipients(of slots: [Slot]) -> (required: Set<PushTarget>, allowed: Set<PushTarget>, counted: Set<PushTarget>)
+    {
+        var (required, counted) = (Set<PushTarget>(), Set<PushTarget>())
+        for install in installs.values {
+            guard let target = install.target, case let held = slots.compactMap({ install.slots[$0] }), !held.isEmpty
+            else { continue }
+            counted.insert(target)
+            if held.contains(true), silences[target] == nil { required.insert(target) }
+        }
+        return (required, counted.filter { silences[$0] != .certain }, counted)
+    }
+
+    mutating func noteGone(_ target: PushTarget) {
+        if silences[target] == nil { silences[target] = .pending }
+    }
+
+    /// The second that D4 allows has passed.
+    mutating func settleSilences() { silences = silences.mapValues { $0 == .pending ? .certain : $0 } }
+
+    /// A silenced pair may lose its addresses, whichever installs have it now or take it later.
+    mutating func doubtSilencedAddresses() {
+        for (keyID, install) in installs where install.target.flatMap({ silences[$0] }) != nil {
+            installs[keyID]?.slots = install.slots.mapValues { _ in false }
+        }
+    }
+}

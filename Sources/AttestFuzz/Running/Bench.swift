@@ -1,0 +1,66 @@
+import AttestCrypto
+import AttestRunner
+import AttestScenario
+import AttestSystem
+
+/// A stage whose plain flows have been tried, on which scenarios are played under the oracle.
+package struct Bench: Sendable {
+    let stage: Stage
+    let preflight: Preflight
+    private let seed: UInt64
+
+    /// The stage must be open.
+    package init(_ stage: Stage, seed: UInt64) {
+        (self.stage, self.seed) = (stage, seed)
+        preflight = Preflight(
+            stage, areas: Set(Area.allCases), needsPushes: stage.config.profile.operation(for: .publish) != nil,
+            seed: seed)
+    }
+
+    var areas: [Area] { Area.allCases.filter(preflight.works) }
+    var seesPushes: Bool { preflight.works(.requests) && preflight.blindness == nil && stage.sink != nil }
+    var isHealthy: Bool { Preflight.isHealthy(stage, areas: areas, seed: seed) }
+
+    package var notes: [String] { preflight.notes }
+
+    /// Every play has a fresh salt, so it never meets its own past on the server.
+    func play(_ steps: [Step], timeout: Double? = nil, grace: Double = 0) -> Play {
+        do {
+            return try Pacer.retrying(on: stage.pacer) { mayReuse in
+                let player = Player(stage, seed: .random())
+                (player.mayReuseConnections, player.timeout) = (mayReuse, timeout ?? player.timeout)
+                return try Oracle(player, seesPushes: seesPushes).run(steps, grace: grace)
+            }
+        } catch {
+            return Play(problem: "\(error)")
+        }
+    }
+
+    /// Plays a saved scenario as a check. A race gets several tries.
+    package func replay(_ file: ScenarioFile, id: String) -> CheckResult {
+        let sentence =
+            file.signature.map { "The scenario that showed \($0) no longer fails." } ?? "The scenario breaks no rule."
+        let check = Check(id: id, rule: file.rule ?? .g1, sentence: sentence, steps: file.steps)
+        if let skip = file.steps.flattened.lazy.compactMap(stage.skip).first {
+            return CheckResult(check, .skip, reason: skip.reason)
+        }
+        if let verdict = preflight.verdict(on: check) { return verdict }
+        for _ in 0..<(file.steps.contains { $0.action == .together } && file.signature != nil ? 10 : 1) {
+            let played = play(file.steps, grace: file.signature == nil ? 0 : stage.config.grace)
+            if let problem = played.problem {
+                return CheckResult(check, .inconclusive, reason: stage.redacted(problem))
+            }
+            guard let failure = played.failure else { continue }
+            let status: CheckResult.Status = [.crash, .hang].contains(failure.kind) ? .crash : .fail
+            let result = CheckResult(
+                Check(id: id, rule: failure.rule, sentence: sentence, steps: []), status,
+                reason: "\(failure.signature), at step \(min(failure.stepIndex + 1, file.steps.count))",
+                evidence: failure.evidence)
+            if failure.lostContact, !isHealthy { try? stage.server?.restart() }
+            return result
+        }
+        let needsSink = [.e2, .d1, .d2, .d4, .d5].contains(file.rule) || file.signature?.hasSuffix("-push") == true
+        guard let blindness = preflight.blindness, needsSink else { return CheckResult(check, .pass) }
+        return CheckResult(check, blindness.status, reason: blindness.reason)
+    }
+}

@@ -1,0 +1,195 @@
+import AttestCoding
+import AttestRules
+import AttestRunner
+import AttestScenario
+import AttestSystem
+
+// From a failure to a reproducer: grouped, held against a control, reproduced, shrunk and saved.
+
+extension Fuzzer {
+    private static let shrinkSeconds = 60.0
+
+    /// Waits for the other threads to finish their scenarios, and keeps them out.
+    private func alone(_ body: () -> Void) {
+        while !state.with({ state in
+            defer { state.isTriaging = true }
+            return !state.isTriaging
+        }) { state.wait(until: .never) { !$0.isTriaging } }
+        state.wait(until: .never) { $0.playing == 0 }
+        if !state.current.isOver { body() }
+        state.with { $0.isTriaging = false }
+    }
+
+    /// Counts a failure that was seen before, or that the baseline lists. Returns false if it is new.
+    private func count(_ failure: Failure, steps: Int) -> Bool {
+        state.with { state in
+            let entry = options.baseline.entries.first(where: failure.repeats)
+            let isSame: (Discovery) -> Bool = { found in
+                failure.repeats(Glob(found.failure.signature))
+                    || (found.isKnown && entry.map(found.failure.repeats) == true
+                        && found.failure.family == failure.family)
+            }
+            if let index = state.report.failures.firstIndex(where: isSame) {
+                state.report.failures[index].count += 1
+            } else if entry != nil {
+                state.report.failures.append(
+                    Discovery(
+                        failure: failure, steps: steps, file: nil, isReproducible: true, isKnown: true,
+                        foundAfter: start.elapsed))
+            } else {
+                return false
+            }
+            return true
+        }
+    }
+
+    func triage(_ failure: Failure, in scenario: [Step], on bench: Bench) {
+        guard stage.config.exemption(for: failure.rule) == nil,
+            !Interrupt.isRequested || failure.kind == .wrongAcceptance
+        else { return }
+        let (steps, foundAfter) = (Array(scenario.prefix(failure.stepIndex + 1)), start.elapsed)
+        // Only an acceptance, a leak or a stray delivery says something about a server that may be sick.
+        let needsControl = [.crash, .hang, .wrongRefusal, .missingDelivery].contains(failure.kind)
+        if !needsControl, count(failure, steps: steps.count) { return }
+        alone {
+            let wasHealthy = !needsControl || bench.isHealthy
+            guard wasHealthy || restore(bench) else { return giveUp(after: steps) }
+            if wasHealthy, count(failure, steps: steps.count) { return }
+            let again = reproduce(failure, steps, on: bench, tries: 3)
+            // What a sick server did, or a connection that another thread's scenario broke, counts only if it comes again.
+            guard again != nil || (wasHealthy && !failure.lostContact) else { return }
+            if !wasHealthy, count(failure, steps: steps.count) { return }
+            var (smallest, final) = (steps, again ?? failure)
+            if again != nil, options.shrinks { (smallest, final) = shrink(final, steps, on: bench) }
+            if !count(final, steps: smallest.count) {
+                record(final, smallest, isReproducible: again != nil, foundAfter: foundAfter)
+            }
+        }
+    }
+
+    /// A scenario could not be played to its end.
+    func recover(from problem: String, on bench: Bench) {
+        alone {
+            guard !Interrupt.isRequested else { return }
+            if bench.isHealthy { return note("A scenario ended early: \(problem.shortened(to: 60))") }
+            if !restore(bench) { giveUp(after: nil) }
+        }
+    }
+
+    private func reproduce(_ failure: Failure, _ steps: [Step], on bench: Bench, tries: Int, timeout: Double? = nil)
+        -> Failure?
+    {
+        for _ in 0..<(steps.contains { $0.action == .together } ? tries * 2 : tries) where !Interrupt.isRequested {
+            let found = bench.play(
+                steps, timeout: timeout, grace: failure.isLate ? min(stage.config.grace, timeout ?? .infinity) : 0
+            ).failure
+            if found?.lostContact == true, !bench.isHealthy, !restore(bench) {
+                return found?.family == failure.family ? found : nil
+            }
+            if found?.family == failure.family { return found }
+        }
+        return nil
+    }
+
+    /// Tries wait less long for what does not come. The result is then confirmed with the full time-out.
+    private func shrink(_ failure: Failure, _ steps: [Step], on bench: Bench) -> ([Step], Failure) {
+        let (deadline, quick) = (
+            Deadline(in: Self.shrinkSeconds), min(stage.config.timeout, stage.url?.isLoopback == false ? 2 : 0.25)
+        )
+        let smallest = Shrinker.shrink(steps) {
+            !deadline.hasPassed && self.reproduce(failure, $0, on: bench, tries: 1, timeout: quick) != nil
+        }
+        if deadline.hasPassed { note("Shrinking \(failure.family) was cut short after \(Int(Self.shrinkSeconds)) s.") }
+        guard smallest != steps, let confirmed = reproduce(failure, smallest, on: bench, tries: 3) else {
+            return (steps, failure)
+        }
+        return (smallest, confirmed)
+    }
+
+    private func record(_ failure: Failure, _ steps: [Step], isReproducible: Bool, foundAfter: Double) {
+        var file = ScenarioFile(steps)
+        (file.signature, file.rule, file.isReproducible) = (failure.signature, failure.rule, isReproducible)
+        let evidence: JSON = [
+            "sent": .string(failure.evidence.sent.inert), "expected": .string(failure.evidence.expected.inert),
+            "got": .string(failure.evidence.got.inert),
+        ]
+        let name = failure.family.dropFirst(Baseline.fuzzPrefix.count).map { $0 == "/" ? "-" : String($0) }.joined()
+        let path = save(file.json(evidence: evidence), as: "\(name)-\(file.digest)")
+        state.with { state in
+            state.report.failures.append(
+                Discovery(
+                    failure: failure, steps: steps.count, file: path, isReproducible: isReproducible, isKnown: false,
+                    foundAfter: foundAfter))
+            if options.failsFast, !state.report.counted.isEmpty { state.isOver = true }
+        }
+    }
+
+    private func save(_ json: JSON, as name: String) -> String? {
+        do {
+            try Files.write(json.pretty, to: "\(options.outFolder)/\(name).json")
+            return "\(options.outFolder)/\(name).json"
+        } catch {
+            note("\(error). The scenario was: \(json.compact.text)")
+            return nil
+        }
+    }
+
+    /// Starts a dead server again, or resets a full one. Returns whether valid requests work once more.
+    private func restore(_ bench: Bench) -> Bool {
+        guard !Interrupt.isRequested else { return false }
+        if let command = options.resetCommand {
+            let result = (try? ChildProcess(shell: command, environment: stage.server?.settings ?? [:]))?.finish(
+                until: Deadline(in: 120))
+            note(
+                "Valid requests stopped being accepted, so --reset was run\(result?.exitCode == 0 ? "" : ", and it failed")."
+            )
+            if (try? stage.runSetUp()) != nil, bench.isHealthy { return true }
+        }
+        guard let server = stage.server else { return false }
+        note("The server died, hung or stopped accepting valid requests, and was started again.")
+        return (try? server.restart()) != nil && (try? stage.runSetUp()) != nil && bench.isHealthy
+    }
+
+    private func giveUp(after steps: [Step]?) {
+        guard !Interrupt.isRequested else { return }
+        let last = steps.flatMap {
+            save(ScenarioFile($0).json(), as: "last-before-controls-failed-\(ScenarioFile($0).digest)")
+        }
+        note(
+            "Valid requests stopped being accepted, so nothing more can be judged. If a database fills up, give --reset."
+                + (last.map { " The last scenario is in \($0)." } ?? "") + (stage.server?.lastOutput ?? ""))
+        state.with { ($0.report.lostControls, $0.isOver) = (true, true) }
+    }
+
+    /// A server that accepts only what no device sends has failed before any fuzzing.
+    func recordRefusedDevices(_ bench: Bench) {
+        for (area, rule, steps) in [
+            (Area.enrolment, Rule.a11, [Step(.enrol, "a")]),
+            (.requests, .s10, [Step(.enrol, "a"), Step(.request, "a")]),
+        ] {
+            guard case .broken(let cause, true) = bench.preflight.states[area], let step = steps.last else { continue }
+            let failure = Failure(
+                rule, .wrongRefusal, step, cause: nil,
+                evidence: CheckResult.Evidence(sent: step.summary, expected: "acceptance", got: cause))
+            if !count(failure, steps: steps.count) {
+                record(failure, steps, isReproducible: true, foundAfter: start.elapsed)
+            }
+        }
+    }
+
+    /// D3 is about a whole run: a few JWTs, one more for each 20 minutes, and new ones after a restart.
+    func checkProviderTokens() {
+        guard let seen = stage.sink?.providerTokenCount, seen >= 100, start.elapsed < 3600,
+            stage.config.exemption(for: .d3) == nil, state.current.report.notes.isEmpty
+        else { return }
+        let evidence = CheckResult.Evidence(sent: "the run's publishes", expected: "a few JWTs", got: "\(seen) or more")
+        let failure = Failure(.d3, .wrongDelivery, Step(.publish), cause: "provider-tokens", evidence: evidence)
+        guard !count(failure, steps: 0) else { return }
+        state.with {
+            $0.report.failures.append(
+                Discovery(
+                    failure: failure, steps: 0, file: nil, isReproducible: true, isKnown: false,
+                    foundAfter: start.elapsed))
+        }
+    }
+}

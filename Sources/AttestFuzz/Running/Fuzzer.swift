@@ -1,0 +1,192 @@
+import AttestCoding
+import AttestCrypto
+import AttestRunner
+import AttestScenario
+import AttestSystem
+
+/// The fuzzing loop: generates scenarios, plays them on several threads, and keeps what is new or wrong.
+package final class Fuzzer: Sendable {
+    struct State {
+        var report: FuzzReport
+        var corpus: [[Step]] = []
+        var features = Set<String>()
+        /// Stored scenarios that this shard has yet to play.
+        var backlog: [[Step]] = []
+        var started = 0
+        var playing = 0
+        /// While a failure is looked into, nothing else is played.
+        var isTriaging = false
+        var isOver = false
+    }
+
+    /// Past this, a new scenario takes an old one's place in memory.
+    private static let corpusLimit = 1500
+
+    let stage: Stage
+    let options: FuzzOptions
+    let state: Locked<State>
+    let start = Deadline(in: 0)
+
+    package init(_ stage: Stage, options: FuzzOptions) {
+        (self.stage, self.options) = (stage, options)
+        state = Locked(
+            State(
+                report: FuzzReport(
+                    seed: options.seed, target: (stage.url ?? stage.roomURL)?.description ?? "",
+                    isStrict: options.isStrict)))
+    }
+
+    func note(_ text: String) {
+        let text = stage.redacted(text)
+        state.with { if $0.report.notes.count < 100, !$0.report.notes.contains(text) { $0.report.notes.append(text) } }
+    }
+
+    /// Opens the stage, and closes it again. Throws only if the corpus folder cannot be used.
+    package func run() throws -> FuzzReport {
+        defer { stage.close() }
+        let stored = try options.corpusFolder.map { try CorpusFolder(path: $0).load(report: note) } ?? []
+        state.with { state in
+            state.backlog = stored.indices.filter { $0 % options.shard.count == options.shard.index - 1 }.reversed().map
+            { stored[$0] }
+            state.corpus = stored
+        }
+        do {
+            try stage.open()
+            let bench = Bench(stage, seed: options.seed)
+            bench.notes.forEach(note)
+            if let blindness = bench.preflight.blindness {
+                note("Pushes are judged by `recipients` alone: \(blindness.reason)")
+            }
+            recordRefusedDevices(bench)
+            if !bench.areas.isEmpty {
+                let deadline = options.seconds.map(Deadline.init(in:)) ?? .never
+                _ = Threads.map(Array(0..<options.jobs), jobs: options.jobs) { _ in
+                    self.work(on: bench, until: deadline)
+                }
+                checkProviderTokens()
+            }
+            if !bench.notes.isEmpty || bench.areas.isEmpty { state.with { $0.report.lostControls = true } }
+        } catch {
+            note("\(error)")
+            state.with { $0.report.lostControls = true }
+        }
+        let failures = state.current.report.failures
+        for entry in options.baseline.entries
+        where entry.text.hasPrefix(Baseline.fuzzPrefix) && !failures.contains(where: { $0.failure.repeats(entry) }) {
+            note("The baseline's \(entry.text) did not show in this run.")
+        }
+        return snapshot
+    }
+
+    private var snapshot: FuzzReport {
+        var report = state.with { state in
+            state.report.corpus = state.corpus.count
+            return state.report
+        }
+        (report.seconds, report.requests) = (start.elapsed, stage.pacer.sent)
+        return report
+    }
+
+    private func work(on bench: Bench, until deadline: Deadline) {
+        var waiting: [(due: Deadline, steps: [Step], pushes: PushLedger)] = []
+        var nextProgress = Deadline(in: 0)
+        func auditDuePushes() {
+            while let first = waiting.first, first.due.hasPassed {
+                waiting.removeFirst()
+                do { try first.pushes.audit(isFinal: true) } catch {
+                    guard var failure = error as? Failure else { continue }
+                    (failure.isLate, failure.stepIndex) = (true, first.steps.count)
+                    triage(failure, in: first.steps, on: bench)
+                }
+            }
+        }
+        while let (steps, isStored) = next(on: bench, until: deadline) {
+            let play = bench.play(steps)
+            keep(play, of: steps, isStored: isStored)
+            if let failure = play.failure { triage(failure, in: steps, on: bench) }
+            if let problem = play.problem { recover(from: problem, on: bench) }
+            if let pushes = play.pushes { waiting.append((Deadline(in: stage.config.grace), steps, pushes)) }
+            auditDuePushes()
+            if nextProgress.hasPassed {
+                options.progress(snapshot)
+                nextProgress = Deadline(in: 0.25)
+            }
+        }
+        guard !state.current.isOver else { return }
+        waiting.last?.due.sleep()
+        auditDuePushes()
+    }
+
+    private func next(on bench: Bench, until deadline: Deadline) -> (steps: [Step], isStored: Bool)? {
+        let abilities = Generator.Abilities(
+            stage: stage, areas: bench.areas, seesPushes: bench.seesPushes, allowsRaces: options.allowsRaces)
+        var claim: (number: Int, stored: [Step]?, corpus: [[Step]])?
+        while claim == nil {
+            state.wait(until: .never) { !$0.isTriaging }
+            let isDone = state.with { state in
+                if state.isOver || deadline.hasPassed || Interrupt.isRequested || state.started >= options.cases ?? .max
+                {
+                    return true
+                }
+                if stage.pacer.sent >= options.maximumRequests ?? .max { return true }
+                guard !state.isTriaging else { return false }
+                (state.started, state.playing) = (state.started + 1, state.playing + 1)
+                claim = (state.started, state.backlog.popLast(), state.corpus)
+                return false
+            }
+            if isDone { return nil }
+        }
+        guard let (number, stored, corpus) = claim else { return nil }
+        var generator = Generator(abilities, seed: Seed(options.seed)["shard \(options.shard.index), case \(number)"])
+        if let stored {
+            generator.steps = stored
+            return (generator.finished(), true)
+        }
+        guard !corpus.isEmpty, generator.dice.chance(35) else { return (generator.fresh(), false) }
+        let (base, other) = (generator.dice.pick(corpus), generator.dice.pick(corpus))
+        return (generator.mutate(base, splicing: other), false)
+    }
+
+    private func keep(_ play: Play, of steps: [Step], isStored: Bool) {
+        let digest = sha256(steps.map(\.summary).joined(separator: "\n").bytes)
+        let isNew = state.with { state in
+            (state.playing, state.report.cases) = (state.playing - 1, state.report.cases + 1)
+            state.report.protected += play.protected
+            state.report.authenticated += play.authenticated
+            state.report.digest = sha256(state.report.digest + digest)
+            guard play.failure == nil, !play.coverage.features.isSubset(of: state.features) else { return false }
+            state.features.formUnion(play.coverage.features)
+            // A scenario that waits would slow down all that are made from it.
+            guard !isStored, !steps.contains(where: { $0.action == .wait }) else { return false }
+            if state.corpus.count < Self.corpusLimit {
+                state.corpus.append(steps)
+            } else {
+                state.corpus[Int(digest.prefix(4).bigEndian) % state.corpus.count] = steps
+            }
+            return true
+        }
+        guard isNew, let folder = options.corpusFolder else { return }
+        do { try CorpusFolder(path: folder).add(steps) } catch {
+            note("A corpus entry was not saved in \(folder): \("\(error)".cut(at: ":").tail?.trimmed ?? "")")
+        }
+    }
+
+    /// Writes to `folder` the fewest of the corpus's scenarios that a greedy choice needs to reach each operation and reply that all of them reach.
+    package func minimise(into folder: String) throws -> (before: Int, after: Int, notes: [String]) {
+        defer { stage.close() }
+        let stored = try options.corpusFolder.map { try CorpusFolder(path: $0).load(report: note) } ?? []
+        try stage.open()
+        let bench = Bench(stage, seed: options.seed)
+        guard bench.notes.isEmpty else { throw InputError(bench.notes.joined(separator: "\n")) }
+        var entries = stored.map { steps in (steps: steps, features: bench.play(steps).coverage.outline) }
+        var kept = 0
+        while let best = entries.max(by: {
+            $0.features.count * ($1.steps.count + 10) < $1.features.count * ($0.steps.count + 10)
+        }), !best.features.isEmpty {
+            try CorpusFolder(path: folder).add(best.steps)
+            kept += 1
+            for index in entries.indices { entries[index].features.subtract(best.features) }
+        }
+        return (stored.count, kept, state.current.report.notes)
+    }
+}
