@@ -18,6 +18,10 @@ let package = Package(
     ],
     targets: [
         .executableTarget(name: "AttestCLI", dependencies: ["AttestFuzz", "AttestReport", "AttestChecks"]),
+        .executableTarget(
+            name: "MintBenchmark", dependencies: ["AttestMint", "AttestSystem"], path: "Tests/Benchmarks/Mint"),
+        .executableTarget(
+            name: "ParserFuzzer", dependencies: ["AttestChecks", "AttestFuzz"], path: "Tests/ParserFuzzer"),
         module("AttestFuzz", "AttestRunner"),
         module("AttestReport", "AttestRunner"),
         module("AttestChecks", "AttestRunner", "AttestReference"),

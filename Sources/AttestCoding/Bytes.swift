@@ -3,17 +3,23 @@ import Foundation
 package typealias Bytes = [UInt8]
 
 extension StringProtocol {
-    package var bytes: Bytes { Array(utf8) }
+    // These go through `String`, whose UTF-8 is contiguous: generic code from another module walks it slowly.
+
+    package var bytes: Bytes { Array(String(self).utf8) }
 
     /// Whether there is at least one character, and all are ASCII digits.
-    package var isDigits: Bool { !isEmpty && utf8.allSatisfy(\.isDigit) }
+    package var isDigits: Bool { !isEmpty && String(self).utf8.allSatisfy(\.isDigit) }
 
     package var trimmed: String { trimmingCharacters(in: .whitespacesAndNewlines) }
 
     /// The parts before and after the first `separator`, which is ASCII.
     package func cut(at separator: Unicode.Scalar) -> (head: String, tail: String?) {
-        guard let index = utf8.firstIndex(of: UInt8(ascii: separator)) else { return (String(self), nil) }
-        return (utf8[..<index].text, utf8[utf8.index(after: index)...].text)
+        let whole = String(self)
+        var copy = whole
+        return copy.withUTF8 { bytes in
+            guard let index = bytes.firstIndex(of: UInt8(ascii: separator)) else { return (whole, nil) }
+            return (bytes[..<index].text, bytes[(index + 1)...].text)
+        }
     }
 }
 
@@ -35,7 +41,7 @@ extension Collection<UInt8> {
     /// The bytes as UTF-8, with U+FFFD for what is not.
     package var text: String { String(decoding: self, as: UTF8.self) }
 
-    package var isUTF8: Bool { text.utf8.elementsEqual(self) }
+    package var isUTF8: Bool { Array(text.utf8) == Array(self) }
 
     /// The last eight bytes at most, as a big-endian number.
     package var bigEndian: UInt64 { reduce(0) { $0 << 8 | UInt64($1) } }

@@ -21,6 +21,7 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
     /// The same JSON with no white space.
     case compact
     case decode(TextEncoding)
+    case encode(TextEncoding)
 
     package static let maximumSize = 1 << 20
     package static let empty = Edit.cut(0)
@@ -28,7 +29,7 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
     package static func append(_ text: String) -> Edit { .append(text.bytes) }
 
     package static let syntax =
-        "other, flip:N, cut:N, skip:N, overwrite:N:HEX, insert:N:HEX, append:HEX, hex:HEX, text:TEXT, fill:N:HEX, transpose, swap-case, compact, decode:ENCODING"
+        "other, flip:N, cut:N, skip:N, overwrite:N:HEX, insert:N:HEX, append:HEX, hex:HEX, text:TEXT, fill:N:HEX, transpose, swap-case, compact, decode:ENCODING, encode:ENCODING"
 
     package init(_ text: String) throws {
         let (name, argument) = text.cut(at: ":")
@@ -62,6 +63,7 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
         case "swap-case": self = .swapCase
         case "compact": self = .compact
         case "decode": self = .decode(try TextEncoding("encoding", named: first))
+        case "encode": self = .encode(try TextEncoding("encoding", named: first))
         default: throw invalid
         }
     }
@@ -81,6 +83,7 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
         case .transpose: "transpose"
         case .swapCase: "swap-case"
         case .compact: "compact"
+        case .encode(let encoding): "encode:\(encoding.rawValue)"
         case .decode(let encoding): "decode:\(encoding.rawValue)"
         }
     }
@@ -102,6 +105,7 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
         case .transpose: if let index = input.firstIndex(where: { $0 != input[0] }) { bytes.swapAt(0, index) }
         case .swapCase: return input.map { $0.isLetter ? $0 ^ 32 : $0 }
         case .compact: return (try? JSON(parsing: input))?.compact ?? input
+        case .encode(let encoding): return encoding.encode(input)
         case .decode(let encoding): return encoding.decode(input) ?? input
         }
         return bytes

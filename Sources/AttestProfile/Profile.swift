@@ -3,7 +3,7 @@ import AttestScenario
 import AttestSystem
 
 /// A server's wire: each operation as a request template, and what a device signs.
-package struct Profile: Sendable {
+package final class Profile: @unchecked Sendable {
     package static let version = 1
     /// The operation that fetches a challenge for each signed request.
     package static let requestChallenge = "requestChallenge"
@@ -20,7 +20,7 @@ package struct Profile: Sendable {
     let values: [String: Template]
     let outcomes: OutcomeRules
     let place: Document
-    /// What each operation sends and signs.
+    /// What each operation sends and signs. Like `variables`, it does not change once `init` has returned.
     package private(set) var usage: [String: Usage] = [:]
     /// The environment variables that the templates read. Their values are kept out of reports.
     package private(set) var variables = Set<String>()
@@ -31,23 +31,12 @@ package struct Profile: Sendable {
         }
     }()
 
-    package init(path: String) throws { try self.init(Files.document(path)) }
+    package convenience init(path: String) throws { try self.init(Files.document(path)) }
 
     package init(_ own: Document) throws {
-        try own.requireVersion(Self.version)
-        try own.allow([
-            "version", "extends", "identifiers", "headers", "values", "setUp", "attestation", "assertion", "operations",
-            "outcomes",
-        ])
-        var document = own
-        isProtocol = own["extends"] != nil
-        if let base = own["extends"] {
-            guard base.json == "protocol" else {
-                throw base.error(InputError.unknown("profile", try base.string(), among: ["protocol"]))
-            }
-            document = Document(
-                Self.merge(own.json, into: try JSON(parsing: Self.protocolText.bytes, json5: true)), file: own.file)
-        }
+        let resolved = try Self.resolve(own, depth: 0)
+        let document = Document(resolved.json, file: own.file)
+        isProtocol = resolved.isProtocol
         place = document
         let listed = try document.required("operations")
         try listed.allow(Action.requests.map(\.rawValue) + [Self.requestChallenge])
@@ -73,6 +62,25 @@ package struct Profile: Sendable {
         )
         outcomes = try OutcomeRules(document["outcomes"])
         (usage, variables) = try analyse()
+    }
+
+    /// A profile with all that it extends: `protocol`, or a file beside it.
+    private static func resolve(_ own: Document, depth: Int) throws -> (json: JSON, isProtocol: Bool) {
+        try own.requireVersion(version)
+        try own.allow([
+            "version", "extends", "identifiers", "headers", "values", "setUp", "attestation", "assertion", "operations",
+            "outcomes",
+        ])
+        guard let base = own["extends"] else { return (own.json, false) }
+        let name = try base.string()
+        guard name != "protocol" else {
+            return (merge(own.json, into: try JSON(parsing: protocolText.bytes, json5: true)), true)
+        }
+        guard name.contains(".") else { throw base.error(InputError.unknown("profile", name, among: ["protocol"])) }
+        guard depth < 8 else { throw base.error("profiles extend each other more than 8 deep, or in a circle") }
+        let parent = try resolve(
+            base.reading { try Files.document(Files.resolve(name, beside: own.file)) }, depth: depth + 1)
+        return (merge(own.json, into: parent.json), parent.isProtocol)
     }
 
     /// Objects merge key by key, and null removes a key. A body, or what is signed, is replaced whole.

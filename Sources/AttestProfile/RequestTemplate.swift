@@ -10,7 +10,7 @@ extension Document {
 }
 
 /// How one operation looks on the wire, and how its reply is read.
-package struct RequestTemplate: Sendable {
+package final class RequestTemplate: Sendable {
     let place: Document
     package let method: String
     let path: Template

@@ -14,6 +14,11 @@ package enum Files {
         return folder.isEmpty ? "." : folder
     }
 
+    /// A path that a file names is relative to that file's folder.
+    package static func resolve(_ path: String, beside file: String) -> String {
+        path.hasPrefix("/") ? path : folder(of: file) + "/" + path
+    }
+
     package static func absolute(_ path: String) -> String { URL(fileURLWithPath: path).standardized.path }
 
     /// `-` is standard input.

@@ -45,8 +45,9 @@ extension Command {
         }
         Interrupt.watch()
         let server = try ReferenceServer(settings)
+        let host = settings.host.contains(":") ? "[\(settings.host)]" : settings.host
         Console.print(
-            "listening on http\(folder == nil ? "" : "s")://\(settings.host):\(server.port)"
+            "listening on http\(folder == nil ? "" : "s")://\(host):\(server.port)"
                 + (faults.isEmpty ? "" : ", with faults: " + faults.map(\.name).sorted().joined(separator: ", ")))
         if !faults.isDisjoint(with: [.legacyBearer, .leakedKeyAccepted]) {
             Console.print("its leaked secret is \(Fault.leakedSecret)")

@@ -40,7 +40,8 @@ struct Generator {
         ]
         let relay: [Action] = [.connect, .connect, .send, .send, .send, .send, .send, .close, .drop]
         let mixes: [[Action]] = [
-            [.enrol, .enrol, .enrol, .enrol, .challenge, .request, .request], [.request, .request, .request, .enrol],
+            [.enrol], [.enrol, .enrol, .enrol, .enrol, .challenge, .request, .request], [.request],
+            [.request, .request, .request, .enrol],
             push, push, push + [.answerPush], push + [.enrol],
             [.registerGame, .publish, .publish], [.registerRoom, .connect, .connect, .connect, .close], relay,
             relay + [.registerRoom], [.message],
@@ -73,12 +74,12 @@ struct Generator {
         if roll < 14, revisitEarlier() { return }
         var step = plain(dice.pick(actions))
         if dice.chance(93) { introduce(step) }
-        if step.action == .enrol, dice.chance(25) {
+        if step.action == .enrol, dice.chance(6) {
             step.deviations.append(.setting(.key, dice.pick(KeyShape.allCases).rawValue))
         }
         if dice.chance(step.action == .enrol ? 75 : oddShare) { step = perturbed(step) }
         steps.append(step)
-        if roll >= 97 { race(steps.count - 1) } else if roll == 96, dice.chance(50) { runOn(steps.count - 1) }
+        if roll >= 97 { race(steps.count - 1) } else if roll == 96, dice.chance(70) { runOn(steps.count - 1) }
         if step.action == .answerPush, step.values[.status] == "410", dice.chance(2) { waitOutGone(step) }
     }
 
@@ -157,12 +158,16 @@ struct Generator {
 
     private mutating func introduce(_ step: Step) {
         func isMissing(_ action: Action, _ matches: (Step) -> Bool) -> Bool {
-            !steps.contains { $0.action == action && $0.deviations.isEmpty && matches($0) }
+            !steps.contains {
+                $0.action == action && $0.deviations.allSatisfy { $0.name == Setting.key.rawValue } && matches($0)
+            }
         }
         if step.action.isSigned, vocabulary.installs.contains(step.actor), isMissing(.enrol, { $0.actor == step.actor })
         {
             var enrol = Step(.enrol, step.actor)
             if dice.chance(20) { enrol.values[.deviceID] = "{a}" }
+            // An unusual key is searched for, which takes milliseconds.
+            if dice.chance(4) { enrol.deviations = [.setting(.key, dice.pick(KeyShape.allCases).rawValue)] }
             steps.append(enrol)
         }
         if step.action == .publish, let game = step.values[.credID],

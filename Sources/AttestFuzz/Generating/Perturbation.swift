@@ -18,12 +18,12 @@ struct Perturbation {
         case .challenge:
             return dice.chance(70) ? [.set(.deviceID, name(near: "{\(step.actor)}", &dice))] : [.omit(.deviceID)]
         case .send: return frame(&dice)
-        case .connect, .message, .registerRoom: return dice.chance(88) ? route(step, &dice) : form(step, &dice)
+        case .connect, .message, .registerRoom: return dice.chance(80) ? route(step, &dice) : form(step, &dice)
         case _ where step.action.isSigned:
             let roll = dice.below(100)
             return roll < 22
                 ? object(.assertion, &dice)
-                : roll < 50 ? signing(step, &dice) : roll < 86 ? route(step, &dice) : form(step, &dice)
+                : roll < 50 ? signing(step, &dice) : roll < 80 ? route(step, &dice) : form(step, &dice)
         default: return []
         }
     }
@@ -50,7 +50,7 @@ struct Perturbation {
 
     private func object(_ kind: ObjectKinds, _ dice: inout Dice) -> [Deviation] {
         let roll = dice.below(100)
-        if roll < 36 {
+        if roll < (kind == .attestation ? 50 : 36) {
             return [.on(dice.pick(Switch.allCases.filter { $0.about.kinds.contains(kind) }))]
                 + (kind == .attestation && dice.chance(20) ? [chain(&dice)] : [])
         }
@@ -111,7 +111,9 @@ struct Perturbation {
             let same = edit(size: 32, &dice)
             return [.edit(.keyID, same), .part(.credentialID, same)]
         case 7: return [.signedOver(.challenge)]
-        default: return [chain(&dice)]
+        default:
+            return [chain(&dice)]
+                + (dice.chance(60) ? [.on(dice.pick([.otherRoot, .selfSignedLeaf, .forgedLeaf]))] : [])
         }
     }
 
@@ -254,7 +256,7 @@ struct Perturbation {
             .publish: [.kind, .addresses, .address, .payload, .credID], .connect: [.mac], .message: [.mac],
         ]
         let field = dice.pick(fields[step.action] ?? [.secret])
-        switch dice.below(16) {
+        switch dice.below(18) {
         case 0...3:
             return [
                 .type(field, dice.pick(["list", "list", "null", "7", "true", "{}", "[]", "[null]", "1e400", "-0.5"]))

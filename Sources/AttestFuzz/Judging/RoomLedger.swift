@@ -65,20 +65,24 @@ struct RoomLedger {
         }
         if isPing { try expect(Frame(Frame.Opcode.text, "pong".bytes), at: step.actor, rule: .l2, step, player) }
         guard !isPing, !message.isControl else { return true }
-        for socket in members.keys.sorted() where members[socket] == room && socket != step.actor {
-            try expect(message, at: socket, rule: hasLostPeer ? .l3 : .l1, step, player)
-        }
+        let peers = members.keys.sorted().filter { members[$0] == room && $0 != step.actor }
+        for socket in peers { try expect(message, at: socket, rule: hasLostPeer ? .l3 : .l1, step, player) }
+        // With nobody to show that the server has dealt with the message, a later peer could rightly still get it.
+        if peers.isEmpty { try barrier(at: step.actor, player) }
         return true
     }
 
-    /// A last ping on each socket is the barrier: anything before its pong should not have come.
+    /// Anything that comes before the pong should not have come.
+    private func barrier(at socket: String, _ player: Player) throws {
+        let ping = Step(.send, socket, [.text: "ping"])
+        player.transmit(ping)
+        try expect(Frame(Frame.Opcode.text, "pong".bytes), at: socket, rule: .l2, ping, player)
+    }
+
+    /// At the end, no socket may have anything more to read.
     func confirmSilence(_ player: Player) throws {
         guard !origins.isEmpty else { return }
-        for socket in members.keys.sorted() {
-            let ping = Step(.send, socket, [.text: "ping"])
-            player.transmit(ping)
-            try expect(Frame(Frame.Opcode.text, "pong".bytes), at: socket, rule: .l2, ping, player)
-        }
+        for socket in members.keys.sorted() { try barrier(at: socket, player) }
         guard let socket = refused.sorted().first, player.overheard(by: socket) else { return }
         throw Failure(
             .r9, .leak, Step(.send, socket), cause: "refused-caller",

@@ -5,8 +5,9 @@ import AttestRunner
 import AttestScenario
 
 /// A request as the model sees it: its values, and how it deviates. It never reads the wire, so it fits any profile.
-struct Observation {
+final class Observation {
     let exchange: Exchange
+    let step: Step
     let config: Config
     let usage: Usage
     let now: Int
@@ -15,10 +16,9 @@ struct Observation {
 
     init(_ exchange: Exchange, stage: Stage) {
         (self.exchange, config, now, slack) = (exchange, stage.config, Int(stage.clock()), stage.margin - 1)
-        usage = stage.config.profile.usage(of: exchange.prepared.step.action) ?? Usage()
+        step = exchange.prepared.step
+        usage = stage.config.profile.usage(of: step.action) ?? Usage()
     }
-
-    var step: Step { exchange.prepared.step }
     var isAccepted: Bool { exchange.outcome == .accepted }
 
     subscript(field: Field) -> Bytes? { exchange.value(field) }

@@ -120,6 +120,8 @@ package final class Inbox: Sendable {
     package var pushes: [Push] { state.with { $0.pushes } }
 
     func watch(token: String) {
+        // An empty token would match every push that has no mark.
+        guard !token.isEmpty else { return }
         state.with { $0.keys.append(token) }
         sink?.routes.with { $0.inboxes[token] = state }
     }

@@ -107,6 +107,10 @@ struct Diagnosis {
         }
         all += TextEncoding.allCases.flatMap { encoding in
             [
+                // The profile's own decoding undoes this.
+                profile(
+                    [.signedOver(.challenge, .encode(encoding))],
+                    "a hash of the challenge's text, not of the decoded challenge", "sign ${challenge} as it is"),
                 profile(
                     [.spelling(.keyID, encoding)], "\(encoding) key IDs",
                     "write ${\(encoding)(keyID)}, if the app really converts them: iOS gives standard base64, which this server refuses"

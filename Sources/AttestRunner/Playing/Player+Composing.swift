@@ -29,7 +29,8 @@ extension Player {
 
     /// The names that terms can use beside the cast's own.
     func special(_ name: String) -> String? {
-        let (config, now) = (stage.config, Int(stage.clock()))
+        var config: Config { stage.config }
+        var now: Int { Int(stage.clock()) }
         switch name {
         case "now": return String(now)
         case "stale", "early": return String(now + (name == "early" ? 1 : -1) * (config.windows.maxSkew + stage.margin))
@@ -54,12 +55,20 @@ extension Player {
 
     /// A step's values: its own terms, and valid defaults for the rest.
     private func values(of step: Step, action: Action, deviceID: String) -> [String: Bytes] {
-        let defaults: [Field: String] = [
-            .deviceID: deviceID, .nonce: "{nonce \(serial)}", .timestamp: "{now}", .token: "{\(step.actor)}",
-            .environment: "production",
-            .kind: step.values[.credID] == nil ? "accountSeen" : "move", .payload: "{mark}",
-            .authorID: "{author \(step.actor)}", .text: "hello",
-        ]
+        func standard(_ field: Field) -> String? {
+            switch field {
+            case .deviceID: deviceID
+            case .nonce: "{nonce \(serial)}"
+            case .timestamp: "{now}"
+            case .token: "{\(step.actor)}"
+            case .environment: "production"
+            case .kind: step.values[.credID] == nil ? "accountSeen" : "move"
+            case .payload: "{mark}"
+            case .authorID: "{author \(step.actor)}"
+            case .text: "hello"
+            default: nil
+            }
+        }
         let config = stage.config
         var values = ["appID": config.appID.bytes, "teamID": config.teamID.bytes, "bundleID": config.bundleID.bytes]
         for field in [.deviceID, .nonce, .timestamp] + Profile.inputs(of: action) {
@@ -67,7 +76,7 @@ extension Player {
                 values["key"] =
                     (step.values[.key].map { expand($0, field) } ?? config.messageKey ?? stage.keys.messageKey).bytes
             }
-            guard field != .secret, field != .key, let term = step.values[field] ?? defaults[field] else { continue }
+            guard field != .secret, field != .key, let term = step.values[field] ?? standard(field) else { continue }
             values[field.rawValue] = expand(term, field).bytes
         }
         if let term = step.values[.secret] ?? step.values[.roomID].map({ "room " + $0 })

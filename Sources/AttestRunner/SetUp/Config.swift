@@ -68,7 +68,7 @@ package struct Config: Sendable {
         if let given = document["profile"] {
             profile =
                 try given.json.string.map {
-                    try Profile(path: $0.hasPrefix("/") ? $0 : Files.folder(of: document.file) + "/" + $0)
+                    try Profile(path: Files.resolve($0, beside: document.file))
                 } ?? Profile(given)
         }
         try readTimesAndLimits(document)
