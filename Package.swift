@@ -22,6 +22,7 @@ let package = Package(
             name: "MintBenchmark", dependencies: ["AttestMint", "AttestSystem"], path: "Tests/Benchmarks/Mint"),
         .executableTarget(
             name: "ParserFuzzer", dependencies: ["AttestChecks", "AttestFuzz"], path: "Tests/ParserFuzzer"),
+        .testTarget(name: "AttestTests", dependencies: ["AttestChecks", "AttestFuzz", "AttestReport"]),
         module("AttestFuzz", "AttestRunner"),
         module("AttestReport", "AttestRunner"),
         module("AttestChecks", "AttestRunner", "AttestReference"),

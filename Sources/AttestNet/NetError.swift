@@ -7,12 +7,15 @@ package enum NetError: Error, CustomStringConvertible, Equatable {
     case closed
     case malformed(String)
     case tooLarge(String)
+    /// A reply had this status, and then a body that could not be read.
+    indirect case brokenBody(status: Int, NetError)
 
     package var description: String {
         switch self {
         case .unreachable(let cause): "cannot connect: \(cause)"
         case .tls(let cause): "TLS failed: \(cause)"
         case .timedOut: "no complete answer within the time-out"
+        case .brokenBody(let status, let cause): "\(status), and then \(cause)"
         case .closed: "the connection was closed"
         case .malformed(let cause), .tooLarge(let cause): cause
         }

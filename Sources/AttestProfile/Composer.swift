@@ -25,7 +25,7 @@ package final class Composer {
         package init(url: ServerURL) { self.url = url }
     }
 
-    let profile: Profile
+    package let profile: Profile
     package let template: RequestTemplate
     let action: Action?
     let inputs: Inputs
@@ -52,8 +52,13 @@ package final class Composer {
         let usage = action.flatMap(profile.usage)
         let standIn = usage?.bodyStandIn ?? "body"
         self.usage = usage
-        self.deviations = deviations.map {
-            $0.name == "signed-over:body" ? Deviation(name: "signed-over:" + standIn, value: $0.value) : $0
+        self.deviations = deviations.flatMap { deviation -> [Deviation] in
+            guard deviation.verb == .signedOver else { return [deviation] }
+            if deviation.field == .body { return [Deviation(name: "signed-over:" + standIn, value: deviation.value)] }
+            // A value that is signed as a part of the body can be signed wrongly only with that body.
+            let isInSignedBody =
+                usage?.inBody.contains(deviation.subject) == true && usage?.signed.contains("body") == true
+            return [deviation] + (isInSignedBody && deviation.field != .bodyHash ? [.signedOver(.body)] : [])
         }
         hasRoles = deviations.contains { [.signedOver, .macOver, .omit, .type].contains($0.verb) }
     }

@@ -25,6 +25,9 @@ package final class Profile: @unchecked Sendable {
     /// The environment variables that the templates read. Their values are kept out of reports.
     package private(set) var variables = Set<String>()
 
+    /// In lower case: cookies, and the headers that are made from a variable or from a login's reply.
+    package private(set) var secretHeaders = Set<String>()
+
     package static let builtIn: Profile = {
         do { return try Profile(Document(["extends": "protocol"], file: "the built-in profile")) } catch {
             preconditionFailure("\(error)")
@@ -61,7 +64,7 @@ package final class Profile: @unchecked Sendable {
             Dictionary(uniqueKeysWithValues: try document.templates("values").map { ($0.key, $0.value) })
         )
         outcomes = try OutcomeRules(document["outcomes"])
-        (usage, variables) = try analyse()
+        (usage, variables, secretHeaders) = try analyse()
     }
 
     /// A profile with all that it extends: `protocol`, or a file beside it.

@@ -51,18 +51,18 @@ extension Profile {
 
     private static let everywhere = [
         "deviceID", "keyID", "publicKey", "nonce", "timestamp", "appID", "teamID", "bundleID", "method", "host",
-        "origin", "target",
+        "origin",
     ]
 
     /// Checks every name and finds every cycle, before anything is sent.
-    func analyse() throws -> (usage: [String: Usage], variables: Set<String>) {
+    func analyse() throws -> (usage: [String: Usage], variables: Set<String>, secretHeaders: Set<String>) {
         if operations[Action.enrol.rawValue] != nil, attestation == nil {
             throw place.error("'enrol' needs an 'attestation' section, which says what the device signs")
         }
         if Action.signed.contains(where: { operations[$0.rawValue] != nil }), assertion == nil {
             throw place.error("a protected route needs an 'assertion' section, which says what the device signs")
         }
-        var (usage, variables) = ([String: Usage](), Set<String>())
+        var (usage, variables, secretHeaders) = ([String: Usage](), Set<String>(), Set(["cookie", "set-cookie"]))
         let requests =
             operations.sorted { $0.key < $1.key }.map { (Optional($0.key), $0.value) }
             + (runSetUp + installSetUp).map { (nil, $0) }
@@ -86,8 +86,9 @@ extension Profile {
             }
             if let name { usage[name] = walk.usage }
             variables.formUnion(walk.variables)
+            secretHeaders.formUnion(walk.secretHeaders)
         }
-        return (usage, variables)
+        return (usage, variables, secretHeaders)
     }
 
     private func captured(before action: Action?) -> [String] {
@@ -112,6 +113,7 @@ private struct Walk {
     var known: [String]
     var usage = Usage()
     var variables = Set<String>()
+    var secretHeaders = Set<String>()
     private var visited: [Destination: Set<String>] = [:]
 
     init(profile: Profile, template: RequestTemplate, action: Action?, known: [String]) {
@@ -119,12 +121,17 @@ private struct Walk {
     }
 
     mutating func run() throws {
-        for (name, value) in template.query + template.form {
-            var alone = Walk(profile: profile, template: template, action: action, known: known)
-            for expression in value.expressions { try alone.follow(expression, into: \.carried, trail: []) }
-            if alone.usage.carried.contains("mac") { usage.macParameter = name }
+        for (name, value) in template.query + template.form where try alone(value).usage.carried.contains("mac") {
+            usage.macParameter = name
         }
         let proof = profile.proof(for: action)
+        let loginCaptures = (profile.runSetUp + profile.installSetUp).flatMap(\.capturedNames)
+        for (name, value) in template.headers + profile.headers + (proof?.headers ?? []) {
+            let walk = try alone(value)
+            if !walk.variables.isEmpty || !walk.usage.carried.isDisjoint(with: loginCaptures) {
+                secretHeaders.insert(name.lowercased())
+            }
+        }
         let outside = (template.query + template.headers + profile.headers + (proof?.headers ?? [])).flatMap(
             \.value.expressions)
         for expression in outside + [.name("path")] { try follow(expression, into: \.carried, trail: []) }
@@ -141,6 +148,13 @@ private struct Walk {
         usage = request
     }
 
+    /// What one template uses by itself.
+    private func alone(_ value: Template) throws -> Walk {
+        var walk = Walk(profile: profile, template: template, action: action, known: known)
+        for expression in value.expressions { try walk.follow(expression, into: \.carried, trail: []) }
+        return walk
+    }
+
     private func definition(of name: String) -> [Expression]? {
         if let value = profile.values[name] { return value.expressions }
         let proof = profile.proof(for: action)
@@ -148,6 +162,7 @@ private struct Walk {
         case "body": return (template.body?.expressions ?? []) + template.form.flatMap(\.value.expressions)
         case "bodyHash": return [.name("body")]
         case "path": return template.path.expressions
+        case "target": return [.name("path")] + template.query.flatMap(\.value.expressions)
         case "clientData": return proof?.clientData?.expressions
         case "clientDataHash": return proof.map { $0.clientDataHash?.expressions ?? [.name("clientData")] }
         case "attestation": return action == .enrol ? [.name("clientDataHash")] : nil
@@ -203,7 +218,8 @@ private struct Walk {
         // A profile's value that hides one of the runner's is not that field.
         if profile.values[name] == nil || Field(rawValue: name) == nil { usage[keyPath: destination].insert(name) }
         guard visited[destination]?.contains(name) != true else { return }
-        let isProof = name == "attestation" || name == "assertion"
+        // What went into a proof or its hash cannot be read from it.
+        let isProof = ["attestation", "assertion", "clientDataHash"].contains(name)
         for part in parts { try follow(part, into: isProof ? \.signed : destination, trail: trail + [name]) }
         visited[destination, default: []].insert(name)
     }

@@ -32,12 +32,23 @@ package struct TextReport {
             separator: "\n")
     }
 
+    /// The failures and the notes alone, for a run that has no catalogue behind it.
+    package func renderFailures(_ report: RunReport) -> String {
+        let lines = report.sections.flatMap(failures) + report.allNotes.map(\.inertLines)
+        return ([paint("\(report.target.inert), seed \(report.seed)", 2), ""] + lines + [""]).joined(separator: "\n")
+    }
+
     private func lines(of section: Section) -> [String] {
         let colour =
             ["holds": 32, "ok": 32, "broken": 31, "failed": 31, "not-checked": 2, "skipped": 2][section.status] ?? 33
         let status = paint(section.status.uppercased().padded(to: 13), colour)
         var lines = [(section.id.padded(to: 4) + section.title.padded(to: 36) + status + section.tally).trimmedAtEnd]
         lines += (section.note ?? "").split(separator: "\n").map { paint("      " + $0.inert, 2) }
+        return lines + failures(in: section)
+    }
+
+    private func failures(in section: Section) -> [String] {
+        var lines: [String] = []
         for (index, check) in section.detailed.enumerated() where index < detailLimit || detailLimit > 1 {
             lines.append(
                 "  " + paint(check.isFailure ? "✗" : "?", check.isFailure && !check.isKnown ? 31 : 33)

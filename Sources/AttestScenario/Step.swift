@@ -4,6 +4,8 @@ import AttestMint
 package enum Action: String, CaseIterable, Sendable {
     // Requests, which a profile maps to its wire.
     case challenge, enrol, request, registerGame, register, unregister, publish, registerRoom, connect, message
+    /// One of a profile's own set-up requests, such as a login. Only the player makes these.
+    case setUp
     /// Sends the bytes of a labelled step again.
     case replay
     /// Releases its steps' requests at one moment.

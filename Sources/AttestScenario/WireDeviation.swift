@@ -102,6 +102,8 @@ extension Deviation {
     package init(scenarioText text: String) throws {
         let (name, value) = text.cut(at: "=")
         self.init(name: name, value: value)
+        // A term, such as {body-limit}, is a number only once it is played.
+        if value?.hasPrefix("{") == true, framing == .padded || name == Setting.category.rawValue { return }
         guard let syntax = verb?.syntax.text ?? framing?.syntax.text else {
             self = try Deviation(text)
             return

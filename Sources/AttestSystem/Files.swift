@@ -9,8 +9,9 @@ package enum Files {
 
     package static func isFolder(_ path: String) -> Bool { exists(path + "/.") }
 
+    /// Not `deletingLastPathComponent`, which traps on Linux for a path of one character.
     package static func folder(of path: String) -> String {
-        let folder = NSString(string: path).deletingLastPathComponent
+        let folder = (path.hasPrefix("/") ? "/" : "") + path.split(separator: "/").dropLast().joined(separator: "/")
         return folder.isEmpty ? "." : folder
     }
 
@@ -126,16 +127,25 @@ package enum Files {
 
 /// A private folder that is removed with this object.
 package final class TemporaryFolder: Sendable {
+    private static let existing = Locked(Set<String>())
     package let path: String
 
     package init() throws {
         path = FileManager.default.temporaryDirectory.path + "/attestcheck-" + UUID().uuidString.prefix(13)
+        Self.existing.with { [path] in _ = $0.insert(path) }
         guard mkdir(path, 0o700) == 0 else { throw InputError("cannot make the folder \(path): \(lastSystemError())") }
     }
 
     deinit { remove() }
 
-    package func remove() { try? FileManager.default.removeItem(atPath: path) }
+    package func remove() {
+        try? FileManager.default.removeItem(atPath: path)
+        Self.existing.with { _ = $0.remove(path) }
+    }
+
+    static func removeAll() {
+        for path in existing.current { try? FileManager.default.removeItem(atPath: path) }
+    }
 
     /// Writes a file into the folder, and returns its path.
     package func file(_ name: String, _ content: String) throws -> String {

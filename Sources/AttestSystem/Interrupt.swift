@@ -15,6 +15,7 @@ package enum Interrupt {
             source.setEventHandler { @Sendable in
                 if isRequested {
                     ChildProcess.killAll()
+                    TemporaryFolder.removeAll()
                     _exit(exitCode)
                 }
                 requested.with { $0 = true }

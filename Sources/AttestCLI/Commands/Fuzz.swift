@@ -48,7 +48,7 @@ extension Command {
             (["attestcheck", "replay", file] + arguments.operands
                 + arguments.repeatable(keeping: Option.target.map(\.name))).map(\.shellQuoted).joined(separator: " ")
         }
-        var isWritten = reporting.write(terminal: TextReport(isColoured: Console.isColoured).render(run)) {
+        var isWritten = reporting.write(terminal: TextReport(isColoured: Console.isColoured).renderFailures(run)) {
             $0 == .json ? report.json.pretty : $0.render(run)
         }
         if let path = arguments["--write-baseline"] {

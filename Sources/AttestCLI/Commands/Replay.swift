@@ -10,7 +10,9 @@ extension Command {
         name: "replay", usage: "FILE... URL | --start COMMAND [OPTIONS]",
         summary: "Play reproducers, corpus entries or vectors' recipes against a server",
         example: "attestcheck replay fuzz-out --start 'node server.js'",
-        options: Option.target + Option.selection + Option.reporting + [.require], operands: 1...Int.max
+        options: Option.target + Option.selection + Option.reporting + [
+            .require, Option("--slow", "also play the files that wait or restart"),
+        ], operands: 1...Int.max
     ) { arguments in
         let url = arguments.operands.last { $0.contains("://") }
         let reporting = try Reporting(arguments)

@@ -43,6 +43,9 @@ struct Reporting {
 
     init(_ arguments: Arguments) throws {
         self.arguments = arguments
+        guard arguments["--write-baseline"] != "-" else {
+            throw InputError("--write-baseline needs a file, which it updates")
+        }
         files = try arguments.all("--report").map { text in
             guard case (let name, let path?) = text.cut(at: ":"), !path.isEmpty else {
                 throw InputError("--report needs FORMAT:PATH, such as json:report.json, not '\(text)'")

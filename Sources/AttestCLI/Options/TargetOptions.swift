@@ -71,6 +71,7 @@ extension Arguments {
         if let start = self["--start"] {
             guard url == nil, target.roomURL == nil else { throw usageError("give a URL or --start, not both") }
             target.launcher = ShellLauncher(start: start, stop: self["--stop"])
+            if has("--dry-run") { target.url = try ServerURL("http://server.invalid") }
         } else if has("--stop") {
             throw usageError("--stop goes with --start")
         } else if url == nil, target.roomURL == nil {
@@ -79,6 +80,7 @@ extension Arguments {
             }
             target.url = try ServerURL("http://server.invalid")
         }
+        target.fixesSinkPorts = self["--sink-listen"].flatMap(ServerURL.split)?.port != nil
         target.wait = try positive("--wait") ?? target.wait
         guard let file = self["--ca"] else {
             guard !has("--any-host") else {

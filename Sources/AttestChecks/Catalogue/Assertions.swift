@@ -141,7 +141,12 @@ extension Catalogue {
             detects: .counterRace
         ) {
             for round in 1...4 { Race { _ in Request(alice).with(.counter(round * 10)) }.hasOneWinnerAtMost() }
-            Request(alice).with(.counter(100)).control()
+            // Nor may a slower request store its lower counter over a higher one.
+            for round in 1...2 {
+                Race { Request(alice).with(.counter(round * 100 - $0)) }.either()
+                Request(alice, .set(.counter, "+0")).refusedAlone()
+            }
+            Request(alice).with(.counter(1000)).control()
         },
         Check(
             "request/nonce/race", .s9, "Of concurrent requests with one nonce, one at most is accepted.",

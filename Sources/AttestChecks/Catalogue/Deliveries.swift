@@ -84,15 +84,20 @@ extension Catalogue {
             Register(dave, away, .token(of: bob))
             Register(carol, home)
             afterGone(bob)
+            Register(carol, away)
+            Unregister(bob, unknown)
             Publish(alice, toAll: [home, away]).reaches(carol, judging: .arrivals)
             Publish(alice, to: away, in: game).reaches(judging: .arrivals)
         },
         Check(
-            "push/gone/registered-again", .d4, "A token that is registered again after a 410 gets pushes again.",
+            "push/gone/registered-again", .d4,
+            "After a 410, pushes flow again once the install registers a new token, or the same one.",
             detects: .goneForEver
         ) {
             for install in [bob, carol] { Register(install, home) }
             afterGone(bob)
+            Register(bob, home, .token(of: dave))
+            Publish(alice, to: home).reaches(bob, carol)
             Register(bob, home)
             Publish(alice, to: home).reaches(bob, carol)
         },
@@ -106,23 +111,24 @@ extension Catalogue {
             Publish(alice, to: away).reaches(dave, judging: .arrivals)
         },
         Check(
-            "push/error/does-not-silence", .d4, "A 429 or a 500 does not silence a token.", detects: .anyErrorSilences
+            "push/error/does-not-silence", .d4, "A 429, a 500 or a 403 does not silence a token.",
+            detects: .anyErrorSilences
         ) {
-            for (install, status) in [(bob, 429), (carol, 500)] {
+            for (install, status) in [(bob, 429), (carol, 500), (dave, 403)] {
                 Register(install, home)
                 Step.apns(answers: status, for: install)
             }
-            Publish(alice, to: home).reaches(bob, carol, judging: .scope)
+            Publish(alice, to: home).reaches(bob, carol, dave, judging: .scope)
             Step.waiting(.afterGone)
-            for install in [bob, carol] { Step.apns(answers: 200, for: install) }
-            Publish(alice, to: home).reaches(bob, carol, judging: .arrivals)
+            for install in [bob, carol, dave] { Step.apns(answers: 200, for: install) }
+            Publish(alice, to: home).reaches(bob, carol, dave, judging: .arrivals)
         },
         Check(
             "push/error/others-still-reached", .d5,
             "APNs errors for some recipients stop none of the others, and do not fail the publish.",
             detects: .errorStopsFanOut, .errorFailsPublish
         ) {
-            let installs = [("gone", 410), (bob, 200), ("busy", 429), (carol, 200), ("broken", 500)]
+            let installs = [("gone", 410), ("bad", 400), (bob, 200), ("busy", 429), (carol, 200), ("broken", 500)]
             for (install, status) in installs {
                 Register(install, "{at \(install)}")
                 Step.apns(answers: status, for: install)

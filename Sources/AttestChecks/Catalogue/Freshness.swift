@@ -73,7 +73,7 @@ extension Catalogue {
             detects: .noncePerRoute
         ) {
             for (index, route) in Request.toEachRoute(alice).enumerated() {
-                Request.toEachRoute(alice)[(index + 1) % 4].with(.nonce("{n\(index)}"))
+                Request.toEachRoute(alice)[(index + 2) % 5].with(.nonce("{n\(index)}"))
                 route.refused(each: [.nonce("{n\(index)}")])
             }
         },

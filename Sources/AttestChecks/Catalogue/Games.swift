@@ -9,7 +9,8 @@ extension Catalogue {
     static let repeatedByteSecrets = [0x00, 0xff, 0x41].map { Deviation.edit(.secret, .fill(32, [$0])) }
     /// A secret whose text has - and _, one that starts with a zero byte, and one that is nearly one byte repeated.
     static let unusualSecrets = [
-        Edit.overwrite(0, [0xfb, 0xef, 0xff]), .overwrite(0, [0]), .overwrite(0, [UInt8](repeating: 7, count: 31)),
+        Edit.overwrite(0, [0xfb, 0xef, 0xff]), .overwrite(0, [0]),
+        .overwrite(0, [UInt8](repeating: 7, count: 31) + [8]),
     ].map { Deviation.edit(.secret, $0) }
 
     static let games: [Check] = [
@@ -119,10 +120,11 @@ extension Catalogue {
             ])
         },
         Check(
-            "publish/signature/default-key", .p2, "A registered game does not also take an empty or default key.",
+            "publish/signature/default-key", .p2,
+            "A registered game does not also take an empty or default key, or its secret in another form.",
             detects: .publishUngated, vector: "mac-invalid"
         ) {
-            Publish(alice, to: home, in: game).refused(each: Deviation.defaultKeys)
+            Publish(alice, to: home, in: game).refused(each: Deviation.defaultKeys + [.otherKeyForm])
         },
         Check(
             "publish/signature/secret-offered", .p2, "A secret that comes with the publish is not used to check it.",

@@ -28,6 +28,24 @@ extension Catalogue {
             Request(alice, .counter(5)).refused()
         },
         Check(
+            "enrol/again/respelled-key-id", .a12, "Another spelling of a key ID does not get a second counter.",
+            detects: .installKeyedBySpelling
+        ) {
+            let respelled = Deviation.spelling(.keyID, .base64url)
+            Request(alice, .counter(10))
+            Enrol(alice, respelled).either()
+            Request(alice, respelled, .counter(5)).refused()
+        }.needing(.protocolWire),
+        Check(
+            "enrol/refused/keeps-addresses", .a13,
+            "An install keeps its addresses through another enrolment, refused or not.", detects: .refusalRemovesInstall
+        ) {
+            Register(bob, home)
+            Enrol(bob).either()
+            Enrol(bob, .wrongNonce).either()
+            Publish(alice, to: home).reaches(bob)
+        },
+        Check(
             "enrol/refused/leaves-no-key", .a13, "A key whose enrolment was refused cannot sign requests.",
             detects: .keyStoredBeforeChecks
         ) {
@@ -110,7 +128,9 @@ extension Catalogue {
                 "policy/assertion/category", .a14, "An assertion with a category that is not allowed is refused.",
                 detects: .policyOnlyAtEnrolment, vector: "category-not-allowed"
             ) {
-                Request(alice, otherCategory).with(.ios27).refused()
+                for generation in [Deviation.ios27, .ios27Beta] {
+                    Request(alice, otherCategory).with(generation).refused()
+                }
             }.needing(.allowedCategories),
             Check(
                 "policy/assertion/bundle-version", .a14,

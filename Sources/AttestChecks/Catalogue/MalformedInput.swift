@@ -117,13 +117,17 @@ extension Catalogue {
                 each: [.kind, .address, .credID, .payload].map { .type($0, "list") })
         },
         Check(
-            "input/push/not-in-part", .g1, "A list that is refused for its last entry is not applied in part.",
+            "input/push/not-in-part", .g1,
+            "A registration that is refused, for its last entry or for another field, is not applied in part.",
             detects: .partialRegistration
         ) {
             Register(bob, home)
             Register(bob, all: [Address(away), Address("{third}")], .type(.address, "7"), .token(of: carol))
                 .refusedAlone()
             Unregister(bob, all: [Address(home), Address(away)]).with(.type(.address, "7")).refusedAlone()
+            for defect in [Deviation.type(.environment, "7"), .type(.token, "7")] {
+                Register(bob, away, defect, .token(of: carol), .inSandbox).refusedAlone()
+            }
             Publish(alice, to: away).reaches(judging: .scope)
             Publish(alice, to: home).reaches(bob, judging: .everything)
             Register(bob, all: [Address(away), Address("{third}")]).control()

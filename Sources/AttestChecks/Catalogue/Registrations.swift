@@ -51,9 +51,10 @@ extension Catalogue {
             "unregister/only-named", .p7, "A deletion leaves the install's other addresses.",
             detects: .unregisterRemovesAll
         ) {
-            Register(bob, all: [Address(home, in: game), Address(away, in: game)])
+            let kept = [away, "{home}2", "{home^}"]
+            Register(bob, all: ([home] + kept).map { Address($0, in: game) })
             Unregister(bob, home, in: game)
-            Publish(alice, to: away, in: game).reaches(bob, judging: .everything)
+            for address in kept { Publish(alice, to: address, in: game).reaches(bob, judging: .everything) }
         },
         Check(
             "unregister/not-held", .p7, "Deleting an address that the install does not hold is accepted.",

@@ -68,9 +68,10 @@ extension Catalogue {
             "room/relay/every-peer", .l1, "A message reaches every other socket of the room.",
             detects: .onlyFirstPeerReached
         ) {
-            inRoom(alice, bob, carol, dave)
-            Send(bob, first)
-            for socket in [alice, carol, dave] { Receive(socket, first).accepted() }
+            let peers = (1...12).map { "peer \($0)" }
+            for socket in peers { Connect(socket, to: room) }
+            Send(peers[1], first)
+            for socket in peers.filter({ $0 != peers[1] }) { Receive(socket, first).accepted() }
         },
         Check("room/relay/no-echo", .l1, "A message is not echoed to its sender.", detects: .echoedToSender) {
             inRoom(alice, bob)
@@ -268,7 +269,11 @@ extension Catalogue {
         Check("room/idle/open-socket", .l5, "A room with an open socket is not forgotten.", detects: .busyRoomForgotten)
         {
             inRoom(alice)
-            for _ in 1...2 { Step.waiting(.roomIdle) }
+            Step.waiting(.roomIdle)
+            RegisterRoom(room, .otherSecret).refusedAlone()
+            // The idle time starts when the last socket closes, not when it opened.
+            Step.waiting(.roomIdle)
+            Step.closing(alice)
             RegisterRoom(room, .otherSecret).refused()
         },
         Check(

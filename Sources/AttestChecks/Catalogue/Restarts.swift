@@ -32,9 +32,10 @@ extension Catalogue {
         ) {
             Enrol(alice)
             Register(bob, home)
-            Register(bob, away, .token(of: carol), .inSandbox)
-            Step.restarting
-            for address in [home, away] { Publish(alice, to: address).reaches(bob, judging: .everything) }
+            Register(bob, away, in: game, .token(of: carol), .inSandbox)
+            for _ in 1...2 { Step.restarting }
+            Publish(alice, to: home).reaches(bob, judging: .everything)
+            Publish(alice, to: away, in: game).reaches(bob, judging: .everything)
         },
         Check("restart/deletions", .t1, "A deletion survives a kill.", detects: .deletionsInMemory) {
             for install in [alice, bob] { Register(install, home) }

@@ -118,10 +118,11 @@ extension Catalogue {
             for _ in 1...2 { Connect(alice, to: room, .otherSecret).refused() }
         },
         Check(
-            "room/connect/default-key", .r3, "A registered room does not also take an empty or default key.",
+            "room/connect/default-key", .r3,
+            "A registered room does not also take an empty or default key, or its secret in another form.",
             detects: .roomSignatureUnchecked, vector: "mac-invalid"
         ) {
-            Connect(alice, to: room).refused(each: Deviation.defaultKeys)
+            Connect(alice, to: room).refused(each: Deviation.defaultKeys + [.otherKeyForm])
         },
         Check(
             "room/connect/no-signature", .r3, "A connect with no signature, or an empty one, is refused.",

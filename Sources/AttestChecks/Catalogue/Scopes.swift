@@ -95,8 +95,11 @@ extension Catalogue {
             "publish/reach/every-holder", .p4, "A publish reaches every install that holds the address.",
             detects: .oneHolderPerAddress
         ) {
-            for install in [bob, carol, dave] { Register(install, home, in: game) }
-            Publish(alice, to: home, in: game).reaches(bob, carol, dave)
+            let holders = (1...12).map { "holder \($0)" }
+            for install in holders { Register(install, home, in: game) }
+            Publish(alice, to: home, in: game).expecting(.accepted) {
+                $0.delivery = Delivery(holders, focus: .everything)
+            }
         },
         Check("publish/reach/sender", .p4, "A publish reaches its sender too.", detects: .senderExcluded) {
             Register(alice, all: [Address(home, in: game), Address(home)])

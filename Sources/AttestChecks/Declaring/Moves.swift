@@ -29,7 +29,7 @@ struct Request: Move {
     static func toEachRoute(_ actor: String) -> [Request] {
         [
             RegisterGame(actor, game).draft, Register(actor, home).draft, Unregister(actor, away).draft,
-            Publish(actor, to: away).draft,
+            Publish(actor, to: away).draft, Publish(actor, to: away, in: game).draft,
         ].map(Request.init)
     }
 }
@@ -165,6 +165,8 @@ extension Deviation {
     static let defaultKeys: [Deviation] = ["", "undefined", "null", "None", "secret"].map {
         macOver(.secret, .text($0))
     }
+    /// The secret's text as the key for its bytes, or the reverse.
+    static let otherKeyForm = framing(.otherKeyForm)
     static let notNumbers: [Deviation] = ["NaN", "soon", "null", ""].map(timestamp)
     static let notQuiteNumbers: [Deviation] = ["{now}abc", "{now}.5", "{now} 1", "{now},1"].map(timestamp)
     static let farTimes: [Deviation] = ["0", "{now}000", "-{now}", "{now+4294967296}", "{9*30}", "Infinity"].map(

@@ -32,7 +32,8 @@ struct Generator {
         vocabulary = Vocabulary(&dice, isFree: config.profile.isProtocol && config.profile.shapes.isEmpty)
         perturbation = Perturbation(
             vocabulary: vocabulary, window: config.windows.maxSkew,
-            isProtocol: config.profile.isProtocol && config.profile.shapes.isEmpty)
+            isProtocol: config.profile.isProtocol && config.profile.shapes.isEmpty,
+            layer: dice.pick([nil, nil, nil, 0, 30, 60, 60, 60, 90]))
         oddShare = dice.pick([5, 20, 35, 50])
         let push: [Action] = [
             .request, .registerGame, .register, .register, .register, .unregister, .publish, .publish, .publish,

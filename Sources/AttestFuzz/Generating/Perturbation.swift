@@ -9,6 +9,8 @@ struct Perturbation {
     let window: Int
     /// Whether the wire has the protocol's identifiers and limits.
     let isProtocol: Bool
+    /// If set, the roll that picks the layer for every signed request, so that one scenario digs into one layer.
+    let layer: Int?
 
     func draw(for step: Step, _ dice: inout Dice) -> [Deviation] {
         switch step.action {
@@ -20,7 +22,7 @@ struct Perturbation {
         case .send: return frame(&dice)
         case .connect, .message, .registerRoom: return dice.chance(80) ? route(step, &dice) : form(step, &dice)
         case _ where step.action.isSigned:
-            let roll = dice.below(100)
+            let roll = layer ?? dice.below(100)
             return roll < 22
                 ? object(.assertion, &dice)
                 : roll < 50 ? signing(step, &dice) : roll < 80 ? route(step, &dice) : form(step, &dice)
@@ -182,10 +184,8 @@ struct Perturbation {
         case .publish where dice.chance(step.values[.credID] == nil ? 100 : 45):
             if dice.chance(45) { return [dice.chance(10) ? .omit(.payload) : .set(.payload, dice.payload())] }
             if dice.chance(15) { return [.type(.credID, dice.pick(["null", "\"\""]))] }
-            let kind = dice.pick([
-                "move", "accountJoined", "accountSeen", "accountSeen2", "AccountJoined", "account",
-                name(near: "{kind}", &dice),
-            ])
+            let known = ["move", "accountJoined", "accountSeen", "accountSeen2", "AccountJoined", "account"]
+            let kind = dice.chance(50) ? dice.pick(known) : name(near: "{kind}", &dice)
             return [.set(.kind, kind)] + (dice.chance(30) ? signature(step, &dice) : [])
         case .connect where dice.chance(45):
             let field = dice.pick([Field.authorID, .deviceID, .nonce])

@@ -44,12 +44,17 @@ struct Vocabulary {
 /// Odd values, from the protocol's limits and from the places where parsers differ.
 extension Dice {
     mutating func identifier(near term: String) -> String {
-        if chance(25) { return pick(Vocabulary.objectMembers + ["123456", "1e3", "-", "_", "k"]) }
+        if chance(15) { return pick(Vocabulary.objectMembers) }
+        if chance(25) { return word(from: pick(["0123456789", "01e-", "-_", "aA"])) }
         if chance(30) { return term + pick(["2", "_", "-x", "{a*104}", "{a*41}"]) }
         return pick([
             "", term + "{a*105}", term + "{a*1000}",
             term + pick(["|x", " x", "\n", "\0", ".", "/", "%", "é", "[", "'", "\"", ":", "\\", "😀"]), "|" + term,
         ])
+    }
+
+    private mutating func word(from alphabet: String) -> String {
+        String((0..<within(1...6)).map { _ in pick(Array(alphabet)) })
     }
 
     mutating func timestamp(window: Int) -> String {
@@ -78,7 +83,7 @@ extension Dice {
     }
 
     mutating func payload() -> String {
-        if chance(25) { return pick(["", "=", "==", "A", "+", "0"]) }
+        if chance(45) { return chance(25) ? "" : word(from: "A0+/=") }
         return "{mark}"
             + pick([
                 "{A*2984}", "{/*2984}", "{A*2985}", "{A*\(below(2984))}", "==", "+/=+/", "A", "-_", "!", "\"", " ",

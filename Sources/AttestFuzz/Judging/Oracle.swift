@@ -149,7 +149,9 @@ final class Oracle {
     /// What follows from a reply that fits: sockets, and pushes.
     private func follow(_ seen: Observation, _ step: Step, published: [World.Slot]?, ruling: Ruling?) throws {
         if seen.step.action == .connect {
-            try rooms.connected(seen, as: step.action == .replay ? step.actor : seen.step.actor, player)
+            try rooms.connected(
+                seen, as: step.action == .replay ? step.actor : seen.step.actor, isRace: step.action == .together,
+                player)
             if ruling?.breaks(.r3, .r4) == true, let nonce = seen[.nonce] { forgedNonces.insert(nonce) }
         }
         guard seen.step.action == .publish else { return }

@@ -16,13 +16,17 @@ struct RoomLedger {
         "\(min(3, members.values.count { $0 == members[socket] })) \(hasLostPeer)"
     }
 
-    mutating func connected(_ seen: Observation, as socket: String, _ player: Player) throws {
+    mutating func connected(_ seen: Observation, as socket: String, isRace: Bool, _ player: Player) throws {
         hasLostPeer = hasLostPeer || members[socket] != nil
         // Other plays are in a literal room too, so its traffic is not judged.
         members[socket] = seen.isAccepted && !seen.isLiteral(.roomID) ? seen[.roomID] : nil
         if seen.isAccepted { refused.remove(socket) } else { refused.insert(socket) }
         let accept = Frame.acceptValue(forKey: seen.exchange.prepared.request.http.headers["Sec-WebSocket-Key"] ?? "")
-        guard seen.isAccepted, seen.exchange.reply?.headers["Sec-WebSocket-Accept"] != accept else { return }
+        guard seen.isAccepted, seen.exchange.reply?.headers["Sec-WebSocket-Accept"] != accept else {
+            // A server may add a socket to its room a moment after the 101. In a race the socket may be a rival's.
+            if members[socket] != nil, !isRace { try barrier(at: socket, player) }
+            return
+        }
         throw Failure(
             .l4, .wrongAcceptance, seen.step, cause: "accept-value",
             evidence: player.evidence(seen.step, seen.exchange, expected: "Sec-WebSocket-Accept: \(accept)"))

@@ -86,8 +86,14 @@ public final class TestAuthority: Sendable {
     }
 
     static func receiptSigner(_ key: PrivateKey, under issuer: Credential, hasMarker: Bool = true) -> Credential {
+        // Apple's signer has a long policy notice. This one gives a receipt the size of a real one.
+        let notice = DER.sequence(
+            DER.element(12, String(repeating: "This certificate is a fake, for tests. ", count: 5).bytes))
+        let qualifier = DER.sequence(DER.oid("1.3.6.1.5.5.7.2.2"), notice)
+        let policy = DER.sequence(DER.oid("1.2.840.113635.100.5.1"), DER.sequence(qualifier, qualifier))
         let extensions = [
-            Extension.constraints([]), Extension.authorityKey(issuer.key), Extension.subjectKey(key),
+            Extension.constraints([]), Extension.authorityKey(issuer.key),
+            Extension.make("2.5.29.32", DER.sequence(policy)), Extension.subjectKey(key),
             Extension.keyUsage([7, 0x80]), hasMarker ? Extension.apple("12.15", DER.null) : [],
         ]
         let name = Name.receipt(hasMarker ? "Application Attestation Fraud Receipt Signing" : "Another Service")

@@ -19,10 +19,12 @@ extension ByteReader {
             reply.keepsAlive =
                 status != 101 && words[0] == "HTTP/1.1" && !reply.headers.lists("close", in: "Connection")
             if method == "HEAD" || [101, 204, 304].contains(status) { return reply }
-            if let body = try body(reply.headers, limit: HTTPLimits.replyBody, until: deadline) {
-                reply.body = body
-            } else {
-                (reply.body, reply.keepsAlive) = (try rest(limit: HTTPLimits.replyBody, until: deadline), false)
+            do {
+                let framed = try body(reply.headers, limit: HTTPLimits.replyBody, until: deadline)
+                reply.body = try framed ?? rest(limit: HTTPLimits.replyBody, until: deadline)
+                if framed == nil { reply.keepsAlive = false }
+            } catch let cause as NetError {
+                throw NetError.brokenBody(status: status, cause)
             }
             return reply
         }

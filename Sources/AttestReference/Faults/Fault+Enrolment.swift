@@ -85,6 +85,8 @@ extension Fault {
     package static let oneKeyPerDevice = Fault("one-key-per-device", .a11, "A deviceID cannot enrol a second key.")
     package static let keyMovesBetweenDevices = Fault(
         "key-moves-between-devices", .a12, "A key can be enrolled under a second deviceID.")
+    package static let installKeyedBySpelling = Fault(
+        "install-keyed-by-spelling", .a12, "Each spelling of a key ID is an install of its own.")
     package static let enrolmentResetsCounter = Fault(
         "enrolment-resets-counter", .a12, "Enrolling again sets the counter to 0.")
     package static let keyStoredBeforeChecks = Fault(
@@ -120,6 +122,7 @@ extension Fault {
         attestationDecodedLoosely, receiptUnderAttestationRoot, attestationExtensionsRefused, extensionsNeedFlag,
         accessControlCompared, buildNumberRequired, bundleVersionOneDigit, appStoreOnly, keyIdAsBase64url,
         leadingZeroDropped, leafLifetimeCapped, leafHighSRefused, oneKeyPerDevice, keyMovesBetweenDevices,
+        installKeyedBySpelling,
         enrolmentResetsCounter, keyStoredBeforeChecks, refusalRemovesInstall, categoryUnchecked, categoryBigEndian,
         bundleVersionUnchecked, policyOnlyAtEnrolment, policyNeedsExtensions, receiptSignatureUnchecked,
         receiptChainUnchecked, receiptFieldsUnchecked, receiptAgeUnchecked, receiptOptional,

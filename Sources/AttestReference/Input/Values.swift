@@ -42,10 +42,18 @@ extension Service {
     }
 
     func decode(_ text: String, as encoding: TextEncoding) throws -> Bytes {
-        guard let bytes = isLenient ? encoding.decode(text.bytes) : encoding.decodeCanonical(text.bytes) else {
+        guard
+            let bytes = isLenient || has(.installKeyedBySpelling)
+                ? encoding.decode(text.bytes) : encoding.decodeCanonical(text.bytes)
+        else {
             throw Rejection(has(.decodingErrorUnhandled) ? 500 : 400, "malformed-encoding")
         }
         return bytes
+    }
+
+    /// The name under which a key is stored: the same for every spelling of its ID.
+    func installName(_ keyID: String) throws -> String {
+        has(.installKeyedBySpelling) ? keyID : try decode(keyID, as: .base64).base64
     }
 
     /// S6 and R5. Returns the time for which the request's nonce must be kept.

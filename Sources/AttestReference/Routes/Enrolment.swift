@@ -21,7 +21,7 @@ extension Service {
     func enrol(_ request: Incoming) throws -> JSON {
         let fields = try request.body("deviceID", "keyID", "challenge", "attestation")
         let (device, challenge) = (stored(try fields.identifier("deviceID")), try fields.text("challenge"))
-        let keyID = try decode(fields.text("keyID"), as: .base64)
+        let (keyID, name) = (try decode(fields.text("keyID"), as: .base64), try installName(fields.text("keyID")))
         let attestation = try decode(fields.text("attestation"), as: .base64)
         try requireUsable(challenge, by: device)
         try yield(under: .challengeRace)
@@ -32,7 +32,7 @@ extension Service {
         func store() throws {
             guard let point = examination.leaf?.publicKey else { return }
             try database.run(
-                "INSERT INTO installs VALUES (?, ?, ?, 0, '', '') ON CONFLICT DO UPDATE SET device = ?2", keyID.base64,
+                "INSERT INTO installs VALUES (?, ?, ?, 0, '', '') ON CONFLICT DO UPDATE SET device = ?2", name,
                 device, point.base64)
         }
         if has(.keyStoredBeforeChecks) { try store() }
@@ -41,7 +41,7 @@ extension Service {
         }
         try judge(examination, isAttestation: true) { overlooks($0, inAttestation: examination, keyID: keyID) }
 
-        let owner = try database.run("SELECT device FROM installs WHERE key = ?", keyID.base64).first?[0]
+        let owner = try database.run("SELECT device FROM installs WHERE key = ?", name).first?[0]
         try require(owner ?? device == device || has(.keyMovesBetweenDevices), 403, "key-has-another-device")
         try require(owner == nil || !isLenient, 409, "already-enrolled")
         if has(.oneKeyPerDevice), owner == nil {
@@ -53,9 +53,9 @@ extension Service {
         if !has(.challengeReusable) { try spend(challenge: challenge) }
         try store()
         if has(.enrolmentResetsCounter) {
-            try database.run("UPDATE installs SET counter = 0 WHERE key = ?", keyID.base64)
+            try database.run("UPDATE installs SET counter = 0 WHERE key = ?", name)
         }
-        if has(.enrolmentClearsNonces) { try forgetNonces(in: NonceSpace(kind: "request", owner: keyID.base64)) }
+        if has(.enrolmentClearsNonces) { try forgetNonces(in: NonceSpace(kind: "request", owner: name)) }
         return [:]
     }
 

@@ -115,9 +115,8 @@ extension Service {
 
     /// S2: the deviceID and the key ID together.
     private func findInstall(_ proof: Proof, for request: Incoming) throws -> Install? {
-        let keyID = try decode(
-            has(.keyIdHeaderFormDecoded) ? String(proof.keyID.map { $0 == "+" ? " " : $0 }) : proof.keyID, as: .base64
-        ).base64
+        let keyID = try installName(
+            has(.keyIdHeaderFormDecoded) ? String(proof.keyID.map { $0 == "+" ? " " : $0 }) : proof.keyID)
         guard let row = try database.run("SELECT device, point, counter FROM installs WHERE key = ?", keyID).first
         else { return nil }
         try require(row[0] == stored(proof.device) || has(.deviceIdNotMatched), 401, "install-unknown")

@@ -87,7 +87,8 @@ package final class Sink: Sendable {
             return HTTPResponse(200, headers: ["apns-id": "00000000-0000-4000-8000-000000000000"])
         }
         let reason =
-            [400: "BadDeviceToken", 410: "Unregistered", 429: "TooManyRequests"][push.status] ?? "InternalServerError"
+            [400: "BadDeviceToken", 403: "Forbidden", 410: "Unregistered", 429: "TooManyRequests"][push.status]
+            ?? "InternalServerError"
         return HTTPResponse(
             push.status,
             json: ["reason": .string(reason), "timestamp": push.status == 410 ? JSON(Int(push.arrival * 1000)) : nil])

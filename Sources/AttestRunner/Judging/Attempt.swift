@@ -12,6 +12,7 @@ package struct Attempt: Sendable {
     var lostContact = false
     /// The check failed because something valid was refused, which a sick server would also do.
     var wasRefusal = false
+    var missedMessage = false
     /// The status of the reply, and the action, that ended it.
     var lastStatus: Int?
     var lastAction: Action?
@@ -26,10 +27,16 @@ package struct Attempt: Sendable {
     {
         do {
             return try Pacer.retrying(on: stage.pacer) { mayReuse in
-                let player = Player(stage, seed: Seed(seed)[check.id].mixed(with: .random()))
-                player.mayReuseConnections = mayReuse
-                var judge = Judge(check, player, seesPushes: seesPushes, hasControls: hasControls)
-                return try judge.run()
+                func play(isPatient: Bool) throws -> Attempt {
+                    let player = Player(stage, seed: Seed(seed)[check.id].mixed(with: .random()))
+                    player.mayReuseConnections = mayReuse
+                    var judge = Judge(check, player, seesPushes: seesPushes, hasControls: hasControls)
+                    judge.isPatient = isPatient
+                    return try judge.run()
+                }
+                // A server may add a socket to its room a moment after the 101, so a lost message is tried with a pause there.
+                let first = try play(isPatient: false)
+                return first.missedMessage ? try play(isPatient: true) : first
             }
         } catch {
             return Attempt(CheckResult(check, .inconclusive, reason: stage.redacted("\(error)")))
@@ -49,6 +56,8 @@ private struct Judge {
     let player: Player
     let seesPushes: Bool
     let hasControls: Bool
+    /// Whether to pause after each connect.
+    var isPatient = false
     private var attempt: Attempt
     private var challenges = Set<Bytes>()
 
@@ -87,6 +96,10 @@ private struct Judge {
         default:
             let exchanges = try player.exchange(step)
             guard !player.stage.isOffline else { return }
+            guard !exchanges.isEmpty else {
+                throw Ending(status: .inconclusive, reason: "the step '\(step.summary)' has nothing to send")
+            }
+            if isPatient, step.action == .connect { Deadline(in: 0.1).sleep() }
             for exchange in exchanges { try judge(exchange, of: step, expectation, next: next) }
             guard expectation.verdict == .atMostOne, case let accepted = exchanges.filter({ $0.outcome == .accepted }),
                 accepted.count > 1
@@ -115,6 +128,9 @@ private struct Judge {
         let wanted =
             [.refused, .atMostOne].contains(verdict)
             ? "a refusal" : verdict == .either ? "an answer below 500" : "acceptance"
+        if exchange.reply?.status == 411, step.deviations.has(framing: .chunked) {
+            throw Ending(status: .skip, reason: "the server answers 411 to a body in chunks, as HTTP allows")
+        }
         if verdict == .setUp || verdict == .control, exchange.outcome != .accepted {
             throw ending(.inconclusive, wanted, reason: "the \(verdict.rawValue) was not accepted")
         }
@@ -130,6 +146,7 @@ private struct Judge {
                 throw ending(.inconclusive, wanted, reason: "the control crashed too")
             }
             throw ending(.crash, wanted)
+        case .unclear where verdict == .either: break
         case .unclear, .throttled:
             throw ending(
                 .inconclusive, wanted,
@@ -179,7 +196,10 @@ private struct Judge {
     }
 
     /// A barrier that does not come leaves the check inconclusive. A message that comes before it fails the check.
-    private func listen(_ step: Step, isBarrier: Bool) throws {
+    private mutating func listen(_ step: Step, isBarrier: Bool) throws {
+        guard player.sockets[step.actor] != nil else {
+            throw Ending(status: .inconclusive, reason: "\(step.actor) has no socket")
+        }
         let sends = check.steps.filter { $0.action == .send }.prefix(4).map(\.summary).joined(separator: "; ")
         func ending(_ status: CheckResult.Status, _ expected: String, _ got: Any) -> Ending {
             Ending(
@@ -198,7 +218,9 @@ private struct Judge {
         case (.awaitClose, _): throw ending(.fail, "the server to close \(step.actor)'s socket", arrival)
         case (_, .message(let frame)):
             if frame != wanted { throw ending(.fail, "\(wanted.summary) next at \(step.actor)", arrival) }
-        default: throw ending(isBarrier ? .inconclusive : .fail, "\(wanted.summary) at \(step.actor)", arrival)
+        default:
+            if case .nothing(nil) = arrival { attempt.missedMessage = true }
+            throw ending(isBarrier ? .inconclusive : .fail, "\(wanted.summary) at \(step.actor)", arrival)
         }
     }
 }
@@ -208,7 +230,7 @@ extension Player {
         -> CheckResult.Evidence
     {
         let sent =
-            "\(exchange.prepared.request.http.method) \(exchange.prepared.request.http.path.shortened(to: 70)): \(step.summary.shortened(to: 240))"
+            "\(exchange.prepared.request.http.method) \(stage.redacted(exchange.prepared.request.http.path).shortened(to: 70)): \(step.summary.shortened(to: 240))"
         // Hidden before it is cut, so that no half of a secret is left.
         let transcript = stage.redacted(exchange.transcript(width: 20000)).split(
             separator: "\n", omittingEmptySubsequences: false

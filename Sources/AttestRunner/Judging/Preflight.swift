@@ -59,6 +59,8 @@ package struct Preflight: Sendable {
         case absent(String)
         /// `isServersFault`: it was shown to accept only what no real device sends.
         case broken(String, isServersFault: Bool)
+        /// Its first request was refused just as an unknown path is: either absent or broken, as the other parts show.
+        case unrouted(seen: String, cause: String)
     }
 
     package private(set) var states: [Area: State] = [:]
@@ -81,8 +83,13 @@ package struct Preflight: Sendable {
             return states
         }
         states = found.reduce(into: [:]) { $0.merge($1) { $1 } }
+        let hasAnyPart = Area.allCases.contains(where: works)
+        states = states.mapValues { state in
+            guard case .unrouted(let seen, let cause) = state else { return state }
+            return hasAnyPart ? .absent(seen) : .broken(cause, isServersFault: false)
+        }
         // With nothing there at all, the URL is more likely wrong than every part left out.
-        if !Area.allCases.contains(where: works),
+        if !hasAnyPart,
             states.values.allSatisfy({ if case .absent = $0 { true } else { false } })
         {
             states = states.mapValues { state in
@@ -156,15 +163,25 @@ package struct Preflight: Sendable {
         let isUnasked =
             area == .messages && stage.config.profile.isProtocol && stage.config.messageKey == nil
             && [400, 401, 403, 404, 426].contains(plain.lastStatus) && stage.keys.rootFile == nil && stage.server == nil
-        if (isMissing && !(area == .rooms && stage.target.roomURL != nil)) || isUnasked { return .absent(seen) }
+        let isOptional = area != .rooms || stage.target.roomURL == nil
+        if (isMissing && isOptional) || isUnasked { return .absent(seen) }
         if plain.lastAction == steps.last?.action, !plain.lostContact,
             let found = Diagnosis.find(steps, on: stage, seed: seed)
         {
             return .broken(
                 "A valid request was refused: \(seen). \(found.text)", isServersFault: found.refusesRealDevices)
         }
-        return .broken(
-            "A valid request was not accepted: \(seen). \(likelyCause(plain, area, stage))", isServersFault: false)
+        let cause = "A valid request was not accepted: \(seen). \(likelyCause(plain, area, stage))"
+        // Some servers authenticate before they route, and so refuse an unknown path with 401 or the like.
+        if isFirst, isOptional, [.rooms, .messages].contains(area), let url = stage.url(for: steps[0].action),
+            let reply = try? stage.client.ping(
+                url, path: "/attestcheck-no-such-route", until: Deadline(in: stage.config.timeout)),
+            reply.status / 100 == 4, reply.status == plain.lastStatus,
+            evidence.got.hasSuffix(reply.body.prefix(160).text.trimmed)
+        {
+            return .unrouted(seen: seen, cause: cause)
+        }
+        return .broken(cause, isServersFault: false)
     }
 
     private static func likelyCause(_ plain: Attempt, _ area: Area, _ stage: Stage) -> String {

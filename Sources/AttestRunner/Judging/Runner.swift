@@ -64,7 +64,9 @@ package final class Runner: Sendable {
 
     private func skip(_ check: Check) -> Skip? {
         if lacksControls(check), !check.needsNoEnrolment {
-            return Skip(reason: "it needs an enrolled device, which --apple-root-only rules out", isGap: !check.isSlow)
+            return Skip(
+                reason: "it needs an enrolled device, which --apple-root-only rules out",
+                isGap: !check.isSlow && !check.needs.contains(.pushHalf))
         }
         if check.isForProduction, !options.isAppleRootOnly {
             return Skip(reason: "it is for a production deployment: add --apple-root-only", isGap: false)
@@ -107,8 +109,10 @@ package final class Runner: Sendable {
         var config = stage.config
         config.windows = windows
         do {
+            var target = stage.target
+            target.fixesSinkPorts = false
             let copy = try Stage(
-                stage.target, config: config, keys: stage.keys, prefix: stage.prefix, observer: stage.observer)
+                target, config: config, keys: stage.keys, prefix: stage.prefix, observer: stage.observer)
             try copy.open()
             return Runner(copy, options: options)
         } catch {

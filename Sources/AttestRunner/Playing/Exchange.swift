@@ -59,7 +59,7 @@ package struct Exchange {
     package func transcript(width: Int) -> String {
         func lines(_ start: String, _ headers: Headers, _ body: Bytes, mark: String) -> [String] {
             let fields = headers.fields.prefix(40).map {
-                "\($0.name): \($0.name.lowercased().hasSuffix("cookie") ? "<hidden>" : $0.value)"
+                "\($0.name): \(prepared.composer.profile.secretHeaders.contains($0.name.lowercased()) ? "<hidden>" : $0.value)"
             }
             return ([start] + fields + (body.isEmpty ? [] : ["", body.prefix(width * 4).text])).map {
                 mark + $0.shortened(to: width)

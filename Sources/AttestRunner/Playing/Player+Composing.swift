@@ -100,7 +100,7 @@ extension Player {
     func prepare(
         _ step: Step, template given: RequestTemplate? = nil, challenge: [String: Bytes] = [:], fetch: Exchange? = nil
     ) throws -> Prepared {
-        let action = given != nil && step.action == .wait ? nil : step.action
+        let action = step.action == .setUp ? nil : step.action
         guard let template = given ?? profile.operation(for: step.action).flatMap({ profile.operations[$0] }),
             let url = stage.url(for: action)
         else {

@@ -122,5 +122,13 @@ extension Player {
         return sentMessages.contains { $0.count >= 16 && bytes.find($0) != nil }
     }
 
+    /// Sleeps, but answers the pings by which a server sees that an open socket is alive.
+    func idle(until deadline: Deadline) {
+        while !deadline.hasPassed, !Interrupt.isRequested {
+            for actor in sockets.keys { _ = next(on: actor, until: Deadline(in: 0.02)) }
+            min(deadline, Deadline(in: 0.5)).sleep()
+        }
+    }
+
     package func closeSockets() { sockets = [:] }
 }

@@ -45,17 +45,28 @@ package final class Player {
     package func exchange(_ step: Step) throws -> [Exchange] {
         if step.action == .replay {
             guard let earlier = labelled[step.values[.step] ?? ""] else { return [] }
+            try takeTurn()
             return [try send(earlier, as: step)]
         }
-        var ready: [Prepared] = []
+        var waiting: [(step: Step, challenge: [String: Bytes], fetch: Exchange?)] = []
         for inner in step.action == .together ? step.steps : [step] {
             let (challenge, fetch) = try challenge(for: inner)
             if let fetch, fetch.outcome != .accepted || inner.action == .challenge { return [fetch] }
             if inner.action == .challenge { return [] }
-            ready.append(try prepare(inner, challenge: challenge, fetch: fetch))
-            if let label = inner.label { labelled[label] = ready.last }
+            waiting.append((inner, challenge, fetch))
         }
+        for _ in waiting { try takeTurn() }
+        let ready = try waiting.map { try prepare($0.step, challenge: $0.challenge, fetch: $0.fetch) }
+        for prepared in ready { if let label = prepared.step.label { labelled[label] = prepared } }
         return step.action == .together ? try race(ready) : [try send(ready[0], as: step)]
+    }
+
+    /// Comes before a request is signed, so that its timestamp does not age in the queue.
+    private func takeTurn() throws {
+        stage.pacer.wait()
+        guard stage.pacer.isShutOut else { return }
+        throw PlayError.inconclusive(
+            "the server asked, with Retry-After, for a wait of over \(Int(Pacer.longestWait)) s")
     }
 
     /// A labelled challenge is fetched once, and held.
@@ -71,6 +82,7 @@ package final class Player {
             step.action == .challenge || $0.name == Setting.key.rawValue || $0.verb == .spelling
         }
         if step.action == .challenge { request.expectation = step.expectation }
+        try takeTurn()
         let fetch = try send(prepare(request, template: template), as: request)
         guard fetch.outcome == .accepted else { return ([:], fetch) }
         if let label = step.values[.challenge] { challenges[label] = fetch.captures }
@@ -83,7 +95,8 @@ package final class Player {
         installs[actor] = try install(Step(.challenge, actor), settingUp: false)
         installs[actor]?.session = start
         for template in templates {
-            let step = Step(.wait, actor)
+            let step = Step(.setUp, actor)
+            try takeTurn()
             let exchange = try send(prepare(step, template: template), as: step)
             guard exchange.outcome == .accepted || exchange.outcome == .unclear else {
                 throw PlayError.inconclusive(
@@ -96,11 +109,7 @@ package final class Player {
 
     private func send(_ prepared: Prepared, as step: Step) throws -> Exchange {
         if stage.isOffline { return try pretend(prepared, refused: step.expectation?.verdict == .refused) }
-        stage.pacer.wait()
-        if stage.pacer.isShutOut {
-            throw PlayError.inconclusive(
-                "the server asked, with Retry-After, for a wait of over \(Int(Pacer.longestWait)) s")
-        }
+
         let (request, deadline) = (prepared.request, Deadline(in: timeout))
         let isMangled = prepared.step.deviations.has(framing: .bytes)
         guard prepared.step.action == .connect || isMangled else {
@@ -122,7 +131,7 @@ package final class Player {
     /// Every request goes out but for its last byte, on a connection of its own; then the last bytes go together.
     private func race(_ ready: [Prepared]) throws -> [Exchange] {
         if stage.isOffline { return try ready.enumerated().map { try pretend($1, refused: $0 > 0) } }
-        for _ in ready { stage.pacer.wait() }
+
         let connections = ready.map { prepared in
             Result {
                 let connection = try stage.client.open(prepared.request.url, until: Deadline(in: timeout))
@@ -167,6 +176,7 @@ package final class Player {
             exchange.failure = failure
             switch failure {
             case .closed, .malformed: if prepared.mayClose { exchange.outcome = .refused }
+            case .brokenBody(let status, _): if prepared.mayClose, status / 100 == 4 { exchange.outcome = .refused }
             case .timedOut: if prepared.step.deviations.has(framing: .bytes) { exchange.outcome = .refused }
             default: break
             }
@@ -199,7 +209,7 @@ package final class Player {
             let (name, value) = cookie.cut(at: ";").head.cut(at: "=")
             installs[step.actor]?.session?.cookies[name.trimmed] = value?.trimmed
         }
-        guard exchange.outcome == .accepted || (step.action == .wait && exchange.outcome == .unclear),
+        guard exchange.outcome == .accepted || (step.action == .setUp && exchange.outcome == .unclear),
             !composer.template.capturedNames.isEmpty
         else { return }
         exchange.captures = try composer.captures(from: reply, cookies: installs[step.actor]?.session?.cookies ?? [:])
@@ -253,7 +263,7 @@ package final class Player {
     package func arrange(_ step: Step) throws {
         guard !stage.isOffline else { return }
         switch step.action {
-        case .wait: Deadline(in: seconds(step.values[.seconds] ?? "")).sleep()
+        case .wait: idle(until: Deadline(in: seconds(step.values[.seconds] ?? "")))
         case .answerPush:
             installs[step.actor]?.target.map { inbox.answer($0, with: Int(step.values[.status] ?? "") ?? 200) }
         default:

@@ -11,6 +11,8 @@ package struct Target: Sendable {
     package var roomURL: ServerURL?
     package var launcher: (any Launcher)?
     package var wait = 30.0
+    /// Whether a started server, too, gets the config's ports for the sink, and not any that are free.
+    package var fixesSinkPorts = false
     /// Set by `--ca`. A started server is then reached over TLS.
     package var trust: TLSTrust?
 
@@ -59,8 +61,8 @@ package final class Stage: Sendable {
         self.prefix = prefix ?? "ac" + Seed.random().alphanumerics(4)
         let client = HTTPClient(trust: target.trust ?? .system)
         let hasPushes = config.profile.operation(for: .publish) != nil && !isOffline
-        // A started server is told where the sink is, so any ports will do, unless it is reached by another name.
-        let ports = target.launcher != nil ? [0, 0] : target.url == nil ? nil : config.sinkPorts
+        let fixedPorts = target.url != nil || target.fixesSinkPorts ? config.sinkPorts : nil
+        let ports = fixedPorts ?? (target.launcher == nil ? nil : [0, 0])
         let sink = hasPushes ? try ports.map { try Sink(host: config.sinkListen, ports: $0) } : nil
         server =
             isOffline
@@ -122,14 +124,20 @@ package final class Stage: Sendable {
     }
 
     /// How far inside or outside a window's edge a time must be for the protocol to decide it.
-    package var margin: Int { 5 + abs(clockDifference.current) }
+    /// A Date that is further off than the window is not the server's own clock, or no valid request would pass.
+    package var margin: Int {
+        let difference = abs(clockDifference.current)
+        return 5 + (difference < config.windows.maxSkew ? difference : 0)
+    }
 
-    /// Hides the values that a user keeps secret. Keys are never sent, so they need no hiding.
+    /// Hides the values that a user keeps secret. Private keys are never sent, so they need no hiding.
     package func redacted(_ text: String) -> String {
         let environment = ProcessInfo.processInfo.environment
         let secrets =
             config.profile.variables.compactMap { environment[$0] }
-            + [config.leakedBearer, config.leakedKey].compactMap { $0 == "none" ? nil : $0 }
+            + [config.leakedBearer, config.leakedKey, config.messageKey ?? keys.messageKey].compactMap {
+                $0 == "none" ? nil : $0
+            }
             + session.current.captures.values.map(\.text)
         let forms = secrets.filter { $0.count >= 4 }.flatMap {
             [

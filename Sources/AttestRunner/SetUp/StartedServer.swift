@@ -127,7 +127,7 @@ package final class StartedServer: Sendable {
         running.current?.end(gracefully: false)
         client.closeKeptConnections()
         let deadline = Deadline(in: 3)
-        while (try? client.open(url, until: Deadline(in: 1))) != nil {
+        while let url = [url, roomURL].first(where: { (try? client.open($0, until: Deadline(in: 1))) != nil }) {
             guard !deadline.hasPassed else {
                 throw InputError(
                     "port \(url.port) stayed open after SIGKILL, so the server lives outside the start command's process group: give --stop"
@@ -149,9 +149,9 @@ package final class StartedServer: Sendable {
 
 extension HTTPClient {
     /// Any HTTP answer shows that a server is there.
-    func ping(_ url: ServerURL, until deadline: Deadline) throws -> HTTPResponse {
+    func ping(_ url: ServerURL, path: String = "/", until deadline: Deadline) throws -> HTTPResponse {
         let request = HTTPRequest(
-            "GET", url.prefix + "/",
+            "GET", url.prefix + path,
             headers: ["Host": url.authority, "User-Agent": "attestcheck", "Connection": "close"])
         return try send(request.serialized(), method: "GET", to: url, reusing: false, until: deadline)
     }
