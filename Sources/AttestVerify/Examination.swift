@@ -58,6 +58,7 @@ package struct Examination: Sendable {
 
     /// Reads the outer map of an attestation or assertion, whose keys a device sends in this order.
     mutating func outerMap(_ bytes: Bytes, keys: [String]) throws -> CBOR {
+        guard !bytes.isEmpty else { throw Refusal(.malformedCBOR, "the object is empty, or truncated to nothing") }
         // The reader is bounded, so it goes first: what it finds says more than the size does.
         var reader = CBORReader(bytes[...])
         let object: CBOR

@@ -2,6 +2,22 @@ import AttestCoding
 import AttestRules
 import AttestRunner
 import AttestScenario
+import AttestSystem
+
+/// Writes evidence only when it is asked for: most failures are duplicates, which are only counted.
+private final class EvidenceSource: @unchecked Sendable {
+    private let make: Locked<() -> CheckResult.Evidence>
+
+    init(_ make: @escaping () -> CheckResult.Evidence) { self.make = Locked(make) }
+
+    var evidence: CheckResult.Evidence {
+        make.with { make in
+            let evidence = make()
+            make = { evidence }
+            return evidence
+        }
+    }
+}
 
 /// Something that a server did, and that no state of the model allows.
 package struct Failure: Error, Sendable {
@@ -20,19 +36,24 @@ package struct Failure: Error, Sendable {
     let cause: String?
     /// What is unusual about the step. Where there is no cause, these stand for it.
     let traits: [String]
-    package let evidence: CheckResult.Evidence
+    private let source: EvidenceSource
     /// The step at which it showed.
     var stepIndex = 0
     var lostContact = false
     /// Whether it shows only after the grace period.
     var isLate = false
 
-    init(_ rule: Rule, _ kind: Kind, _ step: Step, cause: String?, evidence: CheckResult.Evidence) {
-        (self.rule, self.kind, action, self.cause, self.evidence) = (rule, kind, step.action, cause, evidence)
+    init(
+        _ rule: Rule, _ kind: Kind, _ step: Step, cause: String?,
+        evidence: @autoclosure @escaping () -> CheckResult.Evidence
+    ) {
+        (self.rule, self.kind, action, self.cause, source) = (rule, kind, step.action, cause, EvidenceSource(evidence))
         traits = Set(
             step.deviations.map(\.name) + step.values.keys.filter { $0 != .roomID && $0 != .credID }.map(\.rawValue)
         ).sorted()
     }
+
+    package var evidence: CheckResult.Evidence { source.evidence }
 
     /// What shrinking must keep.
     var family: String { "\(Baseline.fuzzPrefix)\(rule.id)/\(action.rawValue)/\(cause ?? kind.rawValue)" }
@@ -42,7 +63,10 @@ package struct Failure: Error, Sendable {
 
     /// Whether this is that failure again, perhaps with more deviations that do not matter.
     func repeats(_ known: Glob) -> Bool {
-        let parts = known.text.split(separator: "+").map(String.init)
-        return known.matches(signature) || (parts.first == family && parts.dropFirst().allSatisfy(traits.contains))
+        let (knownFamily, knownTraits) = known.text.cut(at: "+")
+        if knownFamily == family {
+            return (knownTraits ?? "").split(separator: "+").allSatisfy { traits.contains(String($0)) }
+        }
+        return known.matches(signature)
     }
 }

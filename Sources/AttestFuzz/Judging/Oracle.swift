@@ -230,7 +230,9 @@ final class Oracle {
     private func failure(
         _ rule: Rule, _ kind: Failure.Kind, _ seen: Observation, _ step: Step, cause: String?, expected: String
     ) -> Failure {
-        Failure(rule, kind, seen.step, cause: cause, evidence: player.evidence(step, seen.exchange, expected: expected))
+        let player = player
+        return Failure(
+            rule, kind, seen.step, cause: cause, evidence: player.evidence(step, seen.exchange, expected: expected))
     }
 
     private static func orders(_ items: [Int]) -> [[Int]] {

@@ -25,9 +25,11 @@ extension Fuzzer {
         state.with { state in
             let entry = options.baseline.entries.first(where: failure.repeats)
             let isSame: (Discovery) -> Bool = { found in
-                failure.repeats(Glob(found.failure.signature))
-                    || (found.isKnown && entry.map(found.failure.repeats) == true
-                        && found.failure.family == failure.family)
+                guard found.failure.rule == failure.rule, found.failure.cause == failure.cause,
+                    found.failure.family == failure.family
+                else { return false }
+                return failure.repeats(Glob(found.failure.signature))
+                    || (found.isKnown && entry.map(found.failure.repeats) == true)
             }
             if let index = state.report.failures.firstIndex(where: isSame) {
                 state.report.failures[index].count += 1

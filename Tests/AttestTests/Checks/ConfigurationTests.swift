@@ -1,0 +1,63 @@
+import AttestCoding
+import AttestProfile
+import AttestRunner
+import AttestSystem
+import Testing
+
+@Suite struct Configuration {
+    @Test func isReadAsPeopleSaveIt() throws {
+        let text =
+            "\u{feff}// ours\r\n{\r\n  teamID: 'T', /* inline */\r\n  \"windows\": { maxSkewSeconds: 30, },\r\n}\r\n"
+        for bytes in [text.bytes, text.utf16.flatMap { [UInt8($0 & 255), UInt8($0 >> 8)] }] {
+            let config = try Config(Document(parsing: bytes, file: "config"))
+            #expect(config.teamID == "T" && config.windows.maxSkew == 30)
+        }
+    }
+
+    @Test(arguments: [
+        ("{ teamId: 'T' }", "test.json5: unknown key 'teamId'. Did you mean 'teamID'?"),
+        ("{ windows: { maxSkewSeconds: '5' } }", "test.json5: windows.maxSkewSeconds: expected a whole number"),
+        ("{ environment: 'prodution' }", "environment: unknown environment 'prodution'. Did you mean 'production'?"),
+        ("{\n teamID: T }", "test.json5: line 2: expected a value; text needs quotes"),
+        ("{ version: 2 }", "format version 2"), ("{ rate: 1, rate: 2 }", "'rate' is given twice"),
+        ("{ inapplicable: { S66: 'x' } }", "Did you mean 'S6'?"),
+    ])
+    func aMistakeInAConfigIsPlaced(text: String, message: String) {
+        #expect(complaint { try Config(document(text)) }.contains(message))
+    }
+
+    @Test(arguments: [
+        ("operations: { enroll: {} }", "operations: unknown key 'enroll'. Did you mean 'enrol'?"),
+        (
+            "assertion: { clientData: '${bse64(body)}' }",
+            "assertion.clientData: unknown function 'bse64'. Did you mean 'base64'?"
+        ),
+        ("assertion: { clientData: '${nounce}' }", "unknown name 'nounce'. Did you mean 'nonce'?"),
+        ("assertion: { clientData: '${hmac(body)}' }", "hmac takes 2 argument(s), not 1"),
+        ("operations: { register: { body: { a: '${assertion}' } } }", "cannot be signed whole"),
+        ("operations: { challenge: { capture: null } }", "must capture 'challenge'"),
+        ("assertion: { headers: { 'X-Assertion': null } }", "nothing in it sends the assertion"),
+        ("headers: { A: '${env(\"ATTESTCHECK_UNSET\")}' }", "ATTESTCHECK_UNSET, which is not set"),
+        ("headers: { A: '${command(deviceID, body)}' }", "a command must be a quoted text"),
+    ])
+    func aMistakeInAProfileIsPlaced(text: String, message: String) {
+        let found = complaint { try Profile(document("{ extends: 'protocol', \(text) }")) }
+        #expect(found.hasPrefix("test.json5: ") && found.contains(message), "\(found)")
+    }
+
+    @Test func anyPathHasAFolder() {
+        #expect(["o", "a/b/", "/a", "/", "", "../a"].map(Files.folder) == [".", "a", "/", "/", ".", ".."])
+    }
+
+    @Test func aWorkspaceOpensAsItWasMade() throws {
+        let folder = try TemporaryFolder()
+        defer { folder.remove() }
+        var config = Config()
+        try config.setAppID(appID)
+        _ = try Workspace.create(in: folder.path, startingFrom: config)
+        let workspace = try Workspace(configFile: folder.path)
+        #expect(workspace.config.appID == appID && workspace.config.profile.isProtocol)
+        #expect(try workspace.requiredKeys().authority.rootPEM.bytes == Files.read(folder.path + "/root.pem"))
+        #expect(try workspace.requiredKeys().json.pretty == Files.read(folder.path + "/keys.json"))
+    }
+}

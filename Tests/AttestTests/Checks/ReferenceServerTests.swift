@@ -1,0 +1,28 @@
+import AttestChecks
+import AttestCoding
+import AttestRunner
+import AttestScenario
+import Testing
+
+@Suite struct ReferenceServerUnderLoad {
+    @Test func servesAThousandSocketsThatNeverRead() throws {
+        var config = Config.reference
+        config.timeout = 60
+        let stage = try Stage(reference(), config: config, keys: testKeys)
+        defer { stage.close() }
+        try stage.open()
+        let player = Player(stage, seed: .random())
+        let steps =
+            [Step(.registerRoom, "host", [.roomID: "{room}"])]
+            + (0..<1000).map { Step(.connect, "peer \($0)", [.roomID: "{room}"]) }
+        #expect(try steps.count { try player.exchange($0).first?.outcome == .accepted } == 1001)
+        for round in 0..<5 {
+            let send = Step(.send, "peer 0", [.text: "{message \(round)}{x*8000}"])
+            player.transmit(send)
+            guard case .message(let frame) = player.next(on: "peer 999") else {
+                throw InputError("round \(round) did not arrive")
+            }
+            #expect(frame == player.message(of: send))
+        }
+    }
+}

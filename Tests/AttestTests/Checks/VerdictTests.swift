@@ -1,0 +1,84 @@
+import AttestChecks
+import AttestCoding
+import AttestNet
+import AttestReference
+import AttestRunner
+import AttestSystem
+import Testing
+
+/// A reference server that runs by itself, as one at a URL does.
+private func standalone(_ faults: Fault..., body: (Target) throws -> Void) throws {
+    let server = try ReferenceServer(
+        ReferenceSettings(
+            environment: testKeys.settings(Config(), sinkPorts: nil).merging(["PORT": "0"]) { $1 }, faults: Set(faults))
+    )
+    defer { server.stop() }
+    try body(Target(url: ServerURL(loopbackPort: server.port)))
+}
+
+@Suite struct Verdicts {
+    @Test func f1NeedsTheOldBearerToHaveBeenTried() throws {
+        let report = try run(reference(), only: ["F1"], config: Config())
+        #expect(report.statuses[0] == .partial)
+        #expect(report.findings[0].note?.contains("--leaked-bearer") == true)
+    }
+
+    @Test func deselectingLeavesAFindingPartialAndFailsRequire() throws {
+        var report = try run(reference(), only: ["R4"])
+        #expect(report.statuses == [.notChecked, .notChecked, .notChecked, .partial, .notChecked])
+        #expect(report.exitCode == 0)
+        report.required = [.f4]
+        #expect(report.exitCode == 3)
+    }
+
+    @Test func withoutASinkNothingAboutDeliveryHoldsButAWrongCountStillFails() throws {
+        try standalone { target in
+            let report = try run(target, only: ["F2", "F3"])
+            #expect(report.statuses[1...2] == [.notChecked, .partial])
+            #expect(report.findings[1].note?.contains("attestcheck init") == true)
+        }
+        try standalone(.addressesUnscoped) { target throws in
+            #expect(try run(target, only: ["P3"]).statuses[2] == .broken)
+        }
+    }
+
+    @Test func shouldRulesFailTheRunOnlyWhenStrict() throws {
+        var report = try run(reference(.challengeNotBound), only: ["A2"])
+        #expect(report.exitCode == 0)
+        report.isStrict = true
+        #expect(report.exitCode == 1)
+    }
+
+    @Test func anInapplicableRuleIsSkippedWithItsReasonAndDoesNotCount() throws {
+        let config = try Config(document("{ inapplicable: { R4: 'Our gateway strips it.' } }"))
+        let report = try run(reference(.roomKeyFromQuery), only: ["F4"], config: config)
+        #expect(report.statuses[3] == .holds)
+        #expect(report.checks.first { $0.rule == .r4 }?.reason?.contains("Our gateway strips it.") == true)
+    }
+
+    @Test func throttlingIsWaitedOutWithNewActors() throws {
+        try standalone { target in
+            let (upstream, client, seen) = (
+                try #require(target.url), HTTPClient(), Locked<[(path: String, time: Double)]>([])
+            )
+            let proxy = try Listener { connection in
+                connection.serveHTTP(bodyLimit: 1 << 20) { request in
+                    let count = seen.with {
+                        $0.append((request.path, unixTime()))
+                        return $0.count
+                    }
+                    if count == 4 { return HTTPResponse(429, headers: ["Retry-After": "1"]) }
+                    return try? client.send(
+                        request.serialized(), method: request.method, to: upstream, reusing: false,
+                        until: Deadline(in: 5))
+                }
+            }
+            defer { proxy.stop() }
+            let report = try run(Target(url: ServerURL(loopbackPort: proxy.port)), only: ["room/register/same-secret"])
+            let requests = seen.current
+            #expect(report.checks.map(\.status) == [.pass])
+            #expect(requests[4].time - requests[3].time >= 1)
+            #expect(requests[4].path != requests[3].path)
+        }
+    }
+}

@@ -1,0 +1,54 @@
+import AttestChecks
+import AttestCoding
+import AttestCrypto
+import AttestMint
+import AttestReference
+import AttestRunner
+import AttestScenario
+import AttestSystem
+import Foundation
+
+let projectRoot = URL(fileURLWithPath: #filePath).deletingLastPathComponent().appendingPathComponent("../..")
+    .standardized.path
+let variables = ProcessInfo.processInfo.environment
+let testKeys = Keys(seed: Seed(1))
+let appID = "ABCDE12345.com.example.app"
+
+/// Runs `body` with each of a fixed series of generators.
+func forEachSeed(_ count: UInt64 = 200, _ body: (inout Dice) throws -> Void) rethrows {
+    for seed in 0..<count {
+        var dice = Dice(Seed(seed))
+        try body(&dice)
+    }
+}
+
+func document(_ text: String) throws -> Document { try Document(parsing: text.bytes, file: "test.json5") }
+
+/// The message of the error that `body` throws, or nothing.
+func complaint(_ body: () throws -> Any) -> String {
+    do {
+        _ = try body()
+        return ""
+    } catch {
+        return "\(error)"
+    }
+}
+
+func run(_ target: Target, only: [String] = [], config: Config = .reference, slow: Bool = false) throws -> RunReport {
+    var options = RunOptions()
+    options.isSlow = slow
+    let (selected, deselected) = try Selection(only: only).split(Catalogue.checks)
+    return Runner(try Stage(target, config: config, keys: testKeys), options: options).run(
+        selected, deselected: deselected)
+}
+
+func reference(_ faults: Fault..., lenient: Bool = false) -> Target {
+    var launcher = ReferenceLauncher(faults: Set(faults))
+    launcher.isLenient = lenient
+    return Target(launcher: launcher)
+}
+
+extension RunReport {
+    var wrong: [String] { checks.filter { $0.isFailure || $0.status == .inconclusive }.map(\.description) }
+    var statuses: [FindingResult.Status] { findings.map(\.status) }
+}

@@ -1,0 +1,83 @@
+import AttestChecks
+import AttestCoding
+import AttestFuzz
+import AttestReference
+import AttestRunner
+import AttestSystem
+import Testing
+
+@Suite struct Fuzzing {
+    private let folder: TemporaryFolder
+
+    init() throws { folder = try TemporaryFolder() }
+
+    private func fuzz(_ target: Target, cases: Int, _ adjust: (inout FuzzOptions) throws -> Void = { _ in }) throws
+        -> FuzzReport
+    {
+        var options = FuzzOptions()
+        (options.cases, options.jobs, options.isStrict, options.outFolder) = (cases, 1, true, folder.path + "/out")
+        try adjust(&options)
+        return try Fuzzer(Stage(target, config: .reference, keys: testKeys), options: options).run()
+    }
+
+    private func replay(_ paths: [String], on target: Target) throws -> [CheckResult] {
+        let stage = try Stage(target, config: .reference, keys: testKeys)
+        defer { stage.close() }
+        try stage.open()
+        let bench = Bench(stage, seed: 1)
+        return try paths.map { bench.replay(try ScenarioFile(Files.document($0)), id: $0) }
+    }
+
+    @Test(arguments: [false, true]) func findsNothingOnACorrectServer(isLenient: Bool) throws {
+        let report = try fuzz(reference(lenient: isLenient), cases: 60)
+        #expect(report.failures.map(\.failure.signature) == [])
+        #expect(report.exitCode == 0 && report.cases == 60)
+        #expect(report.authenticated * 2 >= report.protected && report.protected > 300)
+    }
+
+    @Test func oneSeedYieldsTheSameScenarios() throws {
+        let digests = try [UInt64(7), 7, 8].map { seed in
+            try fuzz(reference(), cases: 25) { ($0.seed, $0.allowsRaces) = (seed, false) }.digest
+        }
+        #expect(digests[0] == digests[1] && digests[0] != digests[2])
+    }
+
+    @Test func aFailureIsShrunkSavedReplayedAndBaselined() throws {
+        let report = try fuzz(reference(.counterUnchecked), cases: 300) { $0.failsFast = true }
+        let found = try #require(report.failures.first)
+        let path = try #require(found.file)
+        #expect(report.exitCode == 1 && found.failure.rule == .s4 && found.steps <= 3)
+        #expect(try replay([path], on: reference(.counterUnchecked)).map(\.status) == [.fail])
+        #expect(try replay([path], on: reference()).map(\.status) == [.pass])
+
+        let baseline = try Baseline(path: folder.file("baseline", "fuzz/S4/*\nfuzz/R1/registerRoom/status\n"))
+        let again = try fuzz(reference(.counterUnchecked), cases: report.cases) { $0.baseline = baseline }
+        #expect(again.exitCode == 0 && again.failures.first?.isKnown == true && again.failures.first?.file == nil)
+        #expect(again.notes.joined().contains("fuzz/R1/registerRoom/status did not show"))
+    }
+
+    @Test func aDamagedCorpusFileIsMovedAsideAndANewerOneLeft() throws {
+        let (damaged, newer) = (
+            try folder.file("corpus/a.json", "{\"steps\": ["), try folder.file("corpus/b.json", "{\"version\": 99}")
+        )
+        let report = try fuzz(reference(), cases: 3) { $0.corpusFolder = folder.path + "/corpus" }
+        #expect(try Files.read(damaged + ".damaged").text == "{\"steps\": [")
+        #expect(!Files.exists(damaged) && Files.exists(newer) && report.notes.count == 2)
+        #expect(Files.list(folder.path + "/corpus", suffix: ".json").count > 1)
+    }
+
+    @Test func theSeedCorpusPasses() throws {
+        let results = try replay(Files.list(projectRoot + "/Corpus/seeds", suffix: ".json"), on: reference())
+        #expect(results.count > 10)
+        #expect(results.filter { $0.status != .pass }.map(\.description) == [])
+    }
+
+    /// Each regression is named for the fault that it shows.
+    @Test(arguments: Fault.all.filter(\.isFuzzOnly).map(\.name)) func aRegressionFailsUnderItsFaultAlone(_ name: String)
+        throws
+    {
+        let path = "\(projectRoot)/Corpus/regressions/\(name).json"
+        #expect(try replay([path], on: reference(Fault(named: name))).map(\.isFailure) == [true])
+        #expect(try replay([path], on: reference()).map(\.status) == [.pass])
+    }
+}

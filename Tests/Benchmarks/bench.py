@@ -1,0 +1,167 @@
+"""Measures each speed and memory ratio in one run: bench.py ATTESTCHECK [PEER_SERVER]
+
+Linux only. All traffic goes to servers that it starts on loopback.
+"""
+
+import asyncio
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+os.environ["ATTESTCHECK_BINARY"] = str(Path(sys.argv[1]).resolve())
+sys.path.insert(0, str(HERE.parent / "Interop"))
+import tool
+from behind_nginx import free_port, nginx_command
+
+PEER = f"node {shlex.quote(str(Path(sys.argv[2]).resolve()))}" if len(sys.argv) > 2 else None
+
+
+@dataclass
+class Cost:
+    seconds: float
+    cpu: float
+    megabytes: float
+
+
+def measure(*arguments: object) -> Cost:
+    start = time.monotonic()
+    process = subprocess.Popen([tool.BINARY, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{arguments} ended with status {status}")
+    return Cost(time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def show(name: str, figures: str, ratio: float, goal: str) -> None:
+    print(f"{name:34}{figures:44}{ratio:8.2f}   goal: {goal}", flush=True)
+
+
+def minting() -> None:
+    speeds = subprocess.run(
+        ["openssl", "speed", "-seconds", "2", "ecdsap256", "ecdsap384"], capture_output=True, text=True, check=True
+    )
+    p256, p384 = (float(line.split()[-2]) for line in speeds.stdout.splitlines()[-2:])
+    attestations, assertions = map(
+        float, subprocess.check_output([Path(tool.BINARY).with_name("MintBenchmark")]).split()
+    )
+    show("attestations / openssl P-384", f"{attestations:.0f}/s against {p384:.0f}/s", attestations / p384, ">= 0.6")
+    show("assertions / openssl P-256", f"{assertions:.0f}/s against {p256:.0f}/s", assertions / p256, ">= 0.4")
+
+
+def fuzzing() -> None:
+    """Each rate comes from the log of one nginx, which answers 200 to everything."""
+    port, log = free_port(), Path("access.log").resolve()
+    block = f"listen 127.0.0.1:{port}; keepalive_requests 10000000; access_log {log} times buffer=64k flush=100ms; return 200;"
+    nginx = nginx_command(Path.cwd(), block)
+    Path("nginx.conf").write_text(
+        Path("nginx.conf").read_text().replace("server {", "log_format times $msec; server {")
+    )
+    Path("messages.json5").write_text(
+        "{ operations: { message: { path: '/message', query: { msg: '${text}', nonce: '${nonce}', hmac: \"${hex(hmac(key, concat(nonce, '|', text)))}\" } } } }"
+    )
+    Path("all.txt").write_text("fuzz/*\n")
+    ours = [
+        "fuzz",
+        f"http://127.0.0.1:{port}",
+        "--profile",
+        "messages.json5",
+        "--baseline",
+        "all.txt",
+        "--no-shrink",
+        "--jobs",
+        "1",
+        "--time",
+        "8",
+    ]
+
+    def rate(command: list[str]) -> float:
+        log.write_text("")
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        time.sleep(0.3)
+        times = [float(line) for line in log.read_text().split()]
+        return len(times) / (times[-1] - times[0])
+
+    with tool.running(shlex.join(nginx), PORT=str(port)):
+        own = rate([tool.BINARY, *ours])
+        for rival, goal in (("boofuzz", 3), ("schemathesis", 100)):
+            theirs = rate([sys.executable, str(HERE / "rivals.py"), rival, str(port), "10"])
+            show(f"fuzz / {rival}", f"{own:.0f}/s against {theirs:.0f}/s", own / theirs, f">= {goal}")
+
+
+def delay(port: int, target: int, seconds: float) -> None:
+    """Forward each connection, holding every chunk back for this long in each direction."""
+
+    async def pipe(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        loop = asyncio.get_running_loop()
+        try:
+            while data := await reader.read(1 << 20):
+                loop.call_later(seconds, lambda chunk: None if writer.is_closing() else writer.write(chunk), data)
+        except OSError:
+            pass
+        loop.call_later(seconds + 0.002, writer.close)
+
+    async def forward(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        back_reader, back_writer = await asyncio.open_connection("127.0.0.1", target)
+        await asyncio.gather(pipe(reader, back_writer), pipe(back_reader, writer))
+
+    async def serve() -> None:
+        await (await asyncio.start_server(forward, "127.0.0.1", port)).serve_forever()
+
+    threading.Thread(target=asyncio.run, args=[serve()], daemon=True).start()
+    time.sleep(0.2)
+
+
+def catalogue() -> None:
+    with tool.running(PEER or tool.SERVE) as (port, server):
+
+        def server_cpu() -> float:
+            return sum(map(int, Path(f"/proc/{server.pid}/stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+
+        before, run = server_cpu(), measure("run", f"http://127.0.0.1:{port}")
+        theirs = server_cpu() - before
+        figures = f"{run.cpu:.1f} s against {theirs:.1f} s, in {run.seconds:.1f} s"
+        show(f"run's CPU / {'peer' if PEER else 'reference'} server's", figures, run.cpu / theirs, "<= 1")
+        show("run's memory / 100 MB", f"{run.megabytes:.0f} MB", run.megabytes / 100, "< 1")
+        delay(slow := free_port(), port, 0.025)
+        one, eight = (measure("run", f"http://127.0.0.1:{slow}", "--jobs", jobs).seconds for jobs in (1, 8))
+        show("8 jobs / 1 job, 50 ms away", f"{eight:.0f} s against {one:.0f} s", one / eight, ">= 5")
+
+
+def corpus() -> None:
+    """Time and memory to load and play a corpus as a run leaves it, and one of ten times that size."""
+    with tool.running(tool.SERVE) as (port, _):
+        fuzz = ("fuzz", f"http://127.0.0.1:{port}", "--seed", 1, "--corpus")
+        grown = measure(*fuzz, "usual", "--cases", 500)
+        show("fuzz's memory / 100 MB", f"{grown.megabytes:.0f} MB", grown.megabytes / 100, "< 1")
+        for copy in range(10):
+            shutil.copytree("usual", f"large/{copy}")
+        size = len(list(Path("usual").iterdir()))
+        usual, large = measure(*fuzz, "usual", "--cases", size), measure(*fuzz, "large", "--cases", size * 10)
+        show(
+            "time, corpus x 10",
+            f"{large.seconds:.0f} s against {usual.seconds:.1f} s ({size} entries)",
+            large.seconds / usual.seconds,
+            "<= 10",
+        )
+        show(
+            "memory, corpus x 10",
+            f"{large.megabytes:.0f} MB against {usual.megabytes:.0f} MB",
+            large.megabytes / usual.megabytes,
+            "<= 10",
+        )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (minting, fuzzing, catalogue, corpus)}
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name in os.environ.get("BENCH", ",".join(parts)).split(","):
+            parts[name]()

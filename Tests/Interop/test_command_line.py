@@ -1,0 +1,193 @@
+"""The binary as a shell uses it."""
+
+import base64
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import junitparser
+import pytest
+from tool import BINARY, SERVE, call, report, running
+
+FAULTY = ("--start", SERVE + " --fault room-key-from-query", "--only", "R4")
+
+
+def is_alive(pid_file: str) -> bool:
+    state = subprocess.run(
+        ["ps", "-o", "stat=", "-p", Path(pid_file).read_text().strip()], capture_output=True, check=False
+    )
+    return state.stdout.strip()[:1] not in (b"", b"Z")
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        ("rnu", "Did you mean 'run'?"),
+        ("run --strat x", "Did you mean '--start'?"),
+        ("explain room/connect/secret-in-qeury", "Did you mean 'room/connect/secret-in-query'?"),
+        ("serve --fault legacy-baerer", "Did you mean 'legacy-bearer'?"),
+        ("run", "nothing has a default target"),
+        ("run localhost:1", "must start with http://"),
+        ("fuzz http://server.invalid", "--allow-remote"),
+        ("run --start true --report json:/dev/null/x", "/dev/null"),
+        ("mint assertion --challenge x", "attestcheck init"),
+    ],
+)
+def test_bad_usage(words: str, hint: str) -> None:
+    result = call(*words.split())
+    assert result.returncode == 2
+    assert hint in result.stderr.decode()
+
+
+def test_every_command_has_help_with_an_example() -> None:
+    commands = [line.split()[0] for line in call("--help").stdout.decode().split("\n\n")[2].splitlines()]
+    assert len(commands) == 15
+    for command in commands:
+        assert f"attestcheck {command}" in call(command, "--help").stdout.decode().split("Example:")[1]
+
+
+def test_init_keeps_its_keys_private_and_never_replaces_them() -> None:
+    call("init")
+    keys = Path(".attestcheck/keys.json").read_bytes()
+    assert call("init").returncode == 0
+    assert Path(".attestcheck/keys.json").read_bytes() == keys
+    assert {Path(".attestcheck", name).stat().st_mode & 0o777 for name in ("keys.json", "server.env")} == {0o600}
+
+
+def test_mint_is_a_device_that_remembers() -> None:
+    call("init")
+    lines = [
+        call("mint", kind, "--challenge", "abc").stdout for kind in ("attestation", "assertion", "assertion", "receipt")
+    ]
+    minted = [json.loads(line) for line in lines]
+    assert len({item["keyID"] for item in minted}) == 1
+    assert [item.get("counter") for item in minted] == [None, 1, 2, None]
+    broken = call("mint", "assertion", "--challenge", "abc", "--with", "other-key").stdout
+    answers = call("verify", "--lines", stdin=b"".join([*lines, broken, b"junk\n"])).stdout.splitlines()
+    assert [json.loads(line)["verdict"] for line in answers] == ["accept"] * 4 + ["refuse", "skip"]
+
+
+def test_verify_reads_pasted_objects_and_names_mix_ups() -> None:
+    call("init")
+    raw = call("mint", "attestation", "--client-data-base64", "c2VjcmV0", "--format", "raw").stdout
+    wrapped = base64.encodebytes(raw).replace(b"\n", b"\r\n")
+    escaped = json.dumps(wrapped.decode()).replace("/", "\\/").encode()
+    for form in (
+        raw,
+        raw.hex().encode(),
+        base64.urlsafe_b64encode(raw),
+        b"\xef\xbb\xbf" + wrapped,
+        escaped,
+        wrapped.decode().encode("utf-16"),
+    ):
+        assert call("verify", "--challenge", "secret", stdin=form).returncode == 0
+    assert b"[1204] App ID: ATTESTCHK1.com.example.attestcheck" in call("inspect", stdin=raw).stdout
+    result = call("verify", "--challenge", "c2VjcmV0", stdin=raw)
+    assert result.returncode == 1
+    assert b"decoded bytes (base64), not its text" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"\x81" * 100_000, b"nests"), (b"\x9a\x10\0\0\0", b"declares a length"), (b"\x30\x80" * 100_000, b"nests")],
+    ids=["cbor-depth", "cbor-length", "asn1-depth"],
+)
+def test_hostile_objects_are_refused_by_name(data: bytes, cause: bytes) -> None:
+    for command in ("verify", "inspect"):
+        result = call(command, stdin=data)
+        assert (result.returncode, cause in result.stdout + result.stderr) == (1, True)
+
+
+def test_junit_and_baseline() -> None:
+    assert call("run", *FAULTY, "--report", "junit:out/r.xml").returncode == 1
+    cases = [case for suite in junitparser.JUnitXml.fromfile("out/r.xml") for case in suite]
+    assert (len(cases), sum(not case.is_passed for case in cases)) == (4, 2)
+    assert call("run", *FAULTY, "--write-baseline", "known").returncode == 0
+    assert call("run", *FAULTY, "--baseline", "known").returncode == 0
+    assert "passes now" in report("run", "--start", SERVE, "--only", "R4", "--baseline", "known").notes
+    Path("known").write_bytes(Path("known").read_bytes() + b"room/no-such-check\r\n")
+    assert call("run", *FAULTY, "--baseline", "known").returncode == 1
+
+
+def test_apple_root_only() -> None:
+    call("init", "elsewhere")
+    with running(SERVE) as (port, _):
+        assert report("run", f"http://127.0.0.1:{port}", "--apple-root-only").having("fail") == {
+            "attestation/chain/test-root"
+        }
+    with running(SERVE, APP_ATTEST_ROOT_CERT_PEM=Path("elsewhere/root.pem").read_text()) as (port, _):
+        run = report("run", f"http://127.0.0.1:{port}", "--apple-root-only")
+        untrusted = report("run", f"http://127.0.0.1:{port}", "--only", "F1")
+    assert (run.code, run.findings[0], run.findings[3]) == (0, "partial", "holds")
+    assert {"attestation/chain/test-root", "attestation/chain/golden-root", "request/unsigned"} <= run.having(
+        "unconfirmed"
+    )
+    assert (untrusted.code, str(Path(".attestcheck/root.pem").resolve()) in untrusted.notes) == (3, True)
+
+
+def test_halves_apart_and_ipv6() -> None:
+    with running(SERVE) as (push, _), running(SERVE) as (rooms, _):
+        both = report("run", f"http://127.0.0.1:{push}", "--room-url", f"ws://127.0.0.1:{rooms}", "--only", "F2,F4")
+        alone = report("run", "--room-url", f"http://127.0.0.1:{rooms}")
+    assert (both.findings[1], both.findings[3]) == ("holds", "holds")
+    assert (alone.code, alone.findings[:4]) == (0, ["not-checked"] * 3 + ["holds"])
+    server = subprocess.Popen([BINARY, "serve", "--listen", "::1", "--port", "0"], stdout=subprocess.PIPE, text=True)
+    try:
+        if not (line := server.stdout.readline() if server.stdout else ""):
+            pytest.skip("this machine has no IPv6 loopback")
+        assert report("run", line.split()[-1], "--only", "F4").findings[3] == "holds"
+    finally:
+        server.kill()
+        server.wait()
+
+
+def test_dry_run_sends_nothing() -> None:
+    output = call("run", "--start", "touch started", "--dry-run")
+    assert (output.returncode, Path("started").exists()) == (0, False)
+    assert b"> POST /attest/register" in output.stdout
+    assert b'signed clientData: "push-request-v1\\nPOST' in output.stdout
+
+
+def test_start_command_that_exits_or_never_listens() -> None:
+    assert "no such module" in report("run", "--start", "echo no such module; exit 7").notes
+    run = report("run", "--start", "echo $$ > pid; echo warming up; exec sleep 60", "--wait", 1)
+    assert (run.code, "warming up" in run.notes, is_alive("pid")) == (3, True, False)
+
+
+@pytest.mark.parametrize("command", [["run", "--slow"], ["fuzz", "--fail-fast"]])
+def test_ctrl_c_writes_the_report_and_ends_the_server(command: list[str]) -> None:
+    words = [BINARY, *command, "--start", f"sleep 99 & echo $! > pid; {SERVE}", "--report", "json:r.json"]
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
+    for _ in range(500):
+        time.sleep(0.02)
+        if Path("pid").exists():
+            break
+    time.sleep(1.5)
+    process.send_signal(signal.SIGINT)
+    process.wait(30)
+    assert json.loads(Path("r.json").read_text())["version"] == 1
+    assert not is_alive("pid")
+
+
+def test_closed_output_and_full_disk() -> None:
+    reader, writer = os.pipe()
+    os.close(reader)
+    words = [BINARY, "run", *FAULTY, "--report", "json:r.json"]
+    assert subprocess.run(words, stdout=writer, check=False).returncode == 1
+    os.close(writer)
+    assert subprocess.run(["sh", "-c", '"$@" >&-', "sh", *words], check=False).returncode == 1
+    assert json.loads(Path("r.json").read_text())["exitCode"] == 1
+    full = call("run", "--start", SERVE, "--only", "R4", "--report", "json:/dev/full", "--report", "html:r.html")
+    assert (full.returncode, b"No space left" in full.stderr, Path("r.html").exists()) == (2, True, True)
+
+
+def test_server_that_dies_mid_run() -> None:
+    start = ("--start", f"test -e died || (sleep 1; touch died; kill -9 $$) & exec {SERVE}", "--rate", 150)
+    run = report("run", *start, "--only", "F4")
+    assert (run.wrong, "started again" in run.notes) == (set(), True)
+    Path("died").unlink()
+    fuzzed = report("fuzz", *start, "--cases", 25, "--seed", 1)
+    assert (fuzzed.code, "started again" in fuzzed.notes) == (0, True)

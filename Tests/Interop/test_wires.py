@@ -1,0 +1,112 @@
+"""Servers with wires of their own, driven by profiles alone."""
+
+import json
+from pathlib import Path
+
+import pytest
+from tool import HERE, call, python, report, running
+
+WIRES, DJANGO, PROFILES = python("servers/wires.py"), python("servers/dreiattest_site.py"), HERE / "profiles"
+# Two of these wires really do leave the body unsigned.
+UNSIGNED_BODY = {"request/body/changed"}
+
+
+@pytest.mark.parametrize(
+    ("wire", "holes"),
+    [
+        ("bearer-jwt", set()),
+        ("header-envelope", set()),
+        ("signed-headers", UNSIGNED_BODY),
+        ("challenge-each-time", set()),
+        ("device-handle", set()),
+        ("client-hash", UNSIGNED_BODY),
+        ("client-data-in-body", set()),
+    ],
+)
+def test_example_profile(wire: str, holes: set[str]) -> None:
+    profile = ("--profile", PROFILES / f"{wire}.json5", "--strict")
+    with running(WIRES) as (port, _):
+        run = report("run", f"http://127.0.0.1:{port}/{wire}", *profile)
+    assert run.wrong == holes
+    assert {"assertion/valid", "request/replayed", "attestation/chain/other-root"} <= run.having("pass")
+    assert "request/body/changed" not in run.having("skip")
+    has_challenges = "requestChallenge" in (PROFILES / f"{wire}.json5").read_text()
+    assert ({"request/challenge/reused", "request/challenge/never-issued"} <= run.having("pass")) == has_challenges
+    with running(WIRES, QUIRK="no-counter") as (port, _):
+        assert "assertion/counter/lower" in report(
+            "run", f"http://127.0.0.1:{port}/{wire}", *profile, "--only", "S4"
+        ).having("fail")
+
+
+def test_redirect_as_refusal_and_outside_command() -> None:
+    def run(**changes: object) -> set[str]:
+        Path("p.json").write_text(json.dumps({"extends": str(PROFILES / "challenge-each-time.json5"), **changes}))
+        url = f"http://127.0.0.1:{port}/challenge-each-time"
+        return report("run", url, "--profile", "p.json", "--only", "S3").having("pass")
+
+    with running(WIRES, QUIRK="redirect") as (port, _):
+        assert run() == set()
+        outcomes = {"refused": {"status": 303, "header": {"Location": "/login"}}}
+        hashing = {"clientData": None, "clientDataHash": "${unhex(command('sha256sum | cut -c1-64', challenge))}"}
+        assert len(run(outcomes=outcomes, attestation=hashing)) == 2
+
+
+@pytest.mark.parametrize(
+    ("quirk", "named", "is_servers_fault"),
+    [
+        ("webauthn", "WebAuthn-style hashing", True),
+        ("flags", "flags such as 0x01", True),
+        ("decoded", "decoded challenge", False),
+        ("base64url", "base64url key IDs", False),
+        ("environment", "other environment", False),
+        ("raw-key", "other form of the HMAC key", False),
+        ("hex", "signature in another encoding, hex", False),
+        ("milliseconds", "milliseconds", False),
+        ("clock", "clock difference", False),
+    ],
+)
+def test_diagnosis_names_the_difference(quirk: str, named: str, is_servers_fault: bool) -> None:
+    with running(WIRES, QUIRK=quirk) as (port, _):
+        run = report("run", f"http://127.0.0.1:{port}/protocol", "--only", "assertion/valid,room/connect/other-secret")
+    assert named in run.notes
+    assert (run.code, run.having("fail")) == ((1, {"assertion/valid"}) if is_servers_fault else (3, set()))
+
+
+@pytest.mark.parametrize(("profile", "login"), [("dreiattest", ""), ("dreiattest-login", "1")])
+def test_dreiattest(profile: str, login: str) -> None:
+    options = (
+        "--profile",
+        PROFILES / f"{profile}.json5",
+        "--timeout",
+        30,
+        "--jobs",
+        2,
+        "--only",
+        "A7,A11,S2,S3,S4,S5,S10",
+    )
+    run = report("run", "--start", DJANGO, *options, LOGIN=login, TEST_PASSWORD="open-sesame")
+    assert {"attestation/valid", "assertion/valid", "assertion/ios-27", "request/body/changed"} <= run.having("pass")
+    assert {"request/replayed", "assertion/counter/lower", "assertion/app/other"} <= run.having("fail")
+    assert run.having("inconclusive") == set()
+    assert run.findings[0] == "broken"
+    assert "open-sesame" not in json.dumps(run.json)
+
+
+def test_fuzzer_finds_dreiattests_replay() -> None:
+    options = ("--profile", PROFILES / "dreiattest.json5", "--timeout", 30, "--jobs", 1, "--no-races", "--no-shrink")
+    run = report("fuzz", "--start", DJANGO, *options, "--cases", 60, "--seed", 1)
+    assert "fuzz/S4/request/replay" in {failure["signature"] for failure in run.json["failures"]}
+
+
+@pytest.mark.parametrize(
+    ("flaw", "caught"), [("", None), ("prefix", "message/mac-wrong-length"), ("nul", "message/tail-after-nul")]
+)
+def test_php_endpoint(flaw: str, caught: str | None) -> None:
+    start = f"php -S 127.0.0.1:$PORT -t '{HERE / 'servers'}'"
+    run = report(
+        "run", "--start", start, "--profile", PROFILES / "php-message.json5", "--leaked-key", "old-key", FLAW=flaw
+    )
+    if caught:
+        assert (run.code, caught in run.having("fail")) == (1, True)
+    else:
+        assert (run.code, len(run.having("pass"))) == (0, len(call("list", "--only", "message").stdout.splitlines()))
