@@ -176,6 +176,16 @@ struct Generator {
         {
             steps.append(Step(.registerGame, step.actor, [.credID: game]))
         }
+        // A publish that reaches nobody says little about delivery.
+        if step.action == .publish, let address = step.addresses.first?.address,
+            case let wanted = Address(address, in: step.values[.credID]),
+            isMissing(.register, { $0.addresses.contains(wanted) }), dice.chance(40)
+        {
+            var register = plain(.register)
+            register.addresses = [wanted]
+            introduce(register)
+            steps.append(register)
+        }
         if step.action == .connect, let room = step.values[.roomID],
             isMissing(.registerRoom, { $0.values[.roomID] == room })
         {

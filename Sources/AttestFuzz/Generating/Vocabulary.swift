@@ -83,7 +83,7 @@ extension Dice {
     }
 
     mutating func payload() -> String {
-        if chance(45) { return chance(25) ? "" : word(from: "A0+/=") }
+        if chance(55) { return chance(15) ? "" : word(from: "A0+/=") }
         return "{mark}"
             + pick([
                 "{A*2984}", "{/*2984}", "{A*2985}", "{A*\(below(2984))}", "==", "+/=+/", "A", "-_", "!", "\"", " ",

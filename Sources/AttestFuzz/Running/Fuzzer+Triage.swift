@@ -53,6 +53,13 @@ extension Fuzzer {
         // Only an acceptance, a leak or a stray delivery says something about a server that may be sick.
         let needsControl = [.crash, .hang, .wrongRefusal, .missingDelivery].contains(failure.kind)
         if !needsControl, count(failure, steps: steps.count) { return }
+        // A race is to blame only if its requests are not also accepted one after another.
+        if failure.kind == .wrongAcceptance, steps.last?.action == .together,
+            case let serial = Shrinker.withoutRaces(steps),
+            let plain = bench.play(serial).failure, plain.kind == .wrongAcceptance
+        {
+            return triage(plain, in: serial, on: bench)
+        }
         alone {
             let wasHealthy = !needsControl || bench.isHealthy
             guard wasHealthy || restore(bench) else { return giveUp(after: steps) }

@@ -1,3 +1,4 @@
+import AttestMint
 import AttestScenario
 
 /// Makes a failing scenario smaller, until no step can be dropped and no value made plainer. Each try is signed anew.
@@ -10,6 +11,17 @@ struct Shrinker {
         shrinker.dropRuns()
         while shrinker.dropSteps() || shrinker.simplifyValues() {}
         return shrinker.steps
+    }
+
+    /// The same requests, one after another. Rivals that shared the next counter then repeat the last.
+    static func withoutRaces(_ steps: [Step]) -> [Step] {
+        steps.flatMap { step in
+            step.action != .together
+                ? [step]
+                : step.steps.enumerated().map { index, rival in
+                    index > 0 && rival.values[.counter] == "+1" ? rival.applying([.set(.counter, "+0")]) : rival
+                }
+        }
     }
 
     private mutating func attempt(_ candidate: [Step]) -> Bool {
