@@ -192,16 +192,8 @@ final class Oracle {
 
     private func requireFit(_ ruling: Ruling, _ seen: Observation, _ step: Step) throws {
         let config = stage.config
-        // A mangled request may have reached another route, or none.
-        if ruling.isOpaque,
-            seen.exchange.prepared.mayClose
-                || seen.step.deviations.contains(where: {
-                    $0.framing == .noUpgrade || $0.verb == .spelling || $0.verb == .query || $0.verb == .member
-                        || $0.verb == .header || $0.field == .body
-                })
-        {
-            return
-        }
+        // If the model cannot tell what was sent, its other findings may be about values that never left.
+        guard !ruling.isOpaque else { return }
         guard seen.isAccepted else {
             if let status = ruling.status, status != seen.exchange.reply?.status {
                 throw failure(.r1, .wrongRefusal, seen, step, cause: "status", expected: "a \(status)")

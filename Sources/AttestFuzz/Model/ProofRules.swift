@@ -10,6 +10,11 @@ import AttestScenario
 extension Observation {
     private var isAttestation: Bool { step.action == .enrol }
 
+    private var isReencoded: Bool { changed(.encoded, isAttestation ? .attestation : .assertion) }
+
+    /// Whether a change to the finished object may have undone a defect that no signature covers.
+    private var isRewritten: Bool { isReencoded || exchange.prepared.minted?.changedParts.contains(.object) == true }
+
     /// The counter that the server reads.
     var counter: UInt32 {
         guard let authData = exchange.prepared.minted?.authData, authData.count >= 37 else { return 0 }
@@ -80,9 +85,9 @@ extension Observation {
         let form = isAttestation ? Rule.a10 : .s11
         guard edits.count == 1 else { return }
         switch (part, edits[0]) {
-        case (.format, _): ruling.refuse(.a10, "fmt")
+        case (.format, _): ruling.refuse(.a10, "fmt", if: !isRewritten)
         case (.object, .cut), (.object, .fill), (.leaf, .cut): ruling.refuse(.g1, "truncated-\(part.rawValue)")
-        case (.object, .append): ruling.refuse(form, "trailing-bytes")
+        case (.object, .append): ruling.refuse(form, "trailing-bytes", if: !isReencoded)
         case (.leafSignature, .flip(-30..<0)), (.leafSignature, .cut): ruling.refuse(.a3, "leaf-signature")
         case (.nonceExtension, .flip(-32..<0)), (.nonceExtension, .cut): ruling.refuse(.a5, "nonce")
         case (.signature, .flip(-30..<0)), (.signature, .flip(6..<30)), (.signature, .cut), (.signature, .fill),
@@ -117,7 +122,9 @@ extension Observation {
             ruling.open(if: value != "leaf,intermediate")
             ruling.refuse(.a3, "x5c", if: !value.split(separator: ",").contains("leaf"))
         case .repeated:
-            ruling.refuse(isAttestation ? .a10 : .s11, "repeated-key", if: isMember && deviations[.without] != value)
+            ruling.refuse(
+                isAttestation ? .a10 : .s11, "repeated-key",
+                if: isMember && deviations[.without] != value && !isRewritten)
         case .without, .retyped:
             ruling.open()
             ruling.refuse(
