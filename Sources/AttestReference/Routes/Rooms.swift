@@ -55,7 +55,9 @@ extension Service {
         let query = request.query
         let values = try ["authorID", "deviceID", "timestamp", "nonce"].map { name -> String in
             if query[name] == nil, has(.missingValueSignedAsEmpty) { return "" }
-            return name == "timestamp" ? query[name] ?? "" : try identifier(query[name])
+            // A timestamp has a form of its own, which is judged after the signature.
+            if name == "timestamp", let timestamp = query[name] { return timestamp }
+            return try identifier(query[name])
         }
         let nonce =
             values[3]
