@@ -1,19 +1,20 @@
 import Foundation
 
-package typealias Bytes = [UInt8]
+@usableFromInline package typealias Bytes = [UInt8]
+
+// What is `@inlinable` here runs for every byte or every request. Another module could not specialise it otherwise.
 
 extension StringProtocol {
-    // These go through `String`, whose UTF-8 is contiguous: generic code from another module walks it slowly.
 
-    package var bytes: Bytes { Array(String(self).utf8) }
+    @inlinable package var bytes: Bytes { Array(String(self).utf8) }
 
     /// Whether there is at least one character, and all are ASCII digits.
-    package var isDigits: Bool { !isEmpty && String(self).utf8.allSatisfy(\.isDigit) }
+    @inlinable package var isDigits: Bool { !isEmpty && String(self).utf8.allSatisfy { $0.isDigit } }
 
     package var trimmed: String { trimmingCharacters(in: .whitespacesAndNewlines) }
 
     /// The parts before and after the first `separator`, which is ASCII.
-    package func cut(at separator: Unicode.Scalar) -> (head: String, tail: String?) {
+    @inlinable package func cut(at separator: Unicode.Scalar) -> (head: String, tail: String?) {
         let whole = String(self)
         var copy = whole
         return copy.withUTF8 { bytes in
@@ -24,32 +25,39 @@ extension StringProtocol {
 }
 
 extension UInt8 {
-    package var isDigit: Bool { self &- 48 < 10 }
-    package var isLetter: Bool { (self | 32) &- 97 < 26 }
-    package var isAlphanumeric: Bool { isDigit || isLetter }
-    package var isSpace: Bool { self == 32 || (9...13).contains(self) }
+    @inlinable package var isDigit: Bool { self &- 48 < 10 }
+    @inlinable package var isLetter: Bool { (self | 32) &- 97 < 26 }
+    @inlinable package var isAlphanumeric: Bool { isDigit || isLetter }
+    @inlinable package var isSpace: Bool { self == 32 || (9...13).contains(self) }
 
-    package var hexValue: UInt8? {
+    @inlinable package var hexValue: UInt8? {
         if isDigit { return self - 48 }
         return (self | 32) &- 97 < 6 ? (self | 32) - 87 : nil
     }
 
-    package func isOne(of characters: StaticString) -> Bool { characters.withUTF8Buffer { $0.contains(self) } }
+    @inlinable package func isOne(of characters: StaticString) -> Bool {
+        characters.withUTF8Buffer { $0.contains(self) }
+    }
 }
 
 extension Collection<UInt8> {
     /// The bytes as UTF-8, with U+FFFD for what is not.
-    package var text: String { String(decoding: self, as: UTF8.self) }
+    @inlinable package var text: String { String(decoding: self, as: UTF8.self) }
 
-    package var isUTF8: Bool { Array(text.utf8) == Array(self) }
+    @inlinable package var isUTF8: Bool { allSatisfy { $0 < 128 } || text.utf8.elementsEqual(self) }
 
     /// The last eight bytes at most, as a big-endian number.
-    package var bigEndian: UInt64 { reduce(0) { $0 << 8 | UInt64($1) } }
+    @inlinable package var bigEndian: UInt64 { reduce(0) { $0 << 8 | UInt64($1) } }
 }
 
 extension [UInt8] {
-    package init(bigEndian value: some BinaryInteger, count: Int) {
-        self = (0..<count).reversed().map { UInt8(truncatingIfNeeded: value >> ($0 * 8)) }
+    @inlinable package init(bigEndian value: some BinaryInteger, count: Int) {
+        self = (0..<count).map { UInt8(truncatingIfNeeded: value >> ((count - 1 - $0) * 8)) }
+    }
+
+    @inlinable package mutating func append(text: String) {
+        var text = text
+        text.withUTF8 { append(contentsOf: $0) }
     }
 
     /// Where `needle` first starts.

@@ -10,7 +10,14 @@ package enum TextEncoding: String, CaseIterable, Sendable {
     }
 
     package func encode(_ bytes: Bytes) -> Bytes {
-        if self == .hex { return bytes.flatMap { [Self.digits[Int($0 >> 4)], Self.digits[Int($0 & 15)]] } }
+        if self == .hex {
+            return Bytes(unsafeUninitializedCapacity: bytes.count * 2) { [digits = Self.digits] output, count in
+                for byte in bytes {
+                    (output[count], output[count + 1]) = (digits[Int(byte >> 4)], digits[Int(byte & 15)])
+                    count += 2
+                }
+            }
+        }
         let alphabet = self == .base64 ? Self.standard : Self.urlSafe
         var output = Bytes(repeating: UInt8(ascii: "="), count: (bytes.count + 2) / 3 * 4)
         var (bits, held, index) = (0, 0, 0)
@@ -83,13 +90,15 @@ extension [UInt8] {
 
     /// Escapes everything but RFC 3986's unreserved characters.
     package var percentEncoded: Bytes {
+        func isUnreserved(_ byte: UInt8) -> Bool {
+            byte.isAlphanumeric || byte == 45 || byte == 46 || byte == 95 || byte == 126
+        }
+        func digit(_ value: UInt8) -> UInt8 { value + (value < 10 ? 48 : 55) }
+        if allSatisfy(isUnreserved) { return self }
         var output = Bytes()
+        output.reserveCapacity(count * 3)
         for byte in self {
-            if byte.isAlphanumeric || byte.isOne(of: "-._~") {
-                output.append(byte)
-            } else {
-                output += ("%" + [byte].hex.uppercased()).utf8
-            }
+            if isUnreserved(byte) { output.append(byte) } else { output += [37, digit(byte >> 4), digit(byte & 15)] }
         }
         return output
     }

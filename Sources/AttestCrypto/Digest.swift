@@ -13,20 +13,23 @@ package struct Digest: @unchecked Sendable {
     package static let sha384 = Digest(algorithm: EVP_MD_fetch(nil, "SHA384", nil), size: 48)
     package static let sha512 = Digest(algorithm: EVP_MD_fetch(nil, "SHA512", nil), size: 64)
 
-    package func hash(_ message: Bytes) -> Bytes {
-        var output = Bytes(repeating: 0, count: size)
-        let status = EVP_Digest(message, message.count, &output, nil, algorithm, nil)
-        precondition(status == 1, "OpenSSL cannot hash")
-        return output
+    /// The hash of a message, and of `more` after it.
+    package func hash(_ message: Bytes, _ more: Bytes = []) -> Bytes {
+        Bytes(unsafeUninitializedCapacity: size) { output, count in
+            let status = shim_digest(algorithm, message, message.count, more, more.count, output.baseAddress)
+            precondition(status == 1, "OpenSSL cannot hash")
+            count = size
+        }
     }
 
     /// RFC 2104 over `hash`. OpenSSL's one-shot `HMAC` fetches its algorithms each time, and RFC 6979 calls it five
     /// times for one signature.
     package func hmac(key: Bytes, _ message: Bytes) -> Bytes {
-        let block = size > 32 ? 128 : 64
-        var padded = key.count > block ? hash(key) : key
-        padded += repeatElement(0, count: block - padded.count)
-        return hash(padded.map { $0 ^ 0x5c } + hash(padded.map { $0 ^ 0x36 } + message))
+        var block = Bytes(repeating: 0x36, count: size > 32 ? 128 : 64)
+        for (index, byte) in (key.count > block.count ? hash(key) : key).enumerated() { block[index] ^= byte }
+        let inner = hash(block, message)
+        for index in block.indices { block[index] ^= 0x36 ^ 0x5c }
+        return hash(block, inner)
     }
 }
 

@@ -17,26 +17,29 @@ package struct Seed: Hashable, Sendable {
         return Seed(state: state)
     }
 
-    package subscript(label: String) -> Seed { Seed(state: sha256(state + label.utf8)) }
+    package subscript(label: String) -> Seed { Seed(state: Digest.sha256.hash(state, label.bytes)) }
 
-    package func mixed(with other: Seed) -> Seed { Seed(state: sha256(state + other.state)) }
+    package func mixed(with other: Seed) -> Seed { Seed(state: Digest.sha256.hash(state, other.state)) }
 
     package func bytes(_ count: Int) -> Bytes {
-        var output = Bytes()
-        while output.count < count { output += sha256(state + Bytes(bigEndian: output.count, count: 4)) }
+        var output = Digest.sha256.hash(state, [0, 0, 0, 0])
+        while output.count < count { output += Digest.sha256.hash(state, Bytes(bigEndian: output.count, count: 4)) }
         output.removeLast(output.count - count)
         return output
     }
 
-    package func alphanumerics(_ count: Int) -> String {
-        bytes(count).map { byte in
-            let index = byte % 62
-            return index < 10 ? 48 + index : index < 36 ? 55 + index : 61 + index
-        }.text
+    package func alphanumerics(_ count: Int) -> String { alphanumericBytes(count).text }
+
+    package func alphanumericBytes(_ count: Int) -> Bytes {
+        let alphabet = Self.alphabet
+        return bytes(count).map { alphabet[Int($0 % 62)] }
     }
+
+    private static let alphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz".bytes
 }
 
 /// A fast generator (SplitMix64) for choices. Its draws are its own, so that a seed outlives a change of toolchain.
+@usableFromInline
 package struct Dice: Sendable {
     private var state: UInt64
 
@@ -49,9 +52,9 @@ package struct Dice: Sendable {
         return mixed ^ mixed >> 31
     }
 
-    package mutating func below(_ limit: Int) -> Int { Int(next() % UInt64(limit)) }
+    @usableFromInline package mutating func below(_ limit: Int) -> Int { Int(next() % UInt64(limit)) }
     package mutating func within(_ range: ClosedRange<Int>) -> Int { range.lowerBound + below(range.count) }
     package mutating func chance(_ percent: Int) -> Bool { below(100) < percent }
-    package mutating func pick<Item>(_ items: [Item]) -> Item { items[below(items.count)] }
+    @inlinable package mutating func pick<Item>(_ items: [Item]) -> Item { items[below(items.count)] }
     package mutating func bytes(_ count: Int) -> Bytes { (0..<count).map { _ in UInt8(truncatingIfNeeded: next()) } }
 }

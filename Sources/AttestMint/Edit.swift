@@ -34,7 +34,7 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
     package init(_ text: String) throws {
         let (name, argument) = text.cut(at: ":")
         let (first, second) = (argument ?? "").cut(at: ":")
-        let invalid = InputError("'\(text.shortened(to: 40))' is not an edit. Edits: \(Self.syntax)")
+        var invalid: InputError { InputError("'\(text.shortened(to: 40))' is not an edit. Edits: \(Self.syntax)") }
         func number() throws -> Int {
             guard let value = Int(first), value.magnitude <= Self.maximumSize else { throw invalid }
             return value
@@ -101,7 +101,9 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
         case .insert(let index, let extra): bytes.insert(contentsOf: extra, at: position(index))
         case .append(let extra): bytes += extra
         case .replace(let other): return other
-        case .fill(let count, let unit): return Array(repeatElement(unit, count: count).joined())
+        case .fill(let count, let unit):
+            return unit.count == 1
+                ? Bytes(repeating: unit[0], count: count) : Array(repeatElement(unit, count: count).joined())
         case .transpose: if let index = input.firstIndex(where: { $0 != input[0] }) { bytes.swapAt(0, index) }
         case .swapCase: return input.map { $0.isLetter ? $0 ^ 32 : $0 }
         case .compact: return (try? JSON(parsing: input))?.compact ?? input

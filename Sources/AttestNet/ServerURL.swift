@@ -45,7 +45,7 @@ package struct ServerURL: Hashable, Sendable, CustomStringConvertible {
 
     /// The value of a `Host` header.
     package var authority: String {
-        (host.contains(":") ? "[\(host)]" : host) + (port == (isSecure ? 443 : 80) ? "" : ":\(port)")
+        (host.utf8.contains(58) ? "[\(host)]" : host) + (port == (isSecure ? 443 : 80) ? "" : ":\(port)")
     }
 
     package var description: String { (isSecure ? "https://" : "http://") + authority + prefix }

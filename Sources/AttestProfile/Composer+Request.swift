@@ -51,7 +51,7 @@ extension Composer {
 
     /// No value, whether a server's or the fuzzer's, can end a header line and start another.
     private static func safe(_ bytes: Bytes) -> String {
-        bytes.allSatisfy { $0 >= 32 && $0 != 127 }
+        bytes.count { $0 < 32 || $0 == 127 } == 0
             ? bytes.text : bytes.flatMap { $0 >= 32 && $0 != 127 ? [$0] : [$0].percentEncoded }.text
     }
 
@@ -59,18 +59,22 @@ extension Composer {
         let extras = deviations.filter { $0.verb == .query }.map {
             ($0.subject, Template.text(.literal($0.value?.bytes ?? [])))
         }
-        let query = try pairs(template.query + extras)
-        return (try value("path", .wire).bytes ?? []) + (query.isEmpty ? [] : [63] + query)
+        let query = try pairs(extras.isEmpty ? template.query : template.query + extras)
+        let path = try value("path", .wire).bytes ?? []
+        return query.isEmpty ? path : path + [63] + query
     }
 
     private func pairs(_ templates: NamedTemplates) throws -> Bytes {
-        let pairs = try templates.compactMap { name, value -> Bytes? in
-            if name == usage?.macParameter, deviations.has(framing: .macAsArray) {
-                return (name + "[]").bytes.percentEncoded + [61]
-            }
-            return try render(value, .wire).bytes.map { name.bytes.percentEncoded + [61] + $0.percentEncoded }
+        var output = Bytes()
+        for (name, template) in templates {
+            let isArray = deviations.has(framing: .macAsArray) && name == usage?.macParameter
+            guard let value = isArray ? [] : try render(template, .wire).bytes else { continue }
+            if output.isEmpty { output.reserveCapacity(256 + value.count) } else { output.append(38) }
+            output += (isArray ? name + "[]" : name).bytes.percentEncoded
+            output.append(61)
+            output += value.percentEncoded
         }
-        return Array(pairs.joined(separator: [38]))
+        return output
     }
 
     func body() throws -> Bytes {

@@ -9,14 +9,19 @@ import AttestScenario
 /// A value can differ between the wire, the assertion and the MAC. That is how a check signs one thing and sends
 /// another on any profile.
 package final class Composer {
-    enum Role: Int {
+    enum Role {
         case wire, proof, mac
+    }
+
+    private struct Use: Equatable {
+        let role: Role
+        let name: String
     }
 
     /// What the runner gives to a request.
     package struct Inputs {
         package var url: ServerURL
-        package var values: [String: Bytes] = [:]
+        package var values: ShortMap<String, Bytes> = [:]
         package var addresses: [Address] = []
         package var cookies: [String: String] = [:]
         /// Mints the attestation or assertion for a clientDataHash.
@@ -30,9 +35,11 @@ package final class Composer {
     let action: Action?
     let inputs: Inputs
     let deviations: [Deviation]
+    /// The deviations of single values, with their names taken apart.
+    private let changes: [(verb: Verb, subject: String, deviation: Deviation)]
     let usage: Usage?
     private let hasRoles: Bool
-    private var memo: [[String: Value]] = [[:], [:], [:]]
+    private var memo = ShortMap<Use, Value>(capacity: 12)
     /// The entry of `$each` that is being rendered. Deviations of an entry apply to the last one.
     private var entry: (address: Address, isLast: Bool)?
     private var reply: HTTPResponse?
@@ -41,26 +48,28 @@ package final class Composer {
     /// The MAC that the request carries, before any edit, with its key and message.
     package private(set) var mac: (key: Bytes, message: Bytes, value: Bytes)?
     /// The text of each value that went through an encoding.
-    package private(set) var encodedTexts: [String: Bytes] = [:]
+    package private(set) var encodedTexts: ShortMap<String, Bytes> = [:]
     /// The deviations that really changed something.
-    package private(set) var effective = Set<String>()
+    package private(set) var effective: [(verb: Verb, subject: String)] = []
 
     package init(
         _ profile: Profile, template: RequestTemplate, action: Action?, inputs: Inputs, deviations: [Deviation]
     ) {
         (self.profile, self.template, self.action, self.inputs) = (profile, template, action, inputs)
         let usage = action.flatMap(profile.usage)
-        let standIn = usage?.bodyStandIn ?? "body"
         self.usage = usage
         self.deviations = deviations.flatMap { deviation -> [Deviation] in
             guard deviation.verb == .signedOver else { return [deviation] }
-            if deviation.field == .body { return [Deviation(name: "signed-over:" + standIn, value: deviation.value)] }
+            if deviation.field == .body {
+                return [Deviation(name: "signed-over:" + (usage?.bodyStandIn ?? "body"), value: deviation.value)]
+            }
             // A value that is signed as a part of the body can be signed wrongly only with that body.
             let isInSignedBody =
                 usage?.inBody.contains(deviation.subject) == true && usage?.signed.contains("body") == true
             return [deviation] + (isInSignedBody && deviation.field != .bodyHash ? [.signedOver(.body)] : [])
         }
-        hasRoles = deviations.contains { [.signedOver, .macOver, .omit, .type].contains($0.verb) }
+        changes = self.deviations.compactMap { deviation in deviation.verb.map { ($0, deviation.subject, deviation) } }
+        hasRoles = changes.contains { [.signedOver, .macOver, .omit, .type].contains($0.verb) }
     }
 
     /// A value as it goes on the wire.
@@ -78,15 +87,13 @@ package final class Composer {
     }
 
     private func deviation(_ verb: Verb, _ name: String) -> Deviation? {
-        deviations.isEmpty ? nil : deviations.last { $0.name == "\(verb.rawValue):\(name)" }
+        changes.last { $0.verb == verb && $0.subject == name }?.deviation
     }
 
     private func edited(_ value: Value, _ verb: Verb, _ name: String) -> Value {
-        guard !deviations.isEmpty, case let edits = deviations.edits(named: "\(verb.rawValue):\(name)"), !edits.isEmpty,
-            let bytes = value.bytes
-        else { return value }
-        let result = edits.reduce(bytes) { $1.apply(to: $0) }
-        if result != bytes { effective.insert("\(verb.rawValue):\(name)") }
+        guard let key = deviation(verb, name)?.name, let bytes = value.bytes else { return value }
+        let result = deviations.edits(named: key).reduce(bytes) { $1.apply(to: $0) }
+        if result != bytes { effective.append((verb, name)) }
         return .bytes(result)
     }
 
@@ -109,7 +116,7 @@ package final class Composer {
             return entry.isLast ? deviating(name) { own } : own
         }
         let role = hasRoles ? wanted : .wire
-        if let known = memo[role.rawValue][name], entry == nil { return known }
+        if entry == nil, let known = memo[Use(role: role, name: name)] { return known }
         var result: Value
         if role == .wire {
             result = try deviating(name) { try define(name, role) }
@@ -121,7 +128,7 @@ package final class Composer {
             if deviation(.type, name) != nil, let bytes = result.bytes { result = .bytes(bytes) }
             result = edited(result, role == .proof ? .signedOver : .macOver, name)
         }
-        if entry == nil { memo[role.rawValue][name] = result }
+        if entry == nil { memo[Use(role: role, name: name)] = result }
         return result
     }
 
@@ -201,7 +208,9 @@ package final class Composer {
 
     private func call(_ function: Function, _ expressions: [Expression], _ role: Role) throws -> Value {
         let arguments = try expressions.map { try evaluate($0, role) }
-        let parts = arguments.compactMap(\.bytes)
+        var parts: [Bytes] = []
+        parts.reserveCapacity(arguments.count)
+        for argument in arguments { if let bytes = argument.bytes { parts.append(bytes) } }
         guard parts.count == arguments.count else { return .absent }
         var result: Value
         switch function {
@@ -225,7 +234,8 @@ package final class Composer {
             result = found.flatMap { $0 == .null ? nil : .json($0) } ?? .absent
         default: result = try function.apply(parts)
         }
-        for (argument, expression) in zip(arguments, expressions) where role == .wire {
+        guard role == .wire, hasRoles else { return result }
+        for (argument, expression) in zip(arguments, expressions) {
             // A retyped value replaces the member that holds it, but not an envelope around that member.
             if case .replacement(let json, _) = argument, expression.subject(in: action) != nil || function != .concat {
                 result = .replacement(json, result.bytes ?? [])

@@ -20,8 +20,8 @@ package final class Profile: @unchecked Sendable {
     let values: [String: Template]
     let outcomes: OutcomeRules
     let place: Document
-    /// What each operation sends and signs. Like `variables`, it does not change once `init` has returned.
-    package private(set) var usage: [String: Usage] = [:]
+    /// How each action goes on the wire. Like the two below, it does not change once `init` has returned.
+    private var routes: ShortMap<Action, (operation: String, template: RequestTemplate, usage: Usage)> = [:]
     /// The environment variables that the templates read. Their values are kept out of reports.
     package private(set) var variables = Set<String>()
 
@@ -64,7 +64,14 @@ package final class Profile: @unchecked Sendable {
             Dictionary(uniqueKeysWithValues: try document.templates("values").map { ($0.key, $0.value) })
         )
         outcomes = try OutcomeRules(document["outcomes"])
-        (usage, variables, secretHeaders) = try analyse()
+        let analysis = try analyse()
+        (variables, secretHeaders) = (analysis.variables, analysis.secretHeaders)
+        for action in Action.requests {
+            // Without a `request` of its own, `register` is the protected route.
+            let name = (action == .request && operations[action.rawValue] == nil ? .register : action).rawValue
+            guard let template = operations[name], let usage = analysis.usage[name] else { continue }
+            routes[action] = (name, template, usage)
+        }
     }
 
     /// A profile with all that it extends: `protocol`, or a file beside it.
@@ -99,20 +106,20 @@ package final class Profile: @unchecked Sendable {
         return .object(members.filter { $0.value != .null })
     }
 
-    /// The name of the operation that serves an action. Without a `request` of its own, `register` is the protected route.
-    package func operation(for action: Action) -> String? {
-        ([action.rawValue] + (action == .request ? [Action.register.rawValue] : [])).first { operations[$0] != nil }
-    }
+    /// The name of the operation that serves an action.
+    package func operation(for action: Action) -> String? { routes[action]?.operation }
+
+    package func template(for action: Action) -> RequestTemplate? { routes[action]?.template }
 
     /// The operation that must fetch a challenge before this action.
     package func challengeOperation(before action: Action) -> String? {
-        let name =
-            action == .enrol || action == .challenge
-            ? Action.challenge.rawValue : action.isSigned ? Self.requestChallenge : ""
+        let isEnrolment = action == .enrol || action == .challenge
+        guard isEnrolment || action.isSigned else { return nil }
+        let name = isEnrolment ? Action.challenge.rawValue : Self.requestChallenge
         return operations[name] == nil ? nil : name
     }
 
-    package func usage(of action: Action) -> Usage? { operation(for: action).flatMap { usage[$0] } }
+    package func usage(of action: Action) -> Usage? { routes[action]?.usage }
 
     func proof(for action: Action?) -> ProofTemplate? {
         action == .enrol ? attestation : action?.isSigned == true ? assertion : nil

@@ -36,6 +36,7 @@ package final class RequestTemplate: Sendable {
         (captures, outcomes) = (try document.templates("capture"), try OutcomeRules(document["outcomes"]))
     }
 
+    package var hasCaptures: Bool { !captures.isEmpty }
     package var capturedNames: [String] { captures.map(\.key) }
 }
 

@@ -2,8 +2,9 @@ import AttestCoding
 import AttestScenario
 import Foundation
 
-/// Which values an operation sends and signs, as its templates say. It decides which checks apply.
-package struct Usage: Sendable {
+/// Which values an operation sends and signs, as its templates say. It decides which checks apply. Only the analysis
+/// of a profile changes it, before anything else can see it.
+package final class Usage: @unchecked Sendable {
     /// On the wire, other than inside a proof.
     package fileprivate(set) var carried = Set<String>()
     package fileprivate(set) var inBody = Set<String>()
@@ -18,11 +19,14 @@ package struct Usage: Sendable {
     package fileprivate(set) var macParameter: String?
     fileprivate(set) var usesMilliseconds = false
 
+    /// Those that are carried, signed or authenticated.
+    fileprivate var fields: [Field] = []
+    /// Every name that it needs a value for, those in captures too.
+    package fileprivate(set) var names: [String] = []
+
     package init() {}
 
-    package func uses(_ field: Field) -> Bool {
-        [carried, signed, authenticated].contains { $0.contains(field.rawValue) }
-    }
+    package func uses(_ field: Field) -> Bool { fields.contains(field) }
 
     /// What to sign wrongly in order to ask whether the server accepts a changed body. Where the body holds the
     /// assertion it cannot be signed whole, so the profile's `content` stands for it.
@@ -105,13 +109,13 @@ extension Profile {
 
 /// Follows one operation's expressions through every name that they use.
 private struct Walk {
-    typealias Destination = WritableKeyPath<Usage, Set<String>>
+    typealias Destination = ReferenceWritableKeyPath<Usage, Set<String>>
 
     let profile: Profile
     let template: RequestTemplate
     let action: Action?
     var known: [String]
-    var usage = Usage()
+    let usage = Usage()
     var variables = Set<String>()
     var secretHeaders = Set<String>()
     private var visited: [Destination: Set<String>] = [:]
@@ -140,12 +144,15 @@ private struct Walk {
             try follow(.name("body"), into: \.inBody, trail: [])
         }
         if case .object = template.body { usage.hasJSONBody = true }
-        let request = usage
-        known += ["reply"]
-        for expression in template.captures.flatMap(\.value.expressions) {
-            try follow(expression, into: \.carried, trail: [])
+        usage.fields = Field.allCases.filter { field in
+            [usage.carried, usage.signed, usage.authenticated].contains { $0.contains(field.rawValue) }
         }
-        usage = request
+        known += ["reply"]
+        for capture in template.captures {
+            let walk = try alone(capture.value)
+            usage.names += walk.usage.names
+            variables.formUnion(walk.variables)
+        }
     }
 
     /// What one template uses by itself.
@@ -213,6 +220,7 @@ private struct Walk {
                 )
             }
             usage[keyPath: destination].insert(name)
+            if !usage.names.contains(name) { usage.names.append(name) }
             return
         }
         // A profile's value that hides one of the runner's is not that field.

@@ -13,53 +13,63 @@ package final class Cast {
     }
 
     package let seed: Seed
-    private let prefix: String
-    private var known: [String: String] = [:]
+    private let prefix: Bytes
+    private var known: [String: Bytes] = [:]
 
     /// `prefix` starts every identifier, so that a server can be cleaned up.
-    package init(seed: Seed, prefix: String) { (self.seed, self.prefix) = (seed, prefix) }
+    package init(seed: Seed, prefix: String) { (self.seed, self.prefix) = (seed, prefix.bytes) }
 
     /// `special` gives the names that the player defines, such as `now`.
     package func expand(_ term: String, as shape: Shape = .identifier, special: (String) -> String? = { _ in nil })
-        -> String
+        -> Bytes
     {
-        var (output, rest) = (Bytes(), term.bytes[...])
+        let whole = term.bytes
+        var (output, rest) = (Bytes(), whole[...])
         while let open = rest.firstIndex(of: 123), let close = rest[open...].firstIndex(of: 125),
             output.count <= Edit.maximumSize
         {
             let name = rest[(open + 1)..<close].text
-            output += rest[..<open] + (special(name) ?? value(name, shape)).utf8
+            let replacement = special(name)?.bytes ?? value(name, shape)
+            if open == 0, close == whole.count - 1 { return replacement }
+            output += rest[..<open]
+            output += replacement
             rest = rest[(close + 1)...]
         }
-        return (output + rest).text
+        return rest.count == whole.count ? whole : output + rest
     }
 
-    private func value(_ name: String, _ shape: Shape) -> String {
+    private func value(_ name: String, _ shape: Shape) -> Bytes {
         if name.utf8.last == 94 {
-            return Edit.swapCase.apply(to: value(String(name.prefix { $0 != "^" }), shape).bytes).text
+            return Edit.swapCase.apply(to: value(String(name.prefix { $0 != "^" }), shape))
         }
         if case (let unit, let count?) = name.cut(at: "*"), let count = UInt32(count) {
-            return String(repeating: unit, count: min(Int(count), Edit.maximumSize / max(1, unit.utf8.count)))
+            return Edit.fill(min(Int(count), Edit.maximumSize / max(1, unit.utf8.count)), unit.bytes).apply(to: [])
         }
         let key = shape.rawValue + name
         if let value = known[key] { return value }
-        let source = seed[key]
-        var value =
-            shape == .identifier ? prefix + source.alphanumerics(18) : source.bytes(shape == .token ? 32 : 16).hex
-        if shape == .uuid || shape == .upperUUID {
-            var digits = value.bytes
-            (digits[12], digits[16]) = (UInt8(ascii: "4"), UInt8(ascii: "a"))
-            for index in [20, 16, 12, 8] { digits.insert(UInt8(ascii: "-"), at: index) }
-            value = shape == .uuid ? digits.text : digits.text.uppercased()
-        }
+        let value = derive(name, as: shape)
         known[key] = value
+        return value
+    }
+
+    /// What `{name}` stands for, worked out anew. It suits a name that is used once.
+    package func derive(_ name: String, as shape: Shape) -> Bytes {
+        let source = seed[shape.rawValue + name]
+        var value =
+            shape == .identifier
+            ? prefix + source.alphanumericBytes(18) : TextEncoding.hex.encode(source.bytes(shape == .token ? 32 : 16))
+        if shape == .uuid || shape == .upperUUID {
+            (value[12], value[16]) = (UInt8(ascii: "4"), UInt8(ascii: "a"))
+            for index in [20, 16, 12, 8] { value.insert(UInt8(ascii: "-"), at: index) }
+            if shape == .upperUUID { value = Edit.swapCase.apply(to: value) }
+        }
         return value
     }
 
     /// Thirty-two bytes, none zero, whose base64 is alphanumeric. A literal term has the same secret in every play,
     /// because the server remembers it.
     package func secret(_ term: String) -> Bytes {
-        let source = (Self.isLiteral(term) ? Seed("literal") : seed)["secret " + expand(term)]
+        let source = (Self.isLiteral(term) ? Seed("literal") : seed)["secret " + expand(term).text]
         return (Bytes(base64: source.alphanumerics(44)) ?? []).prefix(32).map { $0 == 0 ? 0x41 : $0 }
     }
 

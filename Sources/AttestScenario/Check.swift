@@ -65,29 +65,3 @@ package struct Check: Sendable {
 
     package var isSlow: Bool { needs.contains(.slow) || restarts || waitsOutWindow }
 }
-
-/// A pattern for IDs: `*` matches anything, slashes too, and `?` one character. A folder matches all below it.
-package struct Glob: Sendable {
-    package let text: String
-
-    package init(_ text: String) { self.text = text }
-
-    package func matches(_ id: String) -> Bool {
-        [text, text + (text.hasSuffix("/") ? "*" : "/*")].contains { Self.matches(Array($0.utf8), Array(id.utf8)) }
-    }
-
-    private static func matches(_ pattern: [UInt8], _ name: [UInt8]) -> Bool {
-        // reached[n] is whether the pattern so far matches the name's first n bytes.
-        var reached = [true] + name.map { _ in false }
-        for symbol in pattern {
-            var next = [symbol == 42 && reached[0]]
-            for (index, byte) in name.enumerated() {
-                next.append(
-                    symbol == 42
-                        ? next[index] || reached[index + 1] : reached[index] && (symbol == byte || symbol == 63))
-            }
-            reached = next
-        }
-        return reached[name.count]
-    }
-}

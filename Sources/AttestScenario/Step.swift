@@ -1,7 +1,8 @@
+import AttestCoding
 import AttestMint
 
 /// What a step does.
-package enum Action: String, CaseIterable, Sendable {
+package enum Action: String, CaseIterable, Sendable, CustomStringConvertible {
     // Requests, which a profile maps to its wire.
     case challenge, enrol, request, registerGame, register, unregister, publish, registerRoom, connect, message
     /// One of a profile's own set-up requests, such as a login. Only the player makes these.
@@ -19,18 +20,21 @@ package enum Action: String, CaseIterable, Sendable {
     package static let signed: [Action] = [.request, .registerGame, .register, .unregister, .publish]
     package static let requests: [Action] = [.challenge, .enrol] + signed + [.registerRoom, .connect, .message]
 
+    package var description: String { rawValue }
     package var isSigned: Bool { Self.signed.contains(self) }
     package var isRequest: Bool { Self.requests.contains(self) }
 }
 
 /// A value in a request. A profile's templates use the same names.
-package enum Field: String, CaseIterable, Sendable {
+package enum Field: String, CaseIterable, Sendable, CustomStringConvertible {
     case deviceID, keyID, challenge, attestation, assertion, counter, timestamp, nonce
     case method, path, body, bodyHash, clientData
     case credID, secret, token, environment, addresses, address, kind, payload, mac
     case roomID, authorID, text, key
     /// For the steps that are no requests.
     case seconds, status, step
+
+    package var description: String { rawValue }
 }
 
 /// An address, and the credID of its scope.
@@ -48,7 +52,7 @@ package struct Step: Hashable, Sendable {
     package var action: Action
     /// An install, or a socket.
     package var actor: String
-    package var values: [Field: String]
+    package var values: ShortMap<Field, String>
     package var addresses: [Address] = []
     package var deviations: [Deviation] = []
     /// Nil where the fuzzer's model decides.
@@ -56,7 +60,7 @@ package struct Step: Hashable, Sendable {
     package var label: String?
     package var steps: [Step] = []
 
-    package init(_ action: Action, _ actor: String = "", _ values: [Field: String] = [:]) {
+    package init(_ action: Action, _ actor: String = "", _ values: ShortMap<Field, String> = [:]) {
         (self.action, self.actor, self.values) = (action, actor, values)
     }
 
@@ -91,4 +95,29 @@ package struct Step: Hashable, Sendable {
 extension [Step] {
     /// With the steps of each race too.
     package var flattened: [Step] { flatMap { [$0] + $0.steps } }
+
+    /// Appends everything that decides what the steps send, for hashing. It is no stored format.
+    package func identify(in output: inout Bytes) {
+        func add(_ text: String?) {
+            output.append(text: text ?? "")
+            output.append(0xff)
+        }
+        for step in self {
+            add(step.action.rawValue)
+            add(step.actor)
+            for (field, term) in step.values.entries {
+                add(field.rawValue)
+                add(term)
+            }
+            for entry in step.addresses {
+                add(entry.address)
+                add(entry.credID)
+            }
+            for deviation in step.deviations {
+                add(deviation.name)
+                add(deviation.value)
+            }
+            step.steps.identify(in: &output)
+        }
+    }
 }

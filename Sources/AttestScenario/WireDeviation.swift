@@ -93,10 +93,24 @@ extension Deviation {
         Deviation(name: framing.rawValue, value: value?.description)
     }
 
-    package var verb: Verb? { name.utf8.contains(58) ? Verb(rawValue: name.cut(at: ":").head) : nil }
+    package var verb: Verb? { parts.verb }
     package var subject: String { name.cut(at: ":").tail ?? "" }
-    package var field: Field? { [.header, .query, .member, nil].contains(verb) ? nil : Field(rawValue: subject) }
-    package var framing: Framing? { Framing(rawValue: name) }
+    package var field: Field? { parts.field }
+    package var framing: Framing? { parts.framing }
+
+    /// Every name that has a fixed form, read once: a fuzzer asks about each deviation many times.
+    private static let names: [String: (verb: Verb?, field: Field?, framing: Framing?)] = {
+        var names: [String: (Verb?, Field?, Framing?)] = [:]
+        for framing in Framing.allCases { names[framing.rawValue] = (nil, nil, framing) }
+        for verb in Verb.allCases where verb.syntax.text.hasPrefix("FIELD") {
+            for field in Field.allCases { names["\(verb.rawValue):\(field.rawValue)"] = (verb, field, nil) }
+        }
+        return names
+    }()
+
+    package var parts: (verb: Verb?, field: Field?, framing: Framing?) {
+        Self.names[name] ?? (name.utf8.contains(58) ? Verb(rawValue: name.cut(at: ":").head) : nil, nil, nil)
+    }
 
     /// Reads any deviation: of the wire, or of the minter.
     package init(scenarioText text: String) throws {

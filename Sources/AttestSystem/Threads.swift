@@ -1,15 +1,16 @@
 import Foundation
 
 /// A value that threads share.
+@usableFromInline
 package final class Locked<Value>: @unchecked Sendable {
-    private let condition = NSCondition()
-    private var value: Value
+    @usableFromInline let condition = NSCondition()
+    @usableFromInline var value: Value
 
     package init(_ value: Value) { self.value = value }
 
-    package var current: Value { with { $0 } }
+    @inlinable package var current: Value { with { $0 } }
 
-    @discardableResult
+    @discardableResult @inlinable
     package func with<Result>(_ body: (inout Value) throws -> Result) rethrows -> Result {
         condition.lock()
         defer {

@@ -27,6 +27,16 @@ static inline void shim_configure(SSL_CTX *context) {
     SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF);
 }
 
+static inline int shim_digest(const EVP_MD *algorithm, const unsigned char *first, size_t first_count,
+                              const unsigned char *second, size_t second_count, unsigned char *output) {
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    int status = context && EVP_DigestInit_ex(context, algorithm, NULL) &&
+                 EVP_DigestUpdate(context, first, first_count) && EVP_DigestUpdate(context, second, second_count) &&
+                 EVP_DigestFinal_ex(context, output, NULL);
+    EVP_MD_CTX_free(context);
+    return status;
+}
+
 static inline EVP_PKEY *shim_public_key(const char *curve, const unsigned char *point, size_t count) {
     OSSL_PARAM parameters[] = {
         OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME, (char *)curve, 0),

@@ -7,10 +7,12 @@ struct Draft {
     var defects: [Deviation]
 
     init(
-        _ action: Action, _ actor: String = "", _ values: [Field: String?] = [:], to addresses: [Address] = [],
+        _ action: Action, _ actor: String = "", _ values: KeyValuePairs<Field, String?> = [:],
+        to addresses: [Address] = [],
         _ defects: [Deviation] = []
     ) {
-        (step, self.defects) = (Step(action, actor, values.compactMapValues { $0 }), defects)
+        (step, self.defects) = (Step(action, actor), defects)
+        for (field, term) in values { step.values[field] = term }
         step.addresses = addresses
     }
 }

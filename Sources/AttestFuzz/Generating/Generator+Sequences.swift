@@ -79,7 +79,7 @@ extension Generator {
         case 0: step = recast(step)
         case 1: step.values[.timestamp] = "{now-\(dice.within(1...9))}"
         case 2 where step.action.isSigned:
-            step = Step(.request, step.actor, step.values.filter { [.nonce, .challenge, .counter].contains($0.key) })
+            step = Step(.request, step.actor, step.values.keeping(.nonce, .challenge, .counter))
         case 2 where step.action == .message: step.values[.text] = dice.text()
         case 2 where step.action == .enrol, 3 where step.action == .enrol:
             (step.values[.deviceID], step.actor) = (step.values[.deviceID] ?? "{\(step.actor)}", "new \(steps.count)")
@@ -94,7 +94,7 @@ extension Generator {
         var repeated = steps[index]
         guard repeated.action != .enrol, repeated.action != .together else { return }
         (repeated.deviations, repeated.label) = ([], nil)
-        repeated.values = repeated.values.filter { [.roomID, .credID].contains($0.key) }
+        repeated.values = repeated.values.keeping(.roomID, .credID)
         steps[index] = repeated
         if repeated.action.isRequest { pinFreshValue(of: index) }
         steps += Array(repeating: repeated, count: dice.pick([12, 24, 40, 70]))

@@ -5,14 +5,6 @@ import AttestScenario
 
 /// Makes one scenario, from nothing or from others. The dice decide everything.
 struct Generator {
-    /// What the target can be asked.
-    struct Abilities: Sendable {
-        let stage: Stage
-        let areas: [Area]
-        let seesPushes: Bool
-        let allowsRaces: Bool
-    }
-
     static let maximumSteps = 150
 
     let abilities: Abilities
@@ -21,48 +13,26 @@ struct Generator {
     let vocabulary: Vocabulary
     private let perturbation: Perturbation
     /// Each scenario has its own mix of actions and its own share of odd steps, which reaches further than one mix would.
-    private var actions: [Action] = []
+    private let actions: [Action]
     private let oddShare: Int
 
     var stage: Stage { abilities.stage }
 
     init(_ abilities: Abilities, seed: Seed) {
         (self.abilities, dice) = (abilities, Dice(seed))
-        let config = abilities.stage.config
-        vocabulary = Vocabulary(&dice, isFree: config.profile.isProtocol && config.profile.shapes.isEmpty)
+        let profile = abilities.stage.config.profile
+        let isProtocol = profile.isProtocol && profile.shapes.isEmpty
+        vocabulary = Vocabulary(&dice, isFree: isProtocol)
         perturbation = Perturbation(
-            vocabulary: vocabulary, window: config.windows.maxSkew,
-            isProtocol: config.profile.isProtocol && config.profile.shapes.isEmpty,
+            vocabulary: vocabulary, window: abilities.stage.config.windows.maxSkew, isProtocol: isProtocol,
             layer: dice.pick([nil, nil, nil, 0, 30, 60, 60, 60, 90]))
         oddShare = dice.pick([5, 20, 35, 50])
-        let push: [Action] = [
-            .request, .registerGame, .register, .register, .register, .unregister, .publish, .publish, .publish,
-            .publish,
-        ]
-        let relay: [Action] = [.connect, .connect, .send, .send, .send, .send, .send, .close, .drop]
-        let mixes: [[Action]] = [
-            [.enrol], [.enrol, .enrol, .enrol, .enrol, .challenge, .request, .request], [.request],
-            [.request, .request, .request, .enrol],
-            push, push, push + [.answerPush], push + [.enrol],
-            [.registerGame, .publish, .publish], [.registerRoom, .connect, .connect, .connect, .close], relay,
-            relay + [.registerRoom], [.message],
-            push + relay + [.registerRoom, .enrol, .message],
-        ]
-        let usable = mixes.map { $0.filter(isPossible) }.filter { !$0.isEmpty }
-        actions = usable.isEmpty ? [] : dice.pick(usable)
-    }
-
-    private func isPossible(_ action: Action) -> Bool {
-        let area: Area =
-            action.isSigned || action == .answerPush
-            ? .requests : [.enrol, .challenge].contains(action) ? .enrolment : action == .message ? .messages : .rooms
-        guard abilities.areas.contains(area) else { return false }
-        return action == .answerPush
-            ? abilities.seesPushes : !action.isRequest || stage.config.profile.operation(for: action) != nil
+        actions = abilities.mixes.isEmpty ? [] : dice.pick(abilities.mixes)
     }
 
     mutating func fresh() -> [Step] {
         let length = dice.pick([8, 14, 24, 36])
+        steps.reserveCapacity(length + 8)
         for _ in 0..<length where steps.count < length + 6 { extend() }
         return finished()
     }
@@ -213,13 +183,29 @@ struct Generator {
     }
 
     /// Drops what the target cannot play, and keeps plays apart that share a server.
-    func finished() -> [Step] { steps.prefix(Self.maximumSteps).compactMap(tamed) }
+    mutating func finished() -> [Step] {
+        var scenario: [Step] = []
+        swap(&scenario, &steps)
+        scenario.removeLast(max(0, scenario.count - Self.maximumSteps))
+        tame(&scenario)
+        return scenario
+    }
 
-    private func tamed(_ original: Step) -> Step? {
-        var step = original
-        step.steps = step.steps.compactMap(tamed)
-        if step.action == .together { return abilities.allowsRaces && step.steps.count > 1 ? step : step.steps.first }
-        guard step.action == .replay || step.action == .wait || isPossible(step.action) else { return nil }
+    private func tame(_ steps: inout [Step]) {
+        for index in steps.indices.reversed() where !tame(&steps[index]) { steps.remove(at: index) }
+    }
+
+    /// Returns false if the step cannot be played.
+    private func tame(_ step: inout Step) -> Bool {
+        if step.action == .together {
+            tame(&step.steps)
+            guard let first = step.steps.first else { return false }
+            if !abilities.allowsRaces || step.steps.count == 1 { step = first }
+            return true
+        }
+        guard step.action == .replay || step.action == .wait || abilities.actions.contains(step.action) else {
+            return false
+        }
         // Without a key ID on the wire, a server keeps one key for each device.
         if step.action == .enrol, stage.config.profile.usage(of: .request)?.carried.contains("keyID") == false {
             step.values[.deviceID] = nil
@@ -236,6 +222,6 @@ struct Generator {
                 step.addresses[index].address += "{own}"
             }
         }
-        return stage.skip(step) == nil ? step : nil
+        return stage.skip(step) == nil
     }
 }

@@ -34,7 +34,7 @@ package struct Failure: Error, Sendable {
     package let action: Action
     /// How the rule was broken, where the model can say.
     let cause: String?
-    /// What is unusual about the step. Where there is no cause, these stand for it.
+    /// Where there is no cause: what is unusual about the step.
     let traits: [String]
     private let source: EvidenceSource
     /// The step at which it showed.
@@ -48,9 +48,12 @@ package struct Failure: Error, Sendable {
         evidence: @autoclosure @escaping () -> CheckResult.Evidence
     ) {
         (self.rule, self.kind, action, self.cause, source) = (rule, kind, step.action, cause, EvidenceSource(evidence))
-        traits = Set(
-            step.deviations.map(\.name) + step.values.keys.filter { $0 != .roomID && $0 != .credID }.map(\.rawValue)
-        ).sorted()
+        traits =
+            cause != nil
+            ? []
+            : Set(
+                step.deviations.map(\.name) + step.values.keys.filter { $0 != .roomID && $0 != .credID }.map(\.rawValue)
+            ).sorted()
     }
 
     package var evidence: CheckResult.Evidence { source.evidence }
@@ -59,7 +62,7 @@ package struct Failure: Error, Sendable {
     var family: String { "\(Baseline.fuzzPrefix)\(rule.id)/\(action.rawValue)/\(cause ?? kind.rawValue)" }
 
     /// Rule, operation and deviation. It does not depend on the seed.
-    package var signature: String { ([family] + (cause == nil ? traits : [])).joined(separator: "+") }
+    package var signature: String { traits.reduce(family) { $0 + "+" + $1 } }
 
     /// Whether this is that failure again, perhaps with more deviations that do not matter.
     func repeats(_ known: Glob) -> Bool {

@@ -68,7 +68,7 @@ final class Oracle {
     private func perform(_ step: Step) throws {
         switch step.action {
         case .send, .close, .drop:
-            play.coverage.add(step, state: rooms.summary(for: step.actor), result: "")
+            play.coverage.add(step, state: rooms.state(of: step.actor))
             guard try rooms.perform(step, player) else { throw Blind() }
         case .answerPush, .wait:
             try player.arrange(step)
@@ -97,14 +97,16 @@ final class Oracle {
             for index in worlds.indices { worlds[index].issue(fetched, to: device, isShared: one.isLiteral(.deviceID)) }
         }
         // A race that ended at a refused challenge fetched others, which the model has not seen.
-        guard seen.count <= 4, step.action != .together || seen.count == step.steps.count else { throw Blind() }
+        guard seen.count < Self.orders.count, step.action != .together || seen.count == step.steps.count else {
+            throw Blind()
+        }
         guard !seen.isEmpty else { return }
 
-        var fitting: [(world: World, effects: [Int: World.Effect])] = []
+        var fitting: [(world: World, effects: ShortMap<Int, World.Effect>)] = []
         var firstMisfit: (any Error)?
         for start in worlds {
-            for order in Self.orders(Array(seen.indices)) {
-                var (world, effects) = (start, [Int: World.Effect]())
+            for order in Self.orders[seen.count] {
+                var (world, effects) = (start, ShortMap<Int, World.Effect>(capacity: order.count))
                 do {
                     for index in order {
                         let effect = world.apply(seen[index], inRace: seen.count > 1)
@@ -131,7 +133,7 @@ final class Oracle {
             seen.count > 1 && seen.contains { [.request, .register, .unregister].contains($0.step.action) }
             && seen.count { $0.isAccepted && $0.step.action != .registerGame } > 1
         let isOpaque = fitting.contains {
-            $0.effects.contains {
+            $0.effects.entries.contains {
                 $1.ruling.isOpaque
                     && (seen[$0].isAccepted || seen[$0].exchange.prepared.mayClose || seen[$0].step.action.isSigned)
             }
@@ -191,7 +193,7 @@ final class Oracle {
     }
 
     private func requireFit(_ ruling: Ruling, _ seen: Observation, _ step: Step) throws {
-        let config = stage.config
+        var config: Config { stage.config }
         // If the model cannot tell what was sent, its other findings may be about values that never left.
         guard !ruling.isOpaque else { return }
         guard seen.isAccepted else {
@@ -227,7 +229,11 @@ final class Oracle {
             rule, kind, seen.step, cause: cause, evidence: player.evidence(step, seen.exchange, expected: expected))
     }
 
-    private static func orders(_ items: [Int]) -> [[Int]] {
-        items.count < 2 ? [items] : items.flatMap { first in orders(items.filter { $0 != first }).map { [first] + $0 } }
+    /// Every order in which a server may have taken up to four requests.
+    private static let orders = (0...4).map { orders(of: Array(0..<$0)) }
+
+    private static func orders(of items: [Int]) -> [[Int]] {
+        items.count < 2
+            ? [items] : items.flatMap { first in orders(of: items.filter { $0 != first }).map { [first] + $0 } }
     }
 }

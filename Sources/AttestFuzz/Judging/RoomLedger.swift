@@ -12,8 +12,8 @@ struct RoomLedger {
     private var origins: [Bytes: Bytes] = [:]
     private var hasLostPeer = false
 
-    func summary(for socket: String) -> String {
-        "\(min(3, members.values.count { $0 == members[socket] })) \(hasLostPeer)"
+    func state(of socket: String) -> Int {
+        min(3, members.values.count { $0 == members[socket] }) * 2 + (hasLostPeer ? 1 : 0)
     }
 
     mutating func connected(_ seen: Observation, as socket: String, isRace: Bool, _ player: Player) throws {

@@ -7,18 +7,18 @@ import AttestScenario
 /// A request as the model sees it: its values, and how it deviates. It never reads the wire, so it fits any profile.
 final class Observation {
     let exchange: Exchange
-    let step: Step
-    let config: Config
+    private let stage: Stage
     let usage: Usage
     let now: Int
     /// How near to a window's edge a time is left open.
     let slack: Int
 
     init(_ exchange: Exchange, stage: Stage) {
-        (self.exchange, config, now, slack) = (exchange, stage.config, Int(stage.clock()), stage.margin - 1)
-        step = exchange.prepared.step
-        usage = stage.config.profile.usage(of: step.action) ?? Usage()
+        (self.exchange, self.stage, now, slack) = (exchange, stage, Int(stage.clock()), stage.margin - 1)
+        usage = stage.config.profile.usage(of: exchange.prepared.step.action) ?? Usage()
     }
+    var step: Step { exchange.prepared.step }
+    var config: Config { stage.config }
     var isAccepted: Bool { exchange.outcome == .accepted }
 
     subscript(field: Field) -> Bytes? { exchange.value(field) }
@@ -30,11 +30,13 @@ final class Observation {
 
     /// Whether a deviation of this kind really changed something.
     func changed(_ verb: Verb, _ field: Field? = nil) -> Bool {
-        let effective = exchange.prepared.composer.effective
-        return !effective.isEmpty
-            && (field.map { effective.contains("\(verb.rawValue):\($0)") }
-                ?? effective.contains { $0.hasPrefix(verb.rawValue + ":") })
+        exchange.prepared.composer.effective.contains {
+            $0.verb == verb && (field == nil || $0.subject == field?.rawValue)
+        }
     }
+
+    /// A nonce that no step names cannot come again, unless the whole request does.
+    var mayShareNonce: Bool { usage.uses(.nonce) && (step.values[.nonce] != nil || step.label != nil) }
 
     /// Whether other plays use the same value, so that its past on the server is unknown.
     func isLiteral(_ field: Field) -> Bool { step.values[field].map(Cast.isLiteral) == true }

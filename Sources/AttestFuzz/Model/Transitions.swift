@@ -217,7 +217,7 @@ extension World {
 
     private func judgeNonce(_ seen: Observation, in space: String, of owner: Bytes, rule: Rule, _ ruling: inout Ruling)
     {
-        guard seen.usage.uses(.nonce), let nonce = seen[.nonce] else { return }
+        guard seen.mayShareNonce, let nonce = seen[.nonce] else { return }
         seen.judgeIdentifiers(.nonce, in: &ruling)
         let uses = nonces[NonceKey(space: space, nonce: nonce)] ?? [:]
         ruling.open(if: !uses.isEmpty || seen.isLiteral(.nonce))
@@ -230,10 +230,7 @@ extension World {
     private mutating func spendNonce(
         _ seen: Observation, in space: String, of owner: Bytes, timestamp: Int?, certainly: Bool
     ) {
-        // A nonce that no step names cannot come again, unless the whole request does.
-        guard seen.usage.uses(.nonce), seen.step.values[.nonce] != nil || seen.step.label != nil,
-            let nonce = seen[.nonce]
-        else { return }
+        guard seen.mayShareNonce, let nonce = seen[.nonce] else { return }
         let key = NonceKey(space: space, nonce: nonce)
         if certainly || nonces[key]?[owner] == nil {
             nonces[key, default: [:]][owner] = NonceUse(isCertain: certainly, timestamp: timestamp)

@@ -9,8 +9,9 @@ extension Observation {
     /// `gate` is what a server meets before or during authentication, and `route` what it meets after.
     var wireRulings: (gate: Ruling, route: Ruling) {
         var (gate, route) = (Ruling(), Ruling())
-        let request = exchange.prepared.request
-        gate.refuse(.g4, "body-size", if: config.profile.isProtocol && request.http.body.count > config.bodyLimit)
+        gate.refuse(
+            .g4, "body-size",
+            if: exchange.prepared.request.http.body.count > config.bodyLimit && config.profile.isProtocol)
         gate.open(if: exchange.prepared.mayClose)
         for deviation in step.deviations where deviation.about == nil {
             switch (deviation.verb, deviation.field) {

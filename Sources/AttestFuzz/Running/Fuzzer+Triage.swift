@@ -22,7 +22,12 @@ extension Fuzzer {
 
     /// Counts a failure that was seen before, or that the baseline lists. Returns false if it is new.
     private func count(_ failure: Failure, steps: Int) -> Bool {
-        state.with { state in
+        let signature = failure.signature
+        return state.with { state in
+            if let index = state.groups[signature] {
+                state.report.failures[index].count += 1
+                return true
+            }
             let entry = options.baseline.entries.first(where: failure.repeats)
             let isSame: (Discovery) -> Bool = { found in
                 guard found.failure.rule == failure.rule, found.failure.cause == failure.cause,
@@ -32,6 +37,7 @@ extension Fuzzer {
                     || (found.isKnown && entry.map(found.failure.repeats) == true)
             }
             if let index = state.report.failures.firstIndex(where: isSame) {
+                state.groups[signature] = index
                 state.report.failures[index].count += 1
             } else if entry != nil {
                 state.report.failures.append(

@@ -9,7 +9,9 @@ package final class Fuzzer: Sendable {
     struct State {
         var report: FuzzReport
         var corpus: [[Step]] = []
-        var features = Set<String>()
+        var features = Set<Coverage.Feature>()
+        /// Which of the report's failures each signature was counted with.
+        var groups: [String: Int] = [:]
         /// Stored scenarios that this shard has yet to play.
         var backlog: [[Step]] = []
         var started = 0
@@ -24,11 +26,12 @@ package final class Fuzzer: Sendable {
 
     let stage: Stage
     let options: FuzzOptions
+    private let seed: Seed
     let state: Locked<State>
     let start = Deadline(in: 0)
 
     package init(_ stage: Stage, options: FuzzOptions) {
-        (self.stage, self.options) = (stage, options)
+        (self.stage, self.options, seed) = (stage, options, Seed(options.seed))
         state = Locked(
             State(
                 report: FuzzReport(
@@ -100,7 +103,9 @@ package final class Fuzzer: Sendable {
                 }
             }
         }
-        while let (steps, isStored) = next(on: bench, until: deadline) {
+        let abilities = Abilities(
+            stage, areas: bench.areas, seesPushes: bench.seesPushes, allowsRaces: options.allowsRaces)
+        while let (steps, isStored) = next(with: abilities, until: deadline) {
             let play = bench.play(steps)
             keep(play, of: steps, isStored: isStored)
             if let failure = play.failure { triage(failure, in: steps, on: bench) }
@@ -117,9 +122,7 @@ package final class Fuzzer: Sendable {
         auditDuePushes()
     }
 
-    private func next(on bench: Bench, until deadline: Deadline) -> (steps: [Step], isStored: Bool)? {
-        let abilities = Generator.Abilities(
-            stage: stage, areas: bench.areas, seesPushes: bench.seesPushes, allowsRaces: options.allowsRaces)
+    private func next(with abilities: Abilities, until deadline: Deadline) -> (steps: [Step], isStored: Bool)? {
         var claim: (number: Int, stored: [Step]?, corpus: [[Step]])?
         while claim == nil {
             state.wait(until: .never) { !$0.isTriaging }
@@ -137,7 +140,7 @@ package final class Fuzzer: Sendable {
             if isDone { return nil }
         }
         guard let (number, stored, corpus) = claim else { return nil }
-        var generator = Generator(abilities, seed: Seed(options.seed)["shard \(options.shard.index), case \(number)"])
+        var generator = Generator(abilities, seed: seed["shard \(options.shard.index), case \(number)"])
         if let stored {
             generator.steps = stored
             return (generator.finished(), true)
@@ -148,20 +151,22 @@ package final class Fuzzer: Sendable {
     }
 
     private func keep(_ play: Play, of steps: [Step], isStored: Bool) {
-        let digest = sha256(steps.map(\.summary).joined(separator: "\n").bytes)
+        var identity = Bytes()
+        identity.reserveCapacity(4096)
+        steps.identify(in: &identity)
         let isNew = state.with { state in
             (state.playing, state.report.cases) = (state.playing - 1, state.report.cases + 1)
             state.report.protected += play.protected
             state.report.authenticated += play.authenticated
-            state.report.digest = sha256(state.report.digest + digest)
-            guard play.failure == nil, !play.coverage.features.isSubset(of: state.features) else { return false }
+            state.report.digest = Digest.sha256.hash(state.report.digest, identity)
+            guard play.failure == nil, !state.features.isSuperset(of: play.coverage.features) else { return false }
             state.features.formUnion(play.coverage.features)
             // A scenario that waits would slow down all that are made from it.
             guard !isStored, !steps.contains(where: { $0.action == .wait }) else { return false }
             if state.corpus.count < Self.corpusLimit {
                 state.corpus.append(steps)
             } else {
-                state.corpus[Int(digest.prefix(4).bigEndian) % state.corpus.count] = steps
+                state.corpus[Int(state.report.digest.prefix(4).bigEndian) % state.corpus.count] = steps
             }
             return true
         }

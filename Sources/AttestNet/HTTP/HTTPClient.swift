@@ -6,34 +6,46 @@ package final class HTTPClient: Sendable {
     /// A kept connection was closed just as a request went out. The server may or may not have read it.
     package struct StaleConnection: Error {}
 
+    /// A connection that one request has to itself, until its reply is read.
+    package struct Line {
+        package let connection: Connection
+        fileprivate let url: ServerURL
+        fileprivate let isShared: Bool
+    }
+
     private let trust: TLSTrust
-    private let kept = Locked<[ServerURL: [Connection]]>([:])
+    private let kept = Locked<[Line]>([])
 
     package init(trust: TLSTrust = .system) { self.trust = trust }
 
-    package func open(_ url: ServerURL, until deadline: Deadline) throws -> Connection {
-        try Connection.open(url, trust: trust, until: deadline)
+    /// With `reusing`, a kept connection if there is one, and it is kept again after the reply.
+    package func line(to url: ServerURL, reusing: Bool, until deadline: Deadline) throws -> Line {
+        while reusing, let line = kept.with({ kept in kept.lastIndex { $0.url == url }.map { kept.remove(at: $0) } }) {
+            if line.connection.isIdle { return line }
+        }
+        return Line(connection: try Connection.open(url, trust: trust, until: deadline), url: url, isShared: reusing)
+    }
+
+    package func reply(on line: Line, to method: String, until deadline: Deadline) throws -> HTTPResponse {
+        let reader = line.connection.reader
+        let before = reader.received
+        do {
+            let reply = try reader.response(to: method, until: deadline)
+            if line.isShared, reply.keepsAlive { kept.with { $0.append(line) } }
+            return reply
+        } catch NetError.closed where before > 0 && reader.received == before {
+            throw StaleConnection()
+        }
     }
 
     package func send(_ bytes: Bytes, method: String, to url: ServerURL, reusing: Bool = true, until deadline: Deadline)
         throws -> HTTPResponse
     {
-        var reused: Connection?
-        while reusing, reused == nil, let candidate = kept.with({ $0[url]?.popLast() }) {
-            if candidate.isIdle { reused = candidate }
-        }
-        let connection = try reused ?? open(url, until: deadline)
-        let before = connection.reader.received
+        let line = try line(to: url, reusing: reusing, until: deadline)
         // A server may answer, and close, before it has read everything. Its answer still counts.
-        try? connection.write(bytes, until: deadline)
-        do {
-            let reply = try connection.reader.response(to: method, until: deadline)
-            if reusing, reply.keepsAlive { kept.with { $0[url, default: []].append(connection) } }
-            return reply
-        } catch NetError.closed where reused != nil && connection.reader.received == before {
-            throw StaleConnection()
-        }
+        try? line.connection.write(bytes, until: deadline)
+        return try reply(on: line, to: method, until: deadline)
     }
 
-    package func closeKeptConnections() { kept.with { $0 = [:] } }
+    package func closeKeptConnections() { kept.with { $0 = [] } }
 }

@@ -10,9 +10,14 @@ package enum HTTPLimits {
 package struct Headers: Sendable, ExpressibleByDictionaryLiteral {
     package private(set) var fields: [(name: String, value: String)]
 
-    package init(dictionaryLiteral elements: (String, String)...) { fields = elements }
+    package init(dictionaryLiteral elements: (String, String)...) { fields = elements.map { (name: $0, value: $1) } }
 
-    package func all(_ name: String) -> [String] { fields.filter { Self.same($0.name, name) }.map(\.value) }
+    init(capacity: Int) {
+        fields = []
+        fields.reserveCapacity(capacity)
+    }
+
+    package func all(_ name: String) -> [String] { fields.compactMap { Self.same($0.name, name) ? $0.value : nil } }
 
     /// The first value. Setting one replaces all of that name.
     package subscript(name: String) -> String? {
@@ -27,25 +32,32 @@ package struct Headers: Sendable, ExpressibleByDictionaryLiteral {
 
     /// Whether a comma-separated header holds this lower-case word.
     package func lists(_ word: String, in name: String) -> Bool {
-        all(name).contains { $0.utf8.split { $0 == 44 || $0.isSpace }.contains { Self.same($0.text, word) } }
+        fields.contains { field in
+            Self.same(field.name, name)
+                && field.value.utf8.contains { $0 | 32 == word.utf8.first }
+                && field.value.bytes.split { $0 == 44 || $0.isSpace }.contains { Self.same($0.text, word) }
+        }
     }
 
     private static func same(_ left: String, _ right: String) -> Bool {
         left.utf8.count == right.utf8.count
-            && left.utf8.elementsEqual(right.utf8) { $0 == $1 || ($0 ^ $1 == 32 && $0.isLetter) }
+            && (left == right || left.utf8.elementsEqual(right.utf8) { $0 == $1 || ($0 ^ $1 == 32 && $0.isLetter) })
     }
 
-    fileprivate func message(startLine: String, body: Bytes) -> Bytes {
+    fileprivate func message(startLine: String..., body: Bytes) -> Bytes {
         var output = Bytes()
         output.reserveCapacity(1024 + body.count)
-        output += startLine.utf8
-        for (name, value) in fields {
-            output += "\r\n".utf8
-            output += name.utf8
-            output += ": ".utf8
-            output += value.utf8
+        for (index, word) in startLine.enumerated() {
+            if index > 0 { output.append(32) }
+            output.append(text: word)
         }
-        output += "\r\n\r\n".utf8
+        for (name, value) in fields {
+            output.append(text: "\r\n")
+            output.append(text: name)
+            output.append(text: ": ")
+            output.append(text: value)
+        }
+        output.append(text: "\r\n\r\n")
         output += body
         return output
     }
@@ -77,7 +89,7 @@ package struct HTTPRequest: Sendable {
         {
             headers["Content-Length"] = String(body.count)
         }
-        return headers.message(startLine: "\(method) \(target) HTTP/1.1", body: content)
+        return headers.message(startLine: method, target, "HTTP/1.1", body: content)
     }
 }
 
@@ -89,13 +101,14 @@ package struct HTTPResponse: Sendable {
     /// Whether the connection can carry another request.
     package var keepsAlive = true
 
+    private static let reasons = [
+        101: "Switching Protocols", 200: "OK", 400: "Bad Request", 401: "Unauthorized", 403: "Forbidden",
+        404: "Not Found", 409: "Conflict", 413: "Content Too Large", 500: "Internal Server Error",
+    ]
+
     package init(_ status: Int, reason: String? = nil, headers: Headers = [:], body: Bytes = []) {
-        let reasons = [
-            101: "Switching Protocols", 200: "OK", 400: "Bad Request", 401: "Unauthorized", 403: "Forbidden",
-            404: "Not Found", 409: "Conflict", 413: "Content Too Large", 500: "Internal Server Error",
-        ]
         (self.status, self.reason, self.headers, self.body) = (
-            status, reason ?? reasons[status] ?? "Status", headers, body
+            status, reason ?? Self.reasons[status] ?? "Status", headers, body
         )
     }
 
@@ -107,6 +120,6 @@ package struct HTTPResponse: Sendable {
         var headers = headers
         if status != 101 { headers["Content-Length"] = String(body.count) }
         if !keepsAlive { headers["Connection"] = "close" }
-        return headers.message(startLine: "HTTP/1.1 \(status) \(reason)", body: withBody ? body : [])
+        return headers.message(startLine: "HTTP/1.1", String(status), reason, body: withBody ? body : [])
     }
 }

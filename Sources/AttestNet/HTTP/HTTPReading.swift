@@ -6,18 +6,22 @@ extension ByteReader {
     package func response(to method: String, until deadline: Deadline) throws -> HTTPResponse {
         var budget = HTTPLimits.head
         while true {
-            let words = try line(budget: &budget, until: deadline).split(separator: 32, maxSplits: 2).map(\.text)
-            guard words.count >= 2, words[0].hasPrefix("HTTP/1."), let status = Int(words[1]),
-                (100...599).contains(status)
-            else {
-                throw NetError.malformed(
-                    "the reply is not HTTP/1.1: it starts '\(words.joined(separator: " ").shortened(to: 40))'")
+            let start = try line(budget: &budget, until: deadline)
+            var unread = start
+            func word() -> String {
+                let word = unread.drop { $0 == 32 }.prefix { $0 != 32 }
+                unread = unread[word.endIndex...]
+                return word.text
+            }
+            let version = word()
+            guard version.hasPrefix("HTTP/1."), let status = Int(word()), (100...599).contains(status) else {
+                throw NetError.malformed("the reply is not HTTP/1.1: it starts '\(start.text.shortened(to: 40))'")
             }
             var reply = HTTPResponse(
-                status, reason: words.count > 2 ? words[2] : "", headers: try headers(budget: &budget, until: deadline))
+                status, reason: unread.dropFirst().text, headers: try headers(budget: &budget, until: deadline))
             if status < 200, status != 101 { continue }
             reply.keepsAlive =
-                status != 101 && words[0] == "HTTP/1.1" && !reply.headers.lists("close", in: "Connection")
+                status != 101 && version == "HTTP/1.1" && !reply.headers.lists("close", in: "Connection")
             if method == "HEAD" || [101, 204, 304].contains(status) { return reply }
             do {
                 let framed = try body(reply.headers, limit: HTTPLimits.replyBody, until: deadline)
@@ -34,7 +38,7 @@ extension ByteReader {
     package func requestHead(until deadline: Deadline) throws -> (request: HTTPRequest, keepsAlive: Bool) {
         var budget = HTTPLimits.head
         let start = try line(budget: &budget, until: deadline)
-        let words = start.split(separator: 32, omittingEmptySubsequences: false).map(\.text)
+        let words = start.split(separator: 32, omittingEmptySubsequences: false).map { $0.text }
         guard words.count == 3, ["HTTP/1.1", "HTTP/1.0"].contains(words[2]),
             start.allSatisfy({ (32...126).contains($0) })
         else {
@@ -64,9 +68,10 @@ extension ByteReader {
     private static func bodyOver(_ limit: Int) -> NetError { .tooLarge("the body is over \(limit >> 10) KiB") }
 
     private func headers(budget: inout Int, until deadline: Deadline) throws -> Headers {
-        var headers: Headers = [:]
+        var headers = Headers(capacity: 8)
         while case let line = try line(budget: &budget, until: deadline), !line.isEmpty {
-            guard let colon = line.firstIndex(of: 58), colon > 0, line[..<colon].allSatisfy({ (33...126).contains($0) })
+            guard let colon = line.firstIndex(of: 58), colon > line.startIndex,
+                line[..<colon].allSatisfy({ (33...126).contains($0) })
             else {
                 throw NetError.malformed("a header line is malformed")
             }

@@ -11,7 +11,7 @@ extension Connection {
             do {
                 var (request, keepsAlive) = try reader.requestHead(until: deadline)
                 if request.headers.lists("100-continue", in: "Expect") {
-                    try write("HTTP/1.1 100 Continue\r\n\r\n".utf8, until: deadline)
+                    try write("HTTP/1.1 100 Continue\r\n\r\n".bytes, until: deadline)
                 }
                 request.body = try reader.body(request.headers, limit: bodyLimit, until: deadline) ?? []
                 guard let answer = handler(request) else { return }

@@ -47,7 +47,7 @@ package final class ByteReader {
     }
 
     /// A line without its CRLF or LF. Its length is taken from `budget`.
-    func line(budget: inout Int, until deadline: Deadline) throws -> Bytes {
+    func line(budget: inout Int, until deadline: Deadline) throws -> ArraySlice<UInt8> {
         var scanned = 0
         while true {
             let end = buffer[(offset + scanned)...].firstIndex(of: 10)
@@ -57,7 +57,7 @@ package final class ByteReader {
             if let end {
                 let line = buffer[offset..<end]
                 (offset, budget) = (end + 1, budget - line.count - 1)
-                return Array(line.last == 13 ? line.dropLast() : line)
+                return line.last == 13 ? line.dropLast() : line
             }
             scanned = buffered
             try fill(until: deadline)

@@ -95,8 +95,8 @@ package final class Connection: @unchecked Sendable {
         }
     }
 
-    package func write(_ bytes: some Collection<UInt8>, until deadline: Deadline) throws {
-        var rest = Array(bytes)[...]
+    package func write(_ bytes: Bytes, until deadline: Deadline) throws {
+        var rest = bytes[...]
         while !rest.isEmpty {
             switch transmit(rest) {
             case .moved(let count): rest = rest.dropFirst(count)

@@ -20,7 +20,14 @@ enum Function: String, CaseIterable, Sendable {
         }
     }
 
-    var encoding: TextEncoding? { TextEncoding(rawValue: rawValue) }
+    var encoding: TextEncoding? {
+        switch self {
+        case .base64: .base64
+        case .base64url: .base64url
+        case .hex: .hex
+        default: nil
+        }
+    }
 
     /// The functions that need nothing but their arguments.
     func apply(_ arguments: [Bytes]) throws -> Value {
@@ -56,7 +63,11 @@ enum Function: String, CaseIterable, Sendable {
         case .millis: return .bytes(first + "000".bytes)
         case .env: return ProcessInfo.processInfo.environment[first.text].map { .bytes($0.bytes) } ?? .absent
         case .command: return .bytes(try Self.run(first.text, input: arguments[1]))
-        default: return .bytes(Array(arguments.joined()))
+        default:
+            var output = Bytes()
+            output.reserveCapacity(arguments.reduce(0) { $0 + $1.count })
+            for part in arguments { output += part }
+            return .bytes(output)
         }
     }
 

@@ -91,17 +91,18 @@ extension Stage {
         guard let usage = profile.usage(of: step.action) else {
             return Skip(reason: "the profile has no '\(step.action)' operation")
         }
-        guard url(for: step.action) != nil else { return Skip(reason: "only --room-url was given") }
+        guard url != nil || url(for: step.action) != nil else { return Skip(reason: "only --room-url was given") }
         if step.deviations.has(.systemRoot), server == nil, !isOffline {
             return Skip(reason: "only --start can put a decoy among a server's system roots", isGap: false)
         }
-        let hasChallenge = profile.challengeOperation(before: step.action) != nil
-        let named = step.deviations.compactMap(\.field) + step.values.keys
-        if named.contains(.challenge), !hasChallenge {
+        let changes = step.deviations.map { $0.parts }
+        func isNamed(_ field: Field) -> Bool { step.values[field] != nil || changes.contains { $0.field == field } }
+        var hasChallenge: Bool { profile.challengeOperation(before: step.action) != nil }
+        if isNamed(.challenge), !hasChallenge {
             return Skip(reason: "the profile fetches no challenge for '\(step.action)'")
         }
         for field in [Field.timestamp, .nonce]
-        where named.contains(field) && !usage.uses(field) && !(step.values[field] == "{newest}" && usage.uses(.nonce)) {
+        where !usage.uses(field) && isNamed(field) && !(step.values[field] == "{newest}" && usage.uses(.nonce)) {
             let replacement = step.action.isSigned && hasChallenge
             return Skip(
                 reason: "the profile's '\(step.action)' has no \(field)"
@@ -110,12 +111,14 @@ extension Stage {
         if step.values[.keyID] != nil, !usage.carried.contains("keyID") {
             return Skip(reason: "the profile's '\(step.action)' does not send keyID")
         }
-        return step.deviations.lazy.compactMap { self.obstacle(to: $0, usage) }.first.map {
-            Skip(reason: "the profile's '\(step.action)' \($0)")
+        for change in changes {
+            guard let obstacle = obstacle(to: change, usage) else { continue }
+            return Skip(reason: "the profile's '\(step.action)' \(obstacle)")
         }
+        return nil
     }
 
-    private func obstacle(to deviation: Deviation, _ usage: Usage) -> String? {
+    private func obstacle(to deviation: (verb: Verb?, field: Field?, framing: Framing?), _ usage: Usage) -> String? {
         if [.respaced, .padded].contains(deviation.framing) || deviation.verb == .member {
             return usage.hasJSONBody ? nil : "has no JSON body"
         }

@@ -37,7 +37,7 @@ package enum Area: CaseIterable, Sendable {
     func probe(on stage: Stage) -> [Step] {
         var (register, publish) = (Step(.register, "probe"), Step(.publish, "probe", [.credID: "{game}"]))
         (register.addresses, publish.addresses) = ([Address("{address}", in: "{game}")], [Address("{address}")])
-        let (enrol, room) = (Step(.enrol, "probe"), [Field.roomID: "{room}"])
+        let (enrol, room): (Step, ShortMap<Field, String>) = (Step(.enrol, "probe"), [.roomID: "{room}"])
         let signed = Action.signed.first { stage.config.profile.operation(for: $0) != nil } ?? .request
         return switch self {
         case .enrolment: [enrol]

@@ -5,7 +5,7 @@ import AttestProfile
 import AttestScenario
 
 /// A request that is composed, and what went into it.
-package struct Prepared {
+package final class Prepared {
     package let step: Step
     package let request: ComposedRequest
     package let composer: Composer
@@ -22,15 +22,29 @@ package struct Prepared {
     package let fetched: Bytes?
     /// The step's deviceID, before any deviation.
     package let claimedDevice: Bytes?
+
+    /// Whether its finished bytes were edited, so that it may not be HTTP.
+    var isMangled: Bool { step.deviations.has(framing: .bytes) }
+
+    init(
+        step: Step, request: ComposedRequest, composer: Composer, addresses: [Address], device: FakeDevice?,
+        counter: UInt32, minted: Minted?, mark: String, mayClose: Bool, fetched: Bytes?, claimedDevice: Bytes?
+    ) {
+        (self.step, self.request, self.composer, self.addresses) = (step, request, composer, addresses)
+        (self.device, self.counter, self.minted, self.mark) = (device, counter, minted, mark)
+        (self.mayClose, self.fetched, self.claimedDevice) = (mayClose, fetched, claimedDevice)
+    }
 }
 
 /// A request, and what came of it.
-package struct Exchange {
+package final class Exchange {
     package let prepared: Prepared
-    package var outcome: Outcome
-    package var reply: HTTPResponse?
-    package var failure: NetError?
-    package var captures: [String: Bytes] = [:]
+    package internal(set) var outcome: Outcome
+    package internal(set) var reply: HTTPResponse?
+    package internal(set) var failure: NetError?
+    package internal(set) var captures: [String: Bytes] = [:]
+
+    init(prepared: Prepared, outcome: Outcome) { (self.prepared, self.outcome) = (prepared, outcome) }
 
     package func value(_ field: Field) -> Bytes? { prepared.composer.sent(field.rawValue) }
 
@@ -70,7 +84,7 @@ package struct Exchange {
         }
         let (http, composer) = (prepared.request.http, prepared.composer)
         var output = lines(requestLine, http.headers, http.body, mark: "> ")
-        if prepared.step.deviations.has(framing: .bytes) {
+        if prepared.isMangled {
             output.append("  as sent: " + shown(prepared.request.bytes))
         }
         if let minted = prepared.minted {

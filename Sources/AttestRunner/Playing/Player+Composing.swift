@@ -49,16 +49,17 @@ extension Player {
         }
     }
 
-    private func expand(_ term: String, _ field: Field) -> String {
+    private func expand(_ term: String, _ field: Field) -> Bytes {
         cast.expand(term, as: field == .token ? .token : profile.shapes[field] ?? .identifier, special: special)
     }
 
-    /// A step's values: its own terms, and valid defaults for the rest.
-    private func values(of step: Step, action: Action, deviceID: String) -> [String: Bytes] {
+    /// A step's values: its own terms, and valid defaults for the rest. What every request could have is left out
+    /// where `usage` does not need it.
+    private func values(of step: Step, deviceID: String, usage: Usage?) -> ShortMap<String, Bytes> {
+        func isNeeded(_ name: String) -> Bool { usage?.names.contains(name) != false }
         func standard(_ field: Field) -> String? {
             switch field {
             case .deviceID: deviceID
-            case .nonce: "{nonce \(serial)}"
             case .timestamp: "{now}"
             case .token: "{\(step.actor)}"
             case .environment: "production"
@@ -69,15 +70,22 @@ extension Player {
             default: nil
             }
         }
-        let config = stage.config
-        var values = ["appID": config.appID.bytes, "teamID": config.teamID.bytes, "bundleID": config.bundleID.bytes]
-        for field in [.deviceID, .nonce, .timestamp] + Profile.inputs(of: action) {
-            if field == .key {
-                values["key"] =
-                    (step.values[.key].map { expand($0, field) } ?? config.messageKey ?? stage.keys.messageKey).bytes
-            }
-            guard field != .secret, field != .key, let term = step.values[field] ?? standard(field) else { continue }
-            values[field.rawValue] = expand(term, field).bytes
+        var values = ShortMap<String, Bytes>(capacity: 12)
+        func add(_ field: Field) {
+            if let term = step.values[field] ?? standard(field) { values[field.rawValue] = expand(term, field) }
+        }
+        if isNeeded("appID") { values["appID"] = stage.config.appID.bytes }
+        if isNeeded("teamID") { values["teamID"] = stage.config.teamID.bytes }
+        if isNeeded("bundleID") { values["bundleID"] = stage.config.bundleID.bytes }
+        if isNeeded("timestamp") { add(.timestamp) }
+        // A challenge may have been issued to a device that the request itself does not name.
+        if step.action == .enrol || step.action.isSigned || isNeeded("deviceID") { add(.deviceID) }
+        values["nonce"] =
+            step.values[.nonce].map { expand($0, .nonce) }
+            ?? cast.derive("nonce \(serial)", as: profile.shapes[.nonce] ?? .identifier)
+        for field in Profile.inputs(of: step.action) where field != .secret { add(field) }
+        if step.action == .message, step.values[.key] == nil {
+            values["key"] = (stage.config.messageKey ?? stage.keys.messageKey).bytes
         }
         if let term = step.values[.secret] ?? step.values[.roomID].map({ "room " + $0 })
             ?? step.values[.credID].map({ "game " + $0 })
@@ -101,31 +109,33 @@ extension Player {
         _ step: Step, template given: RequestTemplate? = nil, challenge: [String: Bytes] = [:], fetch: Exchange? = nil
     ) throws -> Prepared {
         let action = step.action == .setUp ? nil : step.action
-        guard let template = given ?? profile.operation(for: step.action).flatMap({ profile.operations[$0] }),
+        guard let template = given ?? profile.template(for: step.action),
             let url = stage.url(for: action)
         else {
             throw PlayError.inconclusive("there is no '\(step.action)' operation, or no URL for it")
         }
         // A room's peers and a message's sender need no key, unless the profile gives them one.
+        let usage = given == nil ? profile.usage(of: step.action) : nil
         let isKeyless =
             [.registerRoom, .connect, .message].contains(step.action) && profile.installSetUp.isEmpty
-            && profile.usage(of: step.action)?.uses(.keyID) != true
+            && usage?.uses(.keyID) != true
         let install = isKeyless ? nil : try install(step)
         let session = install?.session ?? stage.session.current
         serial += 1
 
         var inputs = Composer.Inputs(url: url)
         inputs.cookies = session.cookies
-        inputs.values = values(of: step, action: step.action, deviceID: install?.deviceID ?? "{\(step.actor)}")
+        inputs.values = values(of: step, deviceID: install?.deviceID ?? "{\(step.actor)}", usage: usage)
         if let install {
             inputs.values["keyID"] =
                 try step.values[.keyID].map { try self.install(Step(.enrol, $0)).device.keyID } ?? install.device.keyID
             inputs.values["publicKey"] = install.device.publicKey
         }
-        inputs.values.merge(session.captures.merging(challenge) { $1 }) { $1 }
+        for (name, value) in session.captures { inputs.values[name] = value }
+        for (name, value) in challenge { inputs.values[name] = value }
         let listed = step.action == .request && step.addresses.isEmpty ? [Address("{own address}")] : step.addresses
         inputs.addresses = listed.map {
-            Address(expand($0.address, .address), in: $0.credID.map { expand($0, .credID) })
+            Address(expand($0.address, .address).text, in: $0.credID.map { expand($0, .credID).text })
         }
         if step.action == .register, let token = inputs.values["token"] { inbox.watch(token: token.text) }
 
@@ -135,15 +145,16 @@ extension Player {
                 || [Framing.padded.rawValue, Setting.category.rawValue, Setting.bundleVersion.rawValue].contains(
                     deviation.name)
             if deviation.verb == .macOver, let edit = deviation.value, edit.hasPrefix("text:{") {
-                return Deviation(name: deviation.name, value: cast.expand(edit))
+                return Deviation(name: deviation.name, value: cast.expand(edit).text)
             }
             guard holdsTerm, let term = deviation.value else { return deviation }
             return Deviation(
                 name: deviation.name,
-                value: cast.expand(term) { $0 == "secret" ? inputs.values["secret"]?.base64url : special($0) })
+                value: cast.expand(term) { $0 == "secret" ? inputs.values["secret"]?.base64url : special($0) }.text)
         }
-        let (counter, now, result) = (step.action.isSigned ? counter(for: step) : 0, Int(stage.clock()), MintResult())
+        let (counter, result) = (step.action.isSigned ? counter(for: step) : 0, MintResult())
         if let device = install?.device {
+            let now = Int(stage.clock())
             inputs.prove = { hash in
                 let minting = Minting(device, deviations)
                 result.minted =

@@ -45,7 +45,7 @@ extension Frame {
 extension Player {
     /// The message that a `send` or `receive` step describes.
     package func message(of step: Step) -> Frame {
-        let text = cast.expand(step.values[.text] ?? "", special: special).bytes
+        let text = cast.expand(step.values[.text] ?? "", special: special)
         let opcode = UInt8(truncatingIfNeeded: step.deviations.number(.opcode) ?? 1) & 15
         return Frame(opcode, step.deviations.edits(named: "edit:text").reduce(text) { $1.apply(to: $0) })
     }

@@ -48,17 +48,29 @@ package final class Player {
             try takeTurn()
             return [try send(earlier, as: step)]
         }
-        var waiting: [(step: Step, challenge: [String: Bytes], fetch: Exchange?)] = []
-        for inner in step.action == .together ? step.steps : [step] {
-            let (challenge, fetch) = try challenge(for: inner)
-            if let fetch, fetch.outcome != .accepted || inner.action == .challenge { return [fetch] }
-            if inner.action == .challenge { return [] }
-            waiting.append((inner, challenge, fetch))
+        if step.action == .together { return try exchange(racing: step.steps) }
+        let (challenge, fetch) = try challenge(for: step)
+        if step.action == .challenge || fetch?.outcome ?? .accepted != .accepted { return fetch.map { [$0] } ?? [] }
+        try takeTurn()
+        return [try send(labelling(prepare(step, challenge: challenge, fetch: fetch)), as: step)]
+    }
+
+    private func exchange(racing steps: [Step]) throws -> [Exchange] {
+        var challenges: [(values: [String: Bytes], fetch: Exchange?)] = []
+        for step in steps {
+            let (challenge, fetch) = try challenge(for: step)
+            if step.action == .challenge || fetch?.outcome ?? .accepted != .accepted { return fetch.map { [$0] } ?? [] }
+            challenges.append((challenge, fetch))
         }
-        for _ in waiting { try takeTurn() }
-        let ready = try waiting.map { try prepare($0.step, challenge: $0.challenge, fetch: $0.fetch) }
-        for prepared in ready { if let label = prepared.step.label { labelled[label] = prepared } }
-        return step.action == .together ? try race(ready) : [try send(ready[0], as: step)]
+        for _ in steps { try takeTurn() }
+        return try race(
+            zip(steps, challenges).map { labelling(try prepare($0, challenge: $1.values, fetch: $1.fetch)) })
+    }
+
+    /// Keeps a labelled request, for a replay.
+    private func labelling(_ prepared: Prepared) -> Prepared {
+        if let label = prepared.step.label { labelled[label] = prepared }
+        return prepared
     }
 
     /// Comes before a request is signed, so that its timestamp does not age in the queue.
@@ -77,7 +89,7 @@ package final class Player {
         if let held = step.values[.challenge].flatMap({ challenges[$0] }), step.action != .challenge {
             return (held, nil)
         }
-        var request = Step(.challenge, step.actor, step.values.filter { $0.key == .deviceID })
+        var request = Step(.challenge, step.actor, step.values.keeping(.deviceID))
         request.deviations = step.deviations.filter {
             step.action == .challenge || $0.name == Setting.key.rawValue || $0.verb == .spelling
         }
@@ -109,60 +121,55 @@ package final class Player {
 
     private func send(_ prepared: Prepared, as step: Step) throws -> Exchange {
         if stage.isOffline { return try pretend(prepared, refused: step.expectation?.verdict == .refused) }
-
-        let (request, deadline) = (prepared.request, Deadline(in: timeout))
-        let isMangled = prepared.step.deviations.has(framing: .bytes)
-        guard prepared.step.action == .connect || isMangled else {
-            return try conclude(prepared, actor: step.actor) {
-                try stage.client.send(
-                    request.bytes, method: request.http.method, to: request.url,
-                    reusing: mayReuseConnections && !prepared.mayClose, until: deadline)
-            }
-        }
         return try conclude(prepared, actor: step.actor) {
-            let connection = try stage.client.open(request.url, until: deadline)
-            try? connection.write(request.bytes, until: deadline)
-            // A mangled request may be incomplete, and the server would rightly wait for the rest.
-            if isMangled { connection.finishSending() }
-            return try reply(on: connection, to: prepared, actor: step.actor, until: deadline)
+            let deadline = Deadline(in: timeout)
+            let line = try begin(prepared, with: prepared.request.bytes, until: deadline)
+            return try reply(on: line, to: prepared, actor: step.actor, until: deadline)
         }
     }
 
     /// Every request goes out but for its last byte, on a connection of its own; then the last bytes go together.
     private func race(_ ready: [Prepared]) throws -> [Exchange] {
         if stage.isOffline { return try ready.enumerated().map { try pretend($1, refused: $0 > 0) } }
-
-        let connections = ready.map { prepared in
-            Result {
-                let connection = try stage.client.open(prepared.request.url, until: Deadline(in: timeout))
-                try? connection.write(prepared.request.bytes.dropLast(), until: Deadline(in: timeout))
-                return connection
-            }
+        let lines = ready.map { prepared in
+            Result { try begin(prepared, with: prepared.request.bytes.dropLast(), until: Deadline(in: timeout)) }
         }
         let deadline = Deadline(in: timeout)
-        for (prepared, connection) in zip(ready, connections) {
-            try? connection.get().write(prepared.request.bytes.suffix(1), until: deadline)
+        for (prepared, line) in zip(ready, lines) {
+            try? line.get().connection.write(prepared.request.bytes.suffix(1), until: deadline)
         }
-        return try zip(ready, connections).map { prepared, connection in
+        return try zip(ready, lines).map { prepared, line in
             try conclude(prepared, actor: prepared.step.actor) {
                 try reply(
-                    on: connection.get(), to: prepared, actor: prepared.step.actor,
-                    until: max(deadline, Deadline(in: 0.01)))
+                    on: line.get(), to: prepared, actor: prepared.step.actor, until: max(deadline, Deadline(in: 0.01)))
             }
         }
     }
 
-    private func reply(on connection: Connection, to prepared: Prepared, actor: String, until deadline: Deadline) throws
+    private func begin(_ prepared: Prepared, with bytes: Bytes, until deadline: Deadline) throws -> HTTPClient.Line {
+        let isOrdinary = prepared.step.action != .connect && !prepared.mayClose
+        let line = try stage.client.line(
+            to: prepared.request.url, reusing: mayReuseConnections && isOrdinary, until: deadline)
+        // A server may answer, and close, before it has read everything. Its answer still counts.
+        try? line.connection.write(bytes, until: deadline)
+        return line
+    }
+
+    private func reply(on line: HTTPClient.Line, to prepared: Prepared, actor: String, until deadline: Deadline) throws
         -> HTTPResponse
     {
-        let reply = try connection.reader.response(to: prepared.request.http.method, until: deadline)
-        if prepared.step.action == .connect { sockets[actor] = RoomSocket(connection, isUpgraded: reply.status == 101) }
+        // A mangled request may be incomplete, and the server would rightly wait for the rest.
+        if prepared.isMangled { line.connection.finishSending() }
+        let reply = try stage.client.reply(on: line, to: prepared.request.http.method, until: deadline)
+        if prepared.step.action == .connect {
+            sockets[actor] = RoomSocket(line.connection, isUpgraded: reply.status == 101)
+        }
         return reply
     }
 
     private func conclude(_ prepared: Prepared, actor: String, _ transfer: () throws -> HTTPResponse) throws -> Exchange
     {
-        var exchange = Exchange(prepared: prepared, outcome: .crashed)
+        let exchange = Exchange(prepared: prepared, outcome: .crashed)
         do {
             let reply = try transfer()
             exchange.reply = reply
@@ -177,7 +184,7 @@ package final class Player {
             switch failure {
             case .closed, .malformed: if prepared.mayClose { exchange.outcome = .refused }
             case .brokenBody(let status, _): if prepared.mayClose, status / 100 == 4 { exchange.outcome = .refused }
-            case .timedOut: if prepared.step.deviations.has(framing: .bytes) { exchange.outcome = .refused }
+            case .timedOut: if prepared.isMangled { exchange.outcome = .refused }
             default: break
             }
         }
@@ -186,13 +193,13 @@ package final class Player {
             if let seconds = exchange.reply?.retryAfter { stage.pacer.hold(for: seconds) }
             throw PlayError.throttled(retryAfter: exchange.reply?.retryAfter)
         }
-        try readCaptures(&exchange)
+        try readCaptures(exchange)
         remember(exchange)
         return exchange
     }
 
     private func pretend(_ prepared: Prepared, refused: Bool) throws -> Exchange {
-        var exchange = Exchange(prepared: prepared, outcome: refused ? .refused : .accepted)
+        let exchange = Exchange(prepared: prepared, outcome: refused ? .refused : .accepted)
         for name in prepared.composer.template.capturedNames {
             exchange.captures[name] = (profile.isProtocol ? TextEncoding.base64url : .hex).encode(
                 cast.seed[name].bytes(32))
@@ -202,15 +209,18 @@ package final class Player {
         return exchange
     }
 
-    private func readCaptures(_ exchange: inout Exchange) throws {
-        guard let reply = exchange.reply else { return }
+    private func readCaptures(_ exchange: Exchange) throws {
+        let keepsCookies = !profile.runSetUp.isEmpty || !profile.installSetUp.isEmpty
+        guard keepsCookies || exchange.prepared.composer.template.hasCaptures, let reply = exchange.reply else {
+            return
+        }
         let (step, composer) = (exchange.prepared.step, exchange.prepared.composer)
-        for cookie in profile.runSetUp.isEmpty && profile.installSetUp.isEmpty ? [] : reply.headers.all("Set-Cookie") {
+        for cookie in keepsCookies ? reply.headers.all("Set-Cookie") : [] {
             let (name, value) = cookie.cut(at: ";").head.cut(at: "=")
             installs[step.actor]?.session?.cookies[name.trimmed] = value?.trimmed
         }
         guard exchange.outcome == .accepted || (step.action == .setUp && exchange.outcome == .unclear),
-            !composer.template.capturedNames.isEmpty
+            composer.template.hasCaptures
         else { return }
         exchange.captures = try composer.captures(from: reply, cookies: installs[step.actor]?.session?.cookies ?? [:])
         if step.action != .publish, !exchange.prepared.mayClose,
@@ -224,8 +234,8 @@ package final class Player {
 
     /// Updates what the actors know, as real ones would from the reply.
     private func remember(_ exchange: Exchange) {
-        let step = exchange.prepared.step
         guard exchange.outcome == .accepted else { return }
+        var step: Step { exchange.prepared.step }
         if step.action.isSigned, let counter = installs[step.actor]?.device.counter {
             installs[step.actor]?.device.counter = max(counter, exchange.prepared.counter)
         }
@@ -246,7 +256,7 @@ package final class Player {
 
     /// What a reply gives away (G5): a stored secret, or another install's token. Quoting the request is no leak.
     package func leak(in exchange: Exchange) -> String? {
-        guard let reply = exchange.reply, !confidences.isEmpty else { return nil }
+        guard !confidences.isEmpty, let reply = exchange.reply else { return nil }
         let text = reply.body + reply.headers.fields.flatMap(\.value.bytes)
         let found = confidences.first { value, owner in
             owner != exchange.prepared.step.actor && value.count >= 32 && text.find(value) != nil

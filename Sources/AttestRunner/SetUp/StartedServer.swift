@@ -127,7 +127,9 @@ package final class StartedServer: Sendable {
         running.current?.end(gracefully: false)
         client.closeKeptConnections()
         let deadline = Deadline(in: 3)
-        while let url = [url, roomURL].first(where: { (try? client.open($0, until: Deadline(in: 1))) != nil }) {
+        while let url = [url, roomURL].first(where: {
+            (try? client.line(to: $0, reusing: false, until: Deadline(in: 1))) != nil
+        }) {
             guard !deadline.hasPassed else {
                 throw InputError(
                     "port \(url.port) stayed open after SIGKILL, so the server lives outside the start command's process group: give --stop"

@@ -25,7 +25,7 @@ enum Misbehaviour: String, CaseIterable {
     case notHTTP = "not HTTP/1.1"
 
     func answer(on connection: Connection) throws {
-        func send(_ text: String) throws { try connection.write(text.utf8, until: Deadline(in: 5)) }
+        func send(_ text: String) throws { try connection.write(text.bytes, until: Deadline(in: 5)) }
         let statuses: [Misbehaviour: Int] = [
             .accepts: 200, .refuses: 403, .crashes: 500, .missing: 404, .redirects: 302, .throttles: 429,
             .compressed: 200,
@@ -100,7 +100,7 @@ enum Misbehaviour: String, CaseIterable {
             let request = try connection.reader.requestHead(until: Deadline(in: 5)).request
             _ = try connection.reader.body(request.headers, limit: 1000, until: Deadline(in: 5))
             try connection.write(
-                (request.headers["Upgrade"] == nil ? reply : "HTTP/1.1 101 Up\r\n\r\n").utf8, until: Deadline(in: 5))
+                (request.headers["Upgrade"] == nil ? reply : "HTTP/1.1 101 Up\r\n\r\n").bytes, until: Deadline(in: 5))
             // The next request finds the connection open, and then loses it.
             if reply.contains("204") { _ = try connection.reader.some(until: Deadline(in: 5)) }
         }

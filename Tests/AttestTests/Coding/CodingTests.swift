@@ -2,6 +2,7 @@ import AttestCoding
 import AttestCrypto
 import AttestMint
 import AttestNet
+import AttestScenario
 import Foundation
 import Testing
 
@@ -105,6 +106,42 @@ extension Dice {
         .replace([0xff]), .fill(3, [1, 2]), .transpose, .swapCase, .compact, .decode(.hex), .encode(.base64),
     ])
     func edits(_ edit: Edit) throws { #expect(try Edit(edit.description) == edit) }
+}
+
+@Suite struct AgainstTheSystem {
+    @Test func aShortMapActsAsADictionary() {
+        forEachSeed { dice in
+            var (map, dictionary) = (ShortMap<Int, Int>(capacity: 2), [Int: Int]())
+            for _ in 0..<20 {
+                let (key, value) = (dice.below(6), dice.chance(70) ? dice.below(9) : nil)
+                (map[key], dictionary[key]) = (value, value)
+            }
+            var reordered = ShortMap<Int, Int>(capacity: 0)
+            for key in map.keys.reversed() { reordered[key] = dictionary[key] }
+            #expect(map.keys.sorted() == dictionary.keys.sorted())
+            #expect(map == reordered && map.hashValue == reordered.hashValue)
+            #expect((map == map.keeping(0, 1)) == dictionary.keys.allSatisfy { $0 < 2 })
+        }
+    }
+
+    @Test func aGlobMatchesAsFnmatchDoes() {
+        forEachSeed(2000) { dice in
+            let pattern = (0..<dice.below(6)).map { _ in dice.pick(["a", "b", "/", "*", "*", "?"]) }.joined()
+            let name = (0..<dice.below(7)).map { _ in dice.pick(["a", "b", "/"]) }.joined()
+            let folder = pattern + (pattern.hasSuffix("/") ? "*" : "/*")
+            #expect(
+                Glob(pattern).matches(name) == (fnmatch(pattern, name, 0) == 0 || fnmatch(folder, name, 0) == 0),
+                "\(pattern) \(name)")
+        }
+    }
+
+    @Test func percentEscapesAreFoundations() {
+        let unreserved = CharacterSet(
+            charactersIn: "-._~0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz")
+        for text in ["plain-._~", (0..<128).map(UInt8.init).text + "é😀"] {
+            #expect(text.bytes.percentEncoded.text == text.addingPercentEncoding(withAllowedCharacters: unreserved))
+        }
+    }
 }
 
 @Suite struct Strictness {
