@@ -14,6 +14,7 @@ import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 HERE = Path(__file__).resolve().parent
 os.environ["ATTESTCHECK_BINARY"] = str(Path(sys.argv[1]).resolve())
@@ -22,6 +23,7 @@ import tool
 from behind_nginx import free_port, nginx_command
 
 PEER = f"node {shlex.quote(str(Path(sys.argv[2]).resolve()))}" if len(sys.argv) > 2 else None
+ROUNDS = 7
 
 
 @dataclass
@@ -57,30 +59,22 @@ def minting() -> None:
 
 
 def fuzzing() -> None:
-    """Each rate comes from the log of one nginx, which answers 200 to everything."""
+    """Each rate comes from the log of one nginx, which answers 200 to everything. The tools take turns."""
     port, log = free_port(), Path("access.log").resolve()
-    block = f"listen 127.0.0.1:{port}; keepalive_requests 10000000; access_log {log} times buffer=64k flush=100ms; return 200;"
-    nginx = nginx_command(Path.cwd(), block)
-    Path("nginx.conf").write_text(
-        Path("nginx.conf").read_text().replace("server {", "log_format times $msec; server {")
-    )
-    Path("messages.json5").write_text(
-        "{ operations: { message: { path: '/message', query: { msg: '${text}', nonce: '${nonce}', hmac: \"${hex(hmac(key, concat(nonce, '|', text)))}\" } } } }"
+    url = f"http://127.0.0.1:{port}"
+    nginx = nginx_command(
+        Path.cwd(),
+        f"listen 127.0.0.1:{port}; keepalive_requests 10000000; return 200;"
+        f"access_log {log} times buffer=64k flush=100ms;",
     )
     Path("all.txt").write_text("fuzz/*\n")
-    ours = [
-        "fuzz",
-        f"http://127.0.0.1:{port}",
-        "--profile",
-        "messages.json5",
-        "--baseline",
-        "all.txt",
-        "--no-shrink",
-        "--jobs",
-        "1",
-        "--time",
-        "8",
-    ]
+    options = ["--profile", str(HERE / "messages.json5"), "--baseline", "all.txt", "--no-shrink", "--jobs", "1"]
+    commands = {
+        "fuzz": [tool.BINARY, "fuzz", url, *options, "--time", "4"],
+        "boofuzz": [sys.executable, str(HERE / "rivals.py"), "boofuzz", str(port), "5"],
+        "schemathesis": [sys.executable, str(HERE / "rivals.py"), "schemathesis", str(port), "6"],
+        "wrk": ["wrk", "--threads", "1", "--connections", "1", "--duration", "3s", url],
+    }
 
     def rate(command: list[str]) -> float:
         log.write_text("")
@@ -90,10 +84,14 @@ def fuzzing() -> None:
         return len(times) / (times[-1] - times[0])
 
     with tool.running(shlex.join(nginx), PORT=str(port)):
-        own = rate([tool.BINARY, *ours])
-        for rival, goal in (("boofuzz", 3), ("schemathesis", 100)):
-            theirs = rate([sys.executable, str(HERE / "rivals.py"), rival, str(port), "10"])
-            show(f"fuzz / {rival}", f"{own:.0f}/s against {theirs:.0f}/s", own / theirs, f">= {goal}")
+        rounds = [{name: rate(command) for name, command in commands.items()} for _ in range(ROUNDS)]
+    for ours, theirs, goal in (
+        ("fuzz", "boofuzz", ">= 3"),
+        ("fuzz", "schemathesis", ">= 100"),
+        ("wrk", "schemathesis", "none: the most that one connection allows"),
+    ):
+        own, other = (median(rates[name] for rates in rounds) for name in (ours, theirs))
+        show(f"{ours} / {theirs}", f"{own:.0f}/s against {other:.0f}/s", own / other, goal)
 
 
 def delay(port: int, target: int, seconds: float) -> None:

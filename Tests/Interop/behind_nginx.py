@@ -36,7 +36,7 @@ def nginx_command(folder: Path, server: str) -> list[str]:
     (folder / "nginx.conf").write_text(
         "daemon off; master_process off; pid nginx.pid; error_log stderr crit; events { worker_connections 4096; }"
         f"http {{ {TEMPORARY} access_log off; map $http_upgrade $upgrading {{ default upgrade; '' close; }}"
-        f"server {{ {server} }} }}"
+        f"log_format times $msec; server {{ {server} }} }}"
     )
     return [
         "/usr/sbin/nginx" if Path("/usr/sbin/nginx").exists() else "nginx",
