@@ -1,5 +1,5 @@
+import AttestChecks
 import AttestCoding
-import AttestCrypto
 import AttestMint
 import AttestRunner
 import AttestSystem
@@ -61,25 +61,26 @@ extension Command {
             guard format == .json else {
                 return TextEncoding(rawValue: format.rawValue).map { $0.encode(minted.object) + [10] } ?? minted.object
             }
-            let common: JSON = [
-                "op": .string(kind.rawValue), "appID": .string(device.appID), "keyID": .string(device.keyID.base64),
-                "publicKey": .string(device.publicKey.base64),
-                kind == .assertion ? "clientData" : "challenge": clientData.bytes.map { .string($0.base64) },
-                "clientDataHash": .string(clientData.hash.base64), kind.rawValue: .string(minted.object.base64),
-            ]
-            let own: JSON =
-                kind == .assertion
-                ? [
-                    "publicKeyPEM": PublicKey(point: device.publicKey).map { .string($0.pem) },
-                    "previousCounter": JSON(previous), "counter": JSON(wanted ?? device.counter),
-                ]
-                : [
-                    "environment": device.isProduction ? "production" : "development",
-                    "now": .string(CivilTime(now).iso8601),
-                    kind == .receipt ? "receiptRootPEM" : "rootPEM": .string(
-                        kind == .receipt ? device.authority.receiptRootPEM : device.authority.rootPEM),
-                ]
-            return common.adding(own).compact + [10]
+            let (base64, counter) = (HarnessRequest.base64, JSON(wanted ?? device.counter))
+            let request =
+                switch kind {
+                case .attestation:
+                    HarnessRequest.attestation(of: device, keyID: device.keyID, at: now).adding([
+                        "publicKey": base64(device.publicKey), "challenge": base64(clientData.bytes),
+                    ])
+                case .assertion:
+                    HarnessRequest.assertion(of: device, previousCounter: previous, clientData: clientData.bytes)
+                        .adding([
+                            "keyID": base64(device.keyID), "counter": counter,
+                        ])
+                case .receipt:
+                    HarnessRequest.receipt(of: device, at: now).adding([
+                        "keyID": base64(device.keyID), "challenge": base64(clientData.bytes),
+                        "environment": device.isProduction ? "production" : "development",
+                    ])
+                }
+            let object: JSON = ["clientDataHash": base64(clientData.hash), kind.rawValue: base64(minted.object)]
+            return request.adding(object).compact + [10]
         }
 
         let config = workspace.config

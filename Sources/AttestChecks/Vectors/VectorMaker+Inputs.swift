@@ -4,7 +4,7 @@ import AttestRunner
 import AttestScenario
 
 extension VectorMaker {
-    private func base64(_ bytes: Bytes?) -> JSON? { bytes.map { .string($0.base64) } }
+    private func base64(_ bytes: Bytes?) -> JSON? { HarnessRequest.base64(bytes) }
     private func hex(_ bytes: Bytes?) -> JSON? { bytes.map { .string($0.hex) } }
     private func text(_ bytes: Bytes?) -> JSON? { bytes.map { .string($0.text) } }
 
@@ -66,27 +66,15 @@ extension VectorMaker {
 
     private func libraryRequest(_ subject: Exchange, kind: Vector.Kind, previousCounter: UInt32, config: Config) -> JSON
     {
-        let (prepared, time) = (subject.prepared, JSON.string(CivilTime(now).iso8601))
-        let (appID, point, clientData) = (
-            JSON.string(config.appID), prepared.device?.publicKey ?? [], subject.value(.clientData) ?? []
-        )
+        let (prepared, clientData) = (subject.prepared, subject.value(.clientData) ?? [])
+        guard let device = prepared.device else { return .null }
         if kind == .receipts {
-            return [
-                "op": "receipt", "appID": appID, "receiptRootPEM": .string(keys.authority.receiptRootPEM), "now": time,
-                "publicKey": base64(point), "receipt": base64(prepared.minted?.receipt),
-            ]
+            return HarnessRequest.receipt(of: device, at: now).adding(["receipt": base64(prepared.minted?.receipt)])
         }
-        var request: JSON = [
-            "op": "attestation", "appID": appID, "environment": "production",
-            "rootPEM": .string(keys.authority.rootPEM), "now": time, "keyID": base64(subject.value(.keyID)),
-        ]
-        if prepared.step.action != .enrol {
-            request = [
-                "op": "assertion", "appID": appID, "publicKey": base64(point),
-                "publicKeyPEM": PublicKey(point: point).map { .string($0.pem) },
-                "previousCounter": JSON(previousCounter), "clientData": base64(clientData),
-            ]
-        }
+        var request =
+            prepared.step.action == .enrol
+            ? HarnessRequest.attestation(of: device, keyID: subject.value(.keyID), at: now)
+            : HarnessRequest.assertion(of: device, previousCounter: previousCounter, clientData: clientData)
         if kind == .policy {
             request = request.adding([
                 "allowedCategories": .array(config.allowedCategories.map { JSON($0) }),
