@@ -22,6 +22,14 @@ def is_alive(pid_file: str) -> bool:
     return state.stdout.strip()[:1] not in (b"", b"Z")
 
 
+def await_file(name: str) -> None:
+    for _ in range(1000):
+        if Path(name).exists():
+            return
+        time.sleep(0.02)
+    raise TimeoutError(f"{name} did not appear")
+
+
 @pytest.mark.parametrize(
     ("words", "hint"),
     [
@@ -161,15 +169,25 @@ def test_start_command_that_exits_or_never_listens() -> None:
 def test_ctrl_c_writes_the_report_and_ends_the_server(command: list[str]) -> None:
     words = [BINARY, *command, "--start", f"sleep 99 & echo $! > pid; {SERVE}", "--report", "json:r.json"]
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
-    for _ in range(500):
-        time.sleep(0.02)
-        if Path("pid").exists():
-            break
+    await_file("pid")
     time.sleep(1.5)
     process.send_signal(signal.SIGINT)
     process.wait(30)
     assert json.loads(Path("r.json").read_text())["version"] == 1
     assert not is_alive("pid")
+
+
+def test_second_ctrl_c_ends_it_at_once_and_still_stops_what_lives_outside() -> None:
+    # The first run of the stop command hangs, as a user's reason to press Ctrl-C again.
+    stop = "if test -e hung; then touch stopped; else echo $$ > pid; mv pid hung; sleep 50; fi"
+    words = [BINARY, "fuzz", "--start", f"touch started; {SERVE}", "--stop", stop]
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
+    for name in ("started", "hung"):
+        await_file(name)
+        process.send_signal(signal.SIGINT)
+    assert process.wait(20) == 130
+    await_file("stopped")
+    assert not is_alive("hung")
 
 
 def test_closed_output_and_full_disk() -> None:

@@ -29,13 +29,16 @@ package struct ShellLauncher: Launcher {
     package var allowsCopies: Bool { stop == nil }
 
     package func launch(settings: [String: String]) throws -> any RunningServer {
-        Running(process: try ChildProcess(shell: start, environment: settings), stop: stop, settings: settings)
+        Running(
+            process: try ChildProcess(shell: start, environment: settings), stop: stop, settings: settings,
+            callOffAbort: stop.map { Interrupt.onAbort(start: $0, environment: settings) })
     }
 
     private struct Running: RunningServer {
         let process: ChildProcess
         let stop: String?
         let settings: [String: String]
+        let callOffAbort: (@Sendable () -> Void)?
 
         var ending: String? {
             guard let code = process.exitCode, code != 0 || (stop == nil && !process.isActive) else { return nil }
@@ -47,6 +50,7 @@ package struct ShellLauncher: Launcher {
         func end(gracefully: Bool) {
             process.end(gracefully: gracefully)
             if let stop { (try? ChildProcess(shell: stop, environment: settings))?.finish(until: Deadline(in: 60)) }
+            callOffAbort?()
         }
     }
 }
