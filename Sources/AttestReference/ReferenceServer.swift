@@ -13,7 +13,7 @@ package final class ReferenceServer: Sendable {
     package init(_ settings: ReferenceSettings) throws {
         let service = try Service(settings)
         self.service = service
-        let isUnlimited = service.has(.bodyUnlimited) || service.has(.chunkedBodyUnlimited)
+        let isUnlimited = [.bodyUnlimited, .chunkedBodyUnlimited, .bodyLimitInCharacters].contains(where: service.has)
         let limit = isUnlimited ? 16 << 20 : service.has(.bodyLimitTooLow) ? 64000 : Self.bodyLimit
         listeners = try [settings.port, settings.roomPort].compactMap { $0 }.map { port in
             try Listener(host: settings.host, port: port, identity: settings.identity) { connection in

@@ -12,6 +12,9 @@ package final class Cast {
         case hex, token
     }
 
+    /// As a secret: the one that the server accepted for this game or room, such as a race's winner.
+    package static let acknowledgedSecret = "{acknowledged}"
+
     package let seed: Seed
     private let prefix: Bytes
     private var known: [String: Bytes] = [:]

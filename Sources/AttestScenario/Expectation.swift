@@ -57,6 +57,8 @@ package enum Pause: String, CaseIterable, Sendable {
     case afterGone = "after-gone"
     case challengeAgeing = "challenge-ageing"
     case challengeExpired = "challenge-expired"
+    /// From `challengeAgeing` to `challengeExpired`.
+    case challengeRemainder = "challenge-remainder"
     /// Past one window from now, while `{newest}` is still fresh.
     case nonceRetention = "nonce-retention"
     case roomNearlyIdle = "room-nearly-idle"

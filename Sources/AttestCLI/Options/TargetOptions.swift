@@ -96,20 +96,14 @@ extension Arguments {
 
     func stage(url: String?) throws -> Stage {
         let (target, workspace) = (try target(url: url), try workspace())
-        let (isDry, redact) = (has("--dry-run"), Locked<(@Sendable (String) -> String)?>(nil))
+        let isDry = has("--dry-run")
         let print: @Sendable (Exchange) -> Void = { exchange in
             let text =
-                "# \(exchange.prepared.step.summary.inert)\n"
-                + (redact.current?(exchange.transcript(width: 100_000)) ?? "")
-            let shown =
-                text.split(separator: "\n", omittingEmptySubsequences: false).map { $0.shortened(to: 2000) }.joined(
-                    separator: "\n") + "\n"
-            isDry ? Console.print(shown) : Console.tell(shown)
+                "# \(exchange.prepared.step.summary.shortened(to: 2000).inert)\n\(exchange.transcript(width: 2000))\n"
+            isDry ? Console.print(text) : Console.tell(text)
         }
-        let stage = try Stage(
+        return try Stage(
             target, config: workspace.config, keys: workspace.keys(for: target), isOffline: isDry,
             observer: isDry || has("--verbose") ? print : nil)
-        redact.with { $0 = { [weak stage] in stage?.redacted($0) ?? "" } }
-        return stage
     }
 }

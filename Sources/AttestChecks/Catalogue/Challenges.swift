@@ -78,6 +78,17 @@ extension Catalogue {
             Enrol(alice, held).refused()
         },
         Check(
+            "enrol/challenge/expired-beside-newer", .a1,
+            "Asking for a new challenge does not lengthen an older one's time.",
+            detects: .challengeExpiresByDevice
+        ) {
+            Challenge(alice, heldAs: "held")
+            Step.waiting(.challengeAgeing)
+            Challenge(alice)
+            Step.waiting(.challengeRemainder)
+            Enrol(alice, held).refused()
+        },
+        Check(
             "enrol/challenge/ageing", .a1, "A challenge works until near the end of its time.",
             detects: .challengeExpiresEarly
         ) {

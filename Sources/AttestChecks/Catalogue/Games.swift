@@ -54,6 +54,17 @@ extension Catalogue {
             RegisterGame("install 1", game).control()
         },
         Check(
+            "game/register/race-winner-stays", .p1, "After a race, the secret that was accepted is the one that signs.",
+            detects: .gameRaceLoserStored
+        ) {
+            for id in (1...3).map({ "{game \($0)}" }) {
+                Race { RegisterGame("install \($0)", id).with(.set(.secret, "{secret \($0)}")) }.either()
+                // If every rival was refused, this is the first secret.
+                RegisterGame("install 1", id, .acknowledgedSecret).accepted()
+                Publish("install 1", to: home, in: id, .acknowledgedSecret).accepted()
+            }
+        },
+        Check(
             "game/register/wrong-length", .p8, "A game secret that is not 32 bytes is refused.",
             detects: .gameSecretAnyLength
         ) {

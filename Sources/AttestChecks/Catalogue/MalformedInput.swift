@@ -284,6 +284,12 @@ extension Catalogue {
         ) {
             Request(alice, .framing(.padded, "{past-body-limit}")).with(.framing(.chunked)).refused()
         }.needing(.protocolWire),
+        Check(
+            "limits/body-counted-in-bytes", .g4, "The limit counts bytes, not characters.",
+            detects: .bodyLimitInCharacters
+        ) {
+            Request(alice, .member("note", "{é*100}"), .framing(.padded, "{past-body-limit}")).refused()
+        }.needing(.protocolWire),
         Check("limits/body-at-limit", .g4, "A body of exactly the limit is accepted.", detects: .bodyLimitTooLow) {
             Enrol(alice, .framing(.padded, "{body-limit}")).accepted()
             Request(alice, .framing(.padded, "{body-limit}")).accepted()

@@ -59,6 +59,18 @@ extension Catalogue {
             RegisterRoom(room).control()
         },
         Check(
+            "room/register/race-winner-stays", .r1,
+            "After a race, the secret that was accepted is the one that opens the room.",
+            detects: .roomRaceLoserStored
+        ) {
+            for id in (1...4).map({ "{room \($0)}" }) {
+                Race { RegisterRoom(id).with(.set(.secret, "{secret \($0)}")) }.either()
+                // If every rival was refused, this is the first secret.
+                RegisterRoom(id, .acknowledgedSecret).accepted()
+                Connect(alice, to: id, .acknowledgedSecret).accepted()
+            }
+        },
+        Check(
             "room/register/secret-in-query", .r4, "A secret in the URL does not register a room.",
             detects: .querySecretRegisters
         ) {

@@ -144,6 +144,7 @@ extension Deviation {
     static let unsigned = framing(.unsigned)
     static let binary = framing(.opcode, 2)
     static let otherSecret = set(.secret, "{other secret}")
+    static let acknowledgedSecret = set(.secret, Cast.acknowledgedSecret)
     static let secretInQuery = query("secret", "{secret}")
     static let inSandbox = set(.environment, "sandbox")
 

@@ -13,6 +13,8 @@ extension Fault {
         "challenge-race", .a1, "A challenge is spent a moment after it is checked.")
     package static let challengeNeverExpires = Fault(
         "challenge-never-expires", .a1, "A challenge's age is not checked.")
+    package static let challengeExpiresByDevice = Fault(
+        "challenge-expires-by-device", .a1, "A device's challenges share one expiry, which each new one puts off.")
     package static let challengeExpiresEarly = Fault(
         "challenge-expires-early", .a1, "A challenge lasts a tenth of its time.")
     package static let challengeNotBound = Fault("challenge-not-bound", .a2, "Any device may use a challenge.")
@@ -113,7 +115,8 @@ extension Fault {
 
     static let enrolment: [Fault] = [
         challengeUnchecked, challengeStoreIsObject, challengeMatchedByPrefix, challengeReusable, challengeRepeats,
-        challengeRace, challengeNeverExpires, challengeExpiresEarly, challengeNotBound, rootUnchecked,
+        challengeRace, challengeNeverExpires, challengeExpiresByDevice, challengeExpiresEarly, challengeNotBound,
+        rootUnchecked,
         rootTakenFromChain, systemRootsTrusted, receiptRootTrusted, leafSignatureUnchecked, loneLeafAccepted,
         leafDatesUnchecked, issuerDatesUnchecked, caBitUnchecked, nonceUnchecked, nonceHalfCompared,
         nonceLengthUnchecked, missingNonceAccepted, nonceSearchedAnywhere, keyIdUnchecked, credentialIdUnchecked,

@@ -35,6 +35,8 @@ extension Fault {
     package static let bodyUnlimited = Fault("body-unlimited", .g4, "A body may have any size.")
     package static let chunkedBodyUnlimited = Fault(
         "chunked-body-unlimited", .g4, "Only Content-Length is compared with the limit.")
+    package static let bodyLimitInCharacters = Fault(
+        "body-limit-in-characters", .g4, "The limit is compared with the length of the decoded text.")
     package static let bodyLimitTooLow = Fault("body-limit-too-low", .g4, "The limit is 64,000 bytes.")
     package static let conflictRevealsSecret = Fault(
         "conflict-reveals-secret", .g5, "A conflict's reply quotes the stored secret.")
@@ -48,6 +50,7 @@ extension Fault {
         decodingErrorUnhandled, macLengthUnhandled, invalidHttpUnhandled, unknownRouteUnhandled,
         missingUpgradeUnhandled, partialRegistration, objectAsMap, identifiersCaseFolded, identifiersTruncated,
         joinedKeysCollide, identifiersTooNarrow, identifiersUnchecked, identifierMayEndInNewline, bodyUnlimited,
-        chunkedBodyUnlimited, bodyLimitTooLow, conflictRevealsSecret, refusalRevealsSecret, publishRevealsTokens,
+        chunkedBodyUnlimited, bodyLimitInCharacters, bodyLimitTooLow, conflictRevealsSecret, refusalRevealsSecret,
+        publishRevealsTokens,
     ]
 }

@@ -9,6 +9,8 @@ extension Fault {
     package static let sameGameSecretRefused = Fault(
         "same-game-secret-refused", .p1, "A game cannot be registered twice, even with its own secret.")
     package static let gameRace = Fault("game-race", .p1, "A game's secret is stored a moment after the look-up.")
+    package static let gameRaceLoserStored = Fault(
+        "game-race-loser-stored", .p1, "Each concurrent first secret is written, though only one is acknowledged.")
     package static let publishUngated = Fault("publish-ungated", .p2, "A publish needs no game signature.")
     package static let missingGameSignatureSkipsCheck = Fault(
         "missing-game-signature-skips-check", .p2, "The game signature is checked only when there is one.")
@@ -116,6 +118,7 @@ extension Fault {
 
     static let push: [Fault] = [
         gameSecretReplaced, gameConflictStillWrites, gameSecretHalfCompared, sameGameSecretRefused, gameRace,
+        gameRaceLoserStored,
         publishUngated, missingGameSignatureSkipsCheck, gameSignaturePrefixCompared, gameSignatureCaseFolded,
         unknownGameHasEmptySecret, unknownGameSkipsCheck, accountKindSkipsSignature, publishRegistersGame,
         sendsBeforeChecking, addressesUnscoped, accountReachesGames, gameReachesAccount, onlyFirstAddressScoped,

@@ -12,6 +12,8 @@ extension Fault {
     package static let roomsShareGameSecrets = Fault(
         "rooms-share-game-secrets", .r1, "Rooms and games have one table of secrets.")
     package static let roomRace = Fault("room-race", .r1, "A room's secret is stored a moment after the look-up.")
+    package static let roomRaceLoserStored = Fault(
+        "room-race-loser-stored", .r1, "Each concurrent first secret is written, though only one is acknowledged.")
     package static let trustOnFirstUse = Fault(
         "trust-on-first-use", .r2, "The first caller of an unregistered room is let in, and defines it.")
     package static let unknownRoomHasEmptySecret = Fault(
@@ -113,7 +115,8 @@ extension Fault {
 
     static let rooms: [Fault] = [
         roomSecretReplaced, roomConflictStillWrites, roomSecretHalfCompared, sameRoomSecretRefused, roomConflictIs403,
-        roomsShareGameSecrets, roomRace, trustOnFirstUse, unknownRoomHasEmptySecret, refusedConnectClaimsRoom,
+        roomsShareGameSecrets, roomRace, roomRaceLoserStored, trustOnFirstUse, unknownRoomHasEmptySecret,
+        refusedConnectClaimsRoom,
         roomSignatureUnchecked, missingRoomSignatureSkipsCheck, roomSignaturePrefixCompared, roomSignatureCaseFolded,
         roomIdFromQuery, missingValueSignedAsEmpty, roomKeyFromQuery, querySecretAsCredential, querySecretRegisters,
         roomTimestampUnchecked, roomFutureTimestampAccepted, roomWindowDoubled, roomWindowTooNarrow,

@@ -21,8 +21,9 @@ struct Incoming {
         if segments.count == 4 { segments[2] = "*" }
         route = request.method + " " + segments.joined(separator: "/")
         let isChunked = request.headers["Transfer-Encoding"] != nil
+        let size = service.has(.bodyLimitInCharacters) ? request.body.text.utf16.count : request.body.count
         try require(
-            request.body.count <= ReferenceServer.bodyLimit || isChunked || service.has(.bodyUnlimited), 413,
+            size <= ReferenceServer.bodyLimit || isChunked || service.has(.bodyUnlimited), 413,
             "too-large")
         if isChunked, service.has(.chunkedBodyIgnored) { request.body = [] }
         (http, self.service) = (request, service)

@@ -13,6 +13,9 @@ extension Service {
             return ["challenge": .string(row[0])]
         }
         if isLenient { try database.run("DELETE FROM challenges WHERE device = ?", device) }
+        if has(.challengeExpiresByDevice) {
+            try database.run("UPDATE challenges SET issued = ? WHERE device = ?", now, device)
+        }
         let challenge = Seed.random().bytes(32).base64url
         try database.run("INSERT INTO challenges VALUES (?, ?, ?, 0)", challenge, device, now)
         return ["challenge": .string(challenge)]

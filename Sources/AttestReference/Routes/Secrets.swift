@@ -4,17 +4,19 @@ import AttestCrypto
 /// Games and rooms register their secrets alike (P1, P8, R1, R8), each with faults of its own.
 struct SecretKind {
     let name: String
-    let replaced, conflictWrites, halfCompared, sameRefused, race, anyLength, onlyZeroRefused: Fault
+    let replaced, conflictWrites, halfCompared, sameRefused, race, loserStored, anyLength, onlyZeroRefused: Fault
 
     static let game = SecretKind(
         name: "game", replaced: .gameSecretReplaced, conflictWrites: .gameConflictStillWrites,
         halfCompared: .gameSecretHalfCompared,
-        sameRefused: .sameGameSecretRefused, race: .gameRace, anyLength: .gameSecretAnyLength,
+        sameRefused: .sameGameSecretRefused, race: .gameRace, loserStored: .gameRaceLoserStored,
+        anyLength: .gameSecretAnyLength,
         onlyZeroRefused: .gameSecretOnlyZeroRefused)
     static let room = SecretKind(
         name: "room", replaced: .roomSecretReplaced, conflictWrites: .roomConflictStillWrites,
         halfCompared: .roomSecretHalfCompared,
-        sameRefused: .sameRoomSecretRefused, race: .roomRace, anyLength: .roomSecretAnyLength,
+        sameRefused: .sameRoomSecretRefused, race: .roomRace, loserStored: .roomRaceLoserStored,
+        anyLength: .roomSecretAnyLength,
         onlyZeroRefused: .roomSecretOnlyZeroRefused)
 }
 
@@ -43,7 +45,10 @@ extension Service {
             !(has(.repeatUnlocksGame) && known != offered && tally[kind.name + id] != nil)
         else {
             try yield(under: kind.race)
-            return try store(offered, of: kind, id)
+            try yield(under: kind.loserStored)
+            let isLate = try has(kind.loserStored) && secret(of: kind, id) ?? offered != offered
+            try store(offered, of: kind, id)
+            return try require(!isLate, 409, "secret-conflict")
         }
         if has(kind.conflictWrites) { try store(offered, of: kind, id) }
         let isSame = has(kind.halfCompared) ? known.prefix(16) == offered.prefix(16) : constantTimeEqual(known, offered)

@@ -231,12 +231,8 @@ extension Player {
     {
         let sent =
             "\(exchange.prepared.request.http.method) \(stage.redacted(exchange.prepared.request.http.path).shortened(to: 70)): \(step.summary.shortened(to: 240))"
-        // Hidden before it is cut, so that no half of a secret is left.
-        let transcript = stage.redacted(exchange.transcript(width: 20000)).split(
-            separator: "\n", omittingEmptySubsequences: false
-        ).map { $0.shortened(to: 1000) }
         return CheckResult.Evidence(
-            sent: stage.redacted(sent), expected: expected, got: stage.redacted(got ?? exchange.answer),
-            exchange: transcript.joined(separator: "\n"))
+            sent: stage.redacted(sent), expected: expected, got: got.map(stage.redacted) ?? exchange.answer,
+            exchange: exchange.transcript(width: 1000))
     }
 }

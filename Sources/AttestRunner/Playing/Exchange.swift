@@ -38,13 +38,23 @@ package final class Prepared {
 
 /// A request, and what came of it.
 package final class Exchange {
+    /// How much of a body is searched for secrets: far more than is shown, so that a long one is found whole.
+    private static let lookAhead = 64 << 10
+
     package let prepared: Prepared
     package internal(set) var outcome: Outcome
     package internal(set) var reply: HTTPResponse?
     package internal(set) var failure: NetError?
     package internal(set) var captures: [String: Bytes] = [:]
 
-    init(prepared: Prepared, outcome: Outcome) { (self.prepared, self.outcome) = (prepared, outcome) }
+    private let stage: Stage
+
+    init(_ prepared: Prepared, outcome: Outcome, stage: Stage) {
+        (self.prepared, self.outcome, self.stage) = (prepared, outcome, stage)
+    }
+
+    /// Secrets are hidden before the cut, so that no half of one is left.
+    private func excerpt(_ text: String, _ width: Int) -> String { stage.redacted(text).shortened(to: width) }
 
     package func value(_ field: Field) -> Bytes? { prepared.composer.sent(field.rawValue) }
 
@@ -61,26 +71,25 @@ package final class Exchange {
         let encoding = reply.headers["Content-Encoding"].flatMap { $0 == "identity" ? nil : $0 }
         let body =
             encoding.map { "(a body compressed with \($0), which was not asked for)" }
-            ?? reply.body.prefix(400).text.trimmed.shortened(to: 160)
+            ?? excerpt(reply.body.prefix(Self.lookAhead).text.trimmed, 160)
         let location =
             reply.status / 100 == 3
-            ? reply.headers["Location"].map { "→ \($0.shortened(to: 100)) (redirects are not followed)" } : nil
-        return ["\(reply.status)", reply.reason.shortened(to: 40), location ?? body].filter { !$0.isEmpty }.joined(
+            ? reply.headers["Location"].map { "→ \(excerpt($0, 100)) (redirects are not followed)" } : nil
+        return ["\(reply.status)", excerpt(reply.reason, 40), location ?? body].filter { !$0.isEmpty }.joined(
             separator: " ")
     }
 
-    /// Both messages and the signed strings, with each line cut at `width`.
+    /// Both messages and the signed strings, without secrets, and with each line cut at `width`.
     package func transcript(width: Int) -> String {
         func lines(_ start: String, _ headers: Headers, _ body: Bytes, mark: String) -> [String] {
             let fields = headers.fields.prefix(40).map {
                 "\($0.name): \(prepared.composer.profile.secretHeaders.contains($0.name.lowercased()) ? "<hidden>" : $0.value)"
             }
-            return ([start] + fields + (body.isEmpty ? [] : ["", body.prefix(width * 4).text])).map {
-                mark + $0.shortened(to: width)
-            }
+            return ([start] + fields + (body.isEmpty ? [] : ["", body.prefix(Self.lookAhead).text])).map { mark + $0 }
         }
         func shown(_ bytes: Bytes) -> String {
-            (bytes.isUTF8 ? JSON.string(bytes.text).compact.text : "hex " + bytes.hex).shortened(to: width)
+            let start = Array(bytes.prefix(Self.lookAhead))
+            return bytes.isUTF8 ? JSON.string(start.text).compact.text : "hex " + start.hex
         }
         let (http, composer) = (prepared.request.http, prepared.composer)
         var output = lines(requestLine, http.headers, http.body, mark: "> ")
@@ -98,6 +107,6 @@ package final class Exchange {
             reply.map { lines("\($0.status) \($0.reason)", $0.headers, $0.body, mark: "< ") } ?? failure.map {
                 ["< \($0)"]
             } ?? []
-        return output.map(\.inert).joined(separator: "\n")
+        return output.map { excerpt($0, width).inert }.joined(separator: "\n")
     }
 }

@@ -87,10 +87,9 @@ extension Player {
         if step.action == .message, step.values[.key] == nil {
             values["key"] = (stage.config.messageKey ?? stage.keys.messageKey).bytes
         }
-        if let term = step.values[.secret] ?? step.values[.roomID].map({ "room " + $0 })
-            ?? step.values[.credID].map({ "game " + $0 })
-        {
-            values["secret"] = cast.secret(term)
+        if let term = step.values[.secret] ?? step.scope {
+            let known = term == Cast.acknowledgedSecret ? step.scope.flatMap { acknowledged[$0] } : nil
+            values["secret"] = known ?? cast.secret(term)
         }
         return values
     }
@@ -178,6 +177,11 @@ extension Player {
             mayClose: step.expectation?.mayClose == true || isPastLimit || isIrregular,
             fetched: fetch?.captures["challenge"], claimedDevice: inputs.values["deviceID"])
     }
+}
+
+extension Step {
+    /// Its game or room, which is also the term of that one's usual secret.
+    var scope: String? { values[.roomID].map { "room " + $0 } ?? values[.credID].map { "game " + $0 } }
 }
 
 private final class MintResult {

@@ -31,6 +31,8 @@ package final class Player {
     var sockets: [String: RoomSocket] = [:]
     var sentMessages = Set<Bytes>()
     var serial = 0
+    /// The secret that the server last accepted for each game and room.
+    var acknowledged: [String: Bytes] = [:]
     private var labelled: [String: Prepared] = [:]
     /// The secrets that the server acknowledged, and the tokens with the install of each.
     private var confidences: [(value: Bytes, owner: String?)] = []
@@ -169,7 +171,7 @@ package final class Player {
 
     private func conclude(_ prepared: Prepared, actor: String, _ transfer: () throws -> HTTPResponse) throws -> Exchange
     {
-        let exchange = Exchange(prepared: prepared, outcome: .crashed)
+        let exchange = Exchange(prepared, outcome: .crashed, stage: stage)
         do {
             let reply = try transfer()
             exchange.reply = reply
@@ -199,7 +201,7 @@ package final class Player {
     }
 
     private func pretend(_ prepared: Prepared, refused: Bool) throws -> Exchange {
-        let exchange = Exchange(prepared: prepared, outcome: refused ? .refused : .accepted)
+        let exchange = Exchange(prepared, outcome: refused ? .refused : .accepted, stage: stage)
         for name in prepared.composer.template.capturedNames {
             exchange.captures[name] = (profile.isProtocol ? TextEncoding.base64url : .hex).encode(
                 cast.seed[name].bytes(32))
@@ -249,6 +251,7 @@ package final class Player {
             installs[step.actor]?.target = target
             confidences.append((target.token.bytes, step.actor))
         case .registerGame, .registerRoom:
+            if let scope = step.scope { acknowledged[scope] = exchange.value(.secret) }
             confidences += TextEncoding.allCases.map { ($0.encode(exchange.value(.secret) ?? []), nil) }
         default: break
         }
@@ -290,6 +293,7 @@ package final class Player {
         case .afterGone: 1.2
         case .challengeAgeing: Double(windows.challengeLifetime - 5)
         case .challengeExpired: Double(windows.challengeLifetime + 3)
+        case .challengeRemainder: 5 + 3
         case .nonceRetention: Double(2 * (windows.maxSkew - stage.margin))
         case .roomNearlyIdle: Double(windows.roomIdle - 3)
         case .roomIdle: Double(windows.roomIdle + 3)

@@ -132,19 +132,22 @@ package final class Stage: Sendable {
 
     /// Hides the values that a user keeps secret. Private keys are never sent, so they need no hiding.
     package func redacted(_ text: String) -> String {
-        let environment = ProcessInfo.processInfo.environment
         let secrets =
-            config.profile.variables.compactMap { environment[$0] }
+            config.profile.variables.compactMap { ProcessInfo.processInfo.environment[$0] }
             + [config.leakedBearer, config.leakedKey, config.messageKey ?? keys.messageKey].compactMap {
                 $0 == "none" ? nil : $0
             }
             + session.current.captures.values.map(\.text)
+        let bytes = text.bytes
         let forms = secrets.filter { $0.count >= 4 }.flatMap {
             [
                 $0, $0.bytes.percentEncoded.text, $0.bytes.base64,
                 String(JSON.string($0).compact.text.dropFirst().dropLast()),
             ]
         }
-        return forms.reduce(text) { $0.replacingOccurrences(of: $1, with: "<hidden>") }
+        // The longest goes first, in case one secret is a part of another.
+        return forms.filter { bytes.find($0.bytes) != nil }.sorted { $0.count > $1.count }.reduce(text) {
+            $0.replacingOccurrences(of: $1, with: "<hidden>", options: .literal)
+        }
     }
 }

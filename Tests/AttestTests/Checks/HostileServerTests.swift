@@ -120,6 +120,21 @@ enum Misbehaviour: String, CaseIterable {
         #expect(report.checks.first?.evidence?.got.contains("claims 9223372036854775808 bytes") == true)
     }
 
+    /// Reports cut a reply at 160 characters in one place, and at 1,000 in another.
+    @Test(arguments: [0, 145, 985]) func noPartOfAnEchoedSecretIsReported(after offset: Int) throws {
+        let secret = try #require(Config.reference.leakedBearer)
+        let report = try play(only: ["room/register/second-secret"]) { connection in
+            connection.serveHTTP(bodyLimit: 1000) {
+                let echo = String(repeating: "x", count: offset) + secret
+                return $0.headers["Upgrade"] == nil ? HTTPResponse(200, body: echo.bytes) : HTTPResponse(101)
+            }
+        }
+        for format in ReportFormat.allCases where format != .text || offset < 160 {
+            let output = format.render(report).text
+            #expect(output.contains("hidden") && !output.contains(secret.prefix(8)), "\(format)")
+        }
+    }
+
     @Test func aServersTextStaysTextInEveryFormat() throws {
         let nasty = "<script>alert(1)</script>]]>\n```\n# [x](y) \u{1b}[31m\0\u{202e}".bytes + [0xff]
         let report = try play(only: ["room/register/second-secret"]) { connection in
