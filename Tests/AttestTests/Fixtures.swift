@@ -2,6 +2,7 @@ import AttestChecks
 import AttestCoding
 import AttestCrypto
 import AttestMint
+import AttestNet
 import AttestReference
 import AttestRunner
 import AttestScenario
@@ -46,6 +47,37 @@ func reference(_ faults: Fault..., lenient: Bool = false) -> Target {
     var launcher = ReferenceLauncher(faults: Set(faults))
     launcher.isLenient = lenient
     return Target(launcher: launcher)
+}
+
+/// A reference server that runs by itself, as one at a URL does.
+func standalone(_ faults: Fault..., body: (Target) throws -> Void) throws {
+    let environment = testKeys.settings(Config(), sinkPorts: nil).merging(["PORT": "0"]) { $1 }
+    let server = try ReferenceServer(ReferenceSettings(environment: environment, faults: Set(faults)))
+    defer { server.stop() }
+    try body(Target(url: ServerURL(loopbackPort: server.port)))
+}
+
+/// The same behind a proxy that can answer in its place. `answer` is told each request, and its number from 1.
+func behindProxy(answer: @escaping @Sendable (Int, HTTPRequest) -> HTTPResponse?, body: (Target) throws -> Void) throws
+{
+    try standalone { target in
+        guard let upstream = target.url else { throw InputError("the server has no URL") }
+        let (client, total) = (HTTPClient(), Locked(0))
+        let proxy = try Listener { connection in
+            connection.serveHTTP(bodyLimit: 1 << 20) { request in
+                let number = total.with { total in
+                    total += 1
+                    return total
+                }
+                return answer(number, request)
+                    ?? (try? client.send(
+                        request.serialized(), method: request.method, to: upstream, reusing: false,
+                        until: Deadline(in: 5)))
+            }
+        }
+        defer { proxy.stop() }
+        try body(Target(url: ServerURL(loopbackPort: proxy.port)))
+    }
 }
 
 extension RunReport {

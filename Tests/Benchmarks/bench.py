@@ -5,6 +5,7 @@ Linux only. All traffic goes to servers that it starts on loopback.
 
 import asyncio
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -36,10 +37,16 @@ class Cost:
 def measure(*arguments: object) -> Cost:
     start = time.monotonic()
     process = subprocess.Popen([tool.BINARY, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+    # The peak that `wait4` gives would include this script's own memory, from before the `exec`.
+    ended, kilobytes = 0, 0
+    while not ended:
+        time.sleep(0.01)
+        if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            kilobytes = int(peak[1])
+        ended, status, usage = os.wait4(process.pid, os.WNOHANG)
     if status:
         raise RuntimeError(f"{arguments} ended with status {status}")
-    return Cost(time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(time.monotonic() - start, usage.ru_utime + usage.ru_stime, kilobytes / 1024)
 
 
 def show(name: str, figures: str, ratio: float, goal: str) -> None:

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -55,6 +56,26 @@ def test_every_command_has_help_with_an_example() -> None:
     assert len(commands) == 15
     for command in commands:
         assert f"attestcheck {command}" in call(command, "--help").stdout.decode().split("Example:")[1]
+
+
+def test_version() -> None:
+    assert re.fullmatch(rb"attestcheck \d+\.\d+\.\d+\n", call("--version").stdout)
+
+
+@pytest.mark.parametrize(("setting", "is_coloured"), [("", True), ("1", False)])
+def test_no_color_on_a_terminal(setting: str, is_coloured: bool) -> None:
+    screen, terminal = os.openpty()
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": setting}
+    subprocess.run([BINARY, "run", *FAULTY], stdout=terminal, env=environment, check=False)
+    shown = os.read(screen, 1 << 16)
+    os.close(terminal)
+    os.close(screen)
+    assert (b"BROKEN" in shown, b"\x1b[" in shown) == (True, is_coloured)
+
+
+def test_the_reference_server_keeps_what_it_acknowledged_through_sigkill() -> None:
+    run = report("run", "--start", SERVE, "--slow", "--strict", "--only", "T1,T2")
+    assert (run.code, len(run.having("pass"))) == (0, 10)
 
 
 def test_init_keeps_its_keys_private_and_never_replaces_them() -> None:

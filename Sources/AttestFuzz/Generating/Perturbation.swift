@@ -108,14 +108,23 @@ struct Perturbation {
             ]
         case 3: return [.set(.deviceID, dice.chance(65) ? "{\(other)}" : name(near: "{\(other)}", &dice))]
         case 4: return [.set(.keyID, other), .set(.deviceID, "{\(other)}")]
-        case 5: return [.edit(.keyID, edit(size: 32, &dice))]
+        case 5: return [.edit(.keyID, editOfKeyID(&dice))]
         case 6:
-            let same = edit(size: 32, &dice)
+            let same = editOfKeyID(&dice)
             return [.edit(.keyID, same), .part(.credentialID, same)]
         case 7: return [.signedOver(.challenge)]
         default:
             return [chain(&dice)]
                 + (dice.chance(60) ? [.on(dice.pick([.otherRoot, .selfSignedLeaf, .forgedLeaf]))] : [])
+        }
+    }
+
+    /// An ID that kept too little of its key would be the same in every play. A server that took it once refuses it
+    /// from then on, and the failure could be neither reproduced nor shrunk.
+    private func editOfKeyID(_ dice: inout Dice) -> Edit {
+        switch edit(size: 32, &dice) {
+        case .fill, .cut(0..<8): .cut(8)
+        case let other: other
         }
     }
 
@@ -272,7 +281,7 @@ struct Perturbation {
             ]
         case 8:
             return [.framing(.padded, dice.pick(["{body-limit}", "{past-body-limit}", "70000"]))]
-                + (dice.chance(40) ? [.framing(.chunked)] : [])
+                + dice.pick([[], [], [.framing(.chunked)], [.member("debug", "{é*100}")]])
         case 9, 10:
             return [
                 .framing(

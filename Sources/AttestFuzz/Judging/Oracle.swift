@@ -183,7 +183,11 @@ final class Oracle {
         if let leak = player.leak(in: seen.exchange) {
             throw failure(.g5, .leak, seen, step, cause: "leak", expected: "a reply without \(leak)")
         }
-        if seen.exchange.outcome == .unclear { throw Blind() }
+        if seen.exchange.outcome == .unclear {
+            // An odd path may well be redirected. Anything else could be a server that has stopped serving.
+            if seen.exchange.prepared.mayClose || seen.step.deviations.has(framing: .noUpgrade) { throw Blind() }
+            throw PlayError.inconclusive("a \(seen.exchange.reply?.status ?? 0) is neither acceptance nor refusal")
+        }
         guard seen.exchange.outcome == .crashed else { return }
         var crash = failure(
             .g1, seen.exchange.failure == .timedOut ? .hang : .crash, seen, step, cause: nil,

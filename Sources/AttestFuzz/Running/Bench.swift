@@ -19,7 +19,8 @@ package struct Bench: Sendable {
 
     var areas: [Area] { Area.allCases.filter(preflight.works) }
     var seesPushes: Bool { preflight.works(.requests) && preflight.blindness == nil && stage.sink != nil }
-    var isHealthy: Bool { Preflight.isHealthy(stage, areas: areas, seed: seed) }
+    var symptom: String? { Preflight.symptom(on: stage, areas: areas, seed: seed) }
+    var isHealthy: Bool { symptom == nil }
 
     package var notes: [String] { preflight.notes }
 

@@ -68,7 +68,7 @@ extension Fuzzer {
         }
         alone {
             let wasHealthy = !needsControl || bench.isHealthy
-            guard wasHealthy || restore(bench) else { return giveUp(after: steps) }
+            guard wasHealthy || restore(bench) else { return giveUp(on: bench, after: steps) }
             if wasHealthy, count(failure, steps: steps.count) { return }
             let again = reproduce(failure, steps, on: bench, tries: 3)
             // What a sick server did, or a connection that another thread's scenario broke, counts only if it comes again.
@@ -87,7 +87,7 @@ extension Fuzzer {
         alone {
             guard !Interrupt.isRequested else { return }
             if bench.isHealthy { return note("A scenario ended early: \(problem.shortened(to: 60))") }
-            if !restore(bench) { giveUp(after: nil) }
+            if !restore(bench) { giveUp(on: bench, after: nil) }
         }
     }
 
@@ -152,6 +152,7 @@ extension Fuzzer {
     /// Starts a dead server again, or resets a full one. Returns whether valid requests work once more.
     private func restore(_ bench: Bench) -> Bool {
         guard !Interrupt.isRequested else { return false }
+        state.with { $0.wasRestored = true }
         if let command = options.resetCommand {
             let result = (try? ChildProcess(shell: command, environment: stage.server?.settings ?? [:]))?.finish(
                 until: Deadline(in: 120))
@@ -165,13 +166,14 @@ extension Fuzzer {
         return (try? server.restart()) != nil && (try? stage.runSetUp()) != nil && bench.isHealthy
     }
 
-    private func giveUp(after steps: [Step]?) {
+    private func giveUp(on bench: Bench, after steps: [Step]?) {
         guard !Interrupt.isRequested else { return }
         let last = steps.flatMap {
             save(ScenarioFile($0).json(), as: "last-before-controls-failed-\(ScenarioFile($0).digest)")
         }
         note(
-            "Valid requests stopped being accepted, so nothing more can be judged. If a database fills up, give --reset."
+            "Valid requests stopped being accepted, so nothing more can be judged. "
+                + (bench.symptom.map { $0 + " " } ?? "") + "If a database fills up, give --reset."
                 + (last.map { " The last scenario is in \($0)." } ?? "") + (stage.server?.lastOutput ?? ""))
         state.with { ($0.report.lostControls, $0.isOver) = (true, true) }
     }
@@ -195,7 +197,7 @@ extension Fuzzer {
     /// D3 is about a whole run: a few JWTs, one more for each 20 minutes, and new ones after a restart.
     func checkProviderTokens() {
         guard let seen = stage.sink?.providerTokenCount, seen >= 100, start.elapsed < 3600,
-            stage.config.exemption(for: .d3) == nil, state.current.report.notes.isEmpty
+            stage.config.exemption(for: .d3) == nil, !state.current.wasRestored
         else { return }
         let evidence = CheckResult.Evidence(sent: "the run's publishes", expected: "a few JWTs", got: "\(seen) or more")
         let failure = Failure(.d3, .wrongDelivery, Step(.publish), cause: "provider-tokens", evidence: evidence)

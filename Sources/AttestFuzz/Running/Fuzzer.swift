@@ -19,6 +19,8 @@ package final class Fuzzer: Sendable {
         /// While a failure is looked into, nothing else is played.
         var isTriaging = false
         var isOver = false
+        /// Whether the server may have been reset, or started again.
+        var wasRestored = false
     }
 
     /// Past this, a new scenario takes an old one's place in memory.

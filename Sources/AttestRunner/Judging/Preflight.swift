@@ -142,9 +142,13 @@ package struct Preflight: Sendable {
             Check(id: "probe", rule: .g1, sentence: "", steps: steps), on: stage, seed: seed, seesPushes: seesPushes)
     }
 
-    /// Whether the plain flows of these areas work at this moment.
-    package static func isHealthy(_ stage: Stage, areas: [Area], seed: UInt64) -> Bool {
-        areas.allSatisfy { attempt($0.probe(on: stage), on: stage, seed: seed).result.status == .pass }
+    /// What the plain flows of these areas get at this moment, as a sentence. Nil if they work.
+    package static func symptom(on stage: Stage, areas: [Area], seed: UInt64) -> String? {
+        for area in areas {
+            let result = attempt(area.probe(on: stage), on: stage, seed: seed).result
+            if result.status != .pass { return "A valid request got: \(result.evidence?.got ?? result.reason ?? "")." }
+        }
+        return nil
     }
 
     private static func state(of area: Area, on stage: Stage, seed: UInt64) -> State {

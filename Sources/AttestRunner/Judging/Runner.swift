@@ -160,10 +160,13 @@ package final class Runner: Sendable {
         }
     }
 
-    private func isHealthy(for check: Check) -> Bool {
-        lacksControls(check)
-            ? stage.url.map { (try? stage.client.ping($0, until: Deadline(in: stage.config.timeout))) != nil } == true
-            : Preflight.isHealthy(stage, areas: Area.all(in: check.steps).suffix(1), seed: options.seed)
+    /// Nil if the part of the server that a check needs is well.
+    private func symptom(for check: Check) -> String? {
+        guard lacksControls(check) else {
+            return Preflight.symptom(on: stage, areas: Area.all(in: check.steps).suffix(1), seed: options.seed)
+        }
+        let reply = stage.url.flatMap { try? stage.client.ping($0, until: Deadline(in: stage.config.timeout)) }
+        return reply == nil ? "It gives no HTTP answer." : nil
     }
 
     private func attempt(_ check: Check, seesPushes: Bool) -> Attempt {
@@ -176,7 +179,8 @@ package final class Runner: Sendable {
             check, on: stage, seed: options.seed, seesPushes: seesPushes, hasControls: !lacksControls(check))
         // A socket that fails may be a server that has died.
         let usesSockets = attempt.result.status != .pass && check.steps.contains { $0.action == .send }
-        guard attempt.lostContact || attempt.wasRefusal || usesSockets, !Interrupt.isRequested, !isHealthy(for: check)
+        guard attempt.lostContact || attempt.wasRefusal || usesSockets, !Interrupt.isRequested,
+            symptom(for: check) != nil
         else { return attempt }
         if attempt.wasRefusal {
             (attempt.result.status, attempt.result.reason) = (.inconclusive, "the plain, valid request was refused too")
@@ -211,14 +215,20 @@ package final class Runner: Sendable {
 
     private func revive(for check: Check) -> Bool {
         if hasGivenUp.current { return false }
-        var isUp = isHealthy(for: check)
-        if !isUp, let server = stage.server {
+        guard let seen = symptom(for: check) else {
+            isDown.with { $0 = false }
+            return true
+        }
+        var isUp = false
+        if let server = stage.server {
             note("The server died or hung during the run, and was started again." + server.lastOutput)
-            isUp = (try? server.restart()) != nil && (try? stage.runSetUp()) != nil && isHealthy(for: check)
+            isUp = (try? server.restart()) != nil && (try? stage.runSetUp()) != nil && symptom(for: check) == nil
         }
         if !isUp {
+            let hint =
+                stage.server == nil ? " With --start it is started again, and the check that ends it is named." : ""
             note(
-                "The server stopped answering during the run, and did not come back. Its log should say why. With --start it is started again, and the check that ends it is named."
+                "The server stopped working during the run, and did not come back. \(seen) Its log should say why.\(hint)"
             )
         }
         isDown.with { $0 = !isUp }

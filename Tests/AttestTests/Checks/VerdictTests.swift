@@ -6,16 +6,6 @@ import AttestRunner
 import AttestSystem
 import Testing
 
-/// A reference server that runs by itself, as one at a URL does.
-private func standalone(_ faults: Fault..., body: (Target) throws -> Void) throws {
-    let server = try ReferenceServer(
-        ReferenceSettings(
-            environment: testKeys.settings(Config(), sinkPorts: nil).merging(["PORT": "0"]) { $1 }, faults: Set(faults))
-    )
-    defer { server.stop() }
-    try body(Target(url: ServerURL(loopbackPort: server.port)))
-}
-
 @Suite struct Verdicts {
     @Test func f1NeedsTheOldBearerToHaveBeenTried() throws {
         let report = try run(reference(), only: ["F1"], config: Config())
@@ -57,24 +47,12 @@ private func standalone(_ faults: Fault..., body: (Target) throws -> Void) throw
     }
 
     @Test func throttlingIsWaitedOutWithNewActors() throws {
-        try standalone { target in
-            let (upstream, client, seen) = (
-                try #require(target.url), HTTPClient(), Locked<[(path: String, time: Double)]>([])
-            )
-            let proxy = try Listener { connection in
-                connection.serveHTTP(bodyLimit: 1 << 20) { request in
-                    let count = seen.with {
-                        $0.append((request.path, unixTime()))
-                        return $0.count
-                    }
-                    if count == 4 { return HTTPResponse(429, headers: ["Retry-After": "1"]) }
-                    return try? client.send(
-                        request.serialized(), method: request.method, to: upstream, reusing: false,
-                        until: Deadline(in: 5))
-                }
-            }
-            defer { proxy.stop() }
-            let report = try run(Target(url: ServerURL(loopbackPort: proxy.port)), only: ["room/register/same-secret"])
+        let seen = Locked<[(path: String, time: Double)]>([])
+        try behindProxy { count, request in
+            seen.with { $0.append((request.path, unixTime())) }
+            return count == 4 ? HTTPResponse(429, headers: ["Retry-After": "1"]) : nil
+        } body: { target in
+            let report = try run(target, only: ["room/register/same-secret"])
             let requests = seen.current
             #expect(report.checks.map(\.status) == [.pass])
             #expect(requests[4].time - requests[3].time >= 1)

@@ -1,6 +1,7 @@
 import AttestChecks
 import AttestCoding
 import AttestFuzz
+import AttestNet
 import AttestReference
 import AttestRunner
 import AttestSystem
@@ -11,13 +12,16 @@ import Testing
 
     init() throws { folder = try TemporaryFolder() }
 
-    private func fuzz(_ target: Target, cases: Int, _ adjust: (inout FuzzOptions) throws -> Void = { _ in }) throws
+    private func fuzz(
+        _ target: Target, cases: Int, config: Config = .reference,
+        _ adjust: (inout FuzzOptions) throws -> Void = { _ in }
+    ) throws
         -> FuzzReport
     {
         var options = FuzzOptions()
         (options.cases, options.jobs, options.isStrict, options.outFolder) = (cases, 1, true, folder.path + "/out")
         try adjust(&options)
-        return try Fuzzer(Stage(target, config: .reference, keys: testKeys), options: options).run()
+        return try Fuzzer(Stage(target, config: config, keys: testKeys), options: options).run()
     }
 
     private func replay(_ paths: [String], on target: Target) throws -> [CheckResult] {
@@ -33,6 +37,18 @@ import Testing
         #expect(report.failures.map(\.failure.signature) == [])
         #expect(report.exitCode == 0 && report.cases == 60)
         #expect(report.authenticated * 2 >= report.protected && report.protected > 300)
+    }
+
+    @Test(arguments: [302, 403, 500]) func aServerThatStopsServingIsNoCleanRun(status: Int) throws {
+        let config = try Config(
+            document("{ profile: { extends: 'protocol', operations: { connect: null, registerRoom: null } } }"))
+        try behindProxy { count, _ in
+            count > 60 ? HTTPResponse(status) : nil
+        } body: { target in
+            let report = try fuzz(target, cases: 100, config: config) { ($0.isStrict, $0.allowsRaces) = (false, false) }
+            #expect(report.exitCode == 3 && report.failures.isEmpty)
+            #expect(report.notes.joined().contains("A valid request got: \(status)"), "\(report.notes)")
+        }
     }
 
     @Test func oneSeedYieldsTheSameScenarios() throws {
