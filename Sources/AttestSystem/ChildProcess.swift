@@ -106,8 +106,8 @@ package final class ChildProcess: Sendable {
         state.wait(until: Deadline(in: 1)) { $0.exitCode != nil && $0.openPipes == 0 }
     }
 
-    static func killAll() {
-        for group in groups.current { kill(-group, SIGKILL) }
+    static func killAll(but spared: [ChildProcess]) {
+        for group in groups.current.subtracting(spared.map(\.pid)) { kill(-group, SIGKILL) }
     }
 
     private static func collect(_ descriptor: Int32, isOutput: Bool, into state: Locked<State>) {

@@ -143,6 +143,8 @@ package final class TemporaryFolder: Sendable {
         Self.existing.with { _ = $0.remove(path) }
     }
 
+    static var paths: [String] { Array(existing.current) }
+
     static func removeAll() {
         for path in existing.current { try? FileManager.default.removeItem(atPath: path) }
     }

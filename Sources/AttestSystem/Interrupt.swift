@@ -31,13 +31,14 @@ package enum Interrupt {
     }
 
     private static func abort() {
-        // Read first: the work may go on to call a command off once its processes are dead.
-        let commands = lastCommands.current.values
-        ChildProcess.killAll()
-        TemporaryFolder.removeAll()
-        let started = commands.map {
-            try? ChildProcess(shell: "exec >/dev/null 2>&1\n" + $0.command, environment: $0.environment)
+        // A last command may need the temporary folders, so its shell removes them.
+        let script = #"exec >/dev/null 2>&1; sh -c "$1"; shift; rm -rf -- "$@""#
+        let started = lastCommands.current.values.compactMap {
+            try? ChildProcess(
+                ["/bin/sh", "-c", script, "sh", $0.command] + TemporaryFolder.paths, environment: $0.environment)
         }
+        ChildProcess.killAll(but: started)
+        if started.isEmpty { TemporaryFolder.removeAll() }
         withExtendedLifetime(started) { _exit(exitCode) }
     }
 

@@ -200,7 +200,7 @@ def test_ctrl_c_writes_the_report_and_ends_the_server(command: list[str]) -> Non
 
 def test_second_ctrl_c_ends_it_at_once_and_still_stops_what_lives_outside() -> None:
     # The first run of the stop command hangs, as a user's reason to press Ctrl-C again.
-    stop = "if test -e hung; then touch stopped; else echo $$ > pid; mv pid hung; sleep 50; fi"
+    stop = "if test -e hung; then cp $APP_ATTEST_ROOT_CERT_FILE stopped; else echo $$ > pid; mv pid hung; sleep 50; fi"
     words = [BINARY, "fuzz", "--start", f"touch started; {SERVE}", "--stop", stop]
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
     for name in ("started", "hung"):

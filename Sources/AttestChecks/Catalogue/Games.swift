@@ -59,8 +59,6 @@ extension Catalogue {
         ) {
             for id in (1...3).map({ "{game \($0)}" }) {
                 Race { RegisterGame("install \($0)", id).with(.set(.secret, "{secret \($0)}")) }.either()
-                // If every rival was refused, this is the first secret.
-                RegisterGame("install 1", id, .acknowledgedSecret).accepted()
                 Publish("install 1", to: home, in: id, .acknowledgedSecret).accepted()
             }
         },

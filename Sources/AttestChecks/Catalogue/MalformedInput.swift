@@ -288,7 +288,9 @@ extension Catalogue {
             "limits/body-counted-in-bytes", .g4, "The limit counts bytes, not characters.",
             detects: .bodyLimitInCharacters
         ) {
-            Request(alice, .member("note", "{é*100}"), .framing(.padded, "{past-body-limit}")).refused()
+            let request = Request(alice).with(.member("note", "{é*100}"))
+            request
+            request.refused(each: [.framing(.padded, "{past-body-limit}")])
         }.needing(.protocolWire),
         Check("limits/body-at-limit", .g4, "A body of exactly the limit is accepted.", detects: .bodyLimitTooLow) {
             Enrol(alice, .framing(.padded, "{body-limit}")).accepted()

@@ -65,8 +65,6 @@ extension Catalogue {
         ) {
             for id in (1...4).map({ "{room \($0)}" }) {
                 Race { RegisterRoom(id).with(.set(.secret, "{secret \($0)}")) }.either()
-                // If every rival was refused, this is the first secret.
-                RegisterRoom(id, .acknowledgedSecret).accepted()
                 Connect(alice, to: id, .acknowledgedSecret).accepted()
             }
         },

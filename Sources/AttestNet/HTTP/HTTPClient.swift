@@ -26,6 +26,13 @@ package final class HTTPClient: Sendable {
         return Line(connection: try Connection.open(url, trust: trust, until: deadline), url: url, isShared: reusing)
     }
 
+    package func begin(_ bytes: Bytes, to url: ServerURL, reusing: Bool, until deadline: Deadline) throws -> Line {
+        let line = try line(to: url, reusing: reusing, until: deadline)
+        // A server may answer, and close, before it has read everything. Its answer still counts.
+        try? line.connection.write(bytes, until: deadline)
+        return line
+    }
+
     package func reply(on line: Line, to method: String, until deadline: Deadline) throws -> HTTPResponse {
         let reader = line.connection.reader
         let before = reader.received
@@ -41,10 +48,7 @@ package final class HTTPClient: Sendable {
     package func send(_ bytes: Bytes, method: String, to url: ServerURL, reusing: Bool = true, until deadline: Deadline)
         throws -> HTTPResponse
     {
-        let line = try line(to: url, reusing: reusing, until: deadline)
-        // A server may answer, and close, before it has read everything. Its answer still counts.
-        try? line.connection.write(bytes, until: deadline)
-        return try reply(on: line, to: method, until: deadline)
+        try reply(on: begin(bytes, to: url, reusing: reusing, until: deadline), to: method, until: deadline)
     }
 
     package func closeKeptConnections() { kept.with { $0 = [] } }

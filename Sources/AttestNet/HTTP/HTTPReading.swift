@@ -15,7 +15,8 @@ extension ByteReader {
             }
             let version = word()
             guard version.hasPrefix("HTTP/1."), let status = Int(word()), (100...599).contains(status) else {
-                throw NetError.malformed("the reply is not HTTP/1.1: it starts '\(start.text.shortened(to: 40))'")
+                // The line is kept whole, so that whoever shortens it can first hide a secret in it.
+                throw NetError.malformed("the reply is not HTTP/1.1: it starts '\(start.text)'")
             }
             var reply = HTTPResponse(
                 status, reason: unread.dropFirst().text, headers: try headers(budget: &budget, until: deadline))

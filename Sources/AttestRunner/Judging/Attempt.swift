@@ -131,6 +131,9 @@ private struct Judge {
         if exchange.reply?.status == 411, step.deviations.has(framing: .chunked) {
             throw Ending(status: .skip, reason: "the server answers 411 to a body in chunks, as HTTP allows")
         }
+        if verdict == .setUp, exchange.outcome == .refused, step.deviations.contains(where: { $0.verb == .member }) {
+            throw Ending(status: .skip, reason: "the server refuses an unknown field, as the protocol allows")
+        }
         if verdict == .setUp || verdict == .control, exchange.outcome != .accepted {
             throw ending(.inconclusive, wanted, reason: "the \(verdict.rawValue) was not accepted")
         }

@@ -54,7 +54,10 @@ package final class Exchange {
     }
 
     /// Secrets are hidden before the cut, so that no half of one is left.
-    private func excerpt(_ text: String, _ width: Int) -> String { stage.redacted(text).shortened(to: width) }
+    private func excerpt(_ text: String, _ width: Int) -> String {
+        let logins = stage.config.profile.installSetUp.flatMap(\.capturedNames).compactMap(prepared.composer.sent)
+        return stage.redacted(text, alsoHiding: logins).shortened(to: width)
+    }
 
     package func value(_ field: Field) -> Bytes? { prepared.composer.sent(field.rawValue) }
 
@@ -67,10 +70,10 @@ package final class Exchange {
 
     /// The reply in one line.
     package var answer: String {
-        guard let reply else { return failure?.description ?? "nothing was sent" }
+        guard let reply else { return excerpt(failure?.description ?? "nothing was sent", 200) }
         let encoding = reply.headers["Content-Encoding"].flatMap { $0 == "identity" ? nil : $0 }
         let body =
-            encoding.map { "(a body compressed with \($0), which was not asked for)" }
+            encoding.map { "(a body compressed with \(excerpt($0, 40)), which was not asked for)" }
             ?? excerpt(reply.body.prefix(Self.lookAhead).text.trimmed, 160)
         let location =
             reply.status / 100 == 3
@@ -81,9 +84,12 @@ package final class Exchange {
 
     /// Both messages and the signed strings, without secrets, and with each line cut at `width`.
     package func transcript(width: Int) -> String {
+        // A login's reply holds secrets that are not known as such until it has been read.
+        let isLogin = prepared.step.action == .setUp && prepared.composer.template.hasCaptures
+        func isSecret(_ header: String) -> Bool { stage.config.profile.secretHeaders.contains(header.lowercased()) }
         func lines(_ start: String, _ headers: Headers, _ body: Bytes, mark: String) -> [String] {
             let fields = headers.fields.prefix(40).map {
-                "\($0.name): \(prepared.composer.profile.secretHeaders.contains($0.name.lowercased()) ? "<hidden>" : $0.value)"
+                "\($0.name): \(isSecret($0.name) ? "<hidden>" : $0.value)"
             }
             return ([start] + fields + (body.isEmpty ? [] : ["", body.prefix(Self.lookAhead).text])).map { mark + $0 }
         }
@@ -94,7 +100,11 @@ package final class Exchange {
         let (http, composer) = (prepared.request.http, prepared.composer)
         var output = lines(requestLine, http.headers, http.body, mark: "> ")
         if prepared.isMangled {
-            output.append("  as sent: " + shown(prepared.request.bytes))
+            // A secret that the edit has touched could not be found again.
+            let holdsSecret = http.headers.fields.contains {
+                isSecret($0.name) || excerpt($0.value, .max - 1) != $0.value
+            }
+            output.append("  as sent: " + (holdsSecret ? "<hidden>" : shown(prepared.request.bytes)))
         }
         if let minted = prepared.minted {
             output += [
@@ -104,7 +114,11 @@ package final class Exchange {
         }
         if let mac = composer.mac { output.append("  HMAC over: " + shown(mac.message)) }
         output +=
-            reply.map { lines("\($0.status) \($0.reason)", $0.headers, $0.body, mark: "< ") } ?? failure.map {
+            reply.map {
+                isLogin && $0.status < 400
+                    ? ["< \($0.status) \($0.reason)", "< <hidden>"]
+                    : lines("\($0.status) \($0.reason)", $0.headers, $0.body, mark: "< ")
+            } ?? failure.map {
                 ["< \($0)"]
             } ?? []
         return output.map { excerpt($0, width).inert }.joined(separator: "\n")

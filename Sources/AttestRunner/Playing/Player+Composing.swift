@@ -55,7 +55,7 @@ extension Player {
 
     /// A step's values: its own terms, and valid defaults for the rest. What every request could have is left out
     /// where `usage` does not need it.
-    private func values(of step: Step, deviceID: String, usage: Usage?) -> ShortMap<String, Bytes> {
+    private func values(of step: Step, deviceID: String, usage: Usage?) throws -> ShortMap<String, Bytes> {
         func isNeeded(_ name: String) -> Bool { usage?.names.contains(name) != false }
         func standard(_ field: Field) -> String? {
             switch field {
@@ -87,9 +87,13 @@ extension Player {
         if step.action == .message, step.values[.key] == nil {
             values["key"] = (stage.config.messageKey ?? stage.keys.messageKey).bytes
         }
-        if let term = step.values[.secret] ?? step.scope {
-            let known = term == Cast.acknowledgedSecret ? step.scope.flatMap { acknowledged[$0] } : nil
-            values["secret"] = known ?? cast.secret(term)
+        if step.values[.secret] == Cast.acknowledgedSecret {
+            guard let known = step.scope.flatMap({ acknowledged[$0] }) else {
+                throw PlayError.inconclusive("the server accepted none of the secrets that were offered")
+            }
+            values["secret"] = known
+        } else if let term = step.values[.secret] ?? step.scope {
+            values["secret"] = cast.secret(term)
         }
         return values
     }
@@ -124,7 +128,7 @@ extension Player {
 
         var inputs = Composer.Inputs(url: url)
         inputs.cookies = session.cookies
-        inputs.values = values(of: step, deviceID: install?.deviceID ?? "{\(step.actor)}", usage: usage)
+        inputs.values = try values(of: step, deviceID: install?.deviceID ?? "{\(step.actor)}", usage: usage)
         if let install {
             inputs.values["keyID"] =
                 try step.values[.keyID].map { try self.install(Step(.enrol, $0)).device.keyID } ?? install.device.keyID

@@ -125,16 +125,24 @@ package final class Player {
         if stage.isOffline { return try pretend(prepared, refused: step.expectation?.verdict == .refused) }
         return try conclude(prepared, actor: step.actor) {
             let deadline = Deadline(in: timeout)
-            let line = try begin(prepared, with: prepared.request.bytes, until: deadline)
+            let isOrdinary = prepared.step.action != .connect && !prepared.mayClose
+            let line = try stage.client.begin(
+                prepared.request.bytes, to: prepared.request.url, reusing: mayReuseConnections && isOrdinary,
+                until: deadline)
             return try reply(on: line, to: prepared, actor: step.actor, until: deadline)
         }
     }
 
-    /// Every request goes out but for its last byte, on a connection of its own; then the last bytes go together.
+    /// Every request goes out but for its last byte, on a new connection; then the last bytes go together. Kept
+    /// connections would tie up a server's workers afterwards, and a crash on one would pass for a stale connection.
     private func race(_ ready: [Prepared]) throws -> [Exchange] {
         if stage.isOffline { return try ready.enumerated().map { try pretend($1, refused: $0 > 0) } }
         let lines = ready.map { prepared in
-            Result { try begin(prepared, with: prepared.request.bytes.dropLast(), until: Deadline(in: timeout)) }
+            Result {
+                try stage.client.begin(
+                    prepared.request.bytes.dropLast(), to: prepared.request.url, reusing: false,
+                    until: Deadline(in: timeout))
+            }
         }
         let deadline = Deadline(in: timeout)
         for (prepared, line) in zip(ready, lines) {
@@ -146,15 +154,6 @@ package final class Player {
                     on: line.get(), to: prepared, actor: prepared.step.actor, until: max(deadline, Deadline(in: 0.01)))
             }
         }
-    }
-
-    private func begin(_ prepared: Prepared, with bytes: Bytes, until deadline: Deadline) throws -> HTTPClient.Line {
-        let isOrdinary = prepared.step.action != .connect && !prepared.mayClose
-        let line = try stage.client.line(
-            to: prepared.request.url, reusing: mayReuseConnections && isOrdinary, until: deadline)
-        // A server may answer, and close, before it has read everything. Its answer still counts.
-        try? line.connection.write(bytes, until: deadline)
-        return line
     }
 
     private func reply(on line: HTTPClient.Line, to prepared: Prepared, actor: String, until deadline: Deadline) throws

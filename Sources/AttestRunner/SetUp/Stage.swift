@@ -131,17 +131,19 @@ package final class Stage: Sendable {
     }
 
     /// Hides the values that a user keeps secret. Private keys are never sent, so they need no hiding.
-    package func redacted(_ text: String) -> String {
+    package func redacted(_ text: String) -> String { redacted(text, alsoHiding: []) }
+
+    func redacted(_ text: String, alsoHiding more: [Bytes]) -> String {
         let secrets =
             config.profile.variables.compactMap { ProcessInfo.processInfo.environment[$0] }
             + [config.leakedBearer, config.leakedKey, config.messageKey ?? keys.messageKey].compactMap {
                 $0 == "none" ? nil : $0
             }
-            + session.current.captures.values.map(\.text)
+            + (session.current.captures.values + more).map(\.text)
         let bytes = text.bytes
         let forms = secrets.filter { $0.count >= 4 }.flatMap {
             [
-                $0, $0.bytes.percentEncoded.text, $0.bytes.base64,
+                $0, $0.bytes.percentEncoded.text, $0.bytes.base64, $0.bytes.hex,
                 String(JSON.string($0).compact.text.dropFirst().dropLast()),
             ]
         }

@@ -118,7 +118,7 @@ package final class StartedServer: Sendable {
                 }
                 guard !deadline.hasPassed, !Interrupt.isRequested else {
                     throw InputError(
-                        "The start command gave no HTTP answer at \(url) within \(Int(wait)) s (\(problem)). It must listen on $PORT; --wait allows longer.\(lastOutput)"
+                        "The start command gave no HTTP answer at \(url) within \(Int(wait)) s (\("\(problem)".shortened(to: 160))). It must listen on $PORT; --wait allows longer.\(lastOutput)"
                     )
                 }
                 Deadline(in: 0.02).sleep()

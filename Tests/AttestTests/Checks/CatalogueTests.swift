@@ -58,7 +58,7 @@ import Testing
         let report = try run(reference(lenient: isLenient), config: config, slow: true)
         #expect(report.wrong == [])
         #expect(report.statuses == [.holds, .holds, .holds, .holds, .notChecked])
-        #expect(report.checks.count { $0.status == .skip } == (isLenient ? 16 : 4))
+        #expect(report.checks.count { $0.status == .skip } == (isLenient ? 17 : 4))
     }
 
     @Test func theChecksOfOtherModesPassOnACorrectServer() {

@@ -135,6 +135,17 @@ enum Misbehaviour: String, CaseIterable {
         }
     }
 
+    @Test func aSecretInAReplyThatIsNotHTTPIsNotReported() throws {
+        let secret = try #require(Config.reference.leakedBearer)
+        let report = try play(only: ["room/register/second-secret"]) { connection in
+            _ = try connection.reader.requestHead(until: Deadline(in: 5))
+            try connection.write("there is no such token as \(secret)\r\n".bytes, until: Deadline(in: 5))
+            connection.closeGently()
+        }
+        let output = ReportFormat.json.render(report).text
+        #expect(output.contains("no such token as <hidden>") && !output.contains(secret.prefix(8)))
+    }
+
     @Test func aServersTextStaysTextInEveryFormat() throws {
         let nasty = "<script>alert(1)</script>]]>\n```\n# [x](y) \u{1b}[31m\0\u{202e}".bytes + [0xff]
         let report = try play(only: ["room/register/second-secret"]) { connection in
