@@ -1,6 +1,8 @@
 import AttestCoding
+import AttestMint
 import AttestReference
 import AttestRules
+import AttestRunner
 import AttestScenario
 
 /// Prose that is made from the declarations, so that it cannot drift from them.
@@ -23,11 +25,22 @@ package enum Manual {
             return ([fault.name, fault.summary, ""] + rows(for: fault.rule) + [row("caught by", catchers)]).joined(
                 separator: "\n")
         }
+        // A fuzzer's signature names its rule first.
+        if id.hasPrefix(Baseline.fuzzPrefix),
+            let rule = Rule(id: id.dropFirst(Baseline.fuzzPrefix.count).cut(at: "/").head)
+        {
+            return try explanation(of: rule.id)
+        }
+        let deviation = Deviation(name: id.cut(at: "=").head)
+        if let summary = deviation.about?.summary ?? deviation.framing?.syntax.summary ?? deviation.verb?.syntax.summary
+        {
+            return row("deviation", "\(deviation): \(summary)")
+        }
         // A vector's ID is its check's, with a number or `twin` after it.
         let base = id.split(separator: "/").prefix { !$0.isDigits && $0 != "twin" }.joined(separator: "/")
         guard let check = checks.first(where: { $0.id == base }) else {
             throw InputError.unknown(
-                "check, rule, finding or fault", id,
+                "check, rule, finding, fault or deviation", id,
                 among: checks.map(\.id) + Rule.allCases.map(\.id) + Finding.allCases.map(\.id) + Fault.all.map(\.name))
         }
         let steps =

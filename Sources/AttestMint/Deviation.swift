@@ -18,7 +18,8 @@ public struct Deviation: Hashable, Sendable, CustomStringConvertible {
         guard known.contains(name) else { throw InputError.unknown("deviation", name, among: known) }
         if let setting = Setting(rawValue: name) {
             guard let value, setting.accepts(value) else {
-                throw InputError("the deviation \(name) needs a value: \(name)=\(setting.syntax)")
+                let problem = value.map { "cannot be '\($0.shortened(to: 40))'" } ?? "needs a value"
+                throw InputError("the deviation \(name) \(problem): \(name)=\(setting.syntax)")
             }
         } else if Part(rawValue: name) != nil {
             guard let value else { throw InputError("the deviation \(name) needs an edit, such as \(name)=flip:0") }

@@ -60,12 +60,13 @@ struct OutcomeRules: Sendable {
 }
 
 extension Profile {
+    /// What the profile itself says of a reply.
+    package func declaredOutcome(of reply: HTTPResponse, to template: RequestTemplate) -> Outcome? {
+        template.outcomes.outcome(of: reply) ?? (reply.status == 101 ? nil : outcomes.outcome(of: reply))
+    }
+
     package func outcome(of reply: HTTPResponse, to template: RequestTemplate, isUpgrade: Bool) -> Outcome {
-        if let outcome = template.outcomes.outcome(of: reply)
-            ?? (reply.status == 101 ? nil : outcomes.outcome(of: reply))
-        {
-            return outcome
-        }
+        if let outcome = declaredOutcome(of: reply, to: template) { return outcome }
         switch reply.status {
         case 101, 200...299: return (reply.status == 101) == isUpgrade ? .accepted : .unclear
         case 408, 429, 503: return .throttled

@@ -136,6 +136,10 @@ private struct Walk {
                 secretHeaders.insert(name.lowercased())
             }
         }
+        let texts =
+            (template.headers + profile.headers + (proof?.headers ?? [])).map(\.value)
+            + [template.body].compactMap { $0?.isJSON == true ? $0 : nil }
+        try texts.flatMap(\.expressions).forEach(requireEncoded)
         let outside = (template.query + template.headers + profile.headers + (proof?.headers ?? [])).flatMap(
             \.value.expressions)
         for expression in outside + [.name("path")] { try follow(expression, into: \.carried, trail: []) }
@@ -154,6 +158,18 @@ private struct Walk {
             variables.formUnion(walk.variables)
         }
     }
+
+    /// A header or a JSON string cannot carry raw bytes.
+    private func requireEncoded(_ expression: Expression) throws {
+        switch expression {
+        case .call(.concat, let parts): try parts.forEach(requireEncoded)
+        case .name(let name) where Self.binary.contains(name) && profile.values[name] == nil:
+            throw template.place.error("'\(name)' is raw bytes: encode it, as in ${base64(\(name))}")
+        default: break
+        }
+    }
+
+    private static let binary = ["keyID", "publicKey", "secret", "attestation", "assertion"]
 
     /// What one template uses by itself.
     private func alone(_ value: Template) throws -> Walk {

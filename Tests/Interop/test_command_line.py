@@ -82,6 +82,7 @@ def test_init_keeps_its_keys_private_and_never_replaces_them() -> None:
     call("init")
     keys = Path(".attestcheck/keys.json").read_bytes()
     assert call("init").returncode == 0
+    assert call("init", "--app-id", "OTHER.app").returncode == 2
     assert Path(".attestcheck/keys.json").read_bytes() == keys
     assert {Path(".attestcheck", name).stat().st_mode & 0o777 for name in ("keys.json", "server.env")} == {0o600}
 
@@ -94,6 +95,8 @@ def test_mint_is_a_device_that_remembers() -> None:
     minted = [json.loads(line) for line in lines]
     assert len({item["keyID"] for item in minted}) == 1
     assert [item.get("counter") for item in minted] == [None, 1, 2, None]
+    Path("attestation.json").write_bytes(lines[0])
+    assert call("verify", "--challenge", "abc", "--public-key", "attestation.json", stdin=lines[1]).returncode == 0
     broken = call("mint", "assertion", "--challenge", "abc", "--with", "other-key").stdout
     answers = call("verify", "--lines", stdin=b"".join([*lines, broken, b"junk\n"])).stdout.splitlines()
     assert [json.loads(line)["verdict"] for line in answers] == ["accept"] * 4 + ["refuse", "skip"]
@@ -141,6 +144,15 @@ def test_junit_and_baseline() -> None:
     assert call("run", *FAULTY, "--baseline", "known").returncode == 1
 
 
+def test_fuzz_baseline_and_explain() -> None:
+    options = ("--start", SERVE + " --fault counter-unchecked", "--cases", 100, "--seed", 1, "--jobs", 1, "--no-shrink")
+    found = report("fuzz", *options, "--write-baseline", "known")
+    signature = found.json["failures"][0]["signature"]
+    assert (found.code, signature in Path("known").read_text()) == (0, True)
+    assert b"S4 (must" in call("explain", signature).stdout
+    assert b"COSE" in call("explain", "other-cose-key").stdout
+
+
 def test_apple_root_only() -> None:
     call("init", "elsewhere")
     with running(SERVE) as (port, _):
@@ -155,6 +167,29 @@ def test_apple_root_only() -> None:
         "unconfirmed"
     )
     assert (untrusted.code, str(Path(".attestcheck/root.pem").resolve()) in untrusted.notes) == (3, True)
+
+
+def test_apple_root_only_says_when_it_could_not_have_seen_the_mistake() -> None:
+    Path("typo.json").write_text('{"extends": "protocol", "operations": {"enrol": {"path": "/attest/registre"}}}')
+    with running(SERVE) as (port, _):
+        production = ("run", f"http://127.0.0.1:{port}", "--apple-root-only", "--only", "A3")
+        assert report(*production, "--profile", "typo.json").code == 3
+        assert "App ID OTHER.app" in report(*production, "--app-id", "OTHER.app").notes
+        Path(".attestcheck").rename("elsewhere")
+        run = report(*production)
+    assert "attestation/chain/test-root" in run.having("skip")
+    assert "No test root of yours was tried" in run.notes
+
+
+def test_declaring_a_profiles_gaps_lets_a_finding_hold_and_loses_no_check() -> None:
+    Path("p.json").write_text('{"extends": "protocol", "operations": {"unregister": null}}')
+    options = ("--start", SERVE, "--profile", "p.json", "--only", "F1", "--leaked-bearer", "old-secret")
+    Path("c.json5").write_bytes(b"{" + call("run", *options, "--gaps").stdout + b"}")
+    before, after = report("run", *options), report("run", *options, "--config", "c.json5")
+    assert (before.findings[0], after.findings[0]) == ("partial", "holds")
+    assert "--gaps" in before.json["findings"][0]["note"]
+    assert before.having("pass") == after.having("pass")
+    assert b'"request/bearer"' not in call("run", "--profile", "p.json", "--gaps").stdout
 
 
 def test_halves_apart_and_ipv6() -> None:

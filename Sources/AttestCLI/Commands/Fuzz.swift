@@ -43,26 +43,28 @@ extension Command {
             Console.print("wrote \(result.after) of \(result.before) scenarios to \(folder)")
             return 0
         }
-        let report = try Fuzzer(stage, options: options).run()
-        let run = report.asRun { file in
-            (["attestcheck", "replay", file] + arguments.operands
-                + arguments.repeatable(keeping: Option.target.map(\.name))).map(\.shellQuoted).joined(separator: " ")
-        }
-        var isWritten = reporting.write(terminal: TextReport(isColoured: Console.isColoured).renderFailures(run)) {
-            $0 == .json ? report.json.pretty : $0.render(run)
-        }
+        var report = try Fuzzer(stage, options: options).run()
+        var isBaselineLost = false
         if let path = arguments["--write-baseline"] {
             do {
                 try Baseline.write(report.failures.map { ($0.failure.signature, $0.failure.kind.rawValue) }, to: path) {
                     _ in false
                 }
+                for index in report.failures.indices { report.failures[index].isKnown = true }
             } catch {
                 Console.warn("\(error)")
-                isWritten = false
+                isBaselineLost = true
             }
         }
+        let run = report.asRun { file in
+            (["attestcheck", "replay", file] + arguments.operands
+                + arguments.repeatable(keeping: Option.target.map(\.name))).map(\.shellQuoted).joined(separator: " ")
+        }
+        let isWritten = reporting.write(terminal: TextReport(isColoured: Console.isColoured).renderFailures(run)) {
+            $0 == .json ? report.json.pretty : $0.render(run)
+        }
         // For a fuzzer, Ctrl-C is an ordinary way to stop.
-        return report.exitCode == 0 && !isWritten ? 2 : report.exitCode
+        return report.exitCode == 0 && (!isWritten || isBaselineLost) ? 2 : report.exitCode
     }
 }
 

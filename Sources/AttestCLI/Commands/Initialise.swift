@@ -14,9 +14,17 @@ extension Command {
         try arguments.apply(to: &config)
         let files = try Workspace.create(in: folder, startingFrom: config)
         for (name, wasKept) in files { Console.print("  \(wasKept ? "kept " : "wrote")  \(folder)/\(name)") }
-        if !arguments.options.isEmpty, files.contains(where: { $0.name == "config.json5" && $0.wasKept }) {
-            Console.warn(
-                "the config was there already, so the options changed nothing: edit \(folder)/config.json5, and run init again"
+        let stored = try Workspace(configFile: folder).config
+        var wanted = stored
+        try arguments.apply(to: &wanted)
+        guard
+            (wanted.appID, wanted.isProduction, wanted.sinkListen) == (
+                stored.appID, stored.isProduction, stored.sinkListen
+            ),
+            wanted.sinkPorts == stored.sinkPorts
+        else {
+            throw InputError(
+                "\(folder)/config.json5 is never overwritten, and says otherwise than the options: edit it, and run init again"
             )
         }
         Console.print(

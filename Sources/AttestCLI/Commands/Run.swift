@@ -1,5 +1,7 @@
 import AttestChecks
+import AttestCoding
 import AttestRunner
+import AttestScenario
 import AttestSystem
 
 extension Command {
@@ -10,11 +12,16 @@ extension Command {
             .require, Option("--slow", "also wait out the windows, and restart a started server"),
             Option("--apple-root-only", "for production: fail if any fake device or unsigned request is accepted"),
             Option("--dry-run", "print the requests of the valid flows, or of --only, and send nothing"),
+            Option("--gaps", "print, for the config, the checks that this profile cannot play, and send nothing"),
         ], operands: 0...1
     ) { arguments in
         let reporting = try Reporting(arguments)
         var (selected, deselected) = try reporting.selection(from: Catalogue.checks)
         let (options, stage) = (try arguments.runOptions(), try arguments.stage(url: arguments.operands.first))
+        guard !arguments.has("--gaps") else {
+            Console.print(declaration(of: stage.gaps(in: selected)))
+            return 0
+        }
         guard !arguments.has("--dry-run") else {
             if !arguments.has("--only") { selected = Area.plainFlows(on: stage) }
             let report = Runner(stage, options: options).run(selected)
@@ -30,6 +37,17 @@ extension Command {
         return reporting.finish(
             Runner(stage, options: options).run(selected, deselected: deselected), among: Catalogue.checks)
     }
+}
+
+private func declaration(of gaps: [(check: Check, reason: String)]) -> String {
+    let entries = gaps.flatMap { check, reason in
+        [
+            "  // \(check.rule.finding?.id ?? ""), \(check.rule.id): \(check.sentence)",
+            "  \"\(check.id)\": \(JSON.string(reason).compact.text),",
+        ]
+    }
+    let advice = "// Each of these keeps its finding partial. Declare only those that your server is safe without."
+    return ([advice, "inapplicable: {"] + entries + ["},"]).joined(separator: "\n")
 }
 
 extension Arguments {

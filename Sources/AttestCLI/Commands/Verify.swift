@@ -112,13 +112,17 @@ private struct Verification {
     private func publicKey() throws -> Bytes? {
         guard let given = arguments["--public-key"] else { return nil }
         let content = Files.exists(given) ? try Files.read(given) : given.bytes
-        let bytes =
-            try PEM.decode(content.withoutByteOrderMark.text, label: "PUBLIC KEY").first ?? PastedText.decode(content)
+        let pem = PEM.decode(content.withoutByteOrderMark.text, label: "PUBLIC KEY").first
+        let bytes = pem ?? (try? PastedText.object(in: content)) ?? []
         let key =
             PublicKey(point: bytes) ?? PublicKey(subjectPublicKeyInfo: bytes)
             ?? ObjectKind.attestation.outline(of: bytes).leaf.flatMap { PublicKey(point: $0.publicKey) }
         guard let key else {
-            throw InputError("--public-key is not a file, a 65-byte P-256 point, a PEM public key or an attestation")
+            throw InputError(
+                "--public-key: "
+                    + (Files.exists(given)
+                        ? "\(given) holds no" : "there is no file '\(given.shortened(to: 60))', nor is that a")
+                    + " 65-byte P-256 point, PEM public key or attestation")
         }
         return key.point
     }

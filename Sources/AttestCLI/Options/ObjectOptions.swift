@@ -13,6 +13,19 @@ extension Option {
     ]
 }
 
+extension PastedText {
+    /// An object by itself, or the one in JSON such as `mint` prints or a request carries.
+    static func object(in file: Bytes) throws -> Bytes {
+        guard let json = try? JSON(parsing: file.withoutByteOrderMark), json.members != nil else {
+            return try decode(file)
+        }
+        guard let text = ["attestation", "assertion", "receipt"].compactMap({ json[$0]?.string }).first else {
+            throw InputError("the input is JSON, but has no 'attestation', 'assertion' or 'receipt'")
+        }
+        return try decode(text.bytes)
+    }
+}
+
 extension Arguments {
     /// An option's base64, base64url or hex.
     func data(_ name: String) throws -> Bytes? {
@@ -44,6 +57,6 @@ extension Arguments {
         let file = try Files.read(operands.first ?? "-", limit: 4 << 20)
         // A few bytes that happen to be text are better read as a truncated object.
         if file.count < 4 { return file }
-        return try PastedText.decode(file)
+        return try PastedText.object(in: file)
     }
 }

@@ -66,16 +66,18 @@ extension Arguments {
         (config.sinkListen, config.sinkPorts) = (host, port.map { [$0, $0 + 1] } ?? config.sinkPorts)
     }
 
+    private var sendsNothing: Bool { has("--dry-run") || has("--gaps") }
+
     func target(url: String?) throws -> Target {
         var target = Target(url: try url.map(ServerURL.init), roomURL: try self["--room-url"].map(ServerURL.init))
         if let start = self["--start"] {
             guard url == nil, target.roomURL == nil else { throw usageError("give a URL or --start, not both") }
             target.launcher = ShellLauncher(start: start, stop: self["--stop"])
-            if has("--dry-run") { target.url = try ServerURL("http://server.invalid") }
+            if sendsNothing { target.url = try ServerURL("http://server.invalid") }
         } else if has("--stop") {
             throw usageError("--stop goes with --start")
         } else if url == nil, target.roomURL == nil {
-            guard has("--dry-run") else {
+            guard sendsNothing else {
                 throw usageError("give the server's URL, or --start COMMAND: nothing has a default target")
             }
             target.url = try ServerURL("http://server.invalid")
@@ -103,7 +105,7 @@ extension Arguments {
             isDry ? Console.print(text) : Console.tell(text)
         }
         return try Stage(
-            target, config: workspace.config, keys: workspace.keys(for: target), isOffline: isDry,
+            target, config: workspace.config, keys: workspace.keys(for: target), isOffline: sendsNothing,
             observer: isDry || has("--verbose") ? print : nil)
     }
 }

@@ -37,17 +37,24 @@ package struct Bench: Sendable {
         }
     }
 
+    /// The same with no connection that an earlier scenario has used, so that the result is this one's alone.
+    func playAlone(_ steps: [Step], timeout: Double? = nil, grace: Double = 0) -> Play {
+        stage.closeKeptConnections()
+        return play(steps, timeout: timeout, grace: grace)
+    }
+
     /// Plays a saved scenario as a check. A race gets several tries.
     package func replay(_ file: ScenarioFile, id: String) -> CheckResult {
         let sentence =
-            file.signature.map { "The scenario that showed \($0) no longer fails." } ?? "The scenario breaks no rule."
+            file.signature.map { "The scenario that showed \($0) must break no rule." }
+            ?? "The scenario must break no rule."
         let check = Check(id: id, rule: file.rule ?? .g1, sentence: sentence, steps: file.steps)
         if let skip = file.steps.flattened.lazy.compactMap(stage.skip).first {
             return CheckResult(check, .skip, reason: skip.reason)
         }
         if let verdict = preflight.verdict(on: check) { return verdict }
         for _ in 0..<(file.steps.contains { $0.action == .together } && file.signature != nil ? 10 : 1) {
-            let played = play(file.steps, grace: file.signature == nil ? 0 : stage.config.grace)
+            let played = playAlone(file.steps, grace: file.signature == nil ? 0 : stage.config.grace)
             if let problem = played.problem {
                 return CheckResult(check, .inconclusive, reason: stage.redacted(problem))
             }

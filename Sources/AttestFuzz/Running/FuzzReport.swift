@@ -10,7 +10,7 @@ package struct Discovery: Sendable {
     /// Nil if it is in the baseline, or could not be written.
     package let file: String?
     package let isReproducible: Bool
-    package let isKnown: Bool
+    package var isKnown: Bool
     /// Seconds into the run at which it first showed.
     package let foundAfter: Double
     package var count = 1
@@ -73,7 +73,7 @@ package struct FuzzReport: Sendable {
         let results = failures.map { found in
             let failure = found.failure
             let remark =
-                "\(failure.kind.rawValue), seen \(found.count) time\(found.count == 1 ? "" : "s"), in \(found.steps) steps"
+                "\(failure.kind.rawValue), seen \(found.count) time\(found.count == 1 ? "" : "s"), in \(found.steps) step\(found.steps == 1 ? "" : "s")"
                 + (found.isReproducible ? "" : "; it did not reproduce")
             let check = Check(id: failure.signature, rule: failure.rule, sentence: failure.rule.text.demand, steps: [])
             var result = CheckResult(

@@ -95,7 +95,7 @@ extension Fuzzer {
         -> Failure?
     {
         for _ in 0..<(steps.contains { $0.action == .together } ? tries * 2 : tries) where !Interrupt.isRequested {
-            let found = bench.play(
+            let found = bench.playAlone(
                 steps, timeout: timeout, grace: failure.isLate ? min(stage.config.grace, timeout ?? .infinity) : 0
             ).failure
             if found?.lostContact == true, !bench.isHealthy, !restore(bench) {

@@ -42,6 +42,8 @@ package final class HTTPClient: Sendable {
             return reply
         } catch NetError.closed where before > 0 && reader.received == before {
             throw StaleConnection()
+        } catch NetError.malformed(let cause) where before > 0 {
+            throw NetError.malformed("on a kept connection, which an earlier request may have spoilt, " + cause)
         }
     }
 

@@ -88,6 +88,8 @@ indirect enum Template: Sendable {
         }
     }
 
+    var isJSON: Bool { if case .text = self { false } else { true } }
+
     var expressions: [Expression] {
         switch self {
         case .text(let expression): [expression]

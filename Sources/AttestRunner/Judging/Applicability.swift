@@ -7,6 +7,8 @@ package struct Skip: Sendable {
     package let reason: String
     /// Whether it leaves a hole in its finding. A check that has nothing to test on this server does not.
     package var isGap = true
+    /// Whether an option would let it run, so that it is wrong to declare it inapplicable.
+    var needsOption = false
 
     func result(_ check: Check) -> CheckResult {
         var result = CheckResult(check, .skip, reason: reason)
@@ -24,10 +26,22 @@ extension Stage {
         if check.isSlow, !isSlowRun { return Skip(reason: "it is slow: add --slow", isGap: false) }
         if let skip = check.needs.lazy.compactMap(unmet).first(where: { !$0.isGap }) { return skip }
         if let skip = check.steps.flattened.lazy.compactMap(skip).first ?? check.needs.lazy.compactMap(unmet).first {
-            return Skip(reason: skip.reason, isGap: skip.isGap && !check.isSlow)
+            return Skip(reason: skip.reason, isGap: skip.isGap && !check.isSlow, needsOption: skip.needsOption)
         }
 
         return nil
+    }
+
+    /// The checks that the profile cannot play, and that keep a finding partial. A finding with no check to run is left out.
+    package func gaps(in checks: [Check]) -> [(check: Check, reason: String)] {
+        let skips = checks.filter { $0.rule.finding != nil && !$0.isForProduction }.map {
+            ($0, skip($0, isSlowRun: false))
+        }
+        let checked = Set(skips.filter { $1 == nil }.map { check, _ in check.rule.finding })
+        return skips.compactMap { check, skip in
+            guard let skip, skip.isGap, !skip.needsOption, checked.contains(check.rule.finding) else { return nil }
+            return (check, skip.reason)
+        }
     }
 
     private func unmet(_ need: Check.Need) -> Skip? {
@@ -36,8 +50,11 @@ extension Stage {
             isMet ? nil : Skip(reason: reason, isGap: isGap)
         }
         func secret(_ value: String?, _ what: String, _ option: String) -> Skip? {
-            unless(value != nil, "give \(option) VALUE, or \(option) none if no \(what) ever shipped")
-                ?? unless(value != "none", "no \(what) ever shipped", isGap: false)
+            guard let value else {
+                return Skip(
+                    reason: "give \(option) VALUE, or \(option) none if no \(what) ever shipped", needsOption: true)
+            }
+            return unless(value != "none", "no \(what) ever shipped", isGap: false)
         }
         switch need {
         case .slow: return nil

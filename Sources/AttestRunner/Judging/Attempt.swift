@@ -169,6 +169,16 @@ private struct Judge {
                 }
             }
         case .refused:
+            // With no control to show that the route is there, a mistyped path would pass for a refusal.
+            if !hasControls, step.action == .enrol || step.deviations.has(framing: .unsigned),
+                let reply = exchange.reply,
+                [404, 405].contains(reply.status),
+                player.profile.declaredOutcome(of: reply, to: exchange.prepared.composer.template) == nil
+            {
+                throw ending(
+                    .inconclusive, wanted,
+                    reason: "the route seems not to exist; if this is how it refuses, say so in a profile's `outcomes`")
+            }
             attempt.wasRefusal = verdict == .accepted || verdict == .unseen
             if attempt.wasRefusal { throw ending(.fail, wanted) }
             if let status = expectation.status, status != exchange.reply?.status, player.profile.isProtocol {

@@ -95,7 +95,7 @@ package struct Preflight: Sendable {
             states = states.mapValues { state in
                 guard case .absent(let cause) = state else { return state }
                 return .broken(
-                    "No route was found: \(cause). Is the URL right, path prefix included? For other routes, write a profile.",
+                    "No route was found: \(cause). Is the URL right, path prefix included? \(Self.routeHint(stage))",
                     isServersFault: false)
             }
         }
@@ -188,6 +188,11 @@ package struct Preflight: Sendable {
         return .broken(cause, isServersFault: false)
     }
 
+    private static func routeHint(_ stage: Stage) -> String {
+        stage.config.profile.isProtocol
+            ? "For other routes, write a profile." : "Compare that method and path in the profile with the server's."
+    }
+
     private static func likelyCause(_ plain: Attempt, _ area: Area, _ stage: Stage) -> String {
         guard let status = plain.lastStatus else {
             return "The server hangs or breaks the connection, or does not speak HTTP here (is it https?)."
@@ -198,6 +203,7 @@ package struct Preflight: Sendable {
                 "Give the URL that it redirects to. If a redirect is how it refuses, say so in a profile's `outcomes`."
         }
         if status < 300 { return "That is not how this operation is accepted. Is this the right server?" }
+        if status == 404 || status == 405 { return "The route seems not to exist. \(routeHint(stage))" }
         let crash = status >= 500 ? "The server crashed on it; its log should say why. " : ""
         guard plain.lastAction == .enrol else {
             return crash

@@ -71,6 +71,12 @@ package final class Runner: Sendable {
         if check.isForProduction, !options.isAppleRootOnly {
             return Skip(reason: "it is for a production deployment: add --apple-root-only", isGap: false)
         }
+        if check.isForProduction, stage.server == nil, stage.keys.rootFile == nil {
+            return Skip(
+                reason:
+                    "there is no test root here to try: run it beside the \(Workspace.defaultFolder) of your staging server"
+            )
+        }
         return stage.skip(check, isSlowRun: options.isSlow)
     }
 
@@ -84,6 +90,7 @@ package final class Runner: Sendable {
         let applicable = checks.filter { results[$0.id] == nil }
         if stage.isOffline { return checks.map { results[$0.id] ?? attempt($0, seesPushes: false).result } }
 
+        if applicable.contains(where: lacksControls) { noteWhatWasClaimed() }
         let areas = Set(applicable.filter { !lacksControls($0) }.flatMap { Area.all(in: $0.steps) })
         let needsPushes = applicable.contains { $0.steps.contains { $0.expectation?.delivery != nil } }
         let preflight = Preflight(stage, areas: areas, needsPushes: needsPushes, seed: options.seed)
@@ -100,6 +107,18 @@ package final class Runner: Sendable {
         return checks.compactMap {
             results[$0.id] ?? attempts[$0.id]?.finalResult(on: stage, blindness: preflight.blindness)
         }
+    }
+
+    /// Without controls, nothing shows that a fake device was refused for its root, and not for a mistake in the config.
+    private func noteWhatWasClaimed() {
+        note(
+            "The fake devices claimed the App ID \(stage.config.appID). If that is not the server's, it refuses them whatever roots it trusts."
+        )
+        guard stage.server == nil else { return }
+        note(
+            stage.keys.rootFile.map { "The test root that was tried is \($0)." }
+                ?? "No test root of yours was tried: there is no \(Workspace.defaultFolder) here, and no --config with keys."
+        )
     }
 
     /// A second copy of a started server, whose windows take seconds to wait out.

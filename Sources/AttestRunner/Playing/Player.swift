@@ -125,7 +125,10 @@ package final class Player {
         if stage.isOffline { return try pretend(prepared, refused: step.expectation?.verdict == .refused) }
         return try conclude(prepared, actor: step.actor) {
             let deadline = Deadline(in: timeout)
-            let isOrdinary = prepared.step.action != .connect && !prepared.mayClose
+            // A server that does not know chunks leaves them unread, and the next request would get the blame.
+            let isOrdinary =
+                prepared.step.action != .connect && !prepared.mayClose
+                && !prepared.step.deviations.has(framing: .chunked)
             let line = try stage.client.begin(
                 prepared.request.bytes, to: prepared.request.url, reusing: mayReuseConnections && isOrdinary,
                 until: deadline)

@@ -29,6 +29,9 @@ public struct FindingResult: Sendable {
         }
         if !left.isEmpty { notes.append("\(some(left.map(\.id))): not selected; run without --only and --skip") }
 
+        if gaps.contains(where: { $0.reason?.contains("profile") == true }) {
+            notes.append("`attestcheck run --gaps` lists what the profile cannot play, to declare it inapplicable")
+        }
         if own.allSatisfy({ $0.status == .skip }) {
             status = .notChecked
             notes = finding.coreRules.isEmpty ? [finding.summary] : own.first?.reason.map { [$0] } ?? []
@@ -90,7 +93,7 @@ public struct RunReport: Sendable {
             return (3, "no verdict: a must check was inconclusive")
         }
         if let short = findings.first(where: { required.contains($0.finding) && $0.status != .holds }) {
-            return (3, "no verdict: \(short.id) is required, and is \(short.status.rawValue)")
+            return (3, "\(short.id) is required, and is \(short.status.rawValue)")
         }
         if checks.contains(where: { $0.isFailure && !$0.isKnown }) {
             return (0, "only should checks failed; --strict would count them")

@@ -96,7 +96,8 @@ package final class Stage: Sendable {
                     "\(url) took the connection, but gave no complete answer within \(config.timeout) s. Is the server hung? --timeout allows longer."
                 )
             } catch NetError.tls(let cause) {
-                throw InputError("TLS to \(url) failed, so nothing was sent: \(cause).")
+                throw InputError(
+                    "TLS to \(url) failed, so nothing was sent: \(cause)\(cause.hasSuffix("?") ? "" : ".")")
             } catch {
                 // The root path is none of the protocol's. The first real request will say what is wrong.
             }
@@ -115,8 +116,10 @@ package final class Stage: Sendable {
     package func close() {
         server?.stop()
         sink?.stop()
-        client.closeKeptConnections()
+        closeKeptConnections()
     }
+
+    package func closeKeptConnections() { client.closeKeptConnections() }
 
     func url(for action: Action?) -> ServerURL? {
         action == .registerRoom || action == .connect

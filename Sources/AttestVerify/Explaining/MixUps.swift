@@ -47,30 +47,30 @@ package enum MixUps {
     private static func alternatives(clientData: Bytes?, clientDataHash: Bytes) -> [(String?, Bytes)] {
         var found: [(String?, Bytes)] = [
             (
-                "clientDataHash is hashed once more: the device hashed twice, or was given a hash as its challenge",
+                "clientDataHash is hashed once more: the device hashed twice, or was given a hash as its client data",
                 sha256(clientDataHash)
             ),
             ("the device hashed the hex text of the hash", sha256(clientDataHash.hex.bytes)),
         ]
         guard let data = clientData else { return found }
         found.append(
-            ("the challenge is not hashed: the device took it as clientDataHash itself, one hash too few", data))
-        found.append(("the device hashed the challenge with a line end after it", sha256(data + [10])))
+            ("the client data is not hashed: the device took it as clientDataHash itself, one hash too few", data))
+        found.append(("the device hashed the client data with a line end after it", sha256(data + [10])))
         if data.last?.isSpace == true {
             found.append(
-                ("the device hashed the challenge without its final line end", sha256(data.text.trimmed.bytes)))
+                ("the device hashed the client data without its final line end", sha256(data.text.trimmed.bytes)))
         }
         for encoding in TextEncoding.allCases {
             found.append(
                 (
-                    "the device hashed the challenge's \(encoding) text, not its decoded bytes",
+                    "the device hashed the client data's \(encoding) text, not its decoded bytes",
                     sha256(encoding.encode(data))
                 ))
             guard encoding != .base64url, let decoded = encoding.decode(data) else { continue }
             found.append(
-                ("the device hashed the challenge's decoded bytes (\(encoding)), not its text", sha256(decoded)))
+                ("the device hashed the client data's decoded bytes (\(encoding)), not its text", sha256(decoded)))
             found.append(
-                ("the device took the challenge's decoded bytes (\(encoding)) as clientDataHash, unhashed", decoded))
+                ("the device took the client data's decoded bytes (\(encoding)) as clientDataHash, unhashed", decoded))
         }
         return found
     }
