@@ -4,53 +4,6 @@ import AttestRules
 import AttestScenario
 import AttestSystem
 
-/// A part of the server whose plain, valid flow must work before any refusal from it means something.
-package enum Area: CaseIterable, Sendable {
-    case enrolment, requests, games, rooms, messages
-
-    static func all(in steps: [Step]) -> [Area] {
-        let steps = steps.flattened
-        return allCases.filter { area in
-            steps.contains { step in
-                switch area {
-                case .enrolment: step.action == .challenge || step.action == .enrol || step.action.isSigned
-                case .requests: step.action.isSigned
-                case .games: step.action == .publish && step.values[.credID] != nil
-                case .rooms: step.action == .registerRoom || step.action == .connect
-                case .messages: step.action == .message
-                }
-            }
-        }
-    }
-
-    /// Each plain flow, for `--dry-run`. One that another contains is left out.
-    package static func plainFlows(on stage: Stage) -> [Check] {
-        let flows = allCases.map { ($0, $0.probe(on: stage)) }.filter { _, steps in
-            steps.allSatisfy { stage.skip($0) == nil }
-        }
-        return flows.filter { area, _ in area != .enrolment || !flows.contains { $0.0 == .requests } }.map {
-            Check(id: "\($0)", rule: .g1, sentence: "", steps: $1)
-        }
-    }
-
-    /// The plain flow. Its last step is the one that a diagnosis varies.
-    func probe(on stage: Stage) -> [Step] {
-        var (register, publish) = (Step(.register, "probe"), Step(.publish, "probe", [.credID: "{game}"]))
-        (register.addresses, publish.addresses) = ([Address("{address}", in: "{game}")], [Address("{address}")])
-        let (enrol, room): (Step, ShortMap<Field, String>) = (Step(.enrol, "probe"), [.roomID: "{room}"])
-        let signed = Action.signed.first { stage.config.profile.operation(for: $0) != nil } ?? .request
-        return switch self {
-        case .enrolment: [enrol]
-        case .requests: [enrol, Step(signed, "probe", signed == .request ? [:] : [.credID: "{game}"])]
-        case .games:
-            [enrol, Step(.registerGame, "probe", [.credID: "{game}"])] + (stage.skip(register) == nil ? [register] : [])
-                + [publish]
-        case .rooms: [Step(.registerRoom, "probe", room), Step(.connect, "probe", room)]
-        case .messages: [Step(.message, "probe")]
-        }
-    }
-}
-
 /// What the plain flows showed, before any check ran.
 package struct Preflight: Sendable {
     package enum State: Sendable {

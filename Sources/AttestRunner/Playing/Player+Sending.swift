@@ -1,0 +1,123 @@
+import AttestCoding
+import AttestNet
+import AttestProfile
+import AttestScenario
+import AttestSystem
+
+// From a prepared request to its outcome.
+extension Player {
+    func send(_ prepared: Prepared, as step: Step) throws -> Exchange {
+        if stage.isOffline { return try pretend(prepared, refused: step.expectation?.verdict == .refused) }
+        return try conclude(prepared, actor: step.actor) {
+            let deadline = Deadline(in: timeout)
+            // A server that does not know chunks leaves them unread, and the next request would get the blame.
+            let isOrdinary =
+                prepared.step.action != .connect && !prepared.mayClose
+                && !prepared.step.deviations.has(framing: .chunked)
+            let line = try stage.client.begin(
+                prepared.request.bytes, to: prepared.request.url, reusing: mayReuseConnections && isOrdinary,
+                until: deadline)
+            return try reply(on: line, to: prepared, actor: step.actor, until: deadline)
+        }
+    }
+
+    /// Every request goes out but for its last byte, on a new connection; then the last bytes go together. Kept
+    /// connections would tie up a server's workers afterwards, and a crash on one would pass for a stale connection.
+    func race(_ ready: [Prepared]) throws -> [Exchange] {
+        if stage.isOffline { return try ready.enumerated().map { try pretend($1, refused: $0 > 0) } }
+        let lines = ready.map { prepared in
+            Result {
+                try stage.client.begin(
+                    prepared.request.bytes.dropLast(), to: prepared.request.url, reusing: false,
+                    until: Deadline(in: timeout))
+            }
+        }
+        let deadline = Deadline(in: timeout)
+        for (prepared, line) in zip(ready, lines) {
+            try? line.get().connection.write(prepared.request.bytes.suffix(1), until: deadline)
+        }
+        return try zip(ready, lines).map { prepared, line in
+            try conclude(prepared, actor: prepared.step.actor) {
+                try reply(
+                    on: line.get(), to: prepared, actor: prepared.step.actor, until: max(deadline, Deadline(in: 0.01)))
+            }
+        }
+    }
+
+    private func reply(on line: HTTPClient.Line, to prepared: Prepared, actor: String, until deadline: Deadline) throws
+        -> HTTPResponse
+    {
+        // A mangled request may be incomplete, and the server would rightly wait for the rest.
+        if prepared.isMangled { line.connection.finishSending() }
+        let reply = try stage.client.reply(on: line, to: prepared.request.http.method, until: deadline)
+        if prepared.step.action == .connect {
+            sockets[actor] = RoomSocket(line.connection, isUpgraded: reply.status == 101)
+        }
+        return reply
+    }
+
+    private func conclude(_ prepared: Prepared, actor: String, _ transfer: () throws -> HTTPResponse) throws -> Exchange
+    {
+        let exchange = Exchange(prepared, outcome: .crashed, stage: stage)
+        do {
+            let reply = try transfer()
+            exchange.reply = reply
+            exchange.outcome = profile.outcome(
+                of: reply, to: prepared.composer.template, isUpgrade: prepared.step.action == .connect)
+            // A proxy says 502 when the server closes on it; 501 and 505 are HTTP's own refusals of odd requests.
+            if prepared.mayClose, [501, 502, 505].contains(reply.status) { exchange.outcome = .refused }
+        } catch is HTTPClient.StaleConnection {
+            throw PlayError.staleConnection
+        } catch let failure as NetError {
+            exchange.failure = failure
+            switch failure {
+            case .closed, .malformed: if prepared.mayClose { exchange.outcome = .refused }
+            case .brokenBody(let status, _): if prepared.mayClose, status / 100 == 4 { exchange.outcome = .refused }
+            case .timedOut: if prepared.isMangled { exchange.outcome = .refused }
+            default: break
+            }
+        }
+        stage.observer?(exchange)
+        if exchange.outcome == .throttled {
+            if let seconds = exchange.reply?.retryAfter { stage.pacer.hold(for: seconds) }
+            throw PlayError.throttled(retryAfter: exchange.reply?.retryAfter)
+        }
+        try readCaptures(exchange)
+        remember(exchange)
+        return exchange
+    }
+
+    private func pretend(_ prepared: Prepared, refused: Bool) throws -> Exchange {
+        let exchange = Exchange(prepared, outcome: refused ? .refused : .accepted, stage: stage)
+        for name in prepared.composer.template.capturedNames {
+            exchange.captures[name] = (profile.isProtocol ? TextEncoding.base64url : .hex).encode(
+                cast.seed[name].bytes(32))
+        }
+        stage.observer?(exchange)
+        remember(exchange)
+        return exchange
+    }
+
+    private func readCaptures(_ exchange: Exchange) throws {
+        let keepsCookies = !profile.runSetUp.isEmpty || !profile.installSetUp.isEmpty
+        guard keepsCookies || exchange.prepared.composer.template.hasCaptures, let reply = exchange.reply else {
+            return
+        }
+        let (step, composer) = (exchange.prepared.step, exchange.prepared.composer)
+        for cookie in keepsCookies ? reply.headers.all("Set-Cookie") : [] {
+            let (name, value) = cookie.cut(at: ";").head.cut(at: "=")
+            installs[step.actor]?.session?.cookies[name.trimmed] = value?.trimmed
+        }
+        guard exchange.outcome == .accepted || (step.action == .setUp && exchange.outcome == .unclear),
+            composer.template.hasCaptures
+        else { return }
+        exchange.captures = try composer.captures(from: reply, cookies: installs[step.actor]?.session?.cookies ?? [:])
+        if step.action != .publish, !exchange.prepared.mayClose,
+            let missing = composer.template.capturedNames.first(where: { exchange.captures[$0] == nil })
+        {
+            throw PlayError.inconclusive(
+                "the reply to \(exchange.prepared.request.http.path) holds no '\(missing)' where the profile looks for it. Is this the right server? It was: \(exchange.answer)"
+            )
+        }
+    }
+}
