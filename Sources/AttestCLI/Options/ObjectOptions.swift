@@ -16,9 +16,9 @@ extension Option {
 extension PastedText {
     /// An object by itself, or the one in JSON such as `mint` prints or a request carries.
     static func object(in file: Bytes) throws -> Bytes {
-        guard let json = try? JSON(parsing: file.withoutByteOrderMark), json.members != nil else {
-            return try decode(file)
-        }
+        let content = file.withoutByteOrderMark
+        guard content.isUTF8, content.contains(123), content.contains(34) else { return try decode(file) }
+        let json = try Document(parsing: content, file: "the input is neither base64, hex nor JSON").json
         guard let text = ["attestation", "assertion", "receipt"].compactMap({ json[$0]?.string }).first else {
             throw InputError("the input is JSON, but has no 'attestation', 'assertion' or 'receipt'")
         }
