@@ -50,14 +50,15 @@ package struct Publication: Sendable {
                 publications[$0].payload == payload && publications[$0].kind == push.json?["kind"]?.string
             }
             let tiers = marked.isEmpty ? [same, unmarked, Array(matches.indices)] : [marked]
-            let waiting = tiers.compactMap { tier in
+            let waiting = tiers.map { tier in
                 let open = tier.filter { !matches[$0].pushes.contains { $0.target == push.target } }
                 return open.first { publications[$0].required.contains(push.target) }
                     ?? open.first { publications[$0].allowed.contains(push.target) }
             }
-            // A retry belongs with the push that APNs did not take.
-            let retried = same.last { matches[$0].pushes.last { $0.target == push.target }?.mayBeRetried == true }
-            matches[waiting.first ?? retried ?? tiers.compactMap(\.last)[0]].pushes.append(push)
+            // A retry belongs with the push that APNs did not take, and not with a later publish of other content.
+            let retried = tiers[0].last { matches[$0].pushes.last { $0.target == push.target }?.mayBeRetried == true }
+            let choices = [waiting[0], retried] + waiting + tiers.map(\.last)
+            matches[choices.compactMap { $0 }[0]].pushes.append(push)
         }
         return matches
     }

@@ -88,7 +88,14 @@ import Testing
         #expect(results.filter { $0.status != .pass }.map(\.description) == [])
     }
 
-    /// Each regression is named for the fault that it shows.
+    /// The lenient server pushes after it answers, and again after an error. A retry races the next step, hence the rounds.
+    @Test(arguments: ["retry-after-refused-replay", "retry-during-next-publish"])
+    func aRetriedPushIsNotChargedToAnotherPublish(_ name: String) throws {
+        let paths = Array(repeating: "\(projectRoot)/Corpus/regressions/\(name).json", count: 5)
+        #expect(try replay(paths, on: reference(lenient: true)).filter { $0.status != .pass }.map(\.description) == [])
+    }
+
+    /// Each regression of a fault is named for it.
     @Test(arguments: Fault.all.filter(\.isFuzzOnly).map(\.name)) func aRegressionFailsUnderItsFaultAlone(_ name: String)
         throws
     {
