@@ -68,7 +68,7 @@ fuzz-parsers: packages
 		--sanitize=fuzzer -Xswiftc -sanitize=fuzzer,address -Xswiftc -DFUZZING
 	for parser in $$(ls .build-fuzz/corpus); do \
 		PARSER=$$parser SWIFT_BACKTRACE=enable=no .build-fuzz/release/ParserFuzzer .build-fuzz/corpus/$$parser \
-			-max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 -artifact_prefix=.build-fuzz/$$parser- || exit 1; \
+			-max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 -print_final_stats=1 -artifact_prefix=.build-fuzz/$$parser- || exit 1; \
 	done
 
 install: build

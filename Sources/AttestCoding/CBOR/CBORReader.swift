@@ -34,6 +34,11 @@ package struct CBORReader {
         itemCount += 1
         guard itemCount <= Self.maximumItems else { throw .tooManyItems }
         guard let initial = rest.first else { throw .truncated }
+        // libcbor 0.8 takes the one-byte tags from 6 to 20 for errors.
+        if (0xc6...0xd4).contains(initial) {
+            rest = rest.dropFirst()
+            return .tagged(UInt64(initial & 31), try item(depth: depth + 1))
+        }
         let token = rest.withUnsafeBufferPointer { shim_next_token($0.baseAddress, $0.count) }
         if token.malformed || initial == 0xff { throw .malformed }
         guard !token.truncated, (1...rest.count).contains(token.read) else { throw .truncated }

@@ -27,7 +27,7 @@ extension Dice {
         case 1: .negative(next() >> below(64))
         case 2: .bytes(bytes(pick([0, 23, 24, 255, 256])))
         case 3: .text(string())
-        case 4: .tagged(UInt64(within(24...1000)), cbor(depth: depth + 1))
+        case 4: .tagged(UInt64(chance(50) ? below(24) : below(1000)), cbor(depth: depth + 1))
         case 5: .array((0..<below(4)).map { _ in cbor(depth: depth + 1) })
         default: .map((0..<below(4)).map { _ in CBOR.Entry(cbor(depth: 4), cbor(depth: depth + 1)) })
         }
