@@ -12,7 +12,7 @@ import Foundation
 
 /// The libFuzzer targets: one for each parser that this project wrote. `PARSER` in the environment picks one.
 enum Parser: String, CaseIterable {
-    case json, cbor, asn1, text, http, websocket, profile, scenario, object
+    case json, cbor, asn1, text, term, http, websocket, profile, scenario, object
 
     static let chosen = Parser(rawValue: ProcessInfo.processInfo.environment["PARSER"] ?? "")
 
@@ -38,7 +38,12 @@ enum Parser: String, CaseIterable {
                 CivilTime.seconds(iso8601: input.text), CivilTime.seconds(httpDate: input.text), input.text.inertLines,
                 Glob(input.text).matches("room/connect/stale")
             )
-            _ = ((try? Edit(input.text))?.apply(to: input), try? Deviation(scenarioText: input.text))
+        case .term:
+            _ = (try? Edit(input.text))?.apply(to: input)
+            // An unknown name is compared with every known one, which would take most of the time.
+            for name in ["edit:mac", "type:kind", "padded", "x5c", "category"] {
+                _ = try? Deviation(scenarioText: "\(name)=\(input.text)")
+            }
             _ = Cast(seed: VectorMaker.goldenCast.seed, prefix: "").expand(input.text)
         case .http:
             _ = try? ByteReader(input).response(to: "GET", until: .never)
@@ -81,8 +86,9 @@ enum Parser: String, CaseIterable {
         case .text:
             [
                 device.authority.rootPEM, objects[2].base64, "https://[::1]:8/a", "2026-01-01T00:00:00.5+01:00",
-                "Mon, 12 Oct 2026 06:20:12 GMT", "edit:mac=overwrite:1:ff", "{a}{b^}{c*3}",
+                "Mon, 12 Oct 2026 06:20:12 GMT",
             ].map(\.bytes)
+        case .term: ["overwrite:1:ff", "{a}{b^}{c*3}", "leaf,root", "[7]"].map(\.bytes)
         case .http:
             [
                 request.serialized(), request.serialized(chunked: true), HTTPResponse(200, json: [:]).serialized(),
