@@ -12,7 +12,6 @@ package struct ShortMap<Key: Equatable, Value>: ExpressibleByDictionaryLiteral {
     }
 
     @inlinable package var keys: [Key] { entries.map { $0.key } }
-    @inlinable package var isEmpty: Bool { entries.isEmpty }
 
     @inlinable package subscript(key: Key) -> Value? {
         get { position(of: key).map { entries[$0].value } }

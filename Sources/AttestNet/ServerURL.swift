@@ -43,9 +43,12 @@ package struct ServerURL: Hashable, Sendable, CustomStringConvertible {
         return UInt16(port).flatMap { $0 > 0 ? (host, Int($0)) : nil }
     }
 
+    /// A host as it stands in a URL: an IPv6 address gets brackets.
+    package static func bracketed(_ host: String) -> String { host.utf8.contains(58) ? "[\(host)]" : host }
+
     /// The value of a `Host` header.
     package var authority: String {
-        (host.utf8.contains(58) ? "[\(host)]" : host) + (port == (isSecure ? 443 : 80) ? "" : ":\(port)")
+        Self.bracketed(host) + (port == (isSecure ? 443 : 80) ? "" : ":\(port)")
     }
 
     package var description: String { (isSecure ? "https://" : "http://") + authority + prefix }

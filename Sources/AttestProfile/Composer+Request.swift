@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestCrypto
+import AttestMint
 import AttestNet
 import AttestScenario
 
@@ -87,7 +88,7 @@ extension Composer {
             }
             body = deviations.has(framing: .respaced) ? json.reordered { $0.reversed() }.pretty : json.compact
         }
-        if let size = deviations.number(.padded).map({ min($0, 1 << 20) }), size > body.count {
+        if let size = deviations.number(.padded).map({ min($0, Edit.maximumSize) }), size > body.count {
             body.insert(contentsOf: Bytes(repeating: 32, count: size - body.count), at: min(1, body.count))
         }
         return body

@@ -30,7 +30,7 @@ package final class Composer {
         package init(url: ServerURL) { self.url = url }
     }
 
-    package let profile: Profile
+    let profile: Profile
     package let template: RequestTemplate
     let action: Action?
     let inputs: Inputs

@@ -128,20 +128,17 @@ private struct Walk {
         for (name, value) in template.query + template.form where try alone(value).usage.carried.contains("mac") {
             usage.macParameter = name
         }
-        let proof = profile.proof(for: action)
+        let headers = template.headers + profile.headers + (profile.proof(for: action)?.headers ?? [])
         let loginCaptures = (profile.runSetUp + profile.installSetUp).flatMap(\.capturedNames)
-        for (name, value) in template.headers + profile.headers + (proof?.headers ?? []) {
+        for (name, value) in headers {
             let walk = try alone(value)
             if !walk.variables.isEmpty || !walk.usage.carried.isDisjoint(with: loginCaptures) {
                 secretHeaders.insert(name.lowercased())
             }
         }
-        let texts =
-            (template.headers + profile.headers + (proof?.headers ?? [])).map(\.value)
-            + [template.body].compactMap { $0?.isJSON == true ? $0 : nil }
-        try texts.flatMap(\.expressions).forEach(requireEncoded)
-        let outside = (template.query + template.headers + profile.headers + (proof?.headers ?? [])).flatMap(
-            \.value.expressions)
+        try headers.flatMap(\.value.expressions).forEach(requireEncoded)
+        if let body = template.body, body.isJSON { try body.expressions.forEach(requireEncoded) }
+        let outside = (template.query + headers).flatMap(\.value.expressions)
         for expression in outside + [.name("path")] { try follow(expression, into: \.carried, trail: []) }
         if template.body != nil || !template.form.isEmpty {
             try follow(.name("body"), into: \.carried, trail: [])

@@ -45,7 +45,7 @@ extension Command {
         }
         Interrupt.watch()
         let server = try ReferenceServer(settings)
-        let host = settings.host.contains(":") ? "[\(settings.host)]" : settings.host
+        let host = ServerURL.bracketed(settings.host)
         Console.print(
             "listening on http\(folder == nil ? "" : "s")://\(host):\(server.port)"
                 + (faults.isEmpty ? "" : ", with faults: " + faults.map(\.name).sorted().joined(separator: ", ")))

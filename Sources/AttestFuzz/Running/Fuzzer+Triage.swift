@@ -30,9 +30,7 @@ extension Fuzzer {
             }
             let entry = options.baseline.entries.first(where: failure.repeats)
             let isSame: (Discovery) -> Bool = { found in
-                guard found.failure.rule == failure.rule, found.failure.cause == failure.cause,
-                    found.failure.family == failure.family
-                else { return false }
+                guard found.failure.family == failure.family else { return false }
                 return failure.repeats(Glob(found.failure.signature))
                     || (found.isKnown && entry.map(found.failure.repeats) == true)
             }

@@ -32,11 +32,7 @@ package struct Headers: Sendable, ExpressibleByDictionaryLiteral {
 
     /// Whether a comma-separated header holds this lower-case word.
     package func lists(_ word: String, in name: String) -> Bool {
-        fields.contains { field in
-            Self.same(field.name, name)
-                && field.value.utf8.contains { $0 | 32 == word.utf8.first }
-                && field.value.bytes.split { $0 == 44 || $0.isSpace }.contains { Self.same($0.text, word) }
-        }
+        all(name).contains { $0.bytes.split { $0 == 44 || $0.isSpace }.contains { Self.same($0.text, word) } }
     }
 
     private static func same(_ left: String, _ right: String) -> Bool {

@@ -108,7 +108,7 @@ extension Stage {
         guard let usage = profile.usage(of: step.action) else {
             return Skip(reason: "the profile has no '\(step.action)' operation")
         }
-        guard url != nil || url(for: step.action) != nil else { return Skip(reason: "only --room-url was given") }
+        guard url(for: step.action) != nil else { return Skip(reason: "only --room-url was given") }
         if step.deviations.has(.systemRoot), server == nil, !isOffline {
             return Skip(reason: "only --start can put a decoy among a server's system roots", isGap: false)
         }

@@ -53,11 +53,13 @@ package final class Exchange {
         (self.prepared, self.outcome, self.stage) = (prepared, outcome, stage)
     }
 
-    /// Secrets are hidden before the cut, so that no half of one is left.
-    private func excerpt(_ text: String, _ width: Int) -> String {
+    private func redacted(_ text: String) -> String {
         let logins = stage.config.profile.installSetUp.flatMap(\.capturedNames).compactMap(prepared.composer.sent)
-        return stage.redacted(text, alsoHiding: logins).shortened(to: width)
+        return stage.redacted(text, alsoHiding: logins)
     }
+
+    /// Secrets are hidden before the cut, so that no half of one is left.
+    private func excerpt(_ text: String, _ width: Int) -> String { redacted(text).shortened(to: width) }
 
     package func value(_ field: Field) -> Bytes? { prepared.composer.sent(field.rawValue) }
 
@@ -101,9 +103,7 @@ package final class Exchange {
         var output = lines(requestLine, http.headers, http.body, mark: "> ")
         if prepared.isMangled {
             // A secret that the edit has touched could not be found again.
-            let holdsSecret = http.headers.fields.contains {
-                isSecret($0.name) || excerpt($0.value, .max - 1) != $0.value
-            }
+            let holdsSecret = http.headers.fields.contains { isSecret($0.name) || redacted($0.value) != $0.value }
             output.append("  as sent: " + (holdsSecret ? "<hidden>" : shown(prepared.request.bytes)))
         }
         if let minted = prepared.minted {

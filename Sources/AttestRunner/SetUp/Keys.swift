@@ -1,6 +1,7 @@
 import AttestCoding
 import AttestCrypto
 import AttestMint
+import AttestNet
 import AttestSystem
 
 /// The secrets that the runner and the server under test share.
@@ -61,7 +62,7 @@ package struct Keys: Sendable {
         ]
         let host = config.sinkHost ?? (["0.0.0.0", "::"].contains(config.sinkListen) ? "127.0.0.1" : config.sinkListen)
         for (name, port) in zip(["APNS_SANDBOX_URL", "APNS_PRODUCTION_URL"], sinkPorts ?? []) {
-            settings[name] = "http://\(host.contains(":") ? "[\(host)]" : host):\(port)"
+            settings[name] = "http://\(ServerURL.bracketed(host)):\(port)"
         }
         if !config.allowedCategories.isEmpty {
             settings["APP_ATTEST_ALLOWED_CATEGORIES"] = config.allowedCategories.map(String.init).joined(separator: ",")
