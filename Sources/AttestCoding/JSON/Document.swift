@@ -73,7 +73,10 @@ package struct Document: Sendable {
     }
 
     package func int(in range: ClosedRange<Int>) throws -> Int {
-        guard let value = json.int, range.contains(value) else {
+        var whole = json.int
+        // `6e4` and `30.0` are whole numbers too.
+        if whole == nil, case .number(let text) = json { whole = Double(text).flatMap { Int(exactly: $0) } }
+        guard let value = whole, range.contains(value) else {
             throw error(
                 "expected a whole number from \(range.lowerBound)\(range.upperBound == .max ? " up" : " to \(range.upperBound)")"
             )

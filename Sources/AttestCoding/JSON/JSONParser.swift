@@ -11,45 +11,34 @@ extension JSON {
 }
 
 /// Foundation's decoder forgets the order of keys and accepts invalid JSON, so it can neither sign nor judge.
-private struct JSONParser {
+struct JSONParser {
     let bytes: Bytes
     let json5: Bool
     var index = 0
 
-    private var next: UInt8? { index < bytes.count ? bytes[index] : nil }
+    var next: UInt8? { index < bytes.count ? bytes[index] : nil }
 
     func error(_ message: String) -> InputError {
         let line = bytes.prefix(index).count { $0 == 10 } + 1
         return InputError("line \(line): \(index < bytes.count ? message : "the text ends too early")")
     }
 
-    private mutating func take(_ word: String) -> Bool {
+    mutating func take(_ word: String) -> Bool {
         guard bytes[index...].starts(with: word.utf8) else { return false }
         index += word.utf8.count
         return true
     }
 
-    private mutating func take(while matches: (UInt8) -> Bool) -> ArraySlice<UInt8> {
+    mutating func take(while matches: (UInt8) -> Bool) -> ArraySlice<UInt8> {
         let start = index
         while let byte = next, matches(byte) { index += 1 }
         return bytes[start..<index]
     }
 
     mutating func skipSpace() throws {
-        while true {
+        repeat {
             _ = take { $0.isOne(of: " \t\r\n") }
-            guard json5 else { return }
-            if take("//") {
-                _ = take { $0 != 10 && $0 != 13 }
-            } else if take("/*") {
-                while !take("*/") {
-                    guard next != nil else { throw error("a comment is not closed") }
-                    index += 1
-                }
-            } else if !take("\u{a0}") {
-                return
-            }
-        }
+        } while try json5 && skipJSON5Space()
     }
 
     mutating func value(depth: Int) throws -> JSON {
@@ -61,7 +50,7 @@ private struct JSONParser {
         if take("true") { return .bool(true) }
         if take("false") { return .bool(false) }
         if take("null") { return .null }
-        return try number()
+        return json5 ? try json5Number() : try number()
     }
 
     private mutating func list<Item>(until end: String, _ item: (inout JSONParser) throws -> Item) throws -> [Item] {
@@ -81,8 +70,8 @@ private struct JSONParser {
         if next == 34 || (json5 && next == 39) {
             key = try string()
         } else {
-            key = take { $0.isAlphanumeric || $0.isOne(of: "_$") }.text
-            guard json5, !key.isEmpty else { throw error("expected a key\(hint)") }
+            key = json5 ? try unquotedKey() : ""
+            guard !key.isEmpty else { throw error("expected a key\(hint)") }
         }
         try skipSpace()
         guard take(":") else {
@@ -91,7 +80,7 @@ private struct JSONParser {
         return JSON.Member(key, try value(depth: depth))
     }
 
-    private var hint: String {
+    var hint: String {
         if next == 35 { return " (a comment starts with //)" }
         return bytes[index...].starts(with: [0xe2, 0x80]) ? " (use straight quotes)" : ""
     }
@@ -116,7 +105,7 @@ private struct JSONParser {
         index += 1
         var output = Bytes()
         while true {
-            output += take { $0 != quote && $0 != 92 && $0 >= 32 }
+            output += take { [json5] in $0 != quote && $0 != 92 && ($0 >= 32 || (json5 && !$0.isOne(of: "\r\n"))) }
             guard let byte = next, byte >= 32 else { throw error("a string is not closed on its line") }
             index += 1
             if byte == quote { break }
@@ -132,16 +121,16 @@ private struct JSONParser {
             while take("\\u") { units.append(try codeUnit()) }
             return String(decoding: units, as: UTF16.self).bytes
         }
-        if json5, take("\r\n") || take("\n") { return [] }
-        if json5, take("'") { return [39] }
+
         guard let byte = next, let position = #""\/bfnrt"#.bytes.firstIndex(of: byte) else {
+            if json5 { return try json5Escape() }
             throw error("unknown escape after a backslash")
         }
         index += 1
         return [[34, 92, 47, 8, 12, 10, 13, 9][position]]
     }
 
-    private mutating func codeUnit() throws -> UInt16 {
+    mutating func codeUnit() throws -> UInt16 {
         guard let pair = TextEncoding.hex.decode(Array(bytes[index...].prefix(4))), pair.count == 2 else {
             throw error("\\u needs four hex digits")
         }

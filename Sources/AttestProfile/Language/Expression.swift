@@ -84,6 +84,8 @@ indirect enum Template: Sendable {
             self =
                 try document["$each"].map { .each(try Template($0)) }
                 ?? .object(try document.members().map { ($0.key, try Template($0.value)) })
+        case .number(let text) where text.hasSuffix("Infinity") || text.hasSuffix("NaN"):
+            throw document.error("JSON has no \(text), so no request can carry it")
         default: self = .constant(document.json)
         }
     }
