@@ -32,7 +32,8 @@ extension Command {
 
             A server that trusts this root accepts fake devices. It must never be production.
 
-            1. Give your test server the settings in \(folder)/server.env. Above all it must trust
+            1. Give your test server the settings in \(folder): server.sh is for a shell, server.env for
+               `node --env-file` and wrangler, and compose.env for compose. Above all it must trust
                \(Files.absolute(folder))/root.pem in place of Apple's root.
             2. If its routes are not the built-in protocol's, describe them in \(folder)/profile.json5.
             3. attestcheck run http://127.0.0.1:8787\(folder == Workspace.defaultFolder ? "" : " --config " + folder.shellQuoted) --leaked-bearer none

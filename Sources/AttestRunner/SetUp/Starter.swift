@@ -5,7 +5,7 @@ enum Starter {
     static func config(_ config: Config, sinkPorts: [Int]) -> String {
         func quoted(_ text: String) -> String { JSON.string(text).compact.text }
         return """
-            // attestcheck's view of your server. After a change, run `attestcheck init` to refresh server.env.
+            // attestcheck's view of your server. After a change, run `attestcheck init` to refresh the server's settings.
             {
               version: 1,
               teamID: \(quoted(config.teamID)),

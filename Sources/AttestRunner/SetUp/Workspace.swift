@@ -2,7 +2,6 @@ import AttestCoding
 import AttestMint
 import AttestNet
 import AttestSystem
-import Foundation
 
 /// The folder that `init` makes: a config, a profile, private keys, and the server's settings.
 package struct Workspace: Sendable {
@@ -58,7 +57,9 @@ package struct Workspace: Sendable {
             try write("root.pem") { keys.authority.rootPEM }
             try write("receipt-root.pem") { keys.authority.receiptRootPEM }
             try write("tls-ca.pem") { TLSAuthority(keys.authority).root.pem }
-            try write("server.env", secret: true) { Dotenv.text(try workspace.serverSettings()) }
+            for file in SettingsFile.allCases {
+                try write(file.rawValue, secret: true) { file.text(of: try workspace.serverSettings()) }
+            }
             return files
         }
     }
@@ -70,17 +71,5 @@ package struct Workspace: Sendable {
         return try requiredKeys().settings(config, sinkPorts: config.sinkPorts).merging(paths) { $1 }.merging([
             "PORT": "8787"
         ]) { $1 }
-    }
-}
-
-/// Settings as a dotenv file, one to a line, in the quoting that wrangler, compose, Node and a shell all read.
-enum Dotenv {
-    static func text(_ settings: [String: String]) -> String {
-        let lines = settings.sorted { $0.key < $1.key }.map { name, value in
-            value.contains("\n")
-                ? "\(name)=\"\(value.replacingOccurrences(of: "\n", with: "\\n"))\"" : "\(name)=\(value.shellQuoted)"
-        }
-        return (["# For a test server only. `attestcheck init` writes this file again from config.json5."] + lines)
-            .joined(separator: "\n") + "\n"
     }
 }

@@ -1,0 +1,36 @@
+import AttestCoding
+import Foundation
+
+/// The files in which `init` gives a server its settings. No one way of quoting suits all their readers.
+enum SettingsFile: String, CaseIterable {
+    /// For `node --env-file`, wrangler and dotenv libraries.
+    case dotenv = "server.env"
+    /// For a shell's `.` command.
+    case shell = "server.sh"
+    /// For compose's `env_file`.
+    case compose = "compose.env"
+
+    func text(of settings: [String: String]) -> String {
+        let heading = "# For a test server only. `attestcheck init` writes this file again from config.json5."
+        let lines = settings.sorted { $0.key < $1.key }.map { name, value in
+            switch self {
+            case .dotenv: "\(name)=\(Self.dotenvQuoted(value))"
+            case .shell: "export \(name)=\(value.shellQuoted)"
+            case .compose: "\(name)=\(Self.composeQuoted(value))"
+            }
+        }
+        return ([heading] + lines).map { $0 + "\n" }.joined()
+    }
+
+    /// These readers cannot escape a quote, so a value gets quotes of a kind that it does not hold.
+    private static func dotenvQuoted(_ value: String) -> String {
+        if value.contains("\n") { return "\"\(value.replacingOccurrences(of: "\n", with: "\\n"))\"" }
+        guard value.contains("'") else { return value.shellQuoted }
+        return value.contains("\"") || value.contains("\\") ? "`\(value)`" : "\"\(value)\""
+    }
+
+    private static func composeQuoted(_ value: String) -> String {
+        let escapes: [Character: String] = ["\\": "\\\\", "\"": "\\\"", "$": "$$", "\n": "\\n"]
+        return "\"" + value.map { escapes[$0] ?? String($0) }.joined() + "\""
+    }
+}
