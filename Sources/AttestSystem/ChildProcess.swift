@@ -8,14 +8,17 @@ package final class ChildProcess: Sendable {
         var output = Bytes()
         /// The end of both outputs, for error messages.
         var log = Bytes()
+        /// The end of standard error alone.
+        var errors = Bytes()
         var openPipes = 2
         var exitCode: Int32?
     }
 
     package static let maximumOutput = 1 << 20
-    private static let groups = Locked(Set<pid_t>())
+    /// The groups that are still to be ended, each with whether `killAll` ends it.
+    private static let groups = Locked([pid_t: Bool]())
 
-    private let pid: pid_t
+    let pid: pid_t
     private let input: Locked<Int32>
     private let state = Locked(State())
 
@@ -25,7 +28,7 @@ package final class ChildProcess: Sendable {
         // One at a time, so that no child inherits another's pipes.
         let (pid, pipes) = try Self.groups.with { groups in
             let started = try Self.spawn(arguments, variables)
-            groups.insert(started.pid)
+            groups[started.pid] = true
             return started
         }
         (self.pid, input) = (pid, Locked(pipes[0]))
@@ -53,6 +56,9 @@ package final class ChildProcess: Sendable {
 
     /// The last few kilobytes that the command printed.
     package var log: String { state.with { $0.log }.text.trimmed }
+
+    /// The same for standard error alone.
+    package var errors: String { state.with { $0.errors }.text.trimmed }
 
     /// Returns false if the command has not taken the bytes by the deadline.
     package func send(_ bytes: Bytes, until deadline: Deadline) -> Bool {
@@ -95,19 +101,27 @@ package final class ChildProcess: Sendable {
 
     /// Ends the whole group: with SIGKILL, after SIGTERM and up to two seconds if `gracefully`.
     package func end(gracefully: Bool) {
-        guard Self.groups.current.contains(pid) else { return }
+        guard Self.groups.current[pid] != nil else { return }
         if gracefully {
             kill(-pid, SIGTERM)
             state.wait(until: Deadline(in: 2)) { $0.exitCode != nil && $0.openPipes == 0 }
         }
         kill(-pid, SIGKILL)
-        Self.groups.with { _ = $0.remove(pid) }
+        Self.groups.with { $0[pid] = nil }
         closeInput()
         state.wait(until: Deadline(in: 1)) { $0.exitCode != nil && $0.openPipes == 0 }
     }
 
-    static func killAll(but spared: [ChildProcess]) {
-        for group in groups.current.subtracting(spared.map(\.pid)) { kill(-group, SIGKILL) }
+    static func killAll() {
+        for (group, isIncluded) in groups.current where isIncluded { kill(-group, SIGKILL) }
+    }
+
+    func exemptFromKillAll() { Self.groups.with { $0[pid] = false } }
+
+    /// Closes the command's input, and leaves it running.
+    func disown() {
+        Self.groups.with { $0[pid] = nil }
+        closeInput()
     }
 
     private static func collect(_ descriptor: Int32, isOutput: Bool, into state: Locked<State>) {
@@ -117,6 +131,7 @@ package final class ChildProcess: Sendable {
             state.with {
                 if isOutput, $0.output.count < maximumOutput { $0.output += chunk }
                 $0.log = Array(($0.log + chunk).suffix(4000))
+                if !isOutput { $0.errors = Array(($0.errors + chunk).suffix(4000)) }
             }
         }
         close(descriptor)

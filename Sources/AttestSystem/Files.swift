@@ -124,34 +124,3 @@ package enum Files {
         return try body()
     }
 }
-
-/// A private folder that is removed with this object.
-package final class TemporaryFolder: Sendable {
-    private static let existing = Locked(Set<String>())
-    package let path: String
-
-    package init() throws {
-        path = FileManager.default.temporaryDirectory.path + "/attestcheck-" + UUID().uuidString.prefix(13)
-        Self.existing.with { [path] in _ = $0.insert(path) }
-        guard mkdir(path, 0o700) == 0 else { throw InputError("cannot make the folder \(path): \(lastSystemError())") }
-    }
-
-    deinit { remove() }
-
-    package func remove() {
-        try? FileManager.default.removeItem(atPath: path)
-        Self.existing.with { _ = $0.remove(path) }
-    }
-
-    static var paths: [String] { Array(existing.current) }
-
-    static func removeAll() {
-        for path in existing.current { try? FileManager.default.removeItem(atPath: path) }
-    }
-
-    /// Writes a file into the folder, and returns its path.
-    package func file(_ name: String, _ content: String) throws -> String {
-        try Files.write(content.bytes, to: "\(path)/\(name)")
-        return "\(path)/\(name)"
-    }
-}

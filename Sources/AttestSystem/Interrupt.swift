@@ -1,28 +1,30 @@
 import Foundation
 
-/// Ctrl-C and SIGTERM. The first asks the work to wind up and keep its results; a second ends the process at once.
+/// Ctrl-C, SIGTERM and SIGHUP. The first asks the work to wind up. A second ends every wait and every child process.
+/// Either way the results so far are reported.
 package enum Interrupt {
     package static let exitCode: Int32 = 130
+    /// After a second signal, the process ends within this time, whatever it is doing.
+    private static let secondsToReport = 5.0
+
     static let requested = Locked(false)
+    private static let hurried = Locked(false)
     private static let sources = Locked<[any DispatchSourceSignal]>([])
 
-    private static let lastCommands = Locked<[UUID: (command: String, environment: [String: String])]>([:])
-
-    /// Has a second interrupt start this command, and leave it running. Returns a way to call that off.
-    package static func onAbort(start command: String, environment: [String: String]) -> @Sendable () -> Void {
-        let key = UUID()
-        lastCommands.with { $0[key] = (command, environment) }
-        return { lastCommands.with { $0[key] = nil } }
-    }
-
     package static var isRequested: Bool { requested.current }
+    package static var isHurried: Bool { hurried.current }
 
     package static func watch() {
         for number in [SIGINT, SIGTERM, SIGHUP] {
-            signal(number) { _ in }
+            let previous = signal(number) { _ in }
+            // `nohup` has asked that a hang-up be ignored.
+            if number == SIGHUP, unsafeBitCast(previous, to: Int.self) == unsafeBitCast(SIG_IGN, to: Int.self) {
+                signal(number, SIG_IGN)
+                continue
+            }
             let source = DispatchSource.makeSignalSource(signal: number, queue: .global())
             source.setEventHandler { @Sendable in
-                if isRequested { abort() }
+                if isRequested { hurry() }
                 requested.with { $0 = true }
             }
             source.resume()
@@ -30,16 +32,13 @@ package enum Interrupt {
         }
     }
 
-    private static func abort() {
-        // A last command may need the temporary folders, so its shell removes them.
-        let script = #"exec >/dev/null 2>&1; sh -c "$1"; shift; rm -rf -- "$@""#
-        let started = lastCommands.current.values.compactMap {
-            try? ChildProcess(
-                ["/bin/sh", "-c", script, "sh", $0.command] + TemporaryFolder.paths, environment: $0.environment)
+    private static func hurry() {
+        hurried.with { $0 = true }
+        ChildProcess.killAll()
+        DispatchQueue.global().asyncAfter(deadline: .now() + secondsToReport) {
+            TemporaryFolder.removeAll()
+            _exit(exitCode)
         }
-        ChildProcess.killAll(but: started)
-        if started.isEmpty { TemporaryFolder.removeAll() }
-        withExtendedLifetime(started) { _exit(exitCode) }
     }
 
     /// Makes a write to a closed pipe or socket an error, and no longer the end of the process.

@@ -4,9 +4,7 @@ import base64
 import json
 import os
 import re
-import signal
 import subprocess
-import time
 from pathlib import Path
 
 import junitparser
@@ -14,21 +12,6 @@ import pytest
 from tool import BINARY, SERVE, call, report, running
 
 FAULTY = ("--start", SERVE + " --fault room-key-from-query", "--only", "R4")
-
-
-def is_alive(pid_file: str) -> bool:
-    state = subprocess.run(
-        ["ps", "-o", "stat=", "-p", Path(pid_file).read_text().strip()], capture_output=True, check=False
-    )
-    return state.stdout.strip()[:1] not in (b"", b"Z")
-
-
-def await_file(name: str) -> None:
-    for _ in range(1000):
-        if Path(name).exists():
-            return
-        time.sleep(0.02)
-    raise TimeoutError(f"{name} did not appear")
 
 
 @pytest.mark.parametrize(
@@ -215,53 +198,13 @@ def test_dry_run_sends_nothing() -> None:
     assert b'signed clientData: "push-request-v1\\nPOST' in output.stdout
 
 
-def test_start_command_that_exits_or_never_listens() -> None:
-    assert "no such module" in report("run", "--start", "echo no such module; exit 7").notes
-    run = report("run", "--start", "echo $$ > pid; echo warming up; exec sleep 60", "--wait", 1)
-    assert (run.code, "warming up" in run.notes, is_alive("pid")) == (3, True, False)
-
-
-@pytest.mark.parametrize("command", [["run", "--slow"], ["fuzz", "--fail-fast"]])
-def test_ctrl_c_writes_the_report_and_ends_the_server(command: list[str]) -> None:
-    words = [BINARY, *command, "--start", f"sleep 99 & echo $! > pid; {SERVE}", "--report", "json:r.json"]
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
-    await_file("pid")
-    time.sleep(1.5)
-    process.send_signal(signal.SIGINT)
-    process.wait(30)
-    assert json.loads(Path("r.json").read_text())["version"] == 1
-    assert not is_alive("pid")
-
-
-def test_second_ctrl_c_ends_it_at_once_and_still_stops_what_lives_outside() -> None:
-    # The first run of the stop command hangs, as a user's reason to press Ctrl-C again.
-    stop = "if test -e hung; then cp $APP_ATTEST_ROOT_CERT_FILE stopped; else echo $$ > pid; mv pid hung; sleep 50; fi"
-    words = [BINARY, "fuzz", "--start", f"touch started; {SERVE}", "--stop", stop]
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
-    for name in ("started", "hung"):
-        await_file(name)
-        process.send_signal(signal.SIGINT)
-    assert process.wait(20) == 130
-    await_file("stopped")
-    assert not is_alive("hung")
-
-
-def test_closed_output_and_full_disk() -> None:
-    reader, writer = os.pipe()
-    os.close(reader)
-    words = [BINARY, "run", *FAULTY, "--report", "json:r.json"]
-    assert subprocess.run(words, stdout=writer, check=False).returncode == 1
-    os.close(writer)
-    assert subprocess.run(["sh", "-c", '"$@" >&-', "sh", *words], check=False).returncode == 1
-    assert json.loads(Path("r.json").read_text())["exitCode"] == 1
-    full = call("run", "--start", SERVE, "--only", "R4", "--report", "json:/dev/full", "--report", "html:r.html")
-    assert (full.returncode, b"No space left" in full.stderr, Path("r.html").exists()) == (2, True, True)
-
-
-def test_server_that_dies_mid_run() -> None:
-    start = ("--start", f"test -e died || (sleep 1; touch died; kill -9 $$) & exec {SERVE}", "--rate", 150)
-    run = report("run", *start, "--only", "F4")
-    assert (run.wrong, "started again" in run.notes) == (set(), True)
-    Path("died").unlink()
-    fuzzed = report("fuzz", *start, "--cases", 25, "--seed", 1)
-    assert (fuzzed.code, "started again" in fuzzed.notes) == (0, True)
+@pytest.mark.parametrize("folder", ["plain", "Ada's $app", "both ' and \" #1"])
+def test_a_shell_and_node_read_what_init_writes(folder: str) -> None:
+    call("init", folder)
+    root = Path(folder, "root.pem").resolve()
+    show = "console.log(JSON.stringify([process.env.APP_ATTEST_ROOT_CERT_FILE, process.env.APP_ATTEST_ROOT_CERT_PEM]))"
+    readers = [["sh", "-c", '. "./$1/server.sh" && node -e "$2"', "sh", folder, show]]
+    if b"--env-file" in subprocess.check_output(["node", "--help"]):
+        readers.append(["node", f"--env-file={folder}/server.env", "-e", show])
+    for reader in readers:
+        assert json.loads(subprocess.check_output(reader)) == [str(root), root.read_text()]

@@ -44,7 +44,7 @@ extension Command {
             return 0
         }
         var report = try Fuzzer(stage, options: options).run()
-        var isBaselineLost = false
+
         if let path = arguments["--write-baseline"] {
             do {
                 try Baseline.write(report.failures.map { ($0.failure.signature, $0.failure.kind.rawValue) }, to: path) {
@@ -53,18 +53,20 @@ extension Command {
                 for index in report.failures.indices { report.failures[index].isKnown = true }
             } catch {
                 Console.warn("\(error)")
-                isBaselineLost = true
+                report.lostOutput = true
             }
         }
-        let run = report.asRun { file in
+        let again: (String) -> String = { file in
             (["attestcheck", "replay", file] + arguments.operands
                 + arguments.repeatable(keeping: Option.target.map(\.name))).map(\.shellQuoted).joined(separator: " ")
         }
-        let isWritten = reporting.write(terminal: TextReport(isColoured: Console.isColoured).renderFailures(run)) {
-            $0 == .json ? report.json.pretty : $0.render(run)
+        reporting.write(&report, markingLoss: \.lostOutput) { report, format in
+            format == .json ? report.json.pretty : format.render(report.asRun(again: again))
+        } terminal: {
+            TextReport(isColoured: Console.isColoured).renderFailures($0.asRun(again: again))
         }
         // For a fuzzer, Ctrl-C is an ordinary way to stop.
-        return report.exitCode == 0 && (!isWritten || isBaselineLost) ? 2 : report.exitCode
+        return report.exitCode
     }
 }
 

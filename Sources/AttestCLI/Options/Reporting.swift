@@ -75,8 +75,9 @@ struct Reporting {
         for index in report.checks.indices where report.checks[index].evidence != nil {
             report.checks[index].again = again(report.checks[index].id, all, seed: report.seed)
         }
-        var (baseline, isLost) = (baseline, false)
-        if let path = arguments["--write-baseline"], !report.wasUnreachable, !Interrupt.isRequested {
+        report.wasInterrupted = Interrupt.isRequested
+        var baseline = baseline
+        if let path = arguments["--write-baseline"], !report.wasUnreachable, !report.wasInterrupted {
             do {
                 try Baseline.write(
                     report.checks.filter(\.isFailure).map { ($0.id, "\($0.rule.id): \($0.sentence)") }, to: path
@@ -88,28 +89,39 @@ struct Reporting {
                 baseline = try Baseline(path: path)
             } catch {
                 Console.warn("\(error)")
-                isLost = true
+                report.lostOutput = true
             }
         }
         baseline?.apply(to: &report, knownIDs: all.map(\.id))
-        if Interrupt.isRequested {
+        if report.wasInterrupted {
             report.notes.append("Interrupted: the checks that had not finished are inconclusive.")
         }
-        let isWritten = write(terminal: TextReport(isColoured: Console.isColoured).render(report)) { $0.render(report) }
-        return Interrupt.isRequested
-            ? Interrupt.exitCode : report.exitCode == 0 && (isLost || !isWritten) ? 2 : report.exitCode
+        write(&report, markingLoss: \.lostOutput, as: { $1.render($0) }) {
+            TextReport(isColoured: Console.isColoured).render($0)
+        }
+        return report.exitCode
     }
 
-    /// Writes every report that it can, and returns whether that was all of them.
-    func write(terminal: String, _ render: (ReportFormat) -> Bytes) -> Bool {
-        var failures: [any Error] = []
-        for (format, path) in files where path != "-" {
-            do { try Files.write(render(format), to: path) } catch { failures.append(error) }
+    /// Writes every report that it can. Losing one changes the exit code, so the others are then written again.
+    func write<Report>(
+        _ report: inout Report, markingLoss isLost: WritableKeyPath<Report, Bool>,
+        as render: (Report, ReportFormat) -> Bytes, terminal: (Report) -> String
+    ) {
+        var failures: [String: any Error] = [:]
+        func writeFiles(_ report: Report) {
+            for (format, path) in files where path != "-" && failures[path] == nil {
+                do { try Files.write(render(report, format), to: path) } catch { failures[path] = error }
+            }
         }
+        writeFiles(report)
+        if !failures.isEmpty { report[keyPath: isLost] = true }
         let piped = files.filter { $0.path == "-" }
-        Console.write(piped.isEmpty ? terminal.bytes : piped.flatMap { render($0.format) })
-        for failure in failures { Console.warn("\(failure)") }
-        return failures.isEmpty
+        Console.write(piped.isEmpty ? terminal(report).bytes : piped.flatMap { render(report, $0.format) })
+        if !failures.isEmpty || Console.outputFailure != nil {
+            report[keyPath: isLost] = true
+            writeFiles(report)
+        }
+        for failure in failures.values { Console.warn("\(failure)") }
     }
 
     /// The command that runs one check again.

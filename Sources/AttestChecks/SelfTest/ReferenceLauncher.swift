@@ -1,6 +1,7 @@
 import AttestNet
 import AttestReference
 import AttestRunner
+import AttestSystem
 
 /// Starts the reference server inside this process, on loopback.
 package struct ReferenceLauncher: Launcher {
@@ -14,7 +15,7 @@ package struct ReferenceLauncher: Launcher {
 
     package var allowsCopies: Bool { true }
 
-    package func launch(settings environment: [String: String]) throws -> any RunningServer {
+    package func launch(settings environment: [String: String], folder: TemporaryFolder) throws -> any RunningServer {
         var settings = try ReferenceSettings(environment: environment.merging(overrides) { $1 }, faults: faults)
         (settings.isLenient, settings.identity) = (isLenient, identity)
         return try ReferenceServer(settings)

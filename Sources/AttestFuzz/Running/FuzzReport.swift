@@ -33,12 +33,18 @@ package struct FuzzReport: Sendable {
     package var notes: [String] = []
     /// Whether valid requests stopped being accepted, or never were.
     package var lostControls = false
+    /// Whether a report or a baseline that was asked for could not be written.
+    package var lostOutput = false
     /// Of all scenarios in their order: equal in two runs that played the same.
     package var digest = Bytes()
 
     package var counted: [Discovery] { failures.filter { !$0.isKnown && ($0.failure.rule.level == .must || isStrict) } }
 
-    package var exitCode: Int32 { !counted.isEmpty ? 1 : lostControls ? 3 : cases == 0 ? 2 : 0 }
+    package var exitCode: Int32 {
+        if !counted.isEmpty { return 1 }
+        if lostControls { return 3 }
+        return cases == 0 || lostOutput ? 2 : 0
+    }
 
     package var statusLine: String {
         let share = protected == 0 ? 0 : authenticated * 100 / protected
@@ -91,9 +97,10 @@ package struct FuzzReport: Sendable {
                     controls, lostControls ? .inconclusive : cases == 0 ? .skip : .pass,
                     reason: lostControls ? "the notes say why" : nil)
             ])
-        (report.notes, report.seconds, report.isStrict) = (
-            notes + ["\(cases) scenarios, \(requests) requests: \(statusLine)"], seconds, isStrict
-        )
+        report.notes = notes + ["\(cases) scenarios, \(requests) requests: \(statusLine)"]
+        report.seconds = seconds
+        report.isStrict = isStrict
+        report.lostOutput = lostOutput
         return report
     }
 }

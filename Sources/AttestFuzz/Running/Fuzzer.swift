@@ -75,6 +75,7 @@ package final class Fuzzer: Sendable {
             note("\(error)")
             state.with { $0.report.lostControls = true }
         }
+        stage.close().map(note)
         let failures = state.current.report.failures
         for entry in options.baseline.entries
         where entry.text.hasPrefix(Baseline.fuzzPrefix) && !failures.contains(where: { $0.failure.repeats(entry) }) {

@@ -63,8 +63,8 @@ package final class Connection: @unchecked Sendable {
 
     private func wait(for events: Int32, until deadline: Deadline) throws {
         var request = pollfd(fd: descriptor, events: Int16(events), revents: 0)
-        while poll(&request, 1, Int32(min(deadline.remaining, 60) * 1000) + 1) <= 0 {
-            if deadline.hasPassed { throw NetError.timedOut }
+        while poll(&request, 1, Int32(min(deadline.remaining, 0.5) * 1000) + 1) <= 0 {
+            if deadline.hasPassed || Interrupt.isHurried { throw NetError.timedOut }
         }
     }
 

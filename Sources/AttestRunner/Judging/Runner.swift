@@ -34,7 +34,6 @@ package final class Runner: Sendable {
         judge: ([Check]) -> (results: [CheckResult], notes: [String]) = { _ in ([], []) }
     ) -> RunReport {
         let start = Deadline(in: 0)
-        defer { stage.close() }
         var report = RunReport(seed: options.seed, target: (stage.url ?? stage.roomURL)?.description ?? "", checks: [])
         do {
             try stage.open()
@@ -51,6 +50,7 @@ package final class Runner: Sendable {
             }
             report.wasUnreachable = true
         }
+        stage.close().map(note)
         report.deselected = deselected.filter { skip($0)?.isGap ?? !$0.isSlow }
         (report.notes, report.prefix, report.seconds) = (notes.current, stage.prefix, start.elapsed)
         return report

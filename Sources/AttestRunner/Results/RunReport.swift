@@ -1,5 +1,6 @@
 import AttestRules
 import AttestScenario
+import AttestSystem
 
 /// Whether one of the audit's findings holds.
 public struct FindingResult: Sendable {
@@ -64,6 +65,9 @@ public struct RunReport: Sendable {
     package var isStrict = false
     package var required: [Finding] = []
     package var wasUnreachable = false
+    package var wasInterrupted = false
+    /// Whether a report or a baseline that was asked for could not be written.
+    package var lostOutput = false
     /// Baseline entries that are out of date.
     package var staleEntries: [String] = []
 
@@ -78,10 +82,16 @@ public struct RunReport: Sendable {
         }
     }
 
-    /// 0 clean; 1 a must check failed or crashed; 2 no check ran; 3 no verdict.
+    /// 0 clean; 1 a must check failed or crashed; 2 no check ran; 3 no verdict; 130 interrupted.
     public var exitCode: Int32 { verdict.code }
 
     package var verdict: (code: Int32, text: String) {
+        if wasInterrupted { return (Interrupt.exitCode, "interrupted") }
+        let ofChecks = verdictOfChecks
+        return ofChecks.code == 0 && lostOutput ? (2, "a report or the baseline could not be written") : ofChecks
+    }
+
+    private var verdictOfChecks: (code: Int32, text: String) {
         let failures = checks.count { $0.isFailure && !$0.isKnown && ($0.isMust || isStrict) }
         if failures > 0 {
             return (1, "\(failures) \(isStrict ? "" : "must ")check\(failures == 1 ? "" : "s") failed or crashed")

@@ -113,10 +113,14 @@ package final class Stage: Sendable {
         session.with { $0 = left }
     }
 
-    package func close() {
-        server?.stop()
-        sink?.stop()
-        closeKeptConnections()
+    /// Returns a warning if a server that was started could not be ended.
+    @discardableResult
+    package func close() -> String? {
+        defer {
+            sink?.stop()
+            closeKeptConnections()
+        }
+        return server?.stop()
     }
 
     package func closeKeptConnections() { client.closeKeptConnections() }

@@ -2,59 +2,6 @@ import AttestCoding
 import AttestNet
 import AttestSystem
 
-/// A way to start a server with the protocol's settings.
-package protocol Launcher: Sendable {
-    /// Whether two copies can run side by side.
-    var allowsCopies: Bool { get }
-
-    func launch(settings: [String: String]) throws -> any RunningServer
-}
-
-package protocol RunningServer: Sendable {
-    /// How it ended, or nil while it may still come up.
-    var ending: String? { get }
-    var output: String { get }
-
-    func end(gracefully: Bool)
-}
-
-/// Starts a command through `sh -c`, in a process group of its own.
-package struct ShellLauncher: Launcher {
-    private let start: String
-    private let stop: String?
-
-    /// `stop` ends what lives outside the group, such as containers.
-    package init(start: String, stop: String? = nil) { (self.start, self.stop) = (start, stop) }
-
-    package var allowsCopies: Bool { stop == nil }
-
-    package func launch(settings: [String: String]) throws -> any RunningServer {
-        Running(
-            process: try ChildProcess(shell: start, environment: settings), stop: stop, settings: settings,
-            callOffAbort: stop.map { Interrupt.onAbort(start: $0, environment: settings) })
-    }
-
-    private struct Running: RunningServer {
-        let process: ChildProcess
-        let stop: String?
-        let settings: [String: String]
-        let callOffAbort: (@Sendable () -> Void)?
-
-        var ending: String? {
-            guard let code = process.exitCode, code != 0 || (stop == nil && !process.isActive) else { return nil }
-            return "exited with \(code)"
-        }
-
-        var output: String { process.log }
-
-        func end(gracefully: Bool) {
-            process.end(gracefully: gracefully)
-            if let stop { (try? ChildProcess(shell: stop, environment: settings))?.finish(until: Deadline(in: 60)) }
-            callOffAbort?()
-        }
-    }
-}
-
 /// A server that the runner started, and can kill and start again on the same port and state.
 package final class StartedServer: Sendable {
     package let url: ServerURL
@@ -99,7 +46,7 @@ package final class StartedServer: Sendable {
 
     /// Starts the server, and waits for an HTTP answer.
     func start() throws {
-        let (server, deadline) = (try launcher.launch(settings: settings), Deadline(in: wait))
+        let (server, deadline) = (try launcher.launch(settings: settings, folder: folder), Deadline(in: wait))
         running.with { $0 = server }
         for url in Set([url, roomURL]) {
             while true {
@@ -129,27 +76,36 @@ package final class StartedServer: Sendable {
     /// Kills the server with SIGKILL and starts it again. It counts only if the port closed in between.
     package func restart() throws {
         running.current?.end(gracefully: false)
-        client.closeKeptConnections()
-        let deadline = Deadline(in: 3)
-        while let url = [url, roomURL].first(where: {
-            (try? client.line(to: $0, reusing: false, until: Deadline(in: 1))) != nil
-        }) {
-            guard !deadline.hasPassed else {
-                throw InputError(
-                    "port \(url.port) stayed open after SIGKILL, so the server lives outside the start command's process group: give --stop"
-                )
-            }
-            Deadline(in: 0.02).sleep()
+        if let port = portThatStaysOpen() {
+            throw InputError(
+                "port \(port) stayed open after SIGKILL, so the server lives outside the start command's process group: give --stop"
+            )
         }
         try start()
     }
 
-    func stop() {
-        running.with { server in
-            server?.end(gracefully: true)
-            server = nil
+    /// Ends the server. Returns a warning if it still listens.
+    @discardableResult
+    func stop() -> String? {
+        defer { folder.remove() }
+        guard let server = running.with({ $0.take() }) else { return nil }
+        server.end(gracefully: true)
+        guard !Interrupt.isHurried, let port = portThatStaysOpen() else { return nil }
+        return
+            "The server still listens on port \(port), and trusts the test root. It left the start command's process group: end it now, and give --stop next time."
+    }
+
+    /// Gives the ports of a server that was ended three seconds to close.
+    private func portThatStaysOpen() -> Int? {
+        client.closeKeptConnections()
+        let deadline = Deadline(in: 3)
+        while let open = [url, roomURL].first(where: {
+            (try? Connection.open(ServerURL(loopbackPort: $0.port), until: Deadline(in: 1))) != nil
+        }) {
+            if deadline.hasPassed { return open.port }
+            Deadline(in: 0.02).sleep()
         }
-        folder.remove()
+        return nil
     }
 }
 

@@ -1,0 +1,61 @@
+import AttestSystem
+
+/// A way to start a server with the protocol's settings.
+package protocol Launcher: Sendable {
+    /// Whether two copies can run side by side.
+    var allowsCopies: Bool { get }
+
+    /// `folder` holds the files that the settings name.
+    func launch(settings: [String: String], folder: TemporaryFolder) throws -> any RunningServer
+}
+
+package protocol RunningServer: Sendable {
+    /// How it ended, or nil while it may still come up.
+    var ending: String? { get }
+    var output: String { get }
+
+    func end(gracefully: Bool)
+}
+
+/// Starts a command through `sh -c`, in a process group of its own that does not outlive this process.
+package struct ShellLauncher: Launcher {
+    private let start: String
+    private let stop: String?
+
+    /// `stop` ends what lives outside the group, such as containers.
+    package init(start: String, stop: String? = nil) {
+        self.start = start
+        self.stop = stop
+    }
+
+    package var allowsCopies: Bool { stop == nil }
+
+    package func launch(settings: [String: String], folder: TemporaryFolder) throws -> any RunningServer {
+        let watchdog = try Watchdog(command: start, stop: stop, environment: settings, folder: folder)
+        return Running(watchdog: watchdog, stop: stop, settings: settings)
+    }
+
+    private struct Running: RunningServer {
+        let watchdog: Watchdog
+        let stop: String?
+        let settings: [String: String]
+
+        var ending: String? {
+            let process = watchdog.process
+            guard let code = process.exitCode, code != 0 || (stop == nil && !process.isActive) else { return nil }
+            return "exited with \(code)"
+        }
+
+        var output: String { watchdog.process.log }
+
+        func end(gracefully: Bool) {
+            watchdog.process.end(gracefully: gracefully)
+            guard let stop else { return watchdog.dismiss() }
+            if !Interrupt.isHurried {
+                (try? ChildProcess(shell: stop, environment: settings))?.finish(until: Deadline(in: 60))
+            }
+            // A second signal cuts the stop command short, so it is run again in the background.
+            Interrupt.isHurried ? watchdog.handOver() : watchdog.dismiss()
+        }
+    }
+}
