@@ -35,3 +35,10 @@ extension StringProtocol {
         return "'" + split(separator: "'", omittingEmptySubsequences: false).joined(separator: "'\\''") + "'"
     }
 }
+
+extension [String] {
+    /// The first few, and how many more there are.
+    package func listed(atMost limit: Int = 3) -> String {
+        prefix(limit).joined(separator: ", ") + (count > limit ? " and \(count - limit) more" : "")
+    }
+}

@@ -30,6 +30,9 @@ package final class Composer {
         package init(url: ServerURL) { self.url = url }
     }
 
+    /// How many bytes the expressions of one request may make, all together.
+    private static let budget = 32 << 20
+
     let profile: Profile
     package let template: RequestTemplate
     let action: Action?
@@ -42,6 +45,7 @@ package final class Composer {
     private var memo = ShortMap<Use, Value>(capacity: 12)
     /// The entry of `$each` that is being rendered. Deviations of an entry apply to the last one.
     private var entry: (address: Address, isLast: Bool)?
+    private var spent = 0
     private var reply: HTTPResponse?
     private var replyCookies: [String: String] = [:]
 
@@ -181,10 +185,15 @@ package final class Composer {
 
     private func evaluate(_ expression: Expression, _ role: Role) throws -> Value {
         switch expression {
-        case .literal(let bytes): return .bytes(bytes)
+        case .literal(let bytes):
+            try spend(bytes.count)
+            return .bytes(bytes)
         case .name("timestamp") where deviations.has(framing: .otherTimeUnit) && usage?.usesMilliseconds == false:
             return try Function.millis.apply([value("timestamp", role).bytes ?? []])
-        case .name(let name): return try value(name, role)
+        case .name(let name):
+            let found = try value(name, role)
+            try spend(found.bytes?.count ?? 0)
+            return found
         case .call(let function, let arguments):
             guard expression.subject(in: action) == "mac" else { return try call(function, arguments, role) }
             return try deviating("mac") {
@@ -196,6 +205,13 @@ package final class Composer {
                 return result
             }
         }
+    }
+
+    /// Is called before memory is taken. Even an empty value costs something, so that time is bounded too.
+    private func spend(_ size: Int) throws {
+        spent += size + 16
+        guard spent > Self.budget else { return }
+        throw template.place.error("its expressions come to more than \(Self.budget >> 20) MiB")
     }
 
     private func otherForm(of key: Bytes) -> Bytes {
@@ -212,6 +228,7 @@ package final class Composer {
         parts.reserveCapacity(arguments.count)
         for argument in arguments { if let bytes = argument.bytes { parts.append(bytes) } }
         guard parts.count == arguments.count else { return .absent }
+        try spend(function.largestResult(of: parts))
         var result: Value
         switch function {
         case .base64, .base64url, .hex:

@@ -39,20 +39,6 @@ package final class Usage: @unchecked Sendable {
 }
 
 extension Profile {
-    /// The values that the runner gives to each action, beside those that every request has.
-    package static func inputs(of action: Action?) -> [Field] {
-        switch action {
-        case .registerGame: [.credID, .secret]
-        case .register, .request: [.token, .environment, .addresses, .address, .credID]
-        case .unregister: [.addresses, .address, .credID]
-        case .publish: [.credID, .secret, .kind, .payload, .addresses, .address]
-        case .registerRoom: [.roomID, .secret]
-        case .connect: [.roomID, .secret, .authorID]
-        case .message: [.text, .key]
-        default: []
-        }
-    }
-
     private static let everywhere = [
         "deviceID", "keyID", "publicKey", "nonce", "timestamp", "appID", "teamID", "bundleID", "method", "host",
         "origin",
@@ -74,7 +60,7 @@ extension Profile {
             let action = name.flatMap(Action.init(rawValue:))
             var walk = Walk(
                 profile: self, template: template, action: action,
-                known: Self.everywhere + Self.inputs(of: action).map(\.rawValue) + captured(before: action))
+                known: Self.everywhere + (action?.inputs ?? []).map(\.rawValue) + captured(before: action))
             try walk.run()
             if name == Action.challenge.rawValue || name == Self.requestChallenge,
                 !template.capturedNames.contains("challenge")

@@ -13,12 +13,9 @@ struct Section {
     var tally: String { Section.tally(checks) }
 
     static func tally(_ checks: [CheckResult]) -> String {
-        let words: [CheckResult.Status: String] = [
-            .pass: "passed", .fail: "failed", .crash: "crashed", .skip: "skipped",
-        ]
-        return CheckResult.Status.allCases.compactMap { status in
+        CheckResult.Status.allCases.compactMap { status in
             let count = checks.count { $0.status == status }
-            return count == 0 ? nil : "\(count) \(words[status] ?? status.rawValue)"
+            return count == 0 ? nil : "\(count) \(status.participle)"
         }.joined(separator: ", ")
     }
 
@@ -47,11 +44,11 @@ extension RunReport {
             }
     }
 
-    /// The checks without an entry of their own that did not pass, counted by status and reason.
+    /// The checks that have a reason and no entry of their own, counted by status and reason.
     var remarks: [(text: String, ids: [String])] {
         var groups: [(text: String, ids: [String])] = []
-        for check in checks where check.status != .pass && !check.isFailure && check.evidence == nil {
-            let text = "\(check.status == .skip ? "skipped" : check.status.rawValue): \(check.reason ?? "")"
+        for check in checks where check.reason != nil && !check.isFailure && check.evidence == nil {
+            let text = "\(check.status.participle): \(check.reason ?? "")"
             if let index = groups.firstIndex(where: { $0.text == text }) {
                 groups[index].ids.append(check.id)
             } else {
@@ -81,5 +78,18 @@ extension CheckResult {
             ("fix", isFailure ? (status == .crash ? Rule.g1 : rule).text.fix : nil), ("again", again),
         ]
         return lines.compactMap { label, text in text.map { (label, $0) } }
+    }
+}
+
+extension CheckResult.Status {
+    /// The word that follows a count of checks.
+    fileprivate var participle: String {
+        switch self {
+        case .pass: "passed"
+        case .fail: "failed"
+        case .crash: "crashed"
+        case .skip: "skipped"
+        case .inconclusive, .unconfirmed: rawValue
+        }
     }
 }

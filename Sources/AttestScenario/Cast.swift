@@ -76,6 +76,18 @@ package final class Cast {
         return (Bytes(base64: source.alphanumerics(44)) ?? []).prefix(32).map { $0 == 0 ? 0x41 : $0 }
     }
 
+    /// The most bytes that a term can come to, with the usual limit on a room's messages.
+    static func largestSize(of term: String) -> Int {
+        let pieces = term.split(separator: "{", omittingEmptySubsequences: false)
+        return pieces.dropFirst().reduce(pieces[0].utf8.count) { size, piece in
+            guard case (let name, let text?) = piece.cut(at: "}") else { return size + 1 + piece.utf8.count }
+            guard case (let unit, let count?) = name.cut(at: "*"), count.isDigits else {
+                return size + text.utf8.count + (name == "message-limit" ? 64 << 10 : 64)
+            }
+            return size + text.utf8.count + unit.utf8.count * min(Int(count) ?? .max, Edit.maximumSize + 1)
+        }
+    }
+
     /// Whether a term is the same in every play.
     package static func isLiteral(_ term: String) -> Bool {
         term.utf8.split(separator: 123, omittingEmptySubsequences: false).dropFirst().allSatisfy {

@@ -20,30 +20,39 @@ extension Step {
         ]
     }
 
-    package static func list(_ document: Document, isNested: Bool = false) throws -> [Step] {
+    /// Reads a scenario's steps. Whatever in them could not be played as it is written is an error.
+    package static func list(_ document: Document) throws -> [Step] {
         let items = try document.items()
-        guard items.count <= (isNested ? 32 : maximumSteps) else {
-            throw document.error("a scenario may have \(maximumSteps) steps, and a race 32")
-        }
+        guard items.count <= maximumSteps else { throw document.error("a scenario may have \(maximumSteps) steps") }
+        var audit = ScenarioAudit()
         return try items.map { item in
-            try item.allow(["do", "actor", "label", "values", "addresses", "deviations", "steps", "expect"])
-            var step = Step(try item.required("do").choice("action"), try item["actor"]?.string() ?? "")
-            guard !isNested || step.action.isRequest else { throw item.error("a race can hold only requests") }
-            for (key, value) in try item["values"]?.members() ?? [] {
-                step.values[try value.reading { try Field("field", named: key) }] = try value.string()
-            }
-            step.addresses =
-                try item["addresses"]?.items().map {
-                    Address(try $0.required("address").string(), in: try $0["credID"]?.string())
-                } ?? []
-            step.label = try item["label"]?.string()
-            if step.action == .together { step.steps = try list(item.required("steps"), isNested: true) }
-            step.expectation = try item["expect"].map(Expectation.init)
-            return step.applying(
-                try item["deviations"]?.items().map { text in
-                    try text.reading { try Deviation(scenarioText: text.string()) }
-                } ?? [])
+            let step = try Step(item)
+            try item.reading { try audit.admit(step) }
+            return step
         }
+    }
+
+    private init(_ item: Document) throws {
+        try item.allow(["do", "actor", "label", "values", "addresses", "deviations", "steps", "expect"])
+        self.init(try item.required("do").choice("action"), try item["actor"]?.string() ?? "")
+        for (key, value) in try item["values"]?.members() ?? [] {
+            values[try value.reading { try Field("field", named: key) }] = try value.string()
+        }
+        for entry in try item["addresses"]?.items() ?? [] {
+            try entry.allow(["address", "credID"])
+            addresses.append(Address(try entry.required("address").string(), in: try entry["credID"]?.string()))
+        }
+        label = try item["label"]?.string()
+        expectation = try item["expect"].map(Expectation.init)
+        if action == .together {
+            steps = try item.required("steps").items().map(Step.init)
+        } else if let nested = item["steps"] {
+            throw nested.error("only 'together' has steps of its own")
+        }
+        let deviations = try item["deviations"]?.items().map { text in
+            try text.reading { try Deviation(scenarioText: text.string()) }
+        }
+        self = applying(deviations ?? [])
     }
 }
 

@@ -23,6 +23,20 @@ package enum Action: String, CaseIterable, Sendable, CustomStringConvertible {
     package var description: String { rawValue }
     package var isSigned: Bool { Self.signed.contains(self) }
     package var isRequest: Bool { Self.requests.contains(self) }
+
+    /// The values that this request has, beside those that every request has.
+    package var inputs: [Field] {
+        switch self {
+        case .registerGame: [.credID, .secret]
+        case .register, .request: [.token, .environment, .addresses, .address, .credID]
+        case .unregister: [.addresses, .address, .credID]
+        case .publish: [.credID, .secret, .kind, .payload, .addresses, .address]
+        case .registerRoom: [.roomID, .secret]
+        case .connect: [.roomID, .secret, .authorID]
+        case .message: [.text, .key]
+        default: []
+        }
+    }
 }
 
 /// A value in a request. A profile's templates use the same names.

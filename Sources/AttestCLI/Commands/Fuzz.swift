@@ -37,10 +37,14 @@ extension Command {
         }
         Interrupt.watch()
         if let folder = arguments["--minimise"] {
-            guard options.corpusFolder != nil else { throw arguments.usageError("--minimise needs --corpus") }
-            let result = try Fuzzer(stage, options: options).minimise(into: folder)
+            guard let corpus = options.corpusFolder else { throw arguments.usageError("--minimise needs --corpus") }
+            let result = try Fuzzer(stage, options: options).minimise(corpus, into: folder)
             result.notes.forEach(Console.warn)
-            Console.print("wrote \(result.after) of \(result.before) scenarios to \(folder)")
+            guard let kept = result.kept else {
+                Console.warn("the minimisation was cut short, so nothing was written to \(folder)")
+                return Interrupt.isRequested ? Interrupt.exitCode : 3
+            }
+            Console.print("wrote \(kept) of \(result.stored) scenarios to \(folder)")
             return 0
         }
         var report = try Fuzzer(stage, options: options).run()

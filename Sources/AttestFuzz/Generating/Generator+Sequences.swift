@@ -46,7 +46,7 @@ extension Generator {
 
     mutating func replayEarlier() -> Bool {
         guard let index = earlierRequest() else { return false }
-        let label = steps[index].label ?? "step \(index)"
+        let label = steps[index].label ?? Step.generatedLabel(index)
         steps[index].label = label
         steps += Array(repeating: Step(.replay, "replayer", [.step: label]), count: dice.pick([1, 1, 2]))
         return true

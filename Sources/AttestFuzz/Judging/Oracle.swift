@@ -16,6 +16,8 @@ struct Play {
     var pushes: PushLedger?
     /// Why it could not be played to its end, if that was not the model's choice.
     var problem: String?
+    /// The steps that were not played or not judged, counted from 1.
+    var unjudged: [Int] = []
 }
 
 /// Plays a scenario, and holds every reply against all the states that a correct server could be in.
@@ -47,7 +49,7 @@ final class Oracle {
         defer { player.closeSockets() }
         do {
             for step in steps where !Interrupt.isRequested {
-                try perform(step)
+                if try !perform(step) { play.unjudged.append(index + 1) }
                 index += 1
             }
             try rooms.confirmSilence(player)
@@ -60,15 +62,18 @@ final class Oracle {
             play.problem = cause
         } catch is Blind {
             // What was judged so far stands.
+            play.unjudged += steps.indices.dropFirst(index + 1).map { $0 + 1 }
         }
         if !pushes.isEmpty, play.failure == nil, play.problem == nil { play.pushes = pushes }
         return play
     }
 
-    private func perform(_ step: Step) throws {
+    /// Returns false for a step with nothing to act on: a socket that is not open, or a label that no request had.
+    private func perform(_ step: Step) throws -> Bool {
         switch step.action {
         case .send, .close, .drop:
             play.coverage.add(step, state: rooms.state(of: step.actor))
+            guard rooms.isMember(step.actor) else { return false }
             guard try rooms.perform(step, player) else { throw Blind() }
         case .answerPush, .wait:
             try player.arrange(step)
@@ -76,8 +81,12 @@ final class Oracle {
                 for index in worlds.indices { worlds[index].settleSilences() }
             }
         case .restart, .receive, .awaitClose, .hearNothing: throw Blind()
-        default: try judge(try player.exchange(step), of: step)
+        default:
+            let exchanges = try player.exchange(step)
+            try judge(exchanges, of: step)
+            return !exchanges.isEmpty
         }
+        return true
     }
 
     private func judge(_ exchanges: [Exchange], of step: Step) throws {

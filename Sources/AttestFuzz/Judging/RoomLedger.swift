@@ -12,6 +12,8 @@ struct RoomLedger {
     private var origins: [Bytes: Bytes] = [:]
     private var hasLostPeer = false
 
+    func isMember(_ socket: String) -> Bool { members[socket] != nil }
+
     func state(of socket: String) -> Int {
         min(3, members.values.count { $0 == members[socket] }) * 2 + (hasLostPeer ? 1 : 0)
     }

@@ -1,4 +1,6 @@
+import AttestCoding
 import AttestCrypto
+import AttestRules
 import AttestRunner
 import AttestScenario
 import AttestSystem
@@ -23,6 +25,23 @@ package struct Bench: Sendable {
     var isHealthy: Bool { symptom == nil }
 
     package var notes: [String] { preflight.notes }
+
+    /// What the profile or the config describes, and a fuzzer cannot reach or obey.
+    var limits: [String] {
+        let absent = Area.allCases.compactMap { area -> String? in
+            guard case .absent(let cause) = preflight.states[area], area.isDescribed(by: stage.config.profile),
+                !(area.prerequisite.map { !preflight.works($0) } ?? false)
+            else { return nil }
+            return "\(area.subject) were not fuzzed: \(cause)."
+        }
+        let globs = stage.config.inapplicable.map(\.pattern).filter { Rule(id: $0) == nil }
+        return absent
+            + [
+                preflight.blindness.map { "Pushes are judged by `recipients` alone: \($0.reason)" },
+                globs.isEmpty
+                    ? nil : "The fuzzer obeys only the rules under `inapplicable`, and not \(globs.listed()).",
+            ].compactMap { $0 }
+    }
 
     /// Every play has a fresh salt, so it never meets its own past on the server.
     func play(_ steps: [Step], timeout: Double? = nil, grace: Double = 0) -> Play {
@@ -53,11 +72,13 @@ package struct Bench: Sendable {
             return CheckResult(check, .skip, reason: skip.reason)
         }
         if let verdict = preflight.verdict(on: check) { return verdict }
+        var unjudged: [Int] = []
         for _ in 0..<(file.steps.contains { $0.action == .together } && file.signature != nil ? 10 : 1) {
             let played = playAlone(file.steps, grace: file.signature == nil ? 0 : stage.config.grace)
             if let problem = played.problem {
                 return CheckResult(check, .inconclusive, reason: stage.redacted(problem))
             }
+            unjudged = played.unjudged
             guard let failure = played.failure else { continue }
             let status: CheckResult.Status = [.crash, .hang].contains(failure.kind) ? .crash : .fail
             let result = CheckResult(
@@ -68,7 +89,11 @@ package struct Bench: Sendable {
             return result
         }
         let needsSink = [.e2, .d1, .d2, .d4, .d5].contains(file.rule) || file.signature?.hasSuffix("-push") == true
-        guard let blindness = preflight.blindness, needsSink else { return CheckResult(check, .pass) }
-        return CheckResult(check, blindness.status, reason: blindness.reason)
+        if let blindness = preflight.blindness, needsSink {
+            return CheckResult(check, blindness.status, reason: blindness.reason)
+        }
+        guard !Interrupt.isRequested else { return CheckResult(check, .inconclusive, reason: "interrupted") }
+        let remark = "the model did not judge step \(unjudged.map(String.init).listed())"
+        return CheckResult(check, .pass, reason: unjudged.isEmpty ? nil : remark)
     }
 }

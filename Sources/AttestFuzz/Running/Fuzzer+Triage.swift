@@ -148,7 +148,7 @@ extension Fuzzer {
     }
 
     /// Starts a dead server again, or resets a full one. Returns whether valid requests work once more.
-    private func restore(_ bench: Bench) -> Bool {
+    func restore(_ bench: Bench) -> Bool {
         guard !Interrupt.isRequested else { return false }
         state.with { $0.wasRestored = true }
         if let command = options.resetCommand {

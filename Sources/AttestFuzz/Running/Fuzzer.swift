@@ -58,10 +58,7 @@ package final class Fuzzer: Sendable {
         do {
             try stage.open()
             let bench = Bench(stage, seed: options.seed)
-            bench.notes.forEach(note)
-            if let blindness = bench.preflight.blindness {
-                note("Pushes are judged by `recipients` alone: \(blindness.reason)")
-            }
+            (bench.notes + bench.limits).forEach(note)
             recordRefusedDevices(bench)
             if !bench.areas.isEmpty {
                 let deadline = options.seconds.map(Deadline.init(in:)) ?? .never
@@ -143,14 +140,24 @@ package final class Fuzzer: Sendable {
             if isDone { return nil }
         }
         guard let (number, stored, corpus) = claim else { return nil }
+        if let stored { return (playable(stored, with: abilities), true) }
         var generator = Generator(abilities, seed: seed["shard \(options.shard.index), case \(number)"])
-        if let stored {
-            generator.steps = stored
-            return (generator.finished(), true)
-        }
         guard !corpus.isEmpty, generator.dice.chance(35) else { return (generator.fresh(), false) }
         let (base, other) = (generator.dice.pick(corpus), generator.dice.pick(corpus))
         return (generator.mutate(base, splicing: other), false)
+    }
+
+    /// A stored scenario without the steps that this target cannot play.
+    func playable(_ stored: [Step], with abilities: Abilities) -> [Step] {
+        var generator = Generator(abilities, seed: seed)
+        generator.steps = stored
+        let steps = generator.finished()
+        if steps.count < stored.count {
+            note(
+                "Some of the corpus's steps were left out: the target cannot play them, or they come after step \(Generator.maximumSteps)."
+            )
+        }
+        return steps
     }
 
     private func keep(_ play: Play, of steps: [Step], isStored: Bool) {
@@ -179,22 +186,4 @@ package final class Fuzzer: Sendable {
         }
     }
 
-    /// Writes to `folder` the fewest of the corpus's scenarios that a greedy choice needs to reach each operation and reply that all of them reach.
-    package func minimise(into folder: String) throws -> (before: Int, after: Int, notes: [String]) {
-        defer { stage.close() }
-        let stored = try options.corpusFolder.map { try CorpusFolder(path: $0).load(report: note) } ?? []
-        try stage.open()
-        let bench = Bench(stage, seed: options.seed)
-        guard bench.notes.isEmpty else { throw InputError(bench.notes.joined(separator: "\n")) }
-        var entries = stored.map { steps in (steps: steps, features: bench.play(steps).coverage.outline) }
-        var kept = 0
-        while let best = entries.max(by: {
-            $0.features.count * ($1.steps.count + 10) < $1.features.count * ($0.steps.count + 10)
-        }), !best.features.isEmpty {
-            try CorpusFolder(path: folder).add(best.steps)
-            kept += 1
-            for index in entries.indices { entries[index].features.subtract(best.features) }
-        }
-        return (stored.count, kept, state.current.report.notes)
-    }
 }

@@ -2,11 +2,11 @@ import AttestCoding
 import AttestCrypto
 import AttestRules
 import AttestScenario
-import AttestSystem
 
 /// A corpus entry or a reproducer. The model supplies its expectations when it is played.
 package struct ScenarioFile: Sendable {
     package static let version = 1
+    static let digestLength = 12
 
     package let steps: [Step]
     /// For a reproducer: the failure that it showed.
@@ -19,10 +19,15 @@ package struct ScenarioFile: Sendable {
 
     package init(_ document: Document) throws {
         try document.requireVersion(Self.version)
+        try document.allow(["version", "signature", "rule", "reproduced", "seen", "steps"])
         steps = try Step.list(document.required("steps"))
-        (signature, rule) = (
-            try document["signature"]?.string(), try document["rule"].flatMap { Rule(id: try $0.string()) }
-        )
+        signature = try document["signature"]?.string()
+        rule = try document["rule"].map { given in
+            guard let rule = Rule(id: try given.string()) else {
+                throw given.error(InputError.unknown("rule", try given.string(), among: Rule.allCases.map(\.id)))
+            }
+            return rule
+        }
         isReproducible = try document["reproduced"]?.bool() ?? true
     }
 
@@ -35,36 +40,5 @@ package struct ScenarioFile: Sendable {
     }
 
     /// Names a file for its steps, so that shards and nights can share a folder.
-    var digest: String { String(sha256(JSON.array(steps.map(\.json)).compact).hex.prefix(12)) }
-}
-
-/// A folder of scenario files.
-struct CorpusFolder: Sendable {
-    let path: String
-
-    /// A damaged file is renamed and reported. One from a later release is left where it is.
-    func load(report: (String) -> Void) throws -> [[Step]] {
-        try Files.makeFolder(path)
-        return Files.list(path, suffix: ".json").compactMap { file in
-            var isNewer = false
-            do {
-                let document = try Files.document(file)
-                isNewer = document.json["version"]?.int ?? 0 > ScenarioFile.version
-                return try ScenarioFile(document).steps
-            } catch {
-                let aside = isNewer ? nil : Files.moveAside(file, suffix: ".damaged")
-                report("\(error). " + (aside.map { "It was moved to \($0)." } ?? "It was left out."))
-                return nil
-            }
-        }
-    }
-
-    func add(_ steps: [Step]) throws {
-        let file = ScenarioFile(steps)
-        // One step to a line keeps a corpus small, and its differences readable.
-        let lines = steps.map { "  " + $0.json.compact.text }.joined(separator: ",\n")
-        try Files.write(
-            "{\"version\": \(ScenarioFile.version), \"steps\": [\n\(lines)\n]}\n".bytes,
-            to: "\(path)/\(file.digest).json")
-    }
+    var digest: String { String(sha256(JSON.array(steps.map(\.json)).compact).hex.prefix(Self.digestLength)) }
 }

@@ -29,6 +29,20 @@ enum Function: String, CaseIterable, Sendable {
         }
     }
 
+    /// The most bytes that the function can make of these arguments.
+    func largestResult(of arguments: [Bytes]) -> Int {
+        let total = arguments.reduce(0) { $0 + $1.count }
+        switch self {
+        case .join: return total + arguments[0].count * arguments.count
+        case .replace: return total + arguments[0].count / max(1, arguments[1].count) * arguments[2].count
+        case .hex, .base64, .base64url, .escapeSlashes: return total * 2
+        case .url, .upper, .lower: return total * 3
+        case .jsonString: return total * 6
+
+        default: return total
+        }
+    }
+
     /// The functions that need nothing but their arguments.
     func apply(_ arguments: [Bytes]) throws -> Value {
         let first = arguments[0]
@@ -80,7 +94,7 @@ enum Function: String, CaseIterable, Sendable {
         }
         guard result.exitCode == 0 else {
             throw InputError(
-                "the profile's command exited with \(result.exitCode): \(command): \(process.log.suffix(300))")
+                "the profile's command exited with \(result.exitCode): \(command): \(process.errors.suffix(300))")
         }
         return result.output.last == 10 ? result.output.dropLast() : result.output
     }

@@ -1,9 +1,42 @@
 import AttestCoding
+import AttestProfile
 import AttestScenario
 
 /// A part of the server whose plain, valid flow must work before any refusal from it means something.
 package enum Area: CaseIterable, Sendable {
     case enrolment, requests, games, rooms, messages
+
+    /// The area that must work before this one can be tried.
+    package var prerequisite: Area? {
+        switch self {
+        case .requests: .enrolment
+        case .games: .requests
+        case .enrolment, .rooms, .messages: nil
+        }
+    }
+
+    /// What is left untested without it, as the start of a sentence.
+    package var subject: String {
+        switch self {
+        case .enrolment: "Enrolment and all signed requests"
+        case .requests: "Signed requests"
+        case .games: "Games"
+        case .rooms: "Rooms"
+        case .messages: "Signed messages"
+        }
+    }
+
+    package func isDescribed(by profile: Profile) -> Bool {
+        let actions: [Action] =
+            switch self {
+            case .enrolment: [.enrol]
+            case .requests: Action.signed
+            case .games: [.registerGame]
+            case .rooms: [.registerRoom, .connect]
+            case .messages: [.message]
+            }
+        return actions.contains { profile.operation(for: $0) != nil }
+    }
 
     static func all(in steps: [Step]) -> [Area] {
         let steps = steps.flattened

@@ -83,7 +83,7 @@ extension Player {
         values["nonce"] =
             step.values[.nonce].map { expand($0, .nonce) }
             ?? cast.derive("nonce \(serial)", as: profile.shapes[.nonce] ?? .identifier)
-        for field in Profile.inputs(of: step.action) where field != .secret { add(field) }
+        for field in step.action.inputs where field != .secret { add(field) }
         if step.action == .message, step.values[.key] == nil {
             values["key"] = (stage.config.messageKey ?? stage.keys.messageKey).bytes
         }

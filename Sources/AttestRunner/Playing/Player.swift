@@ -184,7 +184,7 @@ package final class Player {
         case .nonceRetention: Double(2 * (windows.maxSkew - stage.margin))
         case .roomNearlyIdle: Double(windows.roomIdle - 3)
         case .roomIdle: Double(windows.roomIdle + 3)
-        case nil: Double(UInt16(text) ?? 0)
+        case nil: Double(text) ?? 0
         }
     }
 }

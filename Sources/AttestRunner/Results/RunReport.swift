@@ -1,3 +1,4 @@
+import AttestCoding
 import AttestRules
 import AttestScenario
 import AttestSystem
@@ -22,13 +23,12 @@ public struct FindingResult: Sendable {
         let own = results.filter { $0.rule.finding == finding }
         let gaps = own.filter { $0.status == .unconfirmed || ($0.status == .skip && $0.isGap) }
         let left = deselected.filter { $0.rule.finding == finding }
-        func some(_ ids: [String]) -> String {
-            ids.prefix(2).joined(separator: ", ") + (ids.count > 2 ? " and \(ids.count - 2) more" : "")
-        }
         var notes = Dictionary(grouping: gaps) { $0.reason ?? "" }.sorted { $0.key < $1.key }.map {
-            "\(some($1.map(\.id))): \($0)"
+            "\($1.map(\.id).listed(atMost: 2)): \($0)"
         }
-        if !left.isEmpty { notes.append("\(some(left.map(\.id))): not selected; run without --only and --skip") }
+        if !left.isEmpty {
+            notes.append("\(left.map(\.id).listed(atMost: 2)): not selected; run without --only and --skip")
+        }
 
         if gaps.contains(where: { $0.reason?.contains("profile") == true }) {
             notes.append("`attestcheck run --gaps` lists what the profile cannot play, to declare it inapplicable")

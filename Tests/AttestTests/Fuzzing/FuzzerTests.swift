@@ -72,14 +72,50 @@ import Testing
         #expect(again.notes.joined().contains("fuzz/R1/registerRoom/status did not show"))
     }
 
-    @Test func aDamagedCorpusFileIsMovedAsideAndANewerOneLeft() throws {
-        let (damaged, newer) = (
-            try folder.file("corpus/a.json", "{\"steps\": ["), try folder.file("corpus/b.json", "{\"version\": 99}")
-        )
+    @Test func onlyAFileThatWasAScenarioIsSetAside() throws {
+        let damaged = try [
+            folder.file("corpus/a.json", "{\"steps\": ["), folder.file("corpus/0123456789ab.json", ""),
+            folder.file("corpus/c.json", #"{"version": 1, "steps": [{"do": "enroll"}]}"#),
+        ]
+        let others = try [
+            folder.file("corpus/newer.json", #"{"version": 99, "steps": [{"do": "fly"}]}"#),
+            folder.file("corpus/package.json", #"{"name": "app", "version": "1.0.0"}"#),
+            folder.file("corpus/job.json", #"{"steps": [{"run": "make"}]}"#), folder.file("corpus/broken.json", "{"),
+        ]
         let report = try fuzz(reference(), cases: 3) { $0.corpusFolder = folder.path + "/corpus" }
-        #expect(try Files.read(damaged + ".damaged").text == "{\"steps\": [")
-        #expect(!Files.exists(damaged) && Files.exists(newer) && report.notes.count == 2)
-        #expect(Files.list(folder.path + "/corpus", suffix: ".json").count > 1)
+        #expect(damaged.allSatisfy { !Files.exists($0) && Files.exists($0 + ".damaged") })
+        #expect(try Files.read(damaged[0] + ".damaged").text == "{\"steps\": [")
+        #expect(others.allSatisfy(Files.exists))
+        #expect((damaged + others).allSatisfy(report.notes.joined().contains))
+    }
+
+    @Test func aPartOfTheProfileThatWasNotReachedIsNamed() throws {
+        let config = try Config(
+            document("{ profile: { extends: 'protocol', operations: { challenge: { path: '/chalenge' } } } }"))
+        let notes = try fuzz(reference(), cases: 2, config: config).notes
+        #expect(
+            notes.count == 1 && notes[0].hasPrefix("Enrolment and all signed requests were not fuzzed: GET /chalenge"))
+    }
+
+    @Test func aMinimisationThatWasCutShortWritesNothing() throws {
+        let config = try Config(
+            document("{ profile: { extends: 'protocol', operations: { connect: null, registerRoom: null } } }"))
+        try behindProxy { count, _ in
+            count > 60 ? HTTPResponse(500) : nil
+        } body: { target in
+            let fuzzer = Fuzzer(try Stage(target, config: config, keys: testKeys), options: FuzzOptions())
+            let result = try fuzzer.minimise(projectRoot + "/Corpus/seeds", into: folder.path + "/small")
+            #expect(result.kept == nil && !Files.exists(folder.path + "/small"))
+            #expect(result.notes.joined().contains("The server stopped working after"))
+        }
+    }
+
+    @Test func aReplaySaysWhichStepsWereNotJudged() throws {
+        let steps = "{ do: 'wait', values: { seconds: '0.25' } }, { do: 'send', actor: 'nobody' }"
+        let start = Deadline(in: 0)
+        let results = try replay([folder.file("s.json", "{ steps: [\(steps)] }")], on: reference())
+        #expect(results.map(\.reason) == ["the model did not judge step 2"])
+        #expect(start.elapsed >= 0.25)
     }
 
     @Test func theSeedCorpusPasses() throws {
