@@ -40,7 +40,9 @@ enum AttestCheck {
             Console.print(command.help)
             return 0
         }
-        return try command.body(Arguments(Array(words.dropFirst()), for: command))
+        let arguments = try Arguments(Array(words.dropFirst()), for: command)
+        arguments.remarks.forEach(Console.warn)
+        return try command.body(arguments)
     }
 
     private static func find(named name: String) throws -> Command {

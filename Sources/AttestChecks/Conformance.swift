@@ -37,9 +37,8 @@ public struct Conformance: Sendable {
             let workspace = try Workspace(configFile: configPath)
             var (config, options) = (workspace.config, RunOptions())
             (config.leakedBearer, options.isSlow) = (leakedBearer ?? config.leakedBearer, isSlow)
-            let (selected, deselected) = try Selection(only: only, skip: skip).split(Catalogue.checks)
-            return Runner(try Stage(target, config: config, keys: workspace.keys(for: target)), options: options).run(
-                selected, deselected: deselected)
+            let stage = try Stage(target, config: config, keys: workspace.keys(for: target))
+            return try Catalogue.run(Selection(only: only, skip: skip), on: stage, options: options)
         }
     }
 }

@@ -18,6 +18,8 @@ package final class Profile: @unchecked Sendable {
     let assertion: ProofTemplate?
     let headers: NamedTemplates
     let values: [String: Template]
+    /// The names under `values` in the file itself, without those that it inherits.
+    let ownValues: [String]
     let outcomes: OutcomeRules
     let place: Document
     /// How each action goes on the wire. Like the two below, it does not change once `init` has returned.
@@ -27,6 +29,9 @@ package final class Profile: @unchecked Sendable {
 
     /// In lower case: cookies, and the headers that are made from a variable or from a login's reply.
     package private(set) var secretHeaders = Set<String>()
+
+    /// What in the profile has no effect, or hides something else.
+    package private(set) var remarks: [String] = []
 
     package static let builtIn: Profile = {
         do { return try Profile(Document(["extends": "protocol"], file: "the built-in profile")) } catch {
@@ -63,9 +68,12 @@ package final class Profile: @unchecked Sendable {
             try document.templates("headers"),
             Dictionary(uniqueKeysWithValues: try document.templates("values").map { ($0.key, $0.value) })
         )
+        ownValues = try own["values"]?.members().filter { $0.value.json != .null }.map(\.key) ?? []
         outcomes = try OutcomeRules(document["outcomes"])
         let analysis = try analyse()
-        (variables, secretHeaders) = (analysis.variables, analysis.secretHeaders)
+        variables = analysis.variables
+        secretHeaders = analysis.secretHeaders
+        remarks = analysis.remarks
         for action in Action.requests {
             // Without a `request` of its own, `register` is the protected route.
             let name = (action == .request && operations[action.rawValue] == nil ? .register : action).rawValue
@@ -81,6 +89,7 @@ package final class Profile: @unchecked Sendable {
             "version", "extends", "identifiers", "headers", "values", "setUp", "attestation", "assertion", "operations",
             "outcomes",
         ])
+        try own.refuseRepeatedKeys()
         guard let base = own["extends"] else { return (own.json, false) }
         let name = try base.string()
         guard name != "protocol" else {

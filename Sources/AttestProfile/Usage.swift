@@ -1,28 +1,32 @@
 import AttestCoding
 import AttestScenario
-import Foundation
 
 /// Which values an operation sends and signs, as its templates say. It decides which checks apply. Only the analysis
 /// of a profile changes it, before anything else can see it.
 package final class Usage: @unchecked Sendable {
     /// On the wire, other than inside a proof.
-    package fileprivate(set) var carried = Set<String>()
-    package fileprivate(set) var inBody = Set<String>()
+    package internal(set) var carried = Set<String>()
+    package internal(set) var inBody = Set<String>()
     /// Under the attestation or assertion.
-    package fileprivate(set) var signed = Set<String>()
+    package internal(set) var signed = Set<String>()
     /// Under the HMAC.
-    package fileprivate(set) var authenticated = Set<String>()
+    package internal(set) var authenticated = Set<String>()
     /// The encoding of each value that is sent encoded.
-    package fileprivate(set) var encodings: [String: TextEncoding] = [:]
-    package fileprivate(set) var hasJSONBody = false
+    package internal(set) var encodings: [String: TextEncoding] = [:]
+    package internal(set) var hasJSONBody = false
     /// The query or form parameter that carries the MAC.
-    package fileprivate(set) var macParameter: String?
-    fileprivate(set) var usesMilliseconds = false
+    package internal(set) var macParameter: String?
+    var usesMilliseconds = false
 
     /// Those that are carried, signed or authenticated.
-    fileprivate var fields: [Field] = []
+    var fields: [Field] = []
     /// Every name that it needs a value for, those in captures too.
-    package fileprivate(set) var names: [String] = []
+    package internal(set) var names: [String] = []
+
+    /// The runner's own values that a capture takes the place of, so that no step can set them.
+    package internal(set) var captured: [Field] = []
+    /// Every fixed text in its templates.
+    package internal(set) var literals = Set<Bytes>()
 
     package init() {}
 
@@ -35,212 +39,5 @@ package final class Usage: @unchecked Sendable {
         if inBody.contains("content") { return "content" }
         if inBody.contains("assertion") { return inBody.contains("clientData") ? "clientData" : nil }
         return carried.contains("body") ? "body" : nil
-    }
-}
-
-extension Profile {
-    private static let everywhere = [
-        "deviceID", "keyID", "publicKey", "nonce", "timestamp", "appID", "teamID", "bundleID", "method", "host",
-        "origin",
-    ]
-
-    /// Checks every name and finds every cycle, before anything is sent.
-    func analyse() throws -> (usage: [String: Usage], variables: Set<String>, secretHeaders: Set<String>) {
-        if operations[Action.enrol.rawValue] != nil, attestation == nil {
-            throw place.error("'enrol' needs an 'attestation' section, which says what the device signs")
-        }
-        if Action.signed.contains(where: { operations[$0.rawValue] != nil }), assertion == nil {
-            throw place.error("a protected route needs an 'assertion' section, which says what the device signs")
-        }
-        var (usage, variables, secretHeaders) = ([String: Usage](), Set<String>(), Set(["cookie", "set-cookie"]))
-        let requests =
-            operations.sorted { $0.key < $1.key }.map { (Optional($0.key), $0.value) }
-            + (runSetUp + installSetUp).map { (nil, $0) }
-        for (name, template) in requests {
-            let action = name.flatMap(Action.init(rawValue:))
-            var walk = Walk(
-                profile: self, template: template, action: action,
-                known: Self.everywhere + (action?.inputs ?? []).map(\.rawValue) + captured(before: action))
-            try walk.run()
-            if name == Action.challenge.rawValue || name == Self.requestChallenge,
-                !template.capturedNames.contains("challenge")
-            {
-                throw template.place.error(
-                    "it must capture 'challenge', as in capture: { challenge: \"${json('challenge')}\" }")
-            }
-            if let proof = action == .enrol ? "attestation" : action?.isSigned == true ? "assertion" : nil,
-                !walk.usage.carried.contains(proof)
-            {
-                throw template.place.error(
-                    "nothing in it sends the \(proof): use ${base64(\(proof))} in a header or the body")
-            }
-            if let name { usage[name] = walk.usage }
-            variables.formUnion(walk.variables)
-            secretHeaders.formUnion(walk.secretHeaders)
-        }
-        return (usage, variables, secretHeaders)
-    }
-
-    private func captured(before action: Action?) -> [String] {
-        var earlier = runSetUp + installSetUp
-        if action != .challenge, let name = action.flatMap(challengeOperation) {
-            earlier += [operations[name]].compactMap { $0 }
-        }
-        if action != .challenge, action != .enrol, let enrol = operations[Action.enrol.rawValue] {
-            earlier.append(enrol)
-        }
-        return earlier.flatMap(\.capturedNames)
-    }
-}
-
-/// Follows one operation's expressions through every name that they use.
-private struct Walk {
-    typealias Destination = ReferenceWritableKeyPath<Usage, Set<String>>
-
-    let profile: Profile
-    let template: RequestTemplate
-    let action: Action?
-    var known: [String]
-    let usage = Usage()
-    var variables = Set<String>()
-    var secretHeaders = Set<String>()
-    private var visited: [Destination: Set<String>] = [:]
-
-    init(profile: Profile, template: RequestTemplate, action: Action?, known: [String]) {
-        (self.profile, self.template, self.action, self.known) = (profile, template, action, known)
-    }
-
-    mutating func run() throws {
-        for (name, value) in template.query + template.form where try alone(value).usage.carried.contains("mac") {
-            usage.macParameter = name
-        }
-        let headers = template.headers + profile.headers + (profile.proof(for: action)?.headers ?? [])
-        let loginCaptures = (profile.runSetUp + profile.installSetUp).flatMap(\.capturedNames)
-        for (name, value) in headers {
-            let walk = try alone(value)
-            if !walk.variables.isEmpty || !walk.usage.carried.isDisjoint(with: loginCaptures) {
-                secretHeaders.insert(name.lowercased())
-            }
-        }
-        try headers.flatMap(\.value.expressions).forEach(requireEncoded)
-        if let body = template.body, body.isJSON { try body.expressions.forEach(requireEncoded) }
-        let outside = (template.query + headers).flatMap(\.value.expressions)
-        for expression in outside + [.name("path")] { try follow(expression, into: \.carried, trail: []) }
-        if template.body != nil || !template.form.isEmpty {
-            try follow(.name("body"), into: \.carried, trail: [])
-            try follow(.name("body"), into: \.inBody, trail: [])
-        }
-        if case .object = template.body { usage.hasJSONBody = true }
-        usage.fields = Field.allCases.filter { field in
-            [usage.carried, usage.signed, usage.authenticated].contains { $0.contains(field.rawValue) }
-        }
-        known += ["reply"]
-        for capture in template.captures {
-            let walk = try alone(capture.value)
-            usage.names += walk.usage.names
-            variables.formUnion(walk.variables)
-        }
-    }
-
-    /// A header or a JSON string cannot carry raw bytes.
-    private func requireEncoded(_ expression: Expression) throws {
-        switch expression {
-        case .call(.concat, let parts): try parts.forEach(requireEncoded)
-        case .name(let name) where Self.binary.contains(name) && profile.values[name] == nil:
-            throw template.place.error("'\(name)' is raw bytes: encode it, as in ${base64(\(name))}")
-        default: break
-        }
-    }
-
-    private static let binary = ["keyID", "publicKey", "secret", "attestation", "assertion"]
-
-    /// What one template uses by itself.
-    private func alone(_ value: Template) throws -> Walk {
-        var walk = Walk(profile: profile, template: template, action: action, known: known)
-        for expression in value.expressions { try walk.follow(expression, into: \.carried, trail: []) }
-        return walk
-    }
-
-    private func definition(of name: String) -> [Expression]? {
-        if let value = profile.values[name] { return value.expressions }
-        let proof = profile.proof(for: action)
-        switch name {
-        case "body": return (template.body?.expressions ?? []) + template.form.flatMap(\.value.expressions)
-        case "bodyHash": return [.name("body")]
-        case "path": return template.path.expressions
-        case "target": return [.name("path")] + template.query.flatMap(\.value.expressions)
-        case "clientData": return proof?.clientData?.expressions
-        case "clientDataHash": return proof.map { $0.clientDataHash?.expressions ?? [.name("clientData")] }
-        case "attestation": return action == .enrol ? [.name("clientDataHash")] : nil
-        case "assertion": return action?.isSigned == true ? [.name("clientDataHash")] : nil
-        default: return nil
-        }
-    }
-
-    private mutating func follow(_ expression: Expression, into destination: Destination, trail: [String]) throws {
-        switch expression {
-        case .literal: return
-        case .name(let name): try follow(name: name, into: destination, trail: trail)
-        case .call(let function, let arguments):
-            if function == .env, case .literal(let name) = arguments[0] {
-                guard ProcessInfo.processInfo.environment[name.text] != nil else {
-                    throw template.place.error("it needs the environment variable \(name.text), which is not set")
-                }
-                variables.insert(name.text)
-            }
-            if function == .command, !arguments[0].isLiteral {
-                throw template.place.error("a command must be a quoted text; values reach it on standard input")
-            }
-            if function == .millis { usage.usesMilliseconds = true }
-            if let encoding = function.encoding, let name = arguments[0].subject(in: action) {
-                usage.encodings[name] = encoding
-            }
-            let isMAC = expression.subject(in: action) == "mac"
-            if isMAC { usage[keyPath: destination].insert("mac") }
-            for argument in arguments {
-                try follow(argument, into: isMAC ? \.authenticated : destination, trail: trail)
-            }
-        }
-    }
-
-    private mutating func follow(name: String, into destination: Destination, trail: [String]) throws {
-        guard !trail.contains(name), trail.count < Expression.maximumDepth else {
-            let hint =
-                trail.contains("body")
-                ? ". A body that holds the assertion cannot be signed whole: sign a value named 'content'" : ""
-            throw template.place.error(
-                "a value depends on itself, or on too many others: \((trail + [name]).joined(separator: " → "))\(hint)")
-        }
-        guard let parts = definition(of: name) else {
-            guard known.contains(name) else {
-                let place = trail.last.map { " (in '\($0)')" } ?? ""
-                throw template.place.error(
-                    "\(InputError.unknown("name", name, among: known + profile.values.keys.sorted() + ["body", "path", "attestation", "assertion", "clientData", "clientDataHash"].filter { definition(of: $0) != nil }))\(place)"
-                )
-            }
-            usage[keyPath: destination].insert(name)
-            if !usage.names.contains(name) { usage.names.append(name) }
-            return
-        }
-        // A profile's value that hides one of the runner's is not that field.
-        if profile.values[name] == nil || Field(rawValue: name) == nil { usage[keyPath: destination].insert(name) }
-        guard visited[destination]?.contains(name) != true else { return }
-        // What went into a proof or its hash cannot be read from it.
-        let isProof = ["attestation", "assertion", "clientDataHash"].contains(name)
-        for part in parts { try follow(part, into: isProof ? \.signed : destination, trail: trail + [name]) }
-        visited[destination, default: []].insert(name)
-    }
-}
-
-extension Expression {
-    fileprivate var isLiteral: Bool { if case .literal = self { true } else { false } }
-
-    /// The field that this expression is. In the operations that have a MAC, `hmac(…)` or `mac(…)` is that field.
-    func subject(in action: Action?) -> String? {
-        switch self {
-        case .name(let name): name
-        case .call(.hmac, _), .call(.mac, _): [.publish, .connect, .message].contains(action) ? "mac" : nil
-        default: nil
-        }
     }
 }

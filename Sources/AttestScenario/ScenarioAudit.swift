@@ -44,7 +44,7 @@ struct ScenarioAudit {
                 pauses.contains($0) || Double($0).map((0...Self.maximumWait).contains) == true
             }
         }
-        if step.action == .answerPush {
+        if step.values[.status] != nil {
             try require(.status, "a number from 200 to 599") { Int($0).map((200...599).contains) == true }
         }
         if step.values[.counter] != nil {

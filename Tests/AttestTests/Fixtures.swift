@@ -38,9 +38,7 @@ func complaint(_ body: () throws -> Any) -> String {
 func run(_ target: Target, only: [String] = [], config: Config = .reference, slow: Bool = false) throws -> RunReport {
     var options = RunOptions()
     options.isSlow = slow
-    let (selected, deselected) = try Selection(only: only).split(Catalogue.checks)
-    return Runner(try Stage(target, config: config, keys: testKeys), options: options).run(
-        selected, deselected: deselected)
+    return try Catalogue.run(Selection(only: only), on: Stage(target, config: config, keys: testKeys), options: options)
 }
 
 func reference(_ faults: Fault..., lenient: Bool = false) -> Target {

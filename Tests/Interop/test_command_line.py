@@ -26,6 +26,8 @@ FAULTY = ("--start", SERVE + " --fault room-key-from-query", "--only", "R4")
         ("fuzz http://server.invalid", "--allow-remote"),
         ("run --start true --report json:/dev/null/x", "/dev/null"),
         ("mint assertion --challenge x", "attestcheck init"),
+        ("run --start true --require=", "--require is empty"),
+        ("run --start true --report json:r --report html:./r", "one would replace the other"),
     ],
 )
 def test_bad_usage(words: str, hint: str) -> None:
@@ -208,3 +210,15 @@ def test_a_shell_and_node_read_what_init_writes(folder: str) -> None:
         readers.append(["node", f"--env-file={folder}/server.env", "-e", show])
     for reader in readers:
         assert json.loads(subprocess.check_output(reader)) == [str(root), root.read_text()]
+
+
+@pytest.mark.parametrize(
+    ("words", "remark"),
+    [
+        ("--timeout 1 --timeout 2", "only the last counts"),
+        ("--skip=", "--skip is empty"),
+        ("--dry-run --strict", "--strict has no effect with --dry-run"),
+    ],
+)
+def test_an_option_without_effect_is_named(words: str, remark: str) -> None:
+    assert remark in call("run", *FAULTY, *words.split()).stderr.decode()

@@ -22,6 +22,12 @@ extension Command {
             Option("--reset COMMAND", "run this when valid requests stop being accepted, to empty the database"),
             Option("--minimise DIR", "do not fuzz: write the corpus's smallest useful part to this folder"),
             Option("--allow-remote", "fuzz a server that is not on loopback"),
+        ],
+        dependencies: [
+            .only("--wait", with: "--start"), .never(["--fail-fast"], with: "--write-baseline"),
+            .never(
+                Option.reporting.map(\.name) + ["--time", "--cases", "--max-requests", "--out", "--shard"],
+                with: "--minimise"),
         ], operands: 0...1
     ) { arguments in
         let reporting = try Reporting(arguments)
@@ -48,6 +54,7 @@ extension Command {
             return 0
         }
         var report = try Fuzzer(stage, options: options).run()
+        report.notes += arguments.remarks
 
         if let path = arguments["--write-baseline"] {
             do {
@@ -85,9 +92,11 @@ extension Arguments {
         (options.corpusFolder, options.outFolder, options.resetCommand) = (
             self["--corpus"], self["--out"] ?? options.outFolder, self["--reset"]
         )
-        (options.isStrict, options.failsFast, options.shrinks, options.allowsRaces) = (
-            has("--strict"), has("--fail-fast"), !has("--no-shrink"), !has("--no-races")
-        )
+        options.isStrict = has("--strict")
+        // A baseline with the first failure alone would not pass the next run.
+        options.failsFast = has("--fail-fast") && !has("--write-baseline")
+        options.shrinks = !has("--no-shrink")
+        options.allowsRaces = !has("--no-races")
         if let text = self["--shard"] {
             guard let index = Int(text.cut(at: "/").head), let count = Int(text.cut(at: "/").tail ?? ""), index >= 1,
                 index <= count

@@ -8,7 +8,9 @@ extension Command {
         summary: "Play the App Attest vectors against a verifier library's adapter",
         example: "attestcheck harness -- python3 adapter.py",
         options: Option.selection + Option.reporting + [
-            Option("--with receipts,policy", "also send receipts, or objects with allowed categories and versions"),
+            Option(
+                "--with receipts,policy", "also send receipts, or objects with allowed categories and versions",
+                isRepeatable: true),
             Option("--timeout SECONDS", "after which the adapter has stalled (default: 5)"), .seed,
         ], takesCommand: true
     ) { arguments in
@@ -27,6 +29,6 @@ extension Command {
         let all = harness.vectors.map(\.check)
         Interrupt.watch()
         return reporting.finish(
-            try harness.run(reporting.selection(from: all).selected, progress: Console.showProgress), among: all)
+            try harness.run(arguments.selection.split(all).selected, progress: Console.showProgress), among: all)
     }
 }

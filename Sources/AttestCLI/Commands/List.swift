@@ -13,6 +13,12 @@ extension Command {
             Option("--faults", "the reference server's faults"),
             Option("--deviations", "the deviations of `mint` and of scenario files"),
             Option("--profile", "print the built-in profile"), Option("--markdown", "the checks, as the manual's page"),
+        ],
+        dependencies: [
+            .never(["--only", "--skip", "--faults", "--deviations", "--markdown"], with: "--profile"),
+            .never(["--only", "--skip", "--faults", "--deviations"], with: "--markdown"),
+            .never(["--only", "--skip", "--deviations"], with: "--faults"),
+            .never(["--only", "--skip"], with: "--deviations"),
         ]
     ) { arguments in
         var lines: [String]
@@ -27,9 +33,7 @@ extension Command {
         } else if arguments.has("--deviations") {
             lines = deviations
         } else {
-            let checks = try Selection(only: arguments.all("--only"), skip: arguments.all("--skip")).split(
-                Catalogue.checks
-            ).selected
+            let checks = try arguments.selection.split(Catalogue.checks).selected
             lines = checks.map {
                 $0.id.padded(to: 46) + $0.rule.id.padded(to: 5) + $0.rule.level.rawValue.padded(to: 8) + $0.sentence
                     + ($0.isSlow ? " (--slow)" : "")

@@ -18,7 +18,9 @@ extension Command {
         summary: "Make one object, as a fake iPhone that keeps its key and counter",
         example: "attestcheck mint attestation --challenge \"$CHALLENGE\" --with generation=ios-27",
         options: Option.clientData + Option.app + [
-            Option("--with DEVIATION", "a defect or a variant; `attestcheck list --deviations` shows them; repeatable"),
+            Option(
+                "--with DEVIATION", "a defect or a variant; `attestcheck list --deviations` shows them",
+                isRepeatable: true),
             Option("--device NAME", "whose key and counter to use; a new name is a new device (default: default)"),
             Option("--counter N", "in place of the device's next counter"),
             Option(
@@ -27,7 +29,7 @@ extension Command {
             Option("--at TIME", "the date of the leaf and the receipt (default: now)"),
             Option("--seed N", "use no stored device: the seed decides the key and, if init has not run, the CA"),
             .config,
-        ], operands: 1...1
+        ], dependencies: [.never(["--device"], with: "--seed")], operands: 1...1
     ) { arguments in
         let (kind, format) = (
             try Kind("kind", named: arguments.operands[0]), try Format("format", named: arguments["--format"] ?? "json")

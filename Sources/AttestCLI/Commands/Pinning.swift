@@ -23,7 +23,7 @@ extension Command {
         }
         let (reporting, all) = (try Reporting(arguments), PinningCase.all.map(\.check))
         let test = try PinningTest(
-            keys: arguments.workspace().keys ?? Keys(), selected: reporting.selection(from: all).selected,
+            keys: arguments.workspace().keys ?? Keys(), selected: arguments.selection.split(all).selected,
             checksName: !arguments.has("--any-host"))
         let timeout = try arguments.positive("--timeout")
         Interrupt.watch()

@@ -12,7 +12,7 @@ extension Command {
         example: "attestcheck replay fuzz-out --start 'node server.js'",
         options: Option.target + Option.selection + Option.reporting + [
             .require, Option("--slow", "also play the files that wait or restart"),
-        ], operands: 1...Int.max
+        ], dependencies: [.only("--wait", with: "--start")], operands: 1...Int.max
     ) { arguments in
         let url = arguments.operands.last { $0.contains("://") }
         let reporting = try Reporting(arguments)
@@ -34,7 +34,7 @@ extension Command {
         }
         let all = recipes + files
         guard !all.isEmpty else { throw arguments.usageError("there is no scenario or recipe in those files") }
-        let selected = try reporting.selection(from: all).selected
+        let selected = try arguments.selection.split(all).selected
         let (declared, modelled) = (selected.filter(\.hasExpectations), selected.filter { !$0.hasExpectations })
         let (options, stage) = (try arguments.runOptions(), try arguments.stage(url: url))
         Interrupt.watch()

@@ -13,10 +13,13 @@ extension Command {
             Option("--apple-root-only", "for production: fail if any fake device or unsigned request is accepted"),
             Option("--dry-run", "print the requests of the valid flows, or of --only, and send nothing"),
             Option("--gaps", "print, for the config, the checks that this profile cannot play, and send nothing"),
-        ], operands: 0...1
+        ],
+        dependencies: [.only("--wait", with: "--start")]
+            + ["--dry-run", "--gaps"].map { .never((Option.reporting + [.require]).map(\.name), with: $0) },
+        operands: 0...1
     ) { arguments in
         let reporting = try Reporting(arguments)
-        var (selected, deselected) = try reporting.selection(from: Catalogue.checks)
+        var selected = try arguments.selection.split(Catalogue.checks).selected
         let (options, stage) = (try arguments.runOptions(), try arguments.stage(url: arguments.operands.first))
         guard !arguments.has("--gaps") else {
             Console.print(declaration(of: stage.gaps(in: selected)))
@@ -35,7 +38,7 @@ extension Command {
         }
         Interrupt.watch()
         return reporting.finish(
-            Runner(stage, options: options).run(selected, deselected: deselected), among: Catalogue.checks)
+            try Catalogue.run(arguments.selection, on: stage, options: options), among: Catalogue.checks)
     }
 }
 

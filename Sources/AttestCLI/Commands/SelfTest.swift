@@ -9,7 +9,7 @@ extension Command {
         name: "selftest", usage: "[OPTIONS]", summary: "Show which checks catch which of the reference server's faults",
         example: "attestcheck selftest --fault 'room-*' --all",
         options: [
-            Option("--fault GLOB", "only these faults; repeatable"),
+            Option("--fault GLOB", "only these faults", isRepeatable: true),
             Option("--all", "run the whole catalogue against each fault, not only the checks that name it"),
             Option("--jobs N", "how many faults run at once (default: 8)"),
         ]

@@ -12,13 +12,13 @@ extension Command {
         summary: "Run the reference server, with its settings from the environment or from init",
         example: "attestcheck run --start 'attestcheck serve --fault room-key-from-query' --only F4",
         options: [
-            Option("--fault NAME", "make this mistake; `attestcheck list --faults` shows them; repeatable"),
+            Option("--fault NAME", "make this mistake; `attestcheck list --faults` shows them", isRepeatable: true),
             Option("--pre-audit", "make all the mistakes that the audit found"),
             Option("--lenient", "take the other choice on every point that the protocol leaves open"),
             Option("--port N", "in place of $PORT (default: 8787)"), Option("--listen HOST", "in place of 127.0.0.1"),
             Option("--tls", "serve https and wss, under the CA in .attestcheck/tls-ca.pem or else a new one"),
             Option("--ca-out FILE", "with --tls, write that CA's certificate here"), .config,
-        ]
+        ], dependencies: [.only("--ca-out", with: "--tls")]
     ) { arguments in
         let faults = Set(try arguments.list("--fault").map(Fault.init(named:))).union(
             arguments.has("--pre-audit") ? Fault.preAudit : [])

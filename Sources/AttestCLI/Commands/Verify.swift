@@ -16,11 +16,13 @@ extension Command {
             Option("--key-id DATA", "the key ID that the app sent (default: the credential ID)"),
             Option("--public-key DATA|FILE", "for an assertion: the 65-byte point, a PEM key, or the attestation"),
             Option("--previous-counter N", "for an assertion: the stored counter (default: 0)"),
-            Option("--allow-category N", "refuse other validation categories; repeatable"),
-            Option("--allow-bundle-version TEXT", "refuse other bundle versions; repeatable"),
+            Option("--allow-category N", "refuse other validation categories", isRepeatable: true),
+            Option("--allow-bundle-version TEXT", "refuse other bundle versions", isRepeatable: true),
             Option("--at TIME", "verify as at this time (default: now)"),
             Option("--lines", "act as an adapter of the library harness: JSON lines in, JSON lines out"), .config,
-        ], operands: 0...1
+        ],
+        dependencies: [.never(["--root", "--receipt-root", "--app-id", "--environment", "--at"], with: "--lines")],
+        operands: 0...1
     ) { arguments in
         guard !arguments.has("--lines") else {
             try Files.forEachLine(of: 0, limit: 4 << 20) { line in

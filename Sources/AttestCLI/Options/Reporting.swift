@@ -8,22 +8,25 @@ import AttestSystem
 
 extension Option {
     static let selection = [
-        Option("--only GLOB", "run only these checks; a rule (R6) or a finding (F4) works too; repeatable"),
-        Option("--skip GLOB", "leave these checks out; repeatable"),
+        Option("--only GLOB", "run only these checks; a rule (R6) or a finding (F4) works too", isRepeatable: true),
+        Option("--skip GLOB", "leave these checks out", isRepeatable: true),
     ]
 
     static let reporting = [
         Option("--strict", "let should rules fail the run too"),
         Option(
-            "--report FORMAT:PATH", "also write text, json, junit, markdown or html; - is standard output; repeatable"),
+            "--report FORMAT:PATH", "also write text, json, junit, markdown or html; - is standard output",
+            isRepeatable: true),
         Option("--baseline FILE", "failures that are known, and do not fail the run"),
         Option("--write-baseline FILE", "record this run's failures as known"),
     ]
 
-    static let require = Option("--require F1,F3", "exit with 3 unless these findings hold")
+    static let require = Option("--require F1,F3", "exit with 3 unless these findings hold", isRepeatable: true)
 }
 
 extension Arguments {
+    var selection: Selection { Selection(only: all("--only"), skip: all("--skip")) }
+
     /// These of the options as words, for a printed command. Secrets are left for the user to fill in.
     func repeatable(keeping names: [String]) -> [String] {
         options.filter { names.contains($0.name) && !["--seed", "--verbose", "--jobs"].contains($0.name) }.flatMap {
@@ -52,8 +55,16 @@ struct Reporting {
             }
             return (try ReportFormat("report format", named: name == "md" ? "markdown" : name), path)
         }
-        for path in files.map(\.path) + arguments.all("--write-baseline") where path != "-" {
-            try Files.requireWritable(path)
+        let outputs = (files.map(\.path) + arguments.all("--write-baseline")).filter { $0 != "-" }
+        try outputs.forEach(Files.requireWritable)
+        let named = outputs + arguments.all("--baseline").filter { $0 != arguments["--write-baseline"] }
+        if let twice = Dictionary(grouping: named, by: Files.absolute).first(where: { $1.count > 1 }),
+            !twice.key.hasPrefix("/dev/")
+        {
+            throw InputError("\(twice.value[0]) is named for two reports or baselines, and one would replace the other")
+        }
+        guard !arguments.all("--require").contains(where: { $0.allSatisfy { $0 == "," || $0.isWhitespace } }) else {
+            throw InputError("--require is empty. Is the variable that should hold it set?")
         }
         required = try arguments.list("--require").map { name in
             guard let finding = Finding(id: name) else {
@@ -64,10 +75,6 @@ struct Reporting {
         baseline = try arguments["--baseline"].map(Baseline.init(path:))
     }
 
-    func selection(from checks: [Check]) throws -> (selected: [Check], deselected: [Check]) {
-        try Selection(only: arguments.all("--only"), skip: arguments.all("--skip")).split(checks)
-    }
-
     /// Applies the baseline, writes the reports, and returns the exit code.
     func finish(_ played: RunReport, among all: [Check]) -> Int32 {
         var report = played
@@ -76,6 +83,7 @@ struct Reporting {
             report.checks[index].again = again(report.checks[index].id, all, seed: report.seed)
         }
         report.wasInterrupted = Interrupt.isRequested
+        report.notes += arguments.remarks
         var baseline = baseline
         if let path = arguments["--write-baseline"], !report.wasUnreachable, !report.wasInterrupted {
             do {

@@ -5,11 +5,28 @@ struct Option: Sendable {
     /// The placeholder for its value; nil for a flag.
     let value: String?
     let help: String
+    let isRepeatable: Bool
 
     /// `form` is `--name`, or `--name VALUE`.
-    init(_ form: String, _ help: String) {
+    init(_ form: String, _ help: String, isRepeatable: Bool = false) {
         (name, value) = form.cut(at: " ")
-        self.help = help
+        self.help = isRepeatable ? help + "; repeatable" : help
+        self.isRepeatable = isRepeatable
+    }
+}
+
+/// Options that have an effect only beside another option, or only without it.
+struct Dependency: Sendable {
+    let options: [String]
+    let other: String
+    let isNeeded: Bool
+
+    static func only(_ options: String..., with other: String) -> Dependency {
+        Dependency(options: options, other: other, isNeeded: true)
+    }
+
+    static func never(_ options: [String], with other: String) -> Dependency {
+        Dependency(options: options, other: other, isNeeded: false)
     }
 }
 
@@ -19,6 +36,7 @@ struct Command: Sendable {
     let summary: String
     let example: String
     var options: [Option] = []
+    var dependencies: [Dependency] = []
     /// How many words it takes beside its options.
     var operands = 0...0
     /// Whether a command line of its own may follow `--`.
@@ -87,9 +105,27 @@ struct Arguments: Sendable {
     func all(_ name: String) -> [String] { options.filter { $0.name == name }.compactMap(\.value) }
 
     /// All values, each split at its commas.
-    func list(_ name: String) -> [String] { all(name).flatMap { $0.split(separator: ",") }.map(\.trimmed) }
+    func list(_ name: String) -> [String] {
+        all(name).flatMap { $0.split(separator: ",") }.map(\.trimmed).filter { !$0.isEmpty }
+    }
 
     subscript(name: String) -> String? { all(name).last }
+
+    /// What was given, and has no effect.
+    var remarks: [String] {
+        let shadowed = command.options.filter { !$0.isRepeatable && Set(all($0.name)).count > 1 }.map {
+            "\($0.name) was given more than once, and only the last counts."
+        }
+        let empty = command.options.filter { $0.isRepeatable && has($0.name) && list($0.name).isEmpty }.map {
+            "\($0.name) is empty, so it was ignored."
+        }
+        let idle = command.dependencies.flatMap { dependency in
+            dependency.options.filter { has($0) && has(dependency.other) != dependency.isNeeded }.map {
+                "\($0) has no effect \(dependency.isNeeded ? "without" : "with") \(dependency.other)."
+            }
+        }
+        return shadowed + empty + idle
+    }
 
     func int(_ name: String, in range: ClosedRange<Int>) throws -> Int? {
         try self[name].map { text in

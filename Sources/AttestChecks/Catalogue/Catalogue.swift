@@ -1,4 +1,6 @@
 import AttestCoding
+import AttestRules
+import AttestRunner
 import AttestScenario
 
 /// Every check that `run` can play.
@@ -35,5 +37,19 @@ package struct Selection: Sendable {
             (only.isEmpty || only.contains { matches($0, check) }) && !skipped.contains { matches($0, check) }
         }
         return (checks.filter(isSelected), checks.filter { !isSelected($0) })
+    }
+}
+
+extension Catalogue {
+    /// Runs the selected checks against a stage, which it opens and closes.
+    package static func run(_ selection: Selection, on stage: Stage, options: RunOptions) throws -> RunReport {
+        let (selected, deselected) = try selection.split(checks)
+        var report = Runner(stage, options: options).run(selected, deselected: deselected)
+        for (pattern, _) in stage.config.inapplicable
+        where Rule(id: pattern) == nil && !checks.contains(where: { Glob(pattern).matches($0.id) }) {
+            let suggestion = InputError.nearest(to: pattern, among: checks.map(\.id)).map { " Did you mean \($0)?" }
+            report.notes.append("The config's inapplicable entry \(pattern) matches no check.\(suggestion ?? "")")
+        }
+        return report
     }
 }

@@ -41,6 +41,12 @@ package struct Document: Sendable {
         return members.map { ($0.key, child($0.key, $0.value)) }
     }
 
+    /// Refuses a key that any object here, at any depth, has twice.
+    package func refuseRepeatedKeys() throws {
+        let children = json.members != nil ? try members().map(\.value) : (try? items()) ?? []
+        for child in children { try child.refuseRepeatedKeys() }
+    }
+
     /// Refuses any other key, so that a misspelling is never ignored.
     package func allow(_ keys: [String]) throws {
         for (key, _) in try members() where !keys.contains(key) {

@@ -35,7 +35,7 @@ package struct Bench: Sendable {
             return "\(area.subject) were not fuzzed: \(cause)."
         }
         let globs = stage.config.inapplicable.map(\.pattern).filter { Rule(id: $0) == nil }
-        return absent
+        return stage.config.profile.remarks + absent
             + [
                 preflight.blindness.map { "Pushes are judged by `recipients` alone: \($0.reason)" },
                 globs.isEmpty

@@ -80,7 +80,8 @@ indirect enum Template: Sendable {
         switch document.json {
         case .string(let text): self = .text(try document.reading { try Expression(template: text) })
         case .array: self = .array(try document.items().map(Template.init))
-        case .object:
+        case .object(let members):
+            if document["$each"] != nil, members.count > 1 { throw document.error("'$each' must stand alone") }
             self =
                 try document["$each"].map { .each(try Template($0)) }
                 ?? .object(try document.members().map { ($0.key, try Template($0.value)) })

@@ -125,6 +125,10 @@ extension Stage {
                 reason: "the profile's '\(step.action)' has no \(field)"
                     + (replacement ? "; its challenge is checked instead" : ""), isGap: !replacement)
         }
+        if let field = usage.captured.first(where: { step.values[$0] != nil }) {
+            return Skip(
+                reason: "the profile's '\(step.action)' takes its \(field) from a capture", isGap: field != .nonce)
+        }
         if step.values[.keyID] != nil, !usage.carried.contains("keyID") {
             return Skip(reason: "the profile's '\(step.action)' does not send keyID")
         }

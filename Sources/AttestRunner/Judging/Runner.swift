@@ -35,6 +35,7 @@ package final class Runner: Sendable {
     ) -> RunReport {
         let start = Deadline(in: 0)
         var report = RunReport(seed: options.seed, target: (stage.url ?? stage.roomURL)?.description ?? "", checks: [])
+        stage.config.profile.remarks.forEach(note)
         do {
             try stage.open()
             report.checks = play(checks)

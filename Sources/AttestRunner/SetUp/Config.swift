@@ -72,10 +72,13 @@ package struct Config: Sendable {
                 } ?? Profile(given)
         }
         try readTimesAndLimits(document)
-        (leakedBearer, leakedKey, messageKey) = (
-            try document["leakedBearer"]?.string(), try document["leakedKey"]?.string(),
-            try document["messageKey"]?.string()
-        )
+        func secret(_ key: String) throws -> String? {
+            if let given = document[key], given.json == "" { throw given.error("it is empty") }
+            return try document[key]?.string()
+        }
+        leakedBearer = try secret("leakedBearer")
+        leakedKey = try secret("leakedKey")
+        messageKey = try secret("messageKey")
         allowedCategories = try document["allowedCategories"]?.items().map { try $0.int(in: 0...255) } ?? []
         allowedBundleVersions = try document["allowedBundleVersions"]?.items().map { try $0.string() } ?? []
         (verifiesReceipts, hasRoomPort) = (

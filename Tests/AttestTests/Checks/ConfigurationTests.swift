@@ -41,10 +41,41 @@ import Testing
         ("assertion: { headers: { 'X-Assertion': null } }", "nothing in it sends the assertion"),
         ("headers: { A: '${env(\"ATTESTCHECK_UNSET\")}' }", "ATTESTCHECK_UNSET, which is not set"),
         ("headers: { A: '${command(deviceID, body)}' }", "a command must be a quoted text"),
+        ("headers: { A: '${json(\"a\")}' }", "belongs under 'capture'"),
+        ("headers: { A: 'x', A: 'y' }", "headers: 'A' is given twice"),
+        ("values: { entries: { more: 1 } }", "'$each' must stand alone"),
+        ("setUp: { install: { path: '/', capture: { token: '${reply}' } } }", "register: 'token' is one of this"),
     ])
     func aMistakeInAProfileIsPlaced(text: String, message: String) {
         let found = complaint { try Profile(document("{ extends: 'protocol', \(text) }")) }
         #expect(found.hasPrefix("test.json5: ") && found.contains(message), "\(found)")
+    }
+
+    @Test(arguments: [
+        ("values: { nounce: 'x' }", "uses its value 'nounce'"),
+        ("setUp: { run: { path: '/', capture: { nonce: '${reply}' } } }", "capture 'nonce' takes the place"),
+        ("setUp: { run: { path: '/', capture: { roomText: '${reply}' } } }", "value 'roomText' hides the capture"),
+    ])
+    func whatIsUnusedOrHiddenInAProfileIsNoted(text: String, remark: String) throws {
+        let remarks = try Profile(document("{ extends: 'protocol', \(text) }")).remarks
+        #expect(remarks.count == 1 && remarks.joined().contains(remark), "\(remarks)")
+    }
+
+    @Test(arguments: [
+        "'${" + String(repeating: "hex(", count: 30) + "nonce" + String(repeating: ")", count: 30) + "}'", "'${v0}'",
+    ])
+    func anExpressionThatKeepsDoublingMeetsALimit(_ header: String) throws {
+        let values = (0..<28).map { "v\($0): '${v\($0 + 1)}${v\($0 + 1)}'" } + ["v28: 'aaaaaaaa'"]
+        let profile =
+            "{ extends: 'protocol', headers: { X: \(header) }, values: { \(values.joined(separator: ", ")) } }"
+        let report = try run(reference(), only: ["R4"], config: Config(document("{ profile: \(profile) }")))
+        #expect(report.exitCode == 3 && report.notes.joined().contains("come to more than 32 MiB"))
+    }
+
+    @Test func anInapplicableEntryThatMatchesNothingIsNoted() throws {
+        let config = try Config(document("{ inapplicable: { 'reqest/unsigned': 'x', 'request/nonce': 'y' } }"))
+        let notes = try run(reference(), only: ["room/connect/stale"], config: config).notes
+        #expect(notes.count == 1 && notes[0].hasSuffix("Did you mean request/unsigned?"))
     }
 
     @Test func anyPathHasAFolder() {
