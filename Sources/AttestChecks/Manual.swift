@@ -36,9 +36,7 @@ package enum Manual {
         {
             return row("deviation", "\(deviation): \(summary)")
         }
-        // A vector's ID is its check's, with a number or `twin` after it.
-        let base = id.split(separator: "/").prefix { !$0.isDigits && $0 != "twin" }.joined(separator: "/")
-        guard let check = checks.first(where: { $0.id == base }) else {
+        guard let check = checks.first(where: { $0.id == Vector.checkID(of: id) }) else {
             throw InputError.unknown(
                 "check, rule, finding, fault or deviation", id,
                 among: checks.map(\.id) + Rule.allCases.map(\.id) + Finding.allCases.map(\.id) + Fault.all.map(\.name))

@@ -18,7 +18,7 @@ enum JUnitReport {
             case .pass: return nil
             case .fail: return counts ? "failure" : "skipped"
             case .crash: return counts ? "error" : "skipped"
-            case .inconclusive: return check.isMust ? "error" : "skipped"
+            case .inconclusive: return check.isMust && !check.isKnown ? "error" : "skipped"
             case .skip, .unconfirmed: return "skipped"
             }
         }

@@ -56,6 +56,8 @@ package struct Check: Sendable {
     /// False for a scenario that the fuzzer's model must judge.
     package var hasExpectations: Bool { steps.contains { $0.expectation != nil } }
 
+    package var hasRace: Bool { steps.contains { $0.action == .together } }
+
     package var restarts: Bool { steps.contains { $0.action == .restart } }
 
     /// Whether it waits out one of the server's windows.

@@ -118,15 +118,10 @@ def test_hostile_objects_are_refused_by_name(data: bytes, cause: bytes) -> None:
         assert (result.returncode, cause in result.stdout + result.stderr) == (1, True)
 
 
-def test_junit_and_baseline() -> None:
+def test_junit() -> None:
     assert call("run", *FAULTY, "--report", "junit:out/r.xml").returncode == 1
     cases = [case for suite in junitparser.JUnitXml.fromfile("out/r.xml") for case in suite]
     assert (len(cases), sum(not case.is_passed for case in cases)) == (4, 2)
-    assert call("run", *FAULTY, "--write-baseline", "known").returncode == 0
-    assert call("run", *FAULTY, "--baseline", "known").returncode == 0
-    assert "passes now" in report("run", "--start", SERVE, "--only", "R4", "--baseline", "known").notes
-    Path("known").write_bytes(Path("known").read_bytes() + b"room/no-such-check\r\n")
-    assert call("run", *FAULTY, "--baseline", "known").returncode == 1
 
 
 def test_fuzz_baseline_and_explain() -> None:

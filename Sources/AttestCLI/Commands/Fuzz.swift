@@ -56,16 +56,11 @@ extension Command {
         var report = try Fuzzer(stage, options: options).run()
         report.notes += arguments.remarks
 
-        if let path = arguments["--write-baseline"] {
-            do {
-                try Baseline.write(report.failures.map { ($0.failure.signature, $0.failure.kind.rawValue) }, to: path) {
-                    _ in false
-                }
-                for index in report.failures.indices { report.failures[index].isKnown = true }
-            } catch {
-                Console.warn("\(error)")
-                report.lostOutput = true
-            }
+        if arguments.has("--write-baseline"), report.lostControls {
+            report.notes.append(Reporting.baselineNotWritten)
+        } else if arguments.has("--write-baseline") {
+            report.lostOutput = reporting.updateBaseline(report.record) == nil
+            for index in report.failures.indices where !report.lostOutput { report.failures[index].isKnown = true }
         }
         let again: (String) -> String = { file in
             (["attestcheck", "replay", file] + arguments.operands

@@ -29,6 +29,7 @@ extension Command {
         let all = harness.vectors.map(\.check)
         Interrupt.watch()
         return reporting.finish(
-            try harness.run(arguments.selection.split(all).selected, progress: Console.showProgress), among: all)
+            try harness.run(arguments.selection.split(all).selected, progress: Console.showProgress), of: .harness,
+            among: all)
     }
 }

@@ -39,6 +39,6 @@ extension Command {
         return reporting.finish(
             test.report(
                 target: isManual ? "a client that was run by hand" : command.map(\.shellQuoted).joined(separator: " ")),
-            among: all)
+            of: .pinning, among: all)
     }
 }

@@ -39,6 +39,8 @@ extension Arguments {
 
 /// Where a command's results go. Everything that can be wrong with that is found before the run.
 struct Reporting {
+    static let baselineNotWritten = "The baseline was not written, because this run did not get through its work."
+
     private let arguments: Arguments
     private let files: [(format: ReportFormat, path: String)]
     private let required: [Finding]
@@ -73,10 +75,11 @@ struct Reporting {
             return finding
         }
         baseline = try arguments["--baseline"].map(Baseline.init(path:))
+        _ = try arguments["--write-baseline"].map { try Baseline(updating: $0, isKnown: Self.namesAnyCheck) }
     }
 
     /// Applies the baseline, writes the reports, and returns the exit code.
-    func finish(_ played: RunReport, among all: [Check]) -> Int32 {
+    func finish(_ played: RunReport, of command: Baseline.Command, among all: [Check]) -> Int32 {
         var report = played
         (report.isStrict, report.required) = (arguments.has("--strict"), required)
         for index in report.checks.indices where report.checks[index].evidence != nil {
@@ -84,23 +87,16 @@ struct Reporting {
         }
         report.wasInterrupted = Interrupt.isRequested
         report.notes += arguments.remarks
+        let comparison = BaselineComparison(command: command, checks: all, isOtherCommands: Self.namesAnyCheck)
         var baseline = baseline
-        if let path = arguments["--write-baseline"], !report.wasUnreachable, !report.wasInterrupted {
-            do {
-                try Baseline.write(
-                    report.checks.filter(\.isFailure).map { ($0.id, "\($0.rule.id): \($0.sentence)") }, to: path
-                ) { entry in
-                    !entry.text.hasPrefix(Baseline.fuzzPrefix)
-                        && (!all.contains { entry.matches($0.id) }
-                            || report.checks.contains { $0.status == .pass && entry.matches($0.id) })
-                }
-                baseline = try Baseline(path: path)
-            } catch {
-                Console.warn("\(error)")
-                report.lostOutput = true
-            }
+        if arguments.has("--write-baseline"), report.wasUnreachable || report.wasCutShort || report.wasInterrupted {
+            report.notes.append(Self.baselineNotWritten)
+        } else if arguments.has("--write-baseline") {
+            let written = updateBaseline { comparison.record(report, in: &$0) }
+            report.lostOutput = written == nil
+            baseline = written ?? baseline
         }
-        baseline?.apply(to: &report, knownIDs: all.map(\.id))
+        if let baseline { comparison.apply(baseline, to: &report) }
         if report.wasInterrupted {
             report.notes.append("Interrupted: the checks that had not finished are inconclusive.")
         }
@@ -108,6 +104,31 @@ struct Reporting {
             TextReport(isColoured: Console.isColoured).render($0)
         }
         return report.exitCode
+    }
+
+    /// Changes the file of `--write-baseline`. Returns nil, after a warning, if that fails.
+    func updateBaseline(_ change: (inout Baseline) -> Void) -> Baseline? {
+        guard let path = arguments["--write-baseline"] else { return nil }
+        do {
+            // Another command may be writing its own entries to the same file.
+            return try Files.locking(Files.folder(of: path)) {
+                var baseline = try Baseline(updating: path, isKnown: Self.namesAnyCheck)
+                change(&baseline)
+                try baseline.write(to: path)
+                return baseline
+            }
+        } catch {
+            Console.warn("\(error)")
+            return nil
+        }
+    }
+
+    /// `replay` names a scenario by its file.
+    private static func namesAnyCheck(_ pattern: Glob) -> Bool {
+        let checks = Catalogue.checks + PinningCase.all.map(\.check)
+        let vectorsCheck = Glob(Vector.checkID(of: pattern.text))
+        return (checks + VectorMaker.plain).contains { vectorsCheck.matches($0.id) }
+            || (pattern.text.hasSuffix(".json") && (try? Files.document(pattern.text))?["steps"] != nil)
     }
 
     /// Writes every report that it can. Losing one changes the exit code, so the others are then written again.

@@ -118,6 +118,7 @@ package final class PinningTest {
                 "tls/system-root sees only clients that honour SSL_CERT_FILE. For any other client, its pass says nothing."
             ]
         }
+        report.wasCutShort = sites[0].visits.current.connections == 0
         report.seconds = start.elapsed
         return report
     }

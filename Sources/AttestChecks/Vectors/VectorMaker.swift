@@ -22,7 +22,7 @@ package struct VectorMaker {
         """
 
     /// The plain vectors that have no check of their own. They go first, to be the twins of the others.
-    private static let plain = [
+    package static let plain = [
         Check("receipt/valid", .a15, "A receipt as Apple writes it is accepted.", vector: "valid") {
             Enrol(alice).accepted()
         }.needing(.verifiedReceipts),

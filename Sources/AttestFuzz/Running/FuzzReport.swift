@@ -46,6 +46,13 @@ package struct FuzzReport: Sendable {
         return cases == 0 || lostOutput ? 2 : 0
     }
 
+    /// Adds the failures that the baseline does not list yet. No entry is removed: the fuzzer may just have missed it.
+    package func record(in baseline: inout Baseline) {
+        for failure in failures.map(\.failure) where !baseline.fuzzSignatures.contains(where: failure.repeats) {
+            baseline.add(Baseline.Entry(failure.signature), note: failure.kind.rawValue, for: .fuzz)
+        }
+    }
+
     package var statusLine: String {
         let share = protected == 0 ? 0 : authenticated * 100 / protected
         return

@@ -28,7 +28,7 @@ extension Fuzzer {
                 state.report.failures[index].count += 1
                 return true
             }
-            let entry = options.baseline.entries.first(where: failure.repeats)
+            let entry = options.baseline.fuzzSignatures.first(where: failure.repeats)
             let isSame: (Discovery) -> Bool = { found in
                 guard found.failure.family == failure.family else { return false }
                 return failure.repeats(Glob(found.failure.signature))

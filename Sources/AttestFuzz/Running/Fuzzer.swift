@@ -74,8 +74,7 @@ package final class Fuzzer: Sendable {
         }
         stage.close().map(note)
         let failures = state.current.report.failures
-        for entry in options.baseline.entries
-        where entry.text.hasPrefix(Baseline.fuzzPrefix) && !failures.contains(where: { $0.failure.repeats(entry) }) {
+        for entry in options.baseline.fuzzSignatures where !failures.contains(where: { $0.failure.repeats(entry) }) {
             note("The baseline's \(entry.text) did not show in this run.")
         }
         return snapshot

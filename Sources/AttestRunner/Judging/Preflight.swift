@@ -57,6 +57,14 @@ package struct Preflight: Sendable {
 
     package func works(_ area: Area) -> Bool { if case .works = states[area] { true } else { false } }
 
+    /// Whether a plain flow fails, and the server was not shown to be at fault.
+    var isMisconfigured: Bool {
+        func isBroken(byServer: Bool) -> Bool {
+            states.values.contains { if case .broken(_, byServer) = $0 { true } else { false } }
+        }
+        return isBroken(byServer: false) && !isBroken(byServer: true)
+    }
+
     /// Each different cause, once.
     package var notes: [String] {
         let causes = Area.allCases.compactMap { area -> String? in

@@ -22,6 +22,7 @@ package final class Runner: Sendable {
     private let options: RunOptions
     /// Set when the plain flows stop working, so that the rest do not each wait for a time-out.
     private let isDown = Locked(false)
+    private let isMisconfigured = Locked(false)
     private let hasGivenUp = Locked(false)
     private let notes = Locked<[String]>([])
     private let progress = Locked((done: 0, total: 0))
@@ -52,6 +53,7 @@ package final class Runner: Sendable {
             report.wasUnreachable = true
         }
         stage.close().map(note)
+        report.wasCutShort = isMisconfigured.current || hasGivenUp.current
         report.deselected = deselected.filter { skip($0)?.isGap ?? !$0.isSlow }
         (report.notes, report.prefix, report.seconds) = (notes.current, stage.prefix, start.elapsed)
         return report
@@ -96,6 +98,7 @@ package final class Runner: Sendable {
         let needsPushes = applicable.contains { $0.steps.contains { $0.expectation?.delivery != nil } }
         let preflight = Preflight(stage, areas: areas, needsPushes: needsPushes, seed: options.seed)
         preflight.notes.forEach(note)
+        isMisconfigured.with { $0 = preflight.isMisconfigured }
         if let blindness = preflight.blindness, blindness.status != .skip { note("Delivery: \(blindness.reason)") }
         for check in applicable where !lacksControls(check) { results[check.id] = preflight.verdict(on: check) }
 

@@ -2,63 +2,97 @@ import AttestCoding
 import AttestScenario
 import AttestSystem
 
-/// Failures that are known: one check ID, glob or fuzz signature to a line, with `#` comments.
+/// A file of known failures: one check ID, glob or fuzz signature to a line, with `#` comments.
+///
+/// A heading such as `[harness]` gives the entries below it to one command, since `run` and `harness` share IDs.
+/// Entries above the first heading, which is all of a version 1 file, are for any command that has their check.
 package struct Baseline: Sendable {
+    package enum Command: String, CaseIterable, Sendable {
+        case run, replay, harness, pinning, fuzz
+    }
+
+    package struct Entry: Sendable {
+        /// A word after the pattern, which limits the entry to that status. Without one it is for any failure.
+        package enum Qualifier: String, Sendable {
+            case crash, inconclusive
+        }
+
+        package let pattern: Glob
+        let qualifier: Qualifier?
+
+        package init(_ pattern: String, _ qualifier: Qualifier? = nil) {
+            self.pattern = Glob(pattern)
+            self.qualifier = qualifier
+        }
+
+        var text: String { [pattern.text, qualifier?.rawValue].compactMap { $0 }.joined(separator: " ") }
+        var isFuzzers: Bool { pattern.text.hasPrefix(Baseline.fuzzPrefix) }
+    }
+
+    struct Line: Sendable {
+        let text: String
+        /// The command of the heading above it.
+        let command: Command?
+        /// Nil for a comment, a heading or an empty line.
+        let entry: Entry?
+    }
+
     private static let header = "# attestcheck baseline, version "
-    package static let version = 1
-    /// Starts the entries that are the fuzzer's, so that one file serves `run` and `fuzz`.
+    package static let version = 2
+    /// Starts each of the fuzzer's signatures.
     package static let fuzzPrefix = "fuzz/"
 
-    package private(set) var entries: [Glob] = []
+    var lines: [Line] = []
+    private var hasHeader = false
 
     package init() {}
 
     package init(path: String) throws {
-        let lines = try Files.read(path).withoutByteOrderMark.split(omittingEmptySubsequences: true) {
-            $0 == 10 || $0 == 13
-        }.map(\.text.trimmed)
-        if let first = lines.first, first.hasPrefix(Self.header), let version = Int(first.dropFirst(Self.header.count)),
-            version > Self.version
-        {
-            throw InputError(
-                "\(path): this is format version \(version), and this attestcheck reads up to \(Self.version): upgrade it"
-            )
-        }
-        entries = lines.map { $0.cut(at: "#").head.trimmed }.filter { !$0.isEmpty }.map(Glob.init)
-    }
-
-    package func lists(_ id: String) -> Bool { entries.contains { $0.matches(id) } }
-
-    /// Marks the known failures. A listed check that passes, and an entry that matches no check, are out of date.
-    package func apply(to report: inout RunReport, knownIDs: [String]) {
-        for index in report.checks.indices where report.checks[index].isFailure {
-            report.checks[index].isKnown = lists(report.checks[index].id)
-        }
-        for entry in entries where !entry.text.hasPrefix(Self.fuzzPrefix) {
-            if !knownIDs.contains(where: entry.matches) {
-                report.staleEntries.append(
-                    "\(entry.text) matches no check"
-                        + (InputError.nearest(to: entry.text, among: knownIDs).map { ". Did you mean \($0)?" } ?? ""))
+        var command: Command?
+        for text in try Files.read(path).withoutByteOrderMark.text.split(whereSeparator: \.isNewline).map(\.trimmed) {
+            if text.hasPrefix(Self.header) {
+                let version = Int(text.dropFirst(Self.header.count)).map { JSON($0) }
+                try Document(["version": version], file: path).requireVersion(Self.version)
+                hasHeader = true
+                continue
             }
-            report.staleEntries += report.checks.filter { $0.status == .pass && entry.matches($0.id) }.map {
-                "\($0.id) passes now: remove it from the baseline"
-            }
+            let content = text.cut(at: "#").head.trimmed
+            let heading = Command.allCases.first { content == "[\($0)]" }
+            command = heading ?? command
+            lines.append(Line(text: text, command: command, entry: heading == nil ? Self.entry(content) : nil))
         }
     }
 
-    /// Writes the failures to a file. The lines that are already there stay, comments and all, unless `isSettled` says
-    /// that their entry has been decided anew.
-    package static func write(_ failures: [(id: String, note: String)], to path: String, isSettled: (Glob) -> Bool)
-        throws
-    {
-        let old =
-            Files.exists(path)
-            ? try Files.read(path).withoutByteOrderMark.split { $0 == 10 || $0 == 13 }.map(\.text) : []
-        func entry(_ line: String) -> Glob { Glob(line.cut(at: "#").head.trimmed) }
-        let kept = old.filter { !$0.hasPrefix(header) && (entry($0).text.isEmpty || !isSettled(entry($0))) }
-        let added = failures.filter { failure in !kept.contains { entry($0).matches(failure.id) } }.map {
-            "\($0.id)  # \($0.note.inert)"
+    private static func entry(_ content: String) -> Entry? {
+        guard let last = content.split(separator: " ").last else { return nil }
+        guard let qualifier = Entry.Qualifier(rawValue: String(last)), last != content else { return Entry(content) }
+        return Entry(content.dropLast(last.count).trimmed, qualifier)
+    }
+
+    /// The file that `--write-baseline` will update, which need not exist. One that is no baseline is an error.
+    /// `isKnown` says whether a pattern names a check of any command.
+    package init(updating path: String, isKnown: (Glob) -> Bool) throws {
+        self = Files.exists(path) ? try Baseline(path: path) : Baseline()
+        guard !hasHeader,
+            let stranger = lines.compactMap(\.entry).first(where: { !$0.isFuzzers && !isKnown($0.pattern) })
+        else { return }
+        throw InputError(
+            "\(path) is no baseline, so it is not overwritten: '\(stranger.text.shortened(to: 60))' names no check")
+    }
+
+    package var fuzzSignatures: [Glob] { lines.compactMap(\.entry).filter(\.isFuzzers).map(\.pattern) }
+
+    /// Adds an entry at the end of a command's own.
+    package mutating func add(_ entry: Entry, note: String, for command: Command) {
+        if !lines.contains(where: { $0.command == command }) {
+            lines.append(Line(text: "[\(command)]", command: command, entry: nil))
         }
-        try Files.write(([header + String(version)] + kept + added).map { $0 + "\n" }.joined().bytes, to: path)
+        let end = lines.lastIndex { $0.command == command }.map { $0 + 1 } ?? lines.count
+        lines.insert(Line(text: "\(entry.text)  # \(note.inert)", command: command, entry: entry), at: end)
+    }
+
+    package func write(to path: String) throws {
+        let texts = [Self.header + String(Self.version)] + lines.map(\.text)
+        try Files.write(texts.map { $0 + "\n" }.joined().bytes, to: path)
     }
 }

@@ -39,7 +39,7 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     package var evidence: Evidence?
     /// Whether a skip keeps its finding from holding.
     package var isGap = true
-    /// Whether the baseline lists this failure.
+    /// Whether the baseline lists this result.
     package var isKnown = false
     /// The command that runs it again.
     package var again: String?

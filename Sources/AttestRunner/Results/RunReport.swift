@@ -65,6 +65,8 @@ public struct RunReport: Sendable {
     package var isStrict = false
     package var required: [Finding] = []
     package var wasUnreachable = false
+    /// Whether checks were left unplayed because the server died, or is not the one that the config describes.
+    package var wasCutShort = false
     package var wasInterrupted = false
     /// Whether a report or a baseline that was asked for could not be written.
     package var lostOutput = false
@@ -99,7 +101,7 @@ public struct RunReport: Sendable {
         if !staleEntries.isEmpty { return (1, "the baseline is out of date") }
         if wasUnreachable { return (3, "no verdict: the target could not be used") }
         if checks.allSatisfy({ $0.status == .skip }) { return (2, "no check ran") }
-        if checks.contains(where: { $0.status == .inconclusive && $0.isMust }) {
+        if checks.contains(where: { $0.status == .inconclusive && $0.isMust && !$0.isKnown }) {
             return (3, "no verdict: a must check was inconclusive")
         }
         if let short = findings.first(where: { required.contains($0.finding) && $0.status != .holds }) {
