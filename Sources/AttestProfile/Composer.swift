@@ -24,6 +24,7 @@ package final class Composer {
         package var values: ShortMap<String, Bytes> = [:]
         package var addresses: [Address] = []
         package var cookies: [String: String] = [:]
+        package var secrets = Secrets()
         /// Mints the attestation or assertion for a clientDataHash.
         package var prove: (Bytes) -> Bytes = { _ in [] }
 
@@ -36,7 +37,7 @@ package final class Composer {
     let profile: Profile
     package let template: RequestTemplate
     let action: Action?
-    let inputs: Inputs
+    package let inputs: Inputs
     let deviations: [Deviation]
     /// The deviations of single values, with their names taken apart.
     private let changes: [(verb: Verb, subject: String, deviation: Deviation)]
@@ -51,6 +52,8 @@ package final class Composer {
 
     /// The MAC that the request carries, before any edit, with its key and message.
     package private(set) var mac: (key: Bytes, message: Bytes, value: Bytes)?
+    /// What `env` and `command` gave, and whatever a function or an edit made of a secret.
+    package private(set) var madeSecrets = Secrets()
     /// The text of each value that went through an encoding.
     package private(set) var encodedTexts: ShortMap<String, Bytes> = [:]
     /// The deviations that really changed something.
@@ -98,8 +101,11 @@ package final class Composer {
         guard let key = deviation(verb, name)?.name, let bytes = value.bytes else { return value }
         let result = deviations.edits(named: key).reduce(bytes) { $1.apply(to: $0) }
         if result != bytes { effective.append((verb, name)) }
+        if holdsSecret(bytes) { madeSecrets.add([result]) }
         return .bytes(result)
     }
+
+    private func holdsSecret(_ bytes: Bytes) -> Bool { inputs.secrets.occur(in: bytes) || madeSecrets.occur(in: bytes) }
 
     /// Applies the deviations that leave a value out, change its type or edit it.
     private func deviating(_ name: String, _ make: () throws -> Value) rethrows -> Value {
@@ -250,6 +256,10 @@ package final class Composer {
             }
             result = found.flatMap { $0 == .null ? nil : .json($0) } ?? .absent
         default: result = try function.apply(parts)
+        }
+        // What is only joined to a secret can still be shown around it.
+        if function == .env || function == .command || (!function.onlyJoins && parts.contains(where: holdsSecret)) {
+            madeSecrets.add([result.bytes ?? []])
         }
         guard role == .wire, hasRoles else { return result }
         for (argument, expression) in zip(arguments, expressions) {

@@ -15,6 +15,7 @@ package final class ChildProcess: Sendable {
     }
 
     package static let maximumOutput = 1 << 20
+    private static let logLimit = 4000
     /// The groups that are still to be ended, each with whether `killAll` ends it.
     private static let groups = Locked([pid_t: Bool]())
 
@@ -55,10 +56,15 @@ package final class ChildProcess: Sendable {
     package var isActive: Bool { state.with { $0.exitCode == nil || $0.openPipes > 0 } }
 
     /// The last few kilobytes that the command printed.
-    package var log: String { state.with { $0.log }.text.trimmed }
+    package var log: String { Self.wholeWords(state.with { $0.log }) }
+
+    /// A log that is full starts in the middle of a word, and so perhaps with the end of a secret.
+    private static func wholeWords(_ log: Bytes) -> String {
+        (log.count < logLimit ? log[...] : log.drop { !$0.isSpace }).text.trimmed
+    }
 
     /// The same for standard error alone.
-    package var errors: String { state.with { $0.errors }.text.trimmed }
+    package var errors: String { Self.wholeWords(state.with { $0.errors }) }
 
     /// Returns false if the command has not taken the bytes by the deadline.
     package func send(_ bytes: Bytes, until deadline: Deadline) -> Bool {
@@ -130,8 +136,8 @@ package final class ChildProcess: Sendable {
             let chunk = buffer.prefix(max(0, count))
             state.with {
                 if isOutput, $0.output.count < maximumOutput { $0.output += chunk }
-                $0.log = Array(($0.log + chunk).suffix(4000))
-                if !isOutput { $0.errors = Array(($0.errors + chunk).suffix(4000)) }
+                $0.log = Array(($0.log + chunk).suffix(logLimit))
+                if !isOutput { $0.errors = Array(($0.errors + chunk).suffix(logLimit)) }
             }
         }
         close(descriptor)

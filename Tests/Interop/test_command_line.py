@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -217,3 +218,16 @@ def test_a_shell_and_node_read_what_init_writes(folder: str) -> None:
 )
 def test_an_option_without_effect_is_named(words: str, remark: str) -> None:
     assert remark in call("run", *FAULTY, *words.split()).stderr.decode()
+
+
+def test_a_printed_command_holds_no_secret_and_is_refused_as_it_stands() -> None:
+    Path("p.json").write_text('{"extends": "protocol", "headers": {"X-Key": "${env(\'KEY\')}"}}')
+    options = ("--profile", "p.json", "--leaked-bearer", "shipped-in-every-build", "--only", "request/bearer")
+    for command in ("run", "fuzz"):
+        start = ("--start", f"KEY=sesame {SERVE} --fault legacy-bearer,counter-unchecked")
+        rest = options if command == "run" else (*options[:4], "--seed", 1, "--fail-fast")
+        output = call(command, *start, *rest, KEY="sesame").stdout.decode()
+        again = re.findall(r"again +attestcheck (.*)", output)[0]
+        assert "sesame" not in output and "shipped-in" not in output
+        result = call(*shlex.split(again), KEY="sesame")
+        assert (result.returncode, b"placeholder" in result.stderr) == (2, True)

@@ -63,8 +63,8 @@ extension Command {
             for index in report.failures.indices where !report.lostOutput { report.failures[index].isKnown = true }
         }
         let again: (String) -> String = { file in
-            (["attestcheck", "replay", file] + arguments.operands
-                + arguments.repeatable(keeping: Option.target.map(\.name))).map(\.shellQuoted).joined(separator: " ")
+            arguments.printedCommand(
+                ["replay", file] + arguments.operands, options: Option.target.map(\.name), on: stage)
         }
         reporting.write(&report, markingLoss: \.lostOutput) { report, format in
             format == .json ? report.json.pretty : format.render(report.asRun(again: again))

@@ -46,6 +46,6 @@ extension Command {
         }
         // A few files cannot show that a finding holds.
         report.deselected = arguments.has("--require") ? Catalogue.checks : nil
-        return reporting.finish(report, of: .replay, among: all)
+        return reporting.finish(report, of: .replay, among: all, on: stage)
     }
 }

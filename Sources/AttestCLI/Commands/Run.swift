@@ -38,7 +38,8 @@ extension Command {
         }
         Interrupt.watch()
         return reporting.finish(
-            try Catalogue.run(arguments.selection, on: stage, options: options), of: .run, among: Catalogue.checks)
+            try Catalogue.run(arguments.selection, on: stage, options: options), of: .run, among: Catalogue.checks,
+            on: stage)
     }
 }
 

@@ -27,13 +27,15 @@ extension Option {
 extension Arguments {
     var selection: Selection { Selection(only: all("--only"), skip: all("--skip")) }
 
-    /// These of the options as words, for a printed command. Secrets are left for the user to fill in.
-    func repeatable(keeping names: [String]) -> [String] {
-        options.filter { names.contains($0.name) && !["--seed", "--verbose", "--jobs"].contains($0.name) }.flatMap {
-            name, value in
-            let isSecret = ["--leaked-bearer", "--leaked-key", "--message-key"].contains(name) && value != "none"
-            return [name, isSecret ? "SECRET" : value].compactMap { $0 }
+    /// A command to print, with these of the options. A secret is left for the user to fill in.
+    func printedCommand(_ start: [String], options names: [String], _ end: [String] = [], on stage: Stage?) -> String {
+        let kept = options.filter { names.contains($0.name) && !["--seed", "--verbose", "--jobs"].contains($0.name) }
+        let words = kept.flatMap { name, value in
+            let isSecret = Option.secretNames.contains(name) && value != "none"
+            return [name, isSecret ? Secrets.placeholder : value].compactMap { $0 }
         }
+        let shown = (start + words).map { stage?.redacted($0) ?? $0 }
+        return (["attestcheck"] + shown + end).map(\.shellQuoted).joined(separator: " ")
     }
 }
 
@@ -79,11 +81,12 @@ struct Reporting {
     }
 
     /// Applies the baseline, writes the reports, and returns the exit code.
-    func finish(_ played: RunReport, of command: Baseline.Command, among all: [Check]) -> Int32 {
+    func finish(_ played: RunReport, of command: Baseline.Command, among all: [Check], on stage: Stage? = nil) -> Int32
+    {
         var report = played
         (report.isStrict, report.required) = (arguments.has("--strict"), required)
         for index in report.checks.indices where report.checks[index].evidence != nil {
-            report.checks[index].again = again(report.checks[index].id, all, seed: report.seed)
+            report.checks[index].again = again(report.checks[index].id, all, seed: report.seed, on: stage)
         }
         report.wasInterrupted = Interrupt.isRequested
         report.notes += arguments.remarks
@@ -154,17 +157,16 @@ struct Reporting {
     }
 
     /// The command that runs one check again.
-    private func again(_ id: String, _ all: [Check], seed: UInt64) -> String {
+    private func again(_ id: String, _ all: [Check], seed: UInt64, on stage: Stage?) -> String {
         let needs = all.first { $0.id == id }?.needs ?? []
         let dropped =
             ["--only", "--skip", "--report", "--baseline", "--write-baseline", "--require"]
             + (needs.contains(.leakedBearer) ? [] : ["--leaked-bearer"])
             + (needs.contains(.leakedKey) ? [] : ["--leaked-key"])
-        let options = arguments.repeatable(keeping: arguments.options.map(\.name).filter { !dropped.contains($0) })
         let seeding = arguments.command.options.contains { $0.name == "--seed" } ? ["--seed", String(seed)] : []
-        let words =
-            ["attestcheck", arguments.command.name] + arguments.operands + options + ["--only", id] + seeding
-            + (arguments.trailing.isEmpty ? [] : ["--"] + arguments.trailing)
-        return words.map(\.shellQuoted).joined(separator: " ")
+        return arguments.printedCommand(
+            [arguments.command.name] + arguments.operands,
+            options: arguments.options.map(\.name).filter { !dropped.contains($0) },
+            ["--only", id] + seeding + (arguments.trailing.isEmpty ? [] : ["--"] + arguments.trailing), on: stage)
     }
 }

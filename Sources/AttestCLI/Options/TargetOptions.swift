@@ -13,6 +13,8 @@ extension Option {
         Option("--environment NAME", "App Attest's environment: production or development"),
     ]
 
+    static let secretNames = ["--leaked-bearer", "--leaked-key", "--message-key"]
+
     /// For the commands that talk to a server.
     static let target =
         [
@@ -51,7 +53,7 @@ extension Arguments {
         if let name = self["--environment"] {
             config.isProduction = try AttestEnvironment("environment", named: name) == .production
         }
-        for name in ["--leaked-bearer", "--leaked-key", "--message-key"] where self[name]?.isEmpty == true {
+        for name in Option.secretNames where self[name]?.isEmpty == true {
             throw InputError("\(name) is empty. Is the variable that should hold it set?")
         }
         config.leakedBearer = self["--leaked-bearer"] ?? config.leakedBearer
@@ -96,7 +98,19 @@ extension Arguments {
         return target
     }
 
+    /// A printed command that is run as it is would test the placeholder, and pass.
+    private func refusePlaceholders() throws {
+        let words = options.map { ($0.name, $0.value ?? "") } + operands.map { ("an operand", $0) }
+        // Reports that users have kept may have the word SECRET.
+        for (name, value) in words
+        where value.contains(Secrets.placeholder) || (Option.secretNames.contains(name) && value == "SECRET") {
+            throw InputError(
+                "\(name) holds a report's placeholder, '\(value.shortened(to: 80))': put the secret in its place")
+        }
+    }
+
     func stage(url: String?) throws -> Stage {
+        try refusePlaceholders()
         let (target, workspace) = (try target(url: url), try workspace())
         let isDry = has("--dry-run")
         let print: @Sendable (Exchange) -> Void = { exchange in

@@ -2,22 +2,6 @@ import AttestCoding
 import AttestRules
 import AttestRunner
 import AttestScenario
-import AttestSystem
-
-/// Writes evidence only when it is asked for: most failures are duplicates, which are only counted.
-private final class EvidenceSource: @unchecked Sendable {
-    private let make: Locked<() -> CheckResult.Evidence>
-
-    init(_ make: @escaping () -> CheckResult.Evidence) { self.make = Locked(make) }
-
-    var evidence: CheckResult.Evidence {
-        make.with { make in
-            let evidence = make()
-            make = { evidence }
-            return evidence
-        }
-    }
-}
 
 /// Something that a server did, and that no state of the model allows.
 package struct Failure: Error, Sendable {
@@ -36,7 +20,7 @@ package struct Failure: Error, Sendable {
     let cause: String?
     /// Where there is no cause: what is unusual about the step.
     let traits: [String]
-    private let source: EvidenceSource
+    private let source: LazyEvidence
     /// The step at which it showed.
     var stepIndex = 0
     var lostContact = false
@@ -47,7 +31,7 @@ package struct Failure: Error, Sendable {
         _ rule: Rule, _ kind: Kind, _ step: Step, cause: String?,
         evidence: @autoclosure @escaping () -> CheckResult.Evidence
     ) {
-        (self.rule, self.kind, action, self.cause, source) = (rule, kind, step.action, cause, EvidenceSource(evidence))
+        (self.rule, self.kind, action, self.cause, source) = (rule, kind, step.action, cause, LazyEvidence(evidence))
         traits =
             cause != nil
             ? []
@@ -56,7 +40,7 @@ package struct Failure: Error, Sendable {
             ).sorted()
     }
 
-    package var evidence: CheckResult.Evidence { source.evidence }
+    package var evidence: CheckResult.Evidence { source.value }
 
     /// What shrinking must keep.
     var family: String { "\(Baseline.fuzzPrefix)\(rule.id)/\(action.rawValue)/\(cause ?? kind.rawValue)" }

@@ -237,9 +237,7 @@ final class Oracle {
     private func failure(
         _ rule: Rule, _ kind: Failure.Kind, _ seen: Observation, _ step: Step, cause: String?, expected: String
     ) -> Failure {
-        let player = player
-        return Failure(
-            rule, kind, seen.step, cause: cause, evidence: player.evidence(step, seen.exchange, expected: expected))
+        Failure(rule, kind, seen.step, cause: cause, evidence: seen.exchange.evidence(of: step, expected: expected))
     }
 
     /// Every order in which a server may have taken up to four requests.

@@ -34,7 +34,7 @@ struct PushLedger: Sendable {
         entries.append(
             Entry(
                 publication: publication, step: seen.step, silenced: silenced, refusal: refusal,
-                reply: seen.exchange.answer))
+                reply: seen.exchange.reply.map { "a \($0.status)" } ?? "no reply"))
         guard !publication.required.isEmpty else { return }
         inbox.awaitLast(of: entries.map(\.publication), until: Deadline(in: player.timeout))
         try audit(isFinal: false)

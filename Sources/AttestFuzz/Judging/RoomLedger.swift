@@ -31,7 +31,7 @@ struct RoomLedger {
         }
         throw Failure(
             .l4, .wrongAcceptance, seen.step, cause: "accept-value",
-            evidence: player.evidence(seen.step, seen.exchange, expected: "Sec-WebSocket-Accept: \(accept)"))
+            evidence: seen.exchange.evidence(of: seen.step, expected: "Sec-WebSocket-Accept: \(accept)"))
     }
 
     /// Plays a step. Returns false if what the server does next is left open.

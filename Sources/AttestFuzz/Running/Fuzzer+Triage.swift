@@ -84,7 +84,7 @@ extension Fuzzer {
     func recover(from problem: String, on bench: Bench) {
         alone {
             guard !Interrupt.isRequested else { return }
-            if bench.isHealthy { return note("A scenario ended early: \(problem.shortened(to: 60))") }
+            if bench.isHealthy { return note("A scenario ended early: \(stage.redacted(problem).shortened(to: 60))") }
             if !restore(bench) { giveUp(on: bench, after: nil) }
         }
     }

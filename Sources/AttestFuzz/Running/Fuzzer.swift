@@ -37,7 +37,7 @@ package final class Fuzzer: Sendable {
         state = Locked(
             State(
                 report: FuzzReport(
-                    seed: options.seed, target: (stage.url ?? stage.roomURL)?.description ?? "",
+                    seed: options.seed, target: stage.name,
                     isStrict: options.isStrict)))
     }
 

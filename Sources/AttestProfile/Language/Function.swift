@@ -20,6 +20,8 @@ enum Function: String, CaseIterable, Sendable {
         }
     }
 
+    var onlyJoins: Bool { self == .concat || self == .join }
+
     var encoding: TextEncoding? {
         switch self {
         case .base64: .base64
@@ -94,7 +96,7 @@ enum Function: String, CaseIterable, Sendable {
         }
         guard result.exitCode == 0 else {
             throw InputError(
-                "the profile's command exited with \(result.exitCode): \(command): \(process.errors.suffix(300))")
+                "the profile's command exited with \(result.exitCode): \(command): \(process.errors)")
         }
         return result.output.last == 10 ? result.output.dropLast() : result.output
     }

@@ -7,7 +7,7 @@ struct JudgedPublication: Sendable {
     let focus: Delivery.Focus?
     /// What the reply claimed: -1 if it claimed nothing, and nil if it did not have to.
     let recipients: Int?
-    let evidence: CheckResult.Evidence
+    let evidence: LazyEvidence
 }
 
 extension Attempt {
@@ -24,13 +24,13 @@ extension Attempt {
         {
             guard let focus = judged.focus, let problem = problem(judged, focus, blindness == nil ? match : nil, stage)
             else { continue }
-            var evidence = judged.evidence
+            var evidence = judged.evidence.value
             let required = judged.publication.required.map(\.description).sorted()
             evidence.expected =
                 required.isEmpty
                 ? "no push"
                 : "a push to \(required.prefix(4).joined(separator: ", "))\(required.count > 4 ? " and more" : ""), as the rule says"
-            evidence.got = problem.text
+            evidence.got = stage.redacted(problem.text)
             if problem.isFailure {
                 (result.status, result.reason, result.evidence) = (.fail, nil, evidence)
                 return result

@@ -66,8 +66,8 @@ struct Judge {
             else { return }
             throw Ending(
                 status: .fail,
-                evidence: player.evidence(
-                    step, accepted[1], expected: "one accepted at most",
+                evidence: accepted[1].evidence(
+                    of: step, expected: "one accepted at most",
                     got: "\(accepted.count) of \(exchanges.count) accepted"))
         }
     }
@@ -79,7 +79,7 @@ struct Judge {
             -> Ending
         {
             Ending(
-                status: status, reason: reason, evidence: player.evidence(step, exchange, expected: expected, got: got))
+                status: status, reason: reason, evidence: exchange.evidence(of: step, expected: expected, got: got))
         }
         // A refused challenge stands for its step only where the step's own deviceID is what the check is about.
         let isFetch =
@@ -162,7 +162,7 @@ struct Judge {
         attempt.publications.append(
             JudgedPublication(
                 publication: publication, focus: delivery?.focus, recipients: recipients,
-                evidence: player.evidence(step, exchange, expected: "")))
+                evidence: LazyEvidence { exchange.evidence(of: step, expected: "") }))
         if seesPushes {
             player.inbox.awaitLast(of: attempt.publications.map(\.publication), until: Deadline(in: player.timeout))
         }

@@ -35,7 +35,7 @@ package final class Runner: Sendable {
         judge: ([Check]) -> (results: [CheckResult], notes: [String]) = { _ in ([], []) }
     ) -> RunReport {
         let start = Deadline(in: 0)
-        var report = RunReport(seed: options.seed, target: (stage.url ?? stage.roomURL)?.description ?? "", checks: [])
+        var report = RunReport(seed: options.seed, target: stage.name, checks: [])
         stage.config.profile.remarks.forEach(note)
         do {
             try stage.open()

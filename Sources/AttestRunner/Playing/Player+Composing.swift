@@ -128,6 +128,7 @@ extension Player {
 
         var inputs = Composer.Inputs(url: url)
         inputs.cookies = session.cookies
+        inputs.secrets = stage.givenSecrets.adding(session.secrets)
         inputs.values = try values(of: step, deviceID: install?.deviceID ?? "{\(step.actor)}", usage: usage)
         if let install {
             inputs.values["keyID"] =
@@ -169,6 +170,7 @@ extension Player {
         }
         let composer = Composer(profile, template: template, action: action, inputs: inputs, deviations: deviations)
         let request = try composer.request()
+        stage.keepSecret(session.secrets + composer.madeSecrets.values)
         let isPastLimit =
             request.http.body.count > stage.config.bodyLimit || request.bytes.count - request.http.body.count > 4096
         let isIrregular = deviations.contains {

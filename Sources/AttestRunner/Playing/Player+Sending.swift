@@ -116,7 +116,7 @@ extension Player {
             let missing = composer.template.capturedNames.first(where: { exchange.captures[$0] == nil })
         {
             throw PlayError.inconclusive(
-                "the reply to \(exchange.prepared.request.http.path) holds no '\(missing)' where the profile looks for it. Is this the right server? It was: \(exchange.answer)"
+                "the reply to \(exchange.route) holds no '\(missing)' where the profile looks for it. Is this the right server? It was: \(exchange.answer)"
             )
         }
     }

@@ -21,24 +21,26 @@ final class RoomSocket {
 package enum Arrival: CustomStringConvertible {
     case message(Frame)
     case closed(String)
-    /// Nothing that this play sent came in time. The frame is the last one that it did not recognise.
-    case nothing(stranger: Frame?)
+    /// Nothing that this play sent came in time. The text describes the last frame that it did not recognise.
+    case nothing(stranger: String?)
 
     package var description: String {
         switch self {
         case .message(let frame): frame.summary
         case .closed(let cause): cause
-        case .nothing(let stranger): stranger.map { "only " + $0.summary } ?? "nothing within the time-out"
+        case .nothing(let stranger): stranger.map { "only " + $0 } ?? "nothing within the time-out"
         }
     }
 }
 
 extension Frame {
-    package var summary: String {
+    package var summary: String { summary(showing: payload.prefix(200).text) }
+
+    fileprivate func summary(showing text: String) -> String {
         let kind =
             [Opcode.text: "the text", Opcode.binary: "the binary message", Opcode.pong: "the pong frame"][opcode]
             ?? "a frame"
-        return "\(kind) '\(payload.prefix(200).text.shortened(to: 40))' (\(payload.count) bytes)"
+        return "\(kind) '\(text.shortened(to: 40))' (\(payload.count) bytes)"
     }
 }
 
@@ -110,7 +112,14 @@ extension Player {
         } catch {
             return .closed("\(error)")
         }
-        return .nothing(stranger: stranger)
+        return .nothing(stranger: stranger.map(describe))
+    }
+
+    /// A frame of the server's own may hold a credential.
+    private func describe(_ frame: Frame) -> String {
+        let start = Array(frame.payload.prefix(64 << 10))
+        let text = stage.secrets.current.adding(Secrets.suspects(in: start)).hiding(in: start.text)
+        return frame.summary(showing: text)
     }
 
     /// Whether any message of this play has reached a connection whose upgrade was refused.

@@ -114,7 +114,7 @@ package final class Player {
             let exchange = try send(prepare(step, template: template), as: step)
             guard exchange.outcome == .accepted || exchange.outcome == .unclear else {
                 throw PlayError.inconclusive(
-                    "the profile's set-up request \(exchange.prepared.request.http.path) got: \(exchange.answer)")
+                    "the profile's set-up request \(exchange.route) got: \(exchange.answer)")
             }
             installs[actor]?.session?.captures.merge(exchange.captures) { $1 }
         }

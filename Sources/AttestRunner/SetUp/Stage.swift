@@ -27,6 +27,9 @@ package final class Stage: Sendable {
     struct Session: Sendable {
         var cookies: [String: String] = [:]
         var captures: [String: Bytes] = [:]
+
+        /// A short cookie is a preference, such as a language.
+        var secrets: [Bytes] { captures.values + cookies.values.map(\.bytes).filter { $0.count >= 8 } }
     }
 
     package let config: Config
@@ -42,6 +45,10 @@ package final class Stage: Sendable {
     package let pacer: Pacer
     let client: HTTPClient
     let session = Locked(Session())
+    /// What the user gave in variables and options.
+    let givenSecrets: Secrets
+    /// Those, and what plays have come by.
+    let secrets: Locked<Secrets>
     /// The server's clock minus ours, as its Date header shows.
     let clockDifference = Locked(0)
     /// Sends nothing, and takes every reply to be as expected.
@@ -59,6 +66,10 @@ package final class Stage: Sendable {
             target, config, keys, isOffline, clock, observer
         )
         self.prefix = prefix ?? "ac" + Seed.random().alphanumerics(4)
+        let options = [config.leakedBearer, config.leakedKey, config.messageKey ?? keys.messageKey]
+        let variables = config.profile.variables.map { ProcessInfo.processInfo.environment[$0] }
+        givenSecrets = Secrets((options + variables).compactMap { $0 == "none" ? nil : $0?.bytes })
+        secrets = Locked(givenSecrets)
         let client = HTTPClient(trust: target.trust ?? .system)
         let hasPushes = config.profile.operation(for: .publish) != nil && !isOffline
         let fixedPorts = target.url != nil || target.fixesSinkPorts ? config.sinkPorts : nil
@@ -123,6 +134,9 @@ package final class Stage: Sendable {
         return server?.stop()
     }
 
+    /// The URL that reports give as their target.
+    package var name: String { redacted((url ?? roomURL)?.description ?? "") }
+
     package func closeKeptConnections() { client.closeKeptConnections() }
 
     func url(for action: Action?) -> ServerURL? {
@@ -137,26 +151,14 @@ package final class Stage: Sendable {
         return 5 + (difference < config.windows.maxSkew ? difference : 0)
     }
 
-    /// Hides the values that a user keeps secret. Private keys are never sent, so they need no hiding.
-    package func redacted(_ text: String) -> String { redacted(text, alsoHiding: []) }
+    /// Hides every secret that the run has met. Private keys are never sent, so they need no hiding.
+    package func redacted(_ text: String) -> String { secrets.current.hiding(in: text) }
 
-    func redacted(_ text: String, alsoHiding more: [Bytes]) -> String {
-        let secrets =
-            config.profile.variables.compactMap { ProcessInfo.processInfo.environment[$0] }
-            + [config.leakedBearer, config.leakedKey, config.messageKey ?? keys.messageKey].compactMap {
-                $0 == "none" ? nil : $0
-            }
-            + (session.current.captures.values + more).map(\.text)
-        let bytes = text.bytes
-        let forms = secrets.filter { $0.count >= 4 }.flatMap {
-            [
-                $0, $0.bytes.percentEncoded.text, $0.bytes.base64, $0.bytes.hex,
-                String(JSON.string($0).compact.text.dropFirst().dropLast()),
-            ]
-        }
-        // The longest goes first, in case one secret is a part of another.
-        return forms.filter { bytes.find($0.bytes) != nil }.sorted { $0.count > $1.count }.reduce(text) {
-            $0.replacingOccurrences(of: $1, with: "<hidden>", options: .literal)
+    func keepSecret(_ values: [Bytes]) {
+        guard !values.isEmpty else { return }
+        secrets.with {
+            $0.add(values)
+            $0.keep(oldest: 64, newest: 256)
         }
     }
 }
