@@ -17,8 +17,9 @@ demo: build
 build: packages
 	swift build $(RELEASE_FLAGS) $(SWIFT_FLAGS) --product attestcheck
 
+# Optimised, since the proofs start hundreds of servers. The folder is its own: `build` links in another way.
 test: packages
-	swift test $(SWIFT_FLAGS)
+	swift test -c release --scratch-path .build-test $(SWIFT_FLAGS)
 
 packages:
 	@.ci/install-packages build
@@ -84,4 +85,4 @@ dist: build
 	rm -r dist/attestcheck
 
 clean:
-	rm -rf .build .build-fuzz .venv dist
+	rm -rf .build .build-fuzz .build-test .venv dist

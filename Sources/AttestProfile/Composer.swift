@@ -25,6 +25,10 @@ package final class Composer {
         package var addresses: [Address] = []
         package var cookies: [String: String] = [:]
         package var secrets = Secrets()
+        /// Changes what the request says of its app, in fixed texts and in the runner's values.
+        package var claim: ((Bytes) -> Bytes)?
+        /// False where a request is only sketched: a command's input then stands for its output.
+        package var runsCommands = true
         /// Mints the attestation or assertion for a clientDataHash.
         package var prove: (Bytes) -> Bytes = { _ in [] }
 
@@ -34,11 +38,14 @@ package final class Composer {
     /// How many bytes the expressions of one request may make, all together.
     private static let budget = 32 << 20
 
+    private static let appNames = ["appID", "teamID", "bundleID", "appEnvironment"]
+
     let profile: Profile
     package let template: RequestTemplate
     let action: Action?
     package let inputs: Inputs
-    let deviations: [Deviation]
+    /// With their terms filled in.
+    package let deviations: [Deviation]
     /// The deviations of single values, with their names taken apart.
     private let changes: [(verb: Verb, subject: String, deviation: Deviation)]
     let usage: Usage?
@@ -144,7 +151,10 @@ package final class Composer {
 
     private func define(_ name: String, _ role: Role) throws -> Value {
         if let own = profile.values[name] { return try render(own, role) }
-        if let input = inputs.values[name] { return .bytes(input) }
+        if let input = inputs.values[name] {
+            guard let claim = inputs.claim, Self.appNames.contains(name) else { return .bytes(input) }
+            return .bytes(claim(input))
+        }
         switch name {
         case "method": return .bytes(template.method.bytes)
         case "host": return .bytes(inputs.url.authority.bytes)
@@ -193,7 +203,7 @@ package final class Composer {
         switch expression {
         case .literal(let bytes):
             try spend(bytes.count)
-            return .bytes(bytes)
+            return .bytes(inputs.claim?(bytes) ?? bytes)
         case .name("timestamp") where deviations.has(framing: .otherTimeUnit) && usage?.usesMilliseconds == false:
             return try Function.millis.apply([value("timestamp", role).bytes ?? []])
         case .name(let name):
@@ -246,6 +256,7 @@ package final class Composer {
             result = edited(.bytes(encoding.encode(parts[0])), .encoded, name)
             if role == .wire || encodedTexts[name] == nil { encodedTexts[name] = result.bytes }
         case .millis where deviations.has(framing: .otherTimeUnit): result = arguments[0]
+        case .command where !inputs.runsCommands: result = .bytes(sha256(parts[1]).hex.bytes)
         case .cookie:
             result = (replyCookies[parts[0].text] ?? inputs.cookies[parts[0].text]).map { .bytes($0.bytes) } ?? .absent
         case .header: result = reply?.headers[parts[0].text].map { .bytes($0.bytes) } ?? .absent

@@ -4,7 +4,8 @@ import Foundation
 
 extension Profile {
     private static let everywhere = [
-        "deviceID", "keyID", "publicKey", "nonce", "timestamp", "appID", "teamID", "bundleID", "method", "host",
+        "deviceID", "keyID", "publicKey", "nonce", "timestamp", "appID", "teamID", "bundleID", "appEnvironment",
+        "method", "host",
         "origin",
     ]
 
@@ -78,7 +79,8 @@ extension Profile {
         }
     }
 
-    private func captured(before action: Action?) -> [String] {
+    /// The names that earlier requests capture for this action.
+    package func captured(before action: Action?) -> [String] {
         var earlier = runSetUp + installSetUp
         if action != .challenge, let name = action.flatMap(challengeOperation) {
             earlier += [operations[name]].compactMap { $0 }

@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestNet
 import AttestScenario
 import AttestSystem
 
@@ -80,6 +81,17 @@ package final class Profile: @unchecked Sendable {
             guard let template = operations[name], let usage = analysis.usage[name] else { continue }
             routes[action] = (name, template, usage)
         }
+        try composeEachRequest()
+    }
+
+    /// Finds an expression that is past its limit now, and not in each of a run's requests.
+    private func composeEachRequest() throws {
+        for (action, route) in routes.entries {
+            var inputs = Composer.Inputs(url: ServerURL(loopbackPort: 1))
+            inputs.runsCommands = false
+            for name in route.usage.names { inputs.values[name] = "some value".bytes }
+            _ = try Composer(self, template: route.template, action: action, inputs: inputs, deviations: []).request()
+        }
     }
 
     /// A profile with all that it extends: `protocol`, or a file beside it.
@@ -117,6 +129,11 @@ package final class Profile: @unchecked Sendable {
 
     /// The name of the operation that serves an action.
     package func operation(for action: Action) -> String? { routes[action]?.operation }
+
+    /// What an action does on this server: `request` is `register`, where that serves for it.
+    package func effectiveAction(of action: Action) -> Action {
+        action == .request && operation(for: action) == Action.register.rawValue ? .register : action
+    }
 
     package func template(for action: Action) -> RequestTemplate? { routes[action]?.template }
 

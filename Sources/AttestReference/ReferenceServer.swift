@@ -17,7 +17,7 @@ package final class ReferenceServer: Sendable {
         let limit = isUnlimited ? 16 << 20 : service.has(.bodyLimitTooLow) ? 64000 : Self.bodyLimit
         listeners = try [settings.port, settings.roomPort].compactMap { $0 }.map { port in
             try Listener(host: settings.host, port: port, identity: settings.identity) { connection in
-                connection.serveHTTP(bodyLimit: limit, malformedStatus: service.has(.invalidHttpUnhandled) ? 500 : 400)
+                connection.serveHTTP(bodyLimit: limit, malformedStatus: service.has(.invalidHttpUnhandled) ? 200 : 400)
                 {
                     service.respond(to: $0, on: connection)
                 }

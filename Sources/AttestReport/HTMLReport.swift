@@ -38,7 +38,9 @@ enum HTMLReport {
                 let title =
                     section.checks.isEmpty
                     ? section.title.markupEscaped : "<a href=\"#s\(index)\">\(section.title.markupEscaped)</a>"
-                let note = section.note.map { "<br><small>\($0.markupEscaped)</small>" } ?? ""
+                let note = (section.note ?? "").split(separator: "\n").map {
+                    "<br><small>\(String($0).markupEscaped)</small>"
+                }.joined()
                 return
                     "<tr><td>\(section.id)</td><td>\(title)\(note)</td><td>\(status(section.status))</td><td>\(section.tally)</td></tr>"
             } + ["</table>"]

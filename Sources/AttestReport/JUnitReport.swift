@@ -51,6 +51,7 @@ enum JUnitReport {
                     + [check.evidence?.exchange].compactMap { $0 }).joined(separator: "\n")
                 lines.append(start + "><\(name) message=\"\(message)\">\(body.markupEscaped)</\(name)></testcase>")
             }
+            if let note = section.note { lines.append("    <system-out>\(note.markupEscaped)</system-out>") }
             lines.append("  </testsuite>")
         }
         if !stale.isEmpty {

@@ -21,7 +21,7 @@ extension RunReport {
         let findings: [JSON] = findings.map {
             [
                 "id": .string($0.id), "status": .string($0.status.rawValue), "title": .string($0.finding.title),
-                "note": text($0.note),
+                "note": text($0.note), "restsOn": JSON($0.restsOn.map(\.inert)),
             ]
         }
         let checks: [JSON] = checks.map { check in

@@ -14,7 +14,7 @@ extension Rule {
         switch self {
         case .g1:
             RuleText(
-                "Whatever the input, the server stays up and answers without a 5xx. It refuses malformed JSON, missing fields and fields of the wrong type. It may close the connection on invalid HTTP or on input past a limit.",
+                "Whatever the input, the server stays up and answers without a 5xx. It refuses malformed JSON, missing fields and fields of the wrong type. It may close the connection on invalid HTTP or on input past a limit, and may answer invalid HTTP with a 5xx.",
                 "An unhandled error is a path that nobody designed, and a cheap denial of service.",
                 "Check presence, type and length before use, and turn every parser error into a 4xx.")
         case .g2:
@@ -39,7 +39,7 @@ extension Rule {
                 "Answer with fixed reasons and counts only.")
         case .a1:
             RuleText(
-                "An enrolment uses a challenge that this server issued, within its lifetime, and that no accepted enrolment has used, concurrent ones included. No challenge is issued twice.",
+                "An enrolment uses a challenge that this server issued, within its lifetime, and that no accepted enrolment has used, concurrent ones included. A spent challenge is never issued again, and no two callers get the same one.",
                 "Otherwise a recorded attestation can be enrolled at will.",
                 "Store each random challenge with its time, and delete it in the transaction that enrols the key.")
         case .a2:
@@ -222,7 +222,7 @@ extension Rule {
             )
         case .d1:
             RuleText(
-                "`authorization` is `bearer` and an ES256 JWT with a raw r‖s signature under the APNs key, whose `kid` is the key's ID, `iss` the team ID, and `iat` in seconds and less than an hour old. `apns-topic` is the bundle ID.",
+                "`authorization` is `bearer` and an ES256 JWT with a raw r‖s signature under the APNs key, whose `kid` is the key's ID, `iss` the team ID, and `iat` in seconds, as a number or a string of digits, and less than an hour old. `apns-topic` is the bundle ID.",
                 "APNs refuses any other push.",
                 "Sign in IEEE P1363 form, not DER, and take each claim from the settings.")
         case .d2:
@@ -232,8 +232,8 @@ extension Rule {
                 "Choose the headers and `aps` by kind, and copy the payload once, unchanged.")
         case .d3:
             RuleText(
-                "A run's pushes share a few JWTs at most.",
-                "Apple throttles a provider that makes a new token within 20 minutes.",
+                "A JWT is reused, and is not renewed on one connection within 20 minutes. Each of several workers may have its own.",
+                "Apple throttles a provider that renews its token more often.",
                 "Cache the JWT for 20 to 60 minutes.")
         case .d4:
             RuleText(
@@ -247,7 +247,7 @@ extension Rule {
                 "Handle each recipient's error by itself.")
         case .d6:
             RuleText(
-                "A malformed token or payload is refused, and appears in no APNs request.",
+                "A token that is not hex, or a malformed payload, is refused, and appears in no APNs request.",
                 "The token becomes part of a URL that carries the provider's credentials.",
                 "Match both against their patterns, from start to end.")
         case .r1:

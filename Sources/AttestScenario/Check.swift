@@ -26,10 +26,10 @@ package struct Check: Sendable {
         case allowedCategories, allowedBundleVersions, verifiedReceipts
     }
 
-    package let id: String
+    package var id: String
     package let rule: Rule
     package let sentence: String
-    package let steps: [Step]
+    package private(set) var steps: [Step]
     package private(set) var needs: [Need] = []
     /// The reference server's faults that this check is proved to detect.
     package var faults: [String] = []
@@ -50,11 +50,35 @@ package struct Check: Sendable {
         return check
     }
 
+    package func replacingSteps(_ steps: [Step]) -> Check {
+        var check = self
+        check.steps = steps
+        return check
+    }
+
+    /// The valid twin of a defective request: the control that follows it, or else itself without its deviations.
+    package func control(of index: Int) -> Step? {
+        var step = steps[index]
+        guard step.action.isRequest else { return nil }
+        if let control = steps[index...].first(where: { $0.expectation?.verdict == .control }),
+            control.action == step.action, control.actor == step.actor, control.addresses == step.addresses
+        {
+            return control
+        }
+        guard !step.deviations.isEmpty else { return nil }
+        step.deviations = []
+        return step
+    }
+
     /// Whether it has no control, and so is only for a server that must refuse every fake device.
     package var isForProduction: Bool { needsNoEnrolment && steps.allSatisfy { $0.expectation?.verdict == .refused } }
 
     /// False for a scenario that the fuzzer's model must judge.
     package var hasExpectations: Bool { steps.contains { $0.expectation != nil } }
+
+    package var expectsPushes: Bool { steps.contains { $0.expectation?.delivery != nil } }
+
+    package var claimsAnotherApp: Bool { steps.contains { $0.deviations.has(framing: .claimed) } }
 
     package var hasRace: Bool { steps.contains { $0.action == .together } }
 

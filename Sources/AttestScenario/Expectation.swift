@@ -8,10 +8,18 @@ package struct Expectation: Hashable, Sendable {
         case accepted, refused
         /// Left open: only a crash is wrong.
         case either
+        /// Another check decides whether it must be refused. If it is, it must have no effect.
+        case unapplied
         /// Of a race's requests, no two may be accepted.
         case atMostOne = "at-most-one"
-        /// A challenge must differ from all that the play has seen.
+        /// A challenge must differ from all that the play has seen, but for its caller's own unspent ones.
         case unseen
+
+        /// Whether the step is there to be refused.
+        package var isAboutRefusal: Bool { self == .refused || self == .unapplied }
+
+        /// Whether a refusal of the step, or of a part of its race, is shown to have had no effect.
+        package var isWitnessed: Bool { isAboutRefusal || self == .atMostOne }
     }
 
     package var verdict: Verdict

@@ -74,8 +74,27 @@ package struct Step: Hashable, Sendable {
     package var label: String?
     package var steps: [Step] = []
 
-    package init(_ action: Action, _ actor: String = "", _ values: ShortMap<Field, String> = [:]) {
-        (self.action, self.actor, self.values) = (action, actor, values)
+    package init(
+        _ action: Action, _ actor: String = "", _ values: ShortMap<Field, String> = [:], to addresses: [Address] = []
+    ) {
+        self.action = action
+        self.actor = actor
+        self.values = values
+        self.addresses = addresses
+    }
+
+    /// With `installs`, it is a publish that must reach exactly those.
+    package func expecting(_ verdict: Expectation.Verdict, reaching installs: [String]? = nil) -> Step {
+        var step = self
+        step.expectation = Expectation(verdict)
+        step.expectation?.delivery = installs.map { Delivery($0, focus: $0.isEmpty ? .scope : .everything) }
+        return step
+    }
+
+    package var withoutExpectation: Step {
+        var step = self
+        step.expectation = nil
+        return step
     }
 
     /// Adds deviations. One made by `Deviation.set` becomes a value.

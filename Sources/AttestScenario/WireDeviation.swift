@@ -28,7 +28,7 @@ package enum Verb: String, CaseIterable, Sendable {
 
 /// A deviation of a whole request, or of a socket's frames.
 package enum Framing: String, CaseIterable, Sendable {
-    case unsigned, respaced, padded, chunked
+    case unsigned, claimed, respaced, padded, chunked
     case lowerCaseHeaders = "lower-case-headers"
     case noUpgrade = "no-upgrade"
     case bytes
@@ -43,6 +43,7 @@ package enum Framing: String, CaseIterable, Sendable {
     package var syntax: (text: String, summary: String) {
         switch self {
         case .unsigned: ("", "sends no assertion, and none of its headers")
+        case .claimed: ("", "the request names the same wrong app or environment as its object")
         case .respaced: ("", "legal: the JSON body indented, with its keys in reverse order")
         case .padded: ("=NUMBER", "pads the body with white space to this size")
         case .chunked: ("", "legal: the body in chunks")

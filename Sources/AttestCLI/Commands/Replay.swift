@@ -45,7 +45,8 @@ extension Command {
             )
         }
         // A few files cannot show that a finding holds.
-        report.deselected = arguments.has("--require") ? Catalogue.checks : nil
+        let unplayed = Catalogue.checks.map { CheckResult($0, .skip, reason: "only `run` plays the whole catalogue") }
+        report.deselected = arguments.has("--require") ? unplayed : nil
         return reporting.finish(report, of: .replay, among: all, on: stage)
     }
 }

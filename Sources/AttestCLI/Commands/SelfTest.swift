@@ -11,9 +11,14 @@ extension Command {
         options: [
             Option("--fault GLOB", "only these faults", isRepeatable: true),
             Option("--all", "run the whole catalogue against each fault, not only the checks that name it"),
+            Option(
+                "--cases",
+                "show instead that each case of each check fails under some fault, and name any that does not"),
             Option("--jobs N", "how many faults run at once (default: 8)"),
-        ]
+        ], dependencies: [.never(["--fault", "--all"], with: "--cases")]
     ) { arguments in
+        let jobs = try arguments.int("--jobs", in: 1...64) ?? 8
+        guard !arguments.has("--cases") else { return proveCases(jobs: jobs) }
         let globs = arguments.list("--fault").map(Glob.init)
         for glob in globs where !Fault.all.contains(where: { glob.matches($0.name) }) {
             _ = try Fault(named: glob.text)
@@ -24,7 +29,7 @@ extension Command {
         guard !faults.isEmpty else { throw InputError("those faults are for the fuzzer alone, and have no check") }
         Interrupt.watch()
         let rows = SelfTest.run(
-            faults, withEveryCheck: arguments.has("--all"), jobs: try arguments.int("--jobs", in: 1...64) ?? 8
+            faults, withEveryCheck: arguments.has("--all"), jobs: jobs
         ) { Console.showProgress($0, of: $1) }
         for row in rows {
             let catchers =
@@ -40,4 +45,18 @@ extension Command {
         Console.print("\n\(proved) of \(rows.count) faults are caught by every check that names them.")
         return Interrupt.isRequested ? Interrupt.exitCode : proved == rows.count ? 0 : 1
     }
+}
+
+private func proveCases(jobs: Int) -> Int32 {
+    Interrupt.watch()
+    let cases = Catalogue.checks.flatMap(CheckCase.all)
+    let proofs = CaseProof.run(cases, jobs: jobs)
+    for item in cases where proofs[item.name]?.isOfOwnRule != true {
+        let outcome = proofs[item.name]?.faults.map(\.name).sorted().joined(separator: " + ") ?? "MISSED"
+        Console.print("\(item.name.padded(to: 46))\(outcome): \(item.step.summary.shortened(to: 80))".inert)
+    }
+    let own = proofs.values.count(where: \.isOfOwnRule)
+    Console.print(
+        "\n\(proofs.count) of \(cases.count) cases fail on some faulty server, \(own) under a fault of their own rule.")
+    return Interrupt.isRequested ? Interrupt.exitCode : proofs.count == cases.count ? 0 : 1
 }

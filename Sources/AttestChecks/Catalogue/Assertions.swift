@@ -50,6 +50,12 @@ extension Catalogue {
             Request(alice, .otherApp).with(.ios27).refused()
         },
         Check(
+            "assertion/app/claimed", .s3, "Another app's assertion is refused though the request names that app too.",
+            detects: .callerNamesAssertionsApp
+        ) {
+            Request(alice, .otherApp, .claimed).refused()
+        },
+        Check(
             "assertion/app/one-bit", .s3, "An RP ID hash that is wrong in its last or first byte is refused.",
             detects: .assertionRpIdHalfCompared, vector: "app-id-mismatch"
         ) {
@@ -119,9 +125,13 @@ extension Catalogue {
                 Request(alice, .set(.counter, "+0")).refused()
             }
         },
-        Check("request/counter/per-install", .s4, "Installs do not share a counter.", detects: .counterSharedByDevice) {
+        Check(
+            "request/counter/per-install", .s4, "Installs do not share a counter.", detects: .counterSharedByDevice,
+            .counterSharedByAll
+        ) {
             Enrol(alice)
             Enrol(bob, .device(of: alice))
+            Enrol(carol)
             Request(alice, .counter(100))
             Request(carol, .counter(1)).accepted()
             Request(bob, .counter(1)).accepted()
@@ -135,6 +145,27 @@ extension Catalogue {
             Request(alice).control()
             Replay("first").refusedAlone()
             Request(alice).control()
+        },
+        Check(
+            "request/replayed/publish", .s4, "A publish that is sent again is refused, and brings no second push.",
+            detects: .replayPushesAgain
+        ) {
+            Register(bob, home, in: game)
+            Publish(alice, to: home, in: game).labelled("first")
+            Replay("first").refusedAlone()
+            Publish(alice, to: home, in: game).control()
+        },
+        Check(
+            "request/replayed/after-undoing", .s4,
+            "A registration or a deletion that is sent again does not undo what came after it.",
+            detects: .oldCounterKeepsAddresses
+        ) {
+            Register(alice, home).labelled("registration")
+            Unregister(alice, home).labelled("deletion")
+            Replay("registration").refusedAlone()
+            Register(alice, home, .token(of: bob), .inSandbox)
+            for label in ["registration", "deletion"] { Replay(label).refusedAlone() }
+            Register(alice, home).control()
         },
         Check(
             "request/counter/race", .s9, "Of concurrent requests with one counter, one at most is accepted.",

@@ -6,6 +6,7 @@ extension Catalogue {
         Check(
             "attestation/chain/other-root", .a3,
             "A chain under another root is refused, though that root has the same name.", detects: .rootUnchecked,
+            .foreignRootKeepsKey,
             vector: "untrusted-root"
         ) {
             Enrol(alice, .otherRoot).refused()
@@ -199,6 +200,20 @@ extension Catalogue {
             Enrol(alice, .otherApp).with(.ios27).refused()
         },
         Check(
+            "attestation/app/claimed", .a7,
+            "Another app's attestation is refused though the request names that app too.",
+            detects: .callerNamesApp
+        ) {
+            Enrol(alice, .otherApp, .claimed).refused()
+        },
+        Check(
+            "attestation/app/claimed-team", .a7,
+            "Another team's attestation is refused though the request names that team too.",
+            detects: .callerNamesApp
+        ) {
+            Enrol(alice, .on(.otherTeam), .claimed).refused()
+        },
+        Check(
             "attestation/counter/one", .a8, "An attestation whose counter is 1 is refused.",
             detects: .attestationCounterUnchecked, vector: "counter-not-zero"
         ) {
@@ -217,6 +232,13 @@ extension Catalogue {
             detects: .aaguidNineBytes, vector: "environment-mismatch"
         ) {
             Enrol(alice, .otherEnvironment).refused()
+        },
+        Check(
+            "attestation/environment/claimed", .a9,
+            "The other environment's aaguid is refused though the request names that environment too.",
+            detects: .callerNamesEnvironment
+        ) {
+            Enrol(alice, .otherEnvironment, .claimed).refused()
         },
         Check(
             "attestation/environment/unknown", .a9,

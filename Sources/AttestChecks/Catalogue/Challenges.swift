@@ -8,7 +8,7 @@ extension Catalogue {
         Check(
             "enrol/challenge/never-issued", .a1,
             "A challenge that the server never issued is refused, though the attestation is over it.",
-            detects: .challengeUnchecked
+            detects: .challengeUnchecked, .unknownChallengeKept
         ) {
             Enrol(alice).refused(each: [.edit(.challenge, .other), .edit(.challenge, .transpose)])
         },
@@ -24,7 +24,8 @@ extension Catalogue {
             Enrol(alice).refused(each: [Edit.cut(-4), .cut(8), .empty, .append("AAAA")].map { .edit(.challenge, $0) })
         },
         Check(
-            "enrol/challenge/missing", .a1, "An enrolment with no challenge is refused.", detects: .challengeUnchecked
+            "enrol/challenge/missing", .a1, "An enrolment with no challenge is refused.", detects: .challengeUnchecked,
+            .missingChallengeSkipsCheck
         ) {
             Enrol(alice).refused(each: [
                 .edit(.challenge, .empty), .omit(.challenge), .omit(.challenge, signing: "undefined"),
@@ -54,10 +55,13 @@ extension Catalogue {
             Enrol(bob).control()
         },
         Check(
-            "enrol/challenge/never-repeats", .a1, "No challenge is issued twice, to one device or to two.",
-            detects: .challengeRepeats
+            "enrol/challenge/never-repeats", .a1, "No two callers get the same challenge, and nobody a spent one.",
+            detects: .challengeRepeats, .spentChallengeReissued
         ) {
-            for actor in [alice, alice, bob, alice, bob, carol] { Challenge(actor).expecting(.unseen) }
+            Challenge(alice)
+            for actor in [bob, alice, carol] { Challenge(actor).expecting(.unseen) }
+            Enrol(alice)
+            Challenge(alice).expecting(.unseen)
         },
         Check(
             "enrol/challenge/race", .a1, "Of concurrent enrolments with one challenge, one at most is accepted.",

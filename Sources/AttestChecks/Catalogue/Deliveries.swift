@@ -45,13 +45,13 @@ extension Catalogue {
         },
         Check(
             "push/payload/empty", .d2, "An empty payload arrives empty, and none arrives as none.",
-            detects: .emptyPayloadDropped
+            detects: .emptyPayloadDropped, .missingPayloadSentEmpty
         ) {
             payloads(.set(.payload, ""), .omit(.payload))
         },
         Check(
             "push/payload/largest", .d2, "A payload of 3,000 characters arrives whole, in 4,096 bytes.",
-            detects: .payloadSentTwice
+            detects: .payloadSentTwice, .payloadTruncated
         ) {
             payloads(.set(.payload, "{mark}{A*2984}"), .set(.payload, "{mark}{/*2984}"))
         },
@@ -71,9 +71,13 @@ extension Catalogue {
                 Publish(alice, to: home, in: game, .set(.kind, kind)).reaches(bob, judging: .pushType)
             }
         },
-        Check("push/jwt/reused", .d3, "A few JWTs serve all the pushes of a run.", detects: .jwtForEachPush) {
+        Check(
+            "push/jwt/reused", .d3, "A hundred pushes share their JWTs, and no connection gets new ones.",
+            detects: .jwtForEachPush, .jwtAndConnectionForEachPush
+        ) {
             Register(bob, home)
-            for _ in 1...12 { Publish(alice, to: home).reaches(bob, judging: .tokenReuse) }
+            for _ in 1..<100 { Publish(alice, to: home) }
+            Publish(alice, to: home).reaches(bob, judging: .tokenReuse)
         },
 
         Check(
@@ -138,12 +142,12 @@ extension Catalogue {
             }
         },
         Check(
-            "register/malformed-token", .d6, "A token that is not 64 to 200 hex digits is refused.",
+            "register/malformed-token", .d6, "A token that is not hex, or has under 64 digits, is refused.",
             detects: .tokenUnchecked
         ) {
             Register(alice, home).refused(
                 each: [
-                    "{a*62}", "{a*202}", "{g*64}", "{alice}/../x", "../{alice}x", "{alice}?a", "{alice}a\n",
+                    "{a*62}", "{g*64}", "{alice}/../x", "../{alice}x", "{alice}?a", "{alice}a\n",
                     " {alice} ", "",
                 ].map { .set(.token, $0) })
         },
@@ -152,11 +156,8 @@ extension Catalogue {
             "A payload that is too long or has other characters is refused, and is not sent.",
             detects: .payloadUnchecked
         ) {
-            Register(bob, home, in: game)
-            for payload in ["{mark}{A*2985}", "{mark}\"}", "{mark}é", "{mark}!AAA", "{mark}*"] {
-                Publish(alice, to: home, in: game, .set(.payload, payload)).refusedAndUnsent()
-            }
-            Publish(alice, to: home, in: game).reaches(bob, judging: .scope)
+            Publish(alice, to: home, in: game).refused(
+                each: ["{mark}{A*2985}", "{mark}\"}", "{mark}é", "{mark}!AAA", "{mark}*"].map { .set(.payload, $0) })
         },
     ]
 }

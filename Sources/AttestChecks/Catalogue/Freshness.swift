@@ -35,7 +35,8 @@ extension Catalogue {
             Request(alice).refused(each: Deviation.notQuiteNumbers)
         }.needing(.protocolWire),
         Check(
-            "request/timestamp/every-route", .s6, "Every push route checks the timestamp.", detects: .timestampUnchecked
+            "request/timestamp/every-route", .s6, "Every push route checks the timestamp.",
+            detects: .timestampUnchecked, .staleRequestKeepsToken
         ) {
             for route in Request.toEachRoute(alice) { route.refused(each: [.timestamp("{stale}")]) }
         },
@@ -55,7 +56,7 @@ extension Catalogue {
 
         Check(
             "request/nonce/reused", .s7, "A nonce works once, even with a higher counter.",
-            detects: .requestNonceUnchecked
+            detects: .requestNonceUnchecked, .spentNonceKeepsEnvironment
         ) {
             Request(alice, .nonce("{n}"))
             Request(alice).refused(each: [.nonce("{n}"), .nonce("{n}")])

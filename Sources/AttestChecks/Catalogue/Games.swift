@@ -28,8 +28,7 @@ extension Catalogue {
             detects: .gameConflictStillWrites
         ) {
             RegisterGame(alice, game)
-            RegisterGame(bob, game, .otherSecret).either()
-            Publish(bob, to: home, in: game, .otherSecret).refused()
+            RegisterGame(bob, game, .otherSecret).unapplied()
         },
         Check(
             "game/register/near-secret", .p1, "A second secret that differs in one bit is refused.",
@@ -58,7 +57,7 @@ extension Catalogue {
             detects: .gameRaceLoserStored
         ) {
             for id in (1...3).map({ "{game \($0)}" }) {
-                Race { RegisterGame("install \($0)", id).with(.set(.secret, "{secret \($0)}")) }.either()
+                Race { RegisterGame("install \($0)", id).with(.set(.secret, "{secret \($0)}")) }.hasOneWinnerAtMost()
                 Publish("install 1", to: home, in: id, .acknowledgedSecret).accepted()
             }
         },
@@ -71,7 +70,7 @@ extension Catalogue {
         Check(
             "game/register/one-byte-repeated", .p8,
             "A game secret that is one byte repeated is refused; one that only looks odd is not.",
-            detects: .gameSecretOnlyZeroRefused
+            detects: .gameSecretOnlyZeroRefused, .oddGameSecretRefused, .weakGameSecretAccepted
         ) {
             RegisterGame(alice, game).refused(each: repeatedByteSecrets)
             for (index, secret) in unusualSecrets.enumerated() {
@@ -175,13 +174,12 @@ extension Catalogue {
         ) {
             Publish(alice, to: home, in: unknown, .otherSecret, .member("secret", "{secret}")).refusedAlone()
             Publish(alice, to: home, in: unknown, .otherSecret).refusedAlone()
-            RegisterGame(bob, unknown).accepted()
-            Publish(bob, to: home, in: unknown).control()
+            Publish(alice, to: home, in: game).control()
         },
         Check("publish/refused/sends-nothing", .p2, "A refused publish sends no push.", detects: .sendsBeforeChecking) {
             Register(bob, all: [Address(home, in: game), Address(home, in: unknown)])
-            Publish(alice, to: home, in: game, .otherSecret).refusedAndUnsent()
-            Publish(alice, to: home, in: unknown).refusedAndUnsent()
+            Publish(alice, to: home, in: game, .otherSecret).unapplied()
+            Publish(alice, to: home, in: unknown).unapplied()
             Publish(alice, to: home, in: game).reaches(bob, judging: .scope)
         },
 

@@ -63,7 +63,7 @@ extension Catalogue {
                 Register(install, all: [Address(term, in: term), Address("7", in: term)]).accepted()
                 Publish(install, toAll: [term, "7"], in: term).with(.set(.kind, term)).accepted()
             }
-            Publish(alice, to: home, in: game, .set(.kind, "k")).accepted()
+            Publish(dave, to: home, in: game, .set(.kind, "k")).accepted()
         },
         Check(
             "identifiers/unusual/room", .g2, "Identifiers of 1 and 128 characters, and with - and _, work in rooms.",
@@ -103,14 +103,16 @@ extension Catalogue {
             "identifiers/case/nonce", .g2, "Nonces that differ in case, or only at their end, are different.",
             detects: .identifiersCaseFolded, .identifiersTruncated
         ) {
-            for term in ["{n}", "{n^}", "{n}{a*103}1", "{n}{a*103}2"] { Request(alice, .nonce(term)).accepted() }
+            Request(alice, .nonce("{n}"))
+            for term in ["{n^}", "{n}{a*103}1", "{n}{a*103}2"] { Request(alice, .nonce(term)).accepted() }
         },
         Check(
             "identifiers/case/room", .g2,
             "Rooms, and their nonces, that differ in case or only at their end are different.",
             detects: .identifiersCaseFolded, .identifiersTruncated
         ) {
-            for term in [room, "{room^}", "{room}{a*103}1", "{room}{a*103}2"] {
+            Connect(alice, to: room, .nonce(room))
+            for term in ["{room^}", "{room}{a*103}1", "{room}{a*103}2"] {
                 RegisterRoom(term).accepted()
                 Connect(alice, to: room, .nonce(term)).accepted()
             }
@@ -129,7 +131,7 @@ extension Catalogue {
         Check(
             "identifiers/joined/address", .g2,
             "A credID and an address do not collide with another pair that joins to the same text.",
-            detects: .joinedKeysCollide
+            detects: .joinedKeysCollide, .keysJoinedWithDash, .keysJoinedBare
         ) {
             for (first, second) in colliding {
                 RegisterGame(alice, second.0)
@@ -149,7 +151,7 @@ extension Catalogue {
         Check(
             "identifiers/joined/room-nonce", .g2,
             "A room and a nonce do not collide with another pair that joins to the same text.",
-            detects: .joinedKeysCollide
+            detects: .joinedKeysCollide, .keysJoinedBare, .keysJoinedWithDash
         ) {
             for (first, second) in colliding {
                 RegisterRoom(first.0)

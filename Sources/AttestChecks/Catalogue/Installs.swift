@@ -49,23 +49,18 @@ extension Catalogue {
             "enrol/refused/leaves-no-key", .a13, "A key whose enrolment was refused cannot sign requests.",
             detects: .keyStoredBeforeChecks
         ) {
-            for defect in lateDefects {
-                Enrol(alice, defect).either()
-                Request(alice).refusedAlone()
-            }
-            Enrol(alice).control()
-            Request(alice).control()
+            for (index, defect) in lateDefects.enumerated() { Enrol("key \(index)", defect).unapplied() }
         },
         Check(
             "enrol/refused/spent-challenge-leaves-no-key", .a13,
-            "A sound attestation with a spent challenge leaves no key behind.", detects: .keyStoredBeforeChecks
+            "A sound attestation with a spent challenge leaves no key behind.", detects: .keyStoredBeforeChecks,
+            .keyStoredBeforeChallenge
         ) {
             Enrol(bob, .set(.challenge, "held"))
-            for defect in [Deviation.set(.challenge, "held"), .edit(.challenge, .other), .signedOver(.challenge)] {
-                Enrol(alice, defect, .device(of: bob)).either()
-                Request(alice, .device(of: bob)).refusedAlone()
+            let defects = [Deviation.set(.challenge, "held"), .edit(.challenge, .other), .signedOver(.challenge)]
+            for (index, defect) in defects.enumerated() {
+                Enrol("key \(index)", defect).with(.device(of: bob)).unapplied()
             }
-            Request(bob).control()
         },
         Check(
             "enrol/refused/harms-no-install", .a13,
@@ -73,19 +68,15 @@ extension Catalogue {
             detects: .refusalRemovesInstall
         ) {
             Request(alice, .counter(10))
-            Enrol(stranger, .device(of: alice), .otherRoot).either()
-            Enrol(alice, .wrongNonce).either()
-            Request(alice, .counter(9)).refusedAlone()
-            Request(alice).accepted()
+            Enrol(stranger, .device(of: alice), .otherRoot).unapplied()
+            Enrol(alice, .wrongNonce).unapplied()
         },
         Check(
             "enrol/refused/keeps-key", .a13, "A refused enrolment under an install's key ID does not replace its key.",
             detects: .refusalRemovesInstall
         ) {
             Request(alice)
-            Enrol(stranger, .device(of: alice), .set(.keyID, alice)).either()
-            Request(stranger, .device(of: alice), .set(.keyID, alice), .counter(50)).refusedAlone()
-            Request(alice).accepted()
+            Enrol(stranger, .device(of: alice), .set(.keyID, alice)).unapplied()
         },
     ]
 

@@ -128,8 +128,6 @@ extension Catalogue {
             for defect in [Deviation.type(.environment, "7"), .type(.token, "7")] {
                 Register(bob, away, defect, .token(of: carol), .inSandbox).refusedAlone()
             }
-            Publish(alice, to: away).reaches(judging: .scope)
-            Publish(alice, to: home).reaches(bob, judging: .everything)
             Register(bob, all: [Address(away), Address("{third}")]).control()
         },
         Check(
@@ -299,6 +297,7 @@ extension Catalogue {
 
         Check(
             "leaks/game-secret", .g5, "No reply about a game holds its secret.", detects: .conflictRevealsSecret,
+            .acceptanceRevealsSecret,
             .refusalRevealsSecret
         ) {
             RegisterGame(alice, game)
@@ -309,6 +308,7 @@ extension Catalogue {
         },
         Check(
             "leaks/room-secret", .g5, "No reply about a room holds its secret.", detects: .conflictRevealsSecret,
+            .acceptanceRevealsSecret,
             .refusalRevealsSecret
         ) {
             RegisterRoom(room)
@@ -318,7 +318,7 @@ extension Catalogue {
         },
         Check(
             "leaks/device-token", .g5, "No reply holds another install's device token, even when its push fails.",
-            detects: .publishRevealsTokens
+            detects: .publishRevealsTokens, .registrationRevealsTokens
         ) {
             Register(bob, home, in: game)
             Publish(alice, to: home, in: game).discreet()

@@ -79,7 +79,7 @@ extension Catalogue {
         }.needing(.leakedKey),
         Check(
             "message/reserved-characters", .m2, "A message with &, +, %, = and spaces is accepted.",
-            detects: .messageDecodedTwice, vector: "valid"
+            detects: .messageDecodedTwice, .messageTrimmed, vector: "valid"
         ) {
             for text in ["a&b=c+d e", "100%25 %41", "50% a|b#c?", " padded "] { Message(text).accepted() }
         },
@@ -97,6 +97,7 @@ extension Catalogue {
         },
         Check(
             "message/sizes", .m2, "Messages of 1,000 bytes and of none are accepted.", detects: .messageCappedAt255,
+            .falsyMessageRefused,
             vector: "valid"
         ) {
             for text in ["{x*1000}", "{é*500}", "0", ""] { Message(text).accepted() }

@@ -80,7 +80,8 @@ extension Catalogue {
             Enrol(alice, .highS).accepted()
         },
         Check(
-            "enrol/second-key", .a11, "One deviceID can enrol a second key, and both work.", detects: .oneKeyPerDevice
+            "enrol/second-key", .a11, "One deviceID can enrol a second key, and both work.", detects: .oneKeyPerDevice,
+            .newKeyReplacesOld
         ) {
             Enrol(alice)
             Enrol(bob, .device(of: alice)).accepted()

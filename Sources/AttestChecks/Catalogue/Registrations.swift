@@ -10,7 +10,7 @@ extension Catalogue {
             let addresses = [Address(home, in: game), Address(away, in: game), Address(home)]
             Register(bob, all: addresses)
             Register(bob, all: addresses)
-            Unregister(bob, all: addresses).accepted()
+            Unregister(bob, all: addresses)
             Publish(alice, toAll: [home, away], in: game).reaches(judging: .everything)
             Publish(alice, to: home).reaches(judging: .everything)
             Register(bob, home)

@@ -54,19 +54,13 @@ extension Catalogue {
             "room/relay/refused-caller", .r9, "A caller who was refused, and keeps its connection open, hears nothing.",
             detects: .refusedCallerJoins
         ) {
-            Connect(stranger, to: room, .otherSecret).refusedAlone()
-            Connect(alice, to: room).control()
-            inRoom(bob)
-            for text in [first, barrier] {
-                Send(alice, text)
-                Receive(bob, text)
-            }
-            Step(.hearNothing, stranger)
+            inRoom(alice)
+            Connect(stranger, to: room, .otherSecret).unapplied()
         },
 
         Check(
             "room/relay/every-peer", .l1, "A message reaches every other socket of the room.",
-            detects: .onlyFirstPeerReached
+            detects: .onlyFirstPeerReached, .messagesDropped
         ) {
             let peers = (1...12).map { "peer \($0)" }
             for socket in peers { Connect(socket, to: room) }
@@ -277,7 +271,7 @@ extension Catalogue {
             RegisterRoom(room, .otherSecret).refused()
         },
         Check(
-            "room/idle/recent-connect", .l5, "A connect, or a registration, starts a room's idle time afresh.",
+            "room/idle/recent-connect", .l5, "A connect starts a room's idle time afresh.",
             detects: .connectIsNoActivity
         ) {
             RegisterRoom(room)
@@ -286,7 +280,15 @@ extension Catalogue {
             Step.closing(alice)
             Step.waiting(.roomNearlyIdle)
             RegisterRoom(room, .otherSecret).refused()
-            Step.waiting(.roomNearlyIdle)
+        },
+        Check(
+            "room/idle/recent-registration", .l5, "Registering a room again starts its idle time afresh.",
+            detects: .registrationIsNoActivity
+        ) {
+            for _ in 1...2 {
+                RegisterRoom(room)
+                Step.waiting(.roomNearlyIdle)
+            }
             Connect(alice, to: room).accepted()
         },
         Check(

@@ -16,8 +16,7 @@ extension Catalogue {
             detects: .roomConflictStillWrites
         ) {
             RegisterRoom(room)
-            RegisterRoom(room, .otherSecret).either()
-            Connect(alice, to: room, .otherSecret).refused()
+            RegisterRoom(room, .otherSecret).unapplied()
         },
         Check(
             "room/register/after-use", .r1,
@@ -64,13 +63,13 @@ extension Catalogue {
             detects: .roomRaceLoserStored
         ) {
             for id in (1...4).map({ "{room \($0)}" }) {
-                Race { RegisterRoom(id).with(.set(.secret, "{secret \($0)}")) }.either()
+                Race { RegisterRoom(id).with(.set(.secret, "{secret \($0)}")) }.hasOneWinnerAtMost()
                 Connect(alice, to: id, .acknowledgedSecret).accepted()
             }
         },
         Check(
             "room/register/secret-in-query", .r4, "A secret in the URL does not register a room.",
-            detects: .querySecretRegisters
+            detects: .querySecretRegisters, .querySecretKept
         ) {
             RegisterRoom(room, .omit(.secret), .secretInQuery).refused()
         },
@@ -83,7 +82,7 @@ extension Catalogue {
         Check(
             "room/register/one-byte-repeated", .r8,
             "A room secret that is one byte repeated is refused; one that only looks odd is not.",
-            detects: .roomSecretOnlyZeroRefused
+            detects: .roomSecretOnlyZeroRefused, .oddRoomSecretRefused, .weakRoomSecretAccepted
         ) {
             RegisterRoom(room).refused(each: repeatedByteSecrets)
             for (index, secret) in unusualSecrets.enumerated() {
@@ -116,8 +115,7 @@ extension Catalogue {
             detects: .refusedConnectClaimsRoom
         ) {
             for _ in 1...2 { Connect(alice, to: unknown, .otherSecret, .secretInQuery).refusedAlone() }
-            RegisterRoom(unknown).accepted()
-            Connect(alice, to: unknown).control()
+            Connect(alice, to: room).control()
         },
 
         Check(
@@ -181,7 +179,7 @@ extension Catalogue {
         }.needing(.freeIdentifier(.roomID)),
         Check(
             "room/connect/value-missing", .r3, "A connect that lacks one of its signed values is refused.",
-            detects: .missingValueSignedAsEmpty
+            detects: .missingValueSignedAsEmpty, .missingValueSignedAsText
         ) {
             Connect(alice, to: room).refused(each: [Field.authorID, .deviceID, .nonce, .timestamp].flatMap(omissions))
         },
@@ -209,7 +207,7 @@ extension Catalogue {
 
         Check(
             "room/connect/stale", .r5, "A timestamp just older than the window is refused.",
-            detects: .roomWindowDoubled, vector: "timestamp-not-fresh"
+            detects: .roomWindowDoubled, .staleConnectHears, vector: "timestamp-not-fresh"
         ) {
             Connect(alice, to: room, .timestamp("{stale}")).refused()
         },
@@ -246,7 +244,7 @@ extension Catalogue {
 
         Check(
             "room/connect/nonce-reused", .r6, "A connect that is sent again is refused, each time.",
-            detects: .roomNonceUnchecked
+            detects: .roomNonceUnchecked, .replayedConnectIsHeard
         ) {
             Connect(alice, to: room).labelled("first")
             for _ in 1...2 { Replay("first").refusedAlone() }

@@ -44,7 +44,7 @@ extension Catalogue {
         },
         Check(
             "publish/scope/only-named", .p3, "A publish does not reach the game's other addresses.",
-            detects: .publishReachesWholeScope
+            detects: .publishReachesWholeScope, .publishReachesEveryone
         ) {
             Register(bob, home, in: game)
             Register(carol, away, in: game)

@@ -10,7 +10,10 @@ extension Catalogue {
     }
 
     static let signedRequests: [Check] = [
-        Check("request/unsigned", .s1, "A request with no assertion is refused.", detects: .unsignedFallsThrough) {
+        Check(
+            "request/unsigned", .s1, "A request with no assertion is refused.", detects: .unsignedFallsThrough,
+            .unsignedRequestKeepsNonce
+        ) {
             Request(alice).refused(each: [.unsigned, .omit(.assertion), .edit(.assertion, .empty)])
         }.alsoWithoutEnrolment,
         Check(
@@ -66,7 +69,7 @@ extension Catalogue {
         }.needing(.protocolWire),
         Check(
             "request/missing/install", .s1, "A request that does not name both its device and its key is refused.",
-            detects: .unsignedFallsThrough
+            detects: .unsignedFallsThrough, .missingHeaderSignedAsText
         ) {
             Request(alice).refused(
                 eachOf: (omissions(.deviceID) + omissions(.keyID)).map { [$0] } + [
@@ -104,7 +107,7 @@ extension Catalogue {
         Check(
             "request/forged/every-route", .s2,
             "Every push route verifies the signature, also after a request that was right.",
-            detects: .signatureUnchecked
+            detects: .signatureUnchecked, .forgedDeletionApplied, .forgedGameSecretKept
         ) {
             for route in Request.toEachRoute(alice) {
                 route
@@ -156,7 +159,7 @@ extension Catalogue {
 
         Check(
             "request/body/changed", .s5, "A body that is not the one that was signed is refused.",
-            detects: .bodyHashUnchecked, vector: "body-hash-mismatch"
+            detects: .bodyHashUnchecked, .changedBodyKeepsCounter, vector: "body-hash-mismatch"
         ) {
             Request(alice, .signedOver(.body)).refused()
         },
@@ -192,45 +195,37 @@ extension Catalogue {
             "request/forged/spends-no-counter", .s8, "A forged request does not move the counter.",
             detects: .counterSpentBeforeVerifying
         ) {
-            Request(alice, .otherKey, .counter(1000)).either()
-            Request(alice, .counter(5)).accepted()
+            Request(alice, .otherKey, .counter(1000)).unapplied()
         },
         Check(
             "request/forged/spends-no-nonce", .s8, "A forged request does not spend its nonce.",
             detects: .nonceSpentBeforeVerifying
         ) {
-            Request(alice, .otherKey, .nonce("{n}")).either()
-            Request(alice, .omit(.assertion), .nonce("{n}")).either()
-            Request(alice, .nonce("{n}")).accepted()
+            for defect in [Deviation.otherKey, .omit(.assertion)] { Request(alice, defect).unapplied() }
         },
         Check(
             "request/body/changed-spends-nothing", .s8,
             "A request with a changed body spends neither its counter nor its nonce.", detects: .bodyHashCheckedLast
         ) {
-            Request(alice, .signedOver(.body), .counter(1000), .nonce("{n}")).refusedAlone()
-            Request(alice, .counter(5), .nonce("{n}")).accepted()
+            Request(alice, .signedOver(.body), .counter(1000)).unapplied()
         },
         Check(
             "request/forged/registers-no-game", .s8, "A forged request registers no game.",
             detects: .routeRunsBeforeVerifying
         ) {
             for defect in [Deviation.otherKey, .signedOver(.body)] {
-                RegisterGame(alice, game, defect, .otherSecret).either()
+                RegisterGame(alice, game, defect).unapplied()
             }
-            RegisterGame(alice, game).accepted()
         },
         Check(
             "request/forged/changes-no-address", .s8,
             "A forged request adds no address, removes none, and sends no push.", detects: .routeRunsBeforeVerifying
         ) {
-            Register(bob, home)
             for defect in [Deviation.otherKey, .signedOver(.body)] {
-                Publish(alice, to: home, defect).refusedAndUnsent()
-                Register(bob, away, defect, .token(of: carol)).refusedAlone()
-                Unregister(bob, home).with(defect).refusedAlone()
+                Publish(alice, to: home, defect).unapplied()
+                Register(bob, away, defect).unapplied()
+                Unregister(bob, home).with(defect).unapplied()
             }
-            Publish(alice, to: away).reaches(judging: .scope)
-            Publish(alice, to: home).reaches(bob)
         },
         Check(
             "request/refused-by-route/spends-counter", .s8,
@@ -244,6 +239,6 @@ extension Catalogue {
             Publish(alice, to: home, in: game, .otherSecret, .counter(50)).either()
             Publish(alice, to: home, in: game, .counter(50)).refusedAlone()
             Register(alice, home).with(.counter(60)).control()
-        },
+        }.needing(.protocolWire),
     ]
 }

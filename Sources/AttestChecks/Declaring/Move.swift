@@ -45,6 +45,9 @@ extension Move {
     func accepted() -> Step { expecting(.accepted) }
     func either() -> Step { expecting(.either) }
 
+    /// Another check decides whether it must be refused. If it is, it must have no effect.
+    func unapplied() -> Step { expecting(.unapplied) }
+
     /// The same request without its defects, which must be accepted.
     func control() -> Step { expecting(.control) }
 

@@ -78,7 +78,6 @@ struct Publish: Move {
         expecting(.setUp) { $0.delivery = Delivery(installs, focus: focus) }
     }
 
-    func refusedAndUnsent() -> Step { expecting(.refused) { $0.delivery = Delivery([], focus: .scope) } }
 }
 
 struct RegisterRoom: Move {
@@ -142,6 +141,7 @@ extension Step {
 
 extension Deviation {
     static let unsigned = framing(.unsigned)
+    static let claimed = framing(.claimed)
     static let binary = framing(.opcode, 2)
     static let otherSecret = set(.secret, "{other secret}")
     static let acknowledgedSecret = set(.secret, Cast.acknowledgedSecret)

@@ -1,5 +1,3 @@
-import AttestCoding
-import AttestProfile
 import AttestReference
 import AttestRunner
 import AttestScenario
@@ -17,14 +15,6 @@ package enum SelfTest {
         package var isProved: Bool { !declared.isEmpty && declared.allSatisfy(\.isFailure) }
     }
 
-    private static let keys = Keys()
-
-    /// The protocol's wire, with a challenge from the server in the place of each request's nonce.
-    package static let challengingProfile = """
-        { extends: "protocol", values: { nonce: "${challenge}" }, operations: { connect: null, registerRoom: null, message: null, \
-        requestChallenge: { path: "/attest/challenge", query: { deviceID: "${deviceID}" }, capture: { challenge: "${json('challenge')}" } } } }
-        """
-
     package static func run(
         _ faults: [Fault], withEveryCheck: Bool, jobs: Int,
         progress: @escaping @Sendable (Int, Int) -> Void = { _, _ in }
@@ -35,8 +25,8 @@ package enum SelfTest {
             let rest =
                 withEveryCheck && !Interrupt.isRequested
                 ? Catalogue.checks.filter { !$0.faults.contains(fault.name) && !$0.isSlow } : []
-            let others = rest.isEmpty ? [] : play(rest, faults: [fault], grace: 0.3).filter(\.isFailure).map(\.id)
-            let results = declared.flatMap { play([$0], faults: [fault]) }
+            let others = rest.isEmpty ? [] : playAll(rest, fault: fault).filter(\.isFailure).map(\.id)
+            let results = declared.flatMap { play($0, faults: [fault]) }
             done.with {
                 $0 += 1
                 progress($0, faults.count)
@@ -53,28 +43,13 @@ package enum SelfTest {
         return faults.compactMap { fault in rows.first { $0.fault == fault } }
     }
 
-    /// Plays checks against a fresh reference server, set up as the first of them needs it.
-    package static func play(_ checks: [Check], faults: Set<Fault>, grace: Double = 0.1) -> [CheckResult] {
-        var (launcher, options) = (ReferenceLauncher(faults: faults), RunOptions())
-        let isAlone = checks.count == 1
-        var config = isAlone && [.a14, .a15].contains(checks[0].rule) ? Config.referenceWithOptionalRules : .reference
-        (config.timeout, config.grace, config.shortWindows, options.isSlow) = (2, grace, nil, isAlone)
-        if isAlone, checks[0].waitsOutWindow { (config.windows, config.windows.maxSkew) = (.short, 13) }
-        if isAlone, checks[0].isForProduction {
-            options.isAppleRootOnly = true
-            launcher.overrides["APP_ATTEST_ROOT_CERT_PEM"] = keys.authority.impostor.rootPEM
-        }
-        do {
-            if isAlone, checks[0].needs.contains(.requestChallenge) {
-                config.profile = try Profile(
-                    Document(parsing: challengingProfile.bytes, file: "the challenging profile"))
-                launcher.overrides["REQUEST_CHALLENGES"] = "1"
-            }
-            return Runner(try Stage(Target(launcher: launcher), config: config, keys: keys), options: options).run(
-                checks
-            ).checks
-        } catch {
-            return checks.map { CheckResult($0, .inconclusive, reason: "\(error)") }
-        }
+    /// Plays checks against a fresh reference server in its usual form.
+    private static func playAll(_ checks: [Check], fault: Fault) -> [CheckResult] {
+        ReferenceSetting.usual.play(checks, faults: [fault], isSlow: false, grace: 0.3)
+    }
+
+    /// Plays a check against a fresh reference server, set up as the check needs it.
+    package static func play(_ check: Check, faults: Set<Fault>) -> [CheckResult] {
+        ReferenceSetting(for: check).play([check], faults: faults)
     }
 }

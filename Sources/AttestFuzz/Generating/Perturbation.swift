@@ -52,6 +52,7 @@ struct Perturbation {
 
     private func object(_ kind: ObjectKinds, _ dice: inout Dice) -> [Deviation] {
         let roll = dice.below(100)
+        if roll < 2 { return [dice.pick([.otherApp, .on(.otherTeam), .otherEnvironment]), .framing(.claimed)] }
         if roll < (kind == .attestation ? 50 : 36) {
             return [.on(dice.pick(Switch.allCases.filter { $0.about.kinds.contains(kind) }))]
                 + (kind == .attestation && dice.chance(20) ? [chain(&dice)] : [])

@@ -26,6 +26,10 @@ package struct Failure: Error, Sendable {
     var lostContact = false
     /// Whether it shows only after the grace period.
     var isLate = false
+    /// Whether the play looked into its refusals, as one that reproduces it must.
+    var wasWitnessed = false
+    /// For a refusal that seems to have had an effect: steps that must not fail, if the refusal is to blame.
+    var control: [Step]?
 
     init(
         _ rule: Rule, _ kind: Kind, _ step: Step, cause: String?,

@@ -6,46 +6,36 @@ import AttestRunner
 import AttestScenario
 import AttestSystem
 
-/// What one play of a scenario came to.
-struct Play {
-    var failure: Failure?
-    var coverage = Coverage()
-    var protected = 0
-    var authenticated = 0
-    /// Its pushes, to look at again after the grace period.
-    var pushes: PushLedger?
-    /// Why it could not be played to its end, if that was not the model's choice.
-    var problem: String?
-    /// The steps that were not played or not judged, counted from 1.
-    var unjudged: [Int] = []
-}
-
 /// Plays a scenario, and holds every reply against all the states that a correct server could be in.
 final class Oracle {
     /// The model can say no more about this scenario.
-    private struct Blind: Error {}
+    struct Blind: Error {}
 
     private static let maximumWorlds = 32
 
-    private let player: Player
+    let player: Player
     private let seesPushes: Bool
+    /// Nil if refusals are not looked into.
+    let witness: Witness?
     private var worlds = [World()]
-    private var rooms: RoomLedger
-    private var pushes: PushLedger
-    private var play = Play()
+    var rooms = RoomLedger()
+    var pushes: PushLedger
+    var play = Play()
+    private var index = 0
     /// Nonces that came with a forged connect.
     private var forgedNonces = Set<Bytes>()
 
-    private var stage: Stage { player.stage }
+    var stage: Stage { player.stage }
 
-    init(_ player: Player, seesPushes: Bool) {
-        (self.player, self.seesPushes) = (player, seesPushes)
-        (rooms, pushes) = (RoomLedger(), PushLedger(inbox: player.inbox, stage: player.stage))
+    init(_ player: Player, seesPushes: Bool, sight: Sight?) {
+        self.player = player
+        self.seesPushes = seesPushes
+        witness = sight.map { Witness(player.stage, sight: $0) }
+        pushes = PushLedger(inbox: player.inbox, stage: player.stage)
     }
 
     /// Throws only what makes the scenario start over. With `grace` it waits that long for pushes that should not come.
     func run(_ steps: [Step], grace: Double = 0) throws -> Play {
-        var index = 0
         defer { player.closeSockets() }
         do {
             for step in steps where !Interrupt.isRequested {
@@ -53,15 +43,20 @@ final class Oracle {
                 index += 1
             }
             try rooms.confirmSilence(player)
+            try finishWitnessing()
             if grace > 0, !pushes.isEmpty { Deadline(in: grace).sleep() }
             try pushes.audit(isFinal: true)
         } catch var failure as Failure {
-            (failure.stepIndex, failure.isLate) = (index, grace > 0)
+            failure.stepIndex = index
+            failure.isLate = grace > 0
+            failure.wasWitnessed = witness != nil
             play.failure = failure
         } catch PlayError.inconclusive(let cause) {
             play.problem = cause
         } catch is Blind {
-            // What was judged so far stands.
+            // What was judged so far stands, but a push that comes now could be anyone's.
+            pushes.forget()
+            play.blindAt = index < steps.count ? index : nil
             play.unjudged += steps.indices.dropFirst(index + 1).map { $0 + 1 }
         }
         if !pushes.isEmpty, play.failure == nil, play.problem == nil { play.pushes = pushes }
@@ -69,7 +64,7 @@ final class Oracle {
     }
 
     /// Returns false for a step with nothing to act on: a socket that is not open, or a label that no request had.
-    private func perform(_ step: Step) throws -> Bool {
+    func perform(_ step: Step) throws -> Bool {
         switch step.action {
         case .send, .close, .drop:
             play.coverage.add(step, state: rooms.state(of: step.actor))
@@ -80,16 +75,25 @@ final class Oracle {
             if step.values[.seconds] == Pause.afterGone.rawValue {
                 for index in worlds.indices { worlds[index].settleSilences() }
             }
-        case .restart, .receive, .awaitClose, .hearNothing: throw Blind()
+        case .restart:
+            try player.arrange(step)
+            rooms = RoomLedger()
+            for index in worlds.indices { worlds[index].restart() }
+        case .receive, .awaitClose, .hearNothing: throw Blind()
         default:
             let exchanges = try player.exchange(step)
-            try judge(exchanges, of: step)
+            let rulings = try judge(exchanges, of: step)
+            play.rulings[index] = rulings
+            try look(after: step, exchanges, rulings)
             return !exchanges.isEmpty
         }
+        witness?.observe(step)
         return true
     }
 
-    private func judge(_ exchanges: [Exchange], of step: Step) throws {
+    /// Returns the ruling on each exchange. `blame` is set for the witness's look.
+    @discardableResult
+    func judge(_ exchanges: [Exchange], of step: Step, blame: Blame? = nil) throws -> [Ruling] {
         let seen = exchanges.map { Observation($0, stage: stage) }
         for one in seen {
             try requireAnswer(one, step)
@@ -97,19 +101,21 @@ final class Oracle {
                 one.step.action == .challenge
                 ? one.exchange.captures["challenge"] : step.action == .replay ? nil : one.exchange.prepared.fetched
             guard let fetched else { continue }
-            if worlds[0].challenges[fetched] != nil {
+            // The challenge was fetched with the step's own deviceID, before any deviation.
+            let isBound = stage.config.profile.usage(of: .challenge)?.uses(.deviceID) == true
+            let issued = World.Challenge(
+                device: isBound ? one.exchange.prepared.claimedDevice : nil, caller: one.step.actor, issued: one.now,
+                isDoubtful: one.isLiteral(.deviceID))
+            if worlds[0].challenges[fetched]?.mayBeReissued(as: issued) == false {
                 throw failure(.a1, .wrongAcceptance, one, step, cause: "challenge-repeats", expected: "a new challenge")
             }
-            let isBound = stage.config.profile.usage(of: .challenge)?.uses(.deviceID) == true
-            // The challenge was fetched with the step's own deviceID, before any deviation.
-            let device = isBound ? one.exchange.prepared.claimedDevice : nil
-            for index in worlds.indices { worlds[index].issue(fetched, to: device, isShared: one.isLiteral(.deviceID)) }
+            for index in worlds.indices { worlds[index].issue(fetched, as: issued) }
         }
         // A race that ended at a refused challenge fetched others, which the model has not seen.
         guard seen.count < Self.orders.count, step.action != .together || seen.count == step.steps.count else {
             throw Blind()
         }
-        guard !seen.isEmpty else { return }
+        guard !seen.isEmpty else { return [] }
 
         var fitting: [(world: World, effects: ShortMap<Int, World.Effect>)] = []
         var firstMisfit: (any Error)?
@@ -134,7 +140,7 @@ final class Oracle {
             if one.isAccepted || fitting.first?.effects[index]?.isAuthenticated == true { play.authenticated += 1 }
         }
         if let firstMisfit, fitting.isEmpty { throw firstMisfit }
-        play.coverage.add(step, seen[0], ruling: fitting[0].effects[0]?.ruling, before: worlds[0])
+        if blame == nil { play.coverage.add(step, seen[0], ruling: fitting[0].effects[0]?.ruling, before: worlds[0]) }
         worlds = fitting.map(\.world)
 
         // Concurrent changes to addresses may take effect in another order than they were authenticated in.
@@ -147,26 +153,22 @@ final class Oracle {
                     && (seen[$0].isAccepted || seen[$0].exchange.prepared.mayClose || seen[$0].step.action.isSigned)
             }
         }
-        if isTangled || isOpaque || worlds.count > Self.maximumWorlds {
-            pushes.forget()
-            throw Blind()
-        }
-        for (index, one) in seen.enumerated() {
-            try follow(
-                one, step, published: fitting[0].effects[index]?.published, ruling: fitting[0].effects[index]?.ruling)
-        }
+        if isTangled || isOpaque || worlds.count > Self.maximumWorlds { throw Blind() }
+        let effects = seen.indices.compactMap { fitting[0].effects[$0] }
+        for (one, effect) in zip(seen, effects) { try follow(one, step, effect, blame: blame) }
+        return effects.map(\.ruling)
     }
 
     /// What follows from a reply that fits: sockets, and pushes.
-    private func follow(_ seen: Observation, _ step: Step, published: [World.Slot]?, ruling: Ruling?) throws {
+    private func follow(_ seen: Observation, _ step: Step, _ effect: World.Effect, blame: Blame?) throws {
         if seen.step.action == .connect {
             try rooms.connected(
                 seen, as: step.action == .replay ? step.actor : seen.step.actor, isRace: step.action == .together,
                 player)
-            if ruling?.breaks(.r3, .r4) == true, let nonce = seen[.nonce] { forgedNonces.insert(nonce) }
+            if effect.ruling.breaks(.r3, .r4), let nonce = seen[.nonce] { forgedNonces.insert(nonce) }
         }
         guard seen.step.action == .publish else { return }
-        let options = worlds.map { $0.recipients(of: seen.isAccepted ? published ?? [] : []) }
+        let options = worlds.map { $0.recipients(of: seen.isAccepted ? effect.published ?? [] : []) }
         let required = options.dropFirst().reduce(options[0].required) { $0.intersection($1.required) }
         let counted = Set(options.flatMap(\.counted))
         if seen.isAccepted, stage.config.profile.operations["publish"]?.capturedNames.contains("recipients") == true {
@@ -181,9 +183,10 @@ final class Oracle {
         guard seesPushes else { return }
         let publication = Publication(seen.exchange, required: required, allowed: Set(options.flatMap(\.allowed)))
         let silenced = counted.subtracting(publication.allowed)
-        try pushes.add(publication, of: seen, silenced: silenced, breach: ruling?.breaches.first?.rule, player)
-        for push in pushes.inbox.pushes.dropFirst(pushes.noted) where push.status == 410 {
-            for index in worlds.indices { worlds[index].noteGone(push.target) }
+        try pushes.add(
+            publication, of: seen, silenced: silenced, breach: effect.ruling.gravestRule, blame: blame, player)
+        for push in pushes.inbox.pushes.dropFirst(pushes.noted) where push.status == 410 || push.maySilence {
+            for index in worlds.indices { worlds[index].noteGone(push.target, mustSilence: push.status == 410) }
         }
         pushes.noted = pushes.inbox.pushes.count
     }
@@ -192,6 +195,7 @@ final class Oracle {
         if let leak = player.leak(in: seen.exchange) {
             throw failure(.g5, .leak, seen, step, cause: "leak", expected: "a reply without \(leak)")
         }
+        if !seen.exchange.isReadable { play.hadUnreadableReply = true }
         if seen.exchange.outcome == .unclear {
             // An odd path may well be redirected. Anything else could be a server that has stopped serving.
             if seen.exchange.prepared.mayClose || seen.step.deviations.has(framing: .noUpgrade) { throw Blind() }

@@ -12,6 +12,8 @@ struct PushLedger: Sendable {
         /// Set if the publish was refused: the rule that its push would break.
         let refusal: Rule?
         let reply: String
+        /// Set if the publish is the witness's.
+        let blame: Blame?
     }
 
     let inbox: Inbox
@@ -28,13 +30,14 @@ struct PushLedger: Sendable {
     mutating func forget() { entries = [] }
 
     mutating func add(
-        _ publication: Publication, of seen: Observation, silenced: Set<PushTarget>, breach: Rule?, _ player: Player
+        _ publication: Publication, of seen: Observation, silenced: Set<PushTarget>, breach: Rule?, blame: Blame?,
+        _ player: Player
     ) throws {
-        let refusal: Rule? = seen.isAccepted ? nil : breach == .d6 ? .d6 : breach?.rawValue.first == "s" ? .s8 : .p2
+        let refusal: Rule? = seen.isAccepted ? nil : breach ?? .p2
         entries.append(
             Entry(
                 publication: publication, step: seen.step, silenced: silenced, refusal: refusal,
-                reply: seen.exchange.reply.map { "a \($0.status)" } ?? "no reply"))
+                reply: seen.exchange.reply.map { "a \($0.status)" } ?? "no reply", blame: blame))
         guard !publication.required.isEmpty else { return }
         inbox.awaitLast(of: entries.map(\.publication), until: Deadline(in: player.timeout))
         try audit(isFinal: false)
@@ -50,7 +53,8 @@ struct PushLedger: Sendable {
                 let evidence = CheckResult.Evidence(
                     sent: entry.step.summary, expected: expected.isEmpty ? "no push" : "a push to \(expected)",
                     got: stage.redacted("\(got), after \(entry.reply)"))
-                return Failure(rule, kind, entry.step, cause: cause, evidence: evidence)
+                let plain = Failure(rule, kind, entry.step, cause: cause, evidence: evidence)
+                return entry.blame?.charging(plain) ?? plain
             }
             if let stray = match.strays.first {
                 let isMisrouted =

@@ -23,8 +23,7 @@ struct RoomLedger {
         // Other plays are in a literal room too, so its traffic is not judged.
         members[socket] = seen.isAccepted && !seen.isLiteral(.roomID) ? seen[.roomID] : nil
         if seen.isAccepted { refused.remove(socket) } else { refused.insert(socket) }
-        let accept = Frame.acceptValue(forKey: seen.exchange.prepared.request.http.headers["Sec-WebSocket-Key"] ?? "")
-        guard seen.isAccepted, seen.exchange.reply?.headers["Sec-WebSocket-Accept"] != accept else {
+        guard seen.isAccepted, let accept = seen.exchange.missingAcceptValue else {
             // A server may add a socket to its room a moment after the 101. In a race the socket may be a rival's.
             if members[socket] != nil, !isRace { try barrier(at: socket, player) }
             return
@@ -32,6 +31,13 @@ struct RoomLedger {
         throw Failure(
             .l4, .wrongAcceptance, seen.step, cause: "accept-value",
             evidence: seen.exchange.evidence(of: seen.step, expected: "Sec-WebSocket-Accept: \(accept)"))
+    }
+
+    /// Closes a socket that is no part of the scenario.
+    mutating func dismiss(_ socket: String, _ player: Player) {
+        player.transmit(Step(.close, socket))
+        members[socket] = nil
+        refused.remove(socket)
     }
 
     /// Plays a step. Returns false if what the server does next is left open.

@@ -14,7 +14,10 @@ final class Observation {
     let slack: Int
 
     init(_ exchange: Exchange, stage: Stage) {
-        (self.exchange, self.stage, now, slack) = (exchange, stage, Int(stage.clock()), stage.margin - 1)
+        self.exchange = exchange
+        self.stage = stage
+        now = stage.serverTime(for: exchange.prepared.step.action)
+        slack = stage.margin - 1
         usage = stage.config.profile.usage(of: exchange.prepared.step.action) ?? Usage()
     }
     var step: Step { exchange.prepared.step }

@@ -8,6 +8,9 @@ import AttestScenario
 // verifier: it reads the signed fields at their offsets, and knows what each deviation does.
 
 extension Observation {
+    /// Fewer bytes cannot hold an RP ID hash and a signature.
+    static let smallestObject = 64
+
     private var isAttestation: Bool { step.action == .enrol }
 
     private var isReencoded: Bool { changed(.encoded, isAttestation ? .attestation : .assertion) }
@@ -31,22 +34,20 @@ extension Observation {
         ruling.refuse(binding, "nonce", if: !minted.changedParts.isDisjoint(with: [.clientDataHash, .nonce]))
         if isAttestation, authData.count >= 87 {
             ruling.refuse(.a8, "counter", if: counter != 0)
-            ruling.refuse(
-                .a9, "aaguid",
-                if: Array(authData[37..<53])
-                    != (config.isProduction
-                        ? "appattest".bytes + Bytes(repeating: 0, count: 7) : "appattestdevelop".bytes))
+            let aaguids = config.isProduction ? ["appattest\0\0\0\0\0\0\0"] : ["appattestdevelop", "appattestsandbox"]
+            ruling.refuse(.a9, "aaguid", if: !aaguids.map(\.bytes).contains(Array(authData[37..<53])))
             ruling.refuse(.a6, "credential-id", if: Array(authData[53..<87]) != [0, 32] + device.keyID)
             let rest = Array(authData[87...])
             ruling.refuse(
                 .a10, "cose-key", if: [1...32, 33...64].contains { rest.find(Array(device.publicKey[$0])) == nil })
         }
-        let deviations = device.traits + step.deviations
-        for deviation in step.deviations
+        let own = exchange.prepared.composer.deviations
+        let deviations = device.traits + own
+        for deviation in own
         where deviation.about?.kinds.contains(isAttestation ? .attestation : .assertion) == true {
             if let choice = Switch(rawValue: deviation.name) { judge(choice, among: deviations, &ruling) }
             if let part = Part(rawValue: deviation.name), minted.changedParts.contains(part) {
-                judge(part, edits: deviations.edits(named: deviation.name), &ruling)
+                judge(part, among: deviations, &ruling)
             }
             if let setting = Setting(rawValue: deviation.name), let value = deviations[setting] {
                 judge(setting, value, among: deviations, &ruling)
@@ -81,12 +82,17 @@ extension Observation {
     }
 
     /// Any edit is open at least. These are the ones that no reading can excuse.
-    private func judge(_ part: Part, edits: [Edit], _ ruling: inout Ruling) {
+    private func judge(_ part: Part, among deviations: [Deviation], _ ruling: inout Ruling) {
+        let edits = deviations.edits(named: part.rawValue)
         let form = isAttestation ? Rule.a10 : .s11
         guard edits.count == 1 else { return }
         switch (part, edits[0]) {
         case (.format, _): ruling.refuse(.a10, "fmt", if: !isRewritten)
         case (.object, .cut), (.object, .fill), (.leaf, .cut): ruling.refuse(.g1, "truncated-\(part.rawValue)")
+        case (.object, .replace(let bytes)): ruling.refuse(.g1, "no-object", if: bytes.count < Self.smallestObject)
+        case (.intermediate, .cut):
+            let isNeeded = deviations[.chain] == nil && !deviations.has(.rootSignedLeaf)
+            ruling.refuse(.g1, "truncated-intermediate", if: isNeeded)
         case (.object, .append): ruling.refuse(form, "trailing-bytes", if: !isReencoded)
         case (.leafSignature, .flip(-30..<0)), (.leafSignature, .cut): ruling.refuse(.a3, "leaf-signature")
         case (.nonceExtension, .flip(-32..<0)), (.nonceExtension, .cut): ruling.refuse(.a5, "nonce")

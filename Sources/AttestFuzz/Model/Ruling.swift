@@ -33,5 +33,11 @@ struct Ruling {
 
     func breaks(_ rules: Rule...) -> Bool { breaches.contains { rules.contains($0.rule) } }
 
+    /// The rule for which the request must above all be refused: a forgery's, or else a must.
+    var gravestRule: Rule? {
+        let rules = breaches.map(\.rule)
+        return rules.first { $0 == .s1 || $0 == .s2 || $0 == .s5 } ?? rules.first { $0.level == .must } ?? rules.first
+    }
+
     var mustAccept: Bool { breaches.isEmpty && !isOpen }
 }

@@ -15,11 +15,11 @@ extension World {
     }
 
     /// A challenge has been issued. Older ones may now be void.
-    mutating func issue(_ challenge: Bytes, to device: Bytes?, isShared: Bool) {
-        for (text, older) in challenges where older.device == device || device == nil {
-            challenges[text]?.isDoubtful = true
+    mutating func issue(_ text: Bytes, as challenge: Challenge) {
+        for (other, older) in challenges where older.device == challenge.device || challenge.device == nil {
+            challenges[other]?.isDoubtful = true
         }
-        challenges[challenge] = Challenge(device: device, isDoubtful: isShared)
+        challenges[text] = challenge
     }
 
     mutating func apply(_ seen: Observation, inRace: Bool) -> Effect {
@@ -58,6 +58,9 @@ extension World {
                 ? ruling.open() : ruling.refuse(rules.forged, "challenge-never-issued")
         }
         ruling.refuse(rules.spent, "challenge-spent", if: challenge.isSpent)
+        let overdue = seen.now - challenge.issued - seen.config.windows.challengeLifetime
+        ruling.refuse(rules.forged, "challenge-expired", if: overdue > 2)
+        ruling.open(if: overdue > -3)
         let isOthers = challenge.device != nil && challenge.device != seen[.deviceID]
         ruling.refuse(.a2, "challenge-of-other-device", if: isOthers && seen.step.action == .enrol)
         ruling.open(
@@ -117,9 +120,7 @@ extension World {
     private mutating func section4(_ seen: Observation, keyID: Bytes, isOtherwiseSound: Bool, _ route: inout Ruling)
         -> [Slot]?
     {
-        let action =
-            seen.step.action == .request && seen.config.profile.operation(for: .request) == "register"
-            ? .register : seen.step.action
+        let action = seen.config.profile.effectiveAction(of: seen.step.action)
         guard action != .request else { return nil }
         guard action != .registerGame else {
             Self.register(seen, .credID, in: &games, rules: (.p1, .p8), isOtherwiseSound: false, &route)
@@ -145,8 +146,8 @@ extension World {
                 seen[.environment]?.text ?? "sandbox", seen[.token] ?? Bytes(repeating: 48, count: 64)
             )
             route.refuse(.e1, "environment", if: environment != "sandbox" && environment != "production")
-            route.refuse(.d6, "token", if: !(64...200).contains(token.count) || token.contains { $0.hexValue == nil })
-            route.open(if: !token.count.isMultiple(of: 2))
+            route.refuse(.d6, "token", if: token.count < 64 || token.contains { $0.hexValue == nil })
+            route.open(if: !token.count.isMultiple(of: 2) || token.count > 200)
             route.obscure(if: token.contains { (65...70).contains($0) })
             guard seen.isAccepted else { break }
             let target = PushTarget(environment: environment, token: token.text)

@@ -26,6 +26,10 @@ extension Observation {
                     .s5, "body", if: step.action.isSigned && (changed(.signedOver) || deviation.value == "other"))
             case (.signedOver, let field?):
                 gate.refuse(step.action == .enrol ? .a5 : .s2, "signed-over-\(field)", if: changed(.signedOver, field))
+            case (.header, _) where exchange.prepared.request.http.headers["Content-Length"]?.isDigits == false:
+                gate.refuse(.g1, "invalid-http")
+            case (.header, _) where deviation.value == nil && isProofHeader(deviation.subject):
+                gate.refuse(.s1, "missing-header")
             case (.header, _), (.query, _), (.member, _):
                 Self.harmlessExtras.contains(deviation.subject) && !isRepeated(deviation) ? gate.open() : gate.obscure()
             default: judge(deviation.framing, &gate)
@@ -36,8 +40,14 @@ extension Observation {
 
     /// Names that the protocol gives no meaning.
     static let harmlessExtras = [
-        "Authorization", "X-Game-Secret", "X-Debug", "secret", "key", "roomID", "debug", "__proto__",
+        "Authorization", "X-Game-Secret", "X-Debug", "secret", "key", "roomID", "debug", "__proto__", "note",
+        "roomSecret", "token",
     ]
+
+    private func isProofHeader(_ name: String) -> Bool {
+        config.profile.isProtocol && step.action.isSigned
+            && ["X-Device-ID", "X-Key-ID", "X-Timestamp", "X-Nonce", "X-Body-SHA256", "X-Assertion"].contains(name)
+    }
 
     private func isRepeated(_ extra: Deviation) -> Bool {
         extra.verb == .member ? usage.inBody.contains(extra.subject) : !config.profile.isProtocol
@@ -47,7 +57,8 @@ extension Observation {
         switch framing {
         case .unsigned: gate.refuse(.s1, "unsigned", if: step.action.isSigned)
         case .chunked, .padded: gate.open(if: !config.profile.isProtocol)
-        case .noUpgrade, .bytes, .otherTimeUnit, .otherKeyForm: gate.obscure()
+        case .otherKeyForm: gate.obscure(if: step.action == .message || step.deviations.count > 1)
+        case .noUpgrade, .bytes, .otherTimeUnit: gate.obscure()
         default: break
         }
     }
@@ -95,6 +106,8 @@ extension Observation {
             let body = exchange.prepared.request.http.body.withoutByteOrderMark
             let isObject = (try? JSON(parsing: body.text.bytes.map { $0 < 32 ? 32 : $0 }, json5: true))?.members != nil
             isObject || !config.profile.isProtocol ? route.obscure() : route.refuse(.g1, "malformed-json")
+        case .path where config.profile.isProtocol && self[.path]?.percentDecoded?.isUTF8 != true:
+            gate.refuse(.g3, "malformed-path")
         default: gate.obscure()
         }
     }
@@ -102,7 +115,10 @@ extension Observation {
     private func judge(reencoding field: Field, _ gate: inout Ruling) {
         switch field {
         case .mac: break
-        case .assertion, .attestation: gate.open()
+        case .assertion, .attestation:
+            gate.open()
+            let length = exchange.prepared.composer.encodedTexts[field.rawValue]?.count ?? .max
+            gate.refuse(.g1, "no-object", if: length < Self.smallestObject && !has(.omit, field) && !has(.type, field))
         case .bodyHash: isRespelling(field, of: self[field]) ? gate.open() : gate.refuse(.s5, "body-hash")
         default: gate.obscure()
         }
@@ -122,6 +138,7 @@ extension Observation {
             let isOffered = step.deviations.contains { $0.verb == .query && $0.value == "{secret}" }
             isEquivalent ? ruling.open() : ruling.refuse(isOffered && rule == .r3 ? .r4 : rule, "other-secret")
         }
+        ruling.refuse(rule, "other-key-form", if: step.deviations.has(framing: .otherKeyForm))
         // With an edited secret, an edited key could be the right one again.
         if changed(.macOver) { changed(.edit, .secret) ? ruling.open() : ruling.refuse(rule, "mac-over-other-values") }
         if changed(.edit, .mac) || changed(.encoded, .mac) {

@@ -19,8 +19,15 @@ struct World: Hashable {
 
     struct Challenge: Hashable {
         let device: Bytes?
+        let caller: String
+        let issued: Int
         var isSpent = false
         var isDoubtful = false
+
+        /// Giving a caller its own unspent challenge again is left open.
+        func mayBeReissued(as new: Challenge) -> Bool {
+            !isSpent && (device == nil ? caller == new.caller : device == new.device)
+        }
     }
 
     struct NonceKey: Hashable {
@@ -60,8 +67,15 @@ struct World: Hashable {
         return (required, counted.filter { silences[$0] != .certain }, counted)
     }
 
-    mutating func noteGone(_ target: PushTarget) {
-        if silences[target] == nil { silences[target] = .pending }
+    /// A 410 must silence a token, and `BadDeviceToken` may.
+    mutating func noteGone(_ target: PushTarget, mustSilence: Bool) {
+        if silences[target] == nil { silences[target] = mustSilence ? .pending : .unknown }
+    }
+
+    /// Unspent challenges and silenced pairs need not survive a restart.
+    mutating func restart() {
+        for text in challenges.keys { challenges[text]?.isDoubtful = true }
+        silences = silences.mapValues { _ in .unknown }
     }
 
     /// The second that D4 allows has passed.

@@ -14,9 +14,7 @@ package struct Bench: Sendable {
     /// The stage must be open.
     package init(_ stage: Stage, seed: UInt64) {
         (self.stage, self.seed) = (stage, seed)
-        preflight = Preflight(
-            stage, areas: Set(Area.allCases), needsPushes: stage.config.profile.operation(for: .publish) != nil,
-            seed: seed)
+        preflight = Preflight(stage, asking: Preflight.Questions(everythingIn: stage.config.profile), seed: seed)
     }
 
     var areas: [Area] { Area.allCases.filter(preflight.works) }
@@ -34,22 +32,27 @@ package struct Bench: Sendable {
             else { return nil }
             return "\(area.subject) were not fuzzed: \(cause)."
         }
+        let profile = stage.config.profile
+        let played = Action.requests.filter { profile.operation(for: $0) != nil && preflight.works(Area(timing: $0)) }
+        let unseen = played.flatMap { Trace.all(of: $0, in: profile) }.filter { !preflight.sight.sees($0) }
         let globs = stage.config.inapplicable.map(\.pattern).filter { Rule(id: $0) == nil }
-        return stage.config.profile.remarks + absent
+        return stage.config.profile.remarks + preflight.clockNotes + absent
             + [
                 preflight.blindness.map { "Pushes are judged by `recipients` alone: \($0.reason)" },
+                Trace.caveat(for: unseen).map { "Some \($0)." },
                 globs.isEmpty
                     ? nil : "The fuzzer obeys only the rules under `inapplicable`, and not \(globs.listed()).",
             ].compactMap { $0 }
     }
 
     /// Every play has a fresh salt, so it never meets its own past on the server.
-    func play(_ steps: [Step], timeout: Double? = nil, grace: Double = 0) -> Play {
+    func play(_ steps: [Step], isWitnessed: Bool = false, timeout: Double? = nil, grace: Double = 0) -> Play {
         do {
             return try Pacer.retrying(on: stage.pacer) { mayReuse in
                 let player = Player(stage, seed: .random())
                 (player.mayReuseConnections, player.timeout) = (mayReuse, timeout ?? player.timeout)
-                return try Oracle(player, seesPushes: seesPushes).run(steps, grace: grace)
+                return try Oracle(player, seesPushes: seesPushes, sight: isWitnessed ? preflight.sight : nil).run(
+                    steps, grace: grace)
             }
         } catch {
             return Play(problem: "\(error)")
@@ -57,12 +60,20 @@ package struct Bench: Sendable {
     }
 
     /// The same with no connection that an earlier scenario has used, so that the result is this one's alone.
-    func playAlone(_ steps: [Step], timeout: Double? = nil, grace: Double = 0) -> Play {
+    func playAlone(_ steps: [Step], isWitnessed: Bool, timeout: Double? = nil, grace: Double = 0) -> Play {
         stage.closeKeptConnections()
-        return play(steps, timeout: timeout, grace: grace)
+        return play(steps, isWitnessed: isWitnessed, timeout: timeout, grace: grace)
     }
 
-    /// Plays a saved scenario as a check. A race gets several tries.
+    /// A refusal is charged only if the same steps without it do not fail. If they do, that is the failure.
+    func confirmingBlame(_ failure: Failure, in steps: [Step]) -> (failure: Failure, steps: [Step]) {
+        guard let control = failure.control,
+            let plain = play(control, grace: failure.isLate ? stage.config.grace : 0).failure
+        else { return (failure, steps) }
+        return (plain, control)
+    }
+
+    /// Plays a saved scenario as a check: as it stands, and then with the witness. A race gets several tries.
     package func replay(_ file: ScenarioFile, id: String) -> CheckResult {
         let sentence =
             file.signature.map { "The scenario that showed \($0) must break no rule." }
@@ -73,17 +84,20 @@ package struct Bench: Sendable {
         }
         if let verdict = preflight.verdict(on: check) { return verdict }
         var unjudged: [Int] = []
-        for _ in 0..<(file.steps.contains { $0.action == .together } && file.signature != nil ? 10 : 1) {
-            let played = playAlone(file.steps, grace: file.signature == nil ? 0 : stage.config.grace)
+        let rounds = file.steps.contains { $0.action == .together } && file.signature != nil ? 10 : 1
+        for isWitnessed in repeatElement([false, true], count: rounds).joined() {
+            let played = playAlone(
+                file.steps, isWitnessed: isWitnessed, grace: file.signature == nil ? 0 : stage.config.grace)
             if let problem = played.problem {
                 return CheckResult(check, .inconclusive, reason: stage.redacted(problem))
             }
-            unjudged = played.unjudged
-            guard let failure = played.failure else { continue }
+            if !isWitnessed { unjudged = played.unjudged }
+            guard let found = played.failure else { continue }
+            let failure = confirmingBlame(found, in: file.steps).failure
             let status: CheckResult.Status = [.crash, .hang].contains(failure.kind) ? .crash : .fail
             let result = CheckResult(
                 Check(id: id, rule: failure.rule, sentence: sentence, steps: []), status,
-                reason: "\(failure.signature), at step \(min(failure.stepIndex + 1, file.steps.count))",
+                reason: "\(failure.signature), at step \(min(found.stepIndex + 1, file.steps.count))",
                 evidence: failure.evidence)
             if failure.lostContact, !isHealthy { try? stage.server?.restart() }
             return result

@@ -57,10 +57,15 @@ extension Fuzzer {
         // Only an acceptance, a leak or a stray delivery says something about a server that may be sick.
         let needsControl = [.crash, .hang, .wrongRefusal, .missingDelivery].contains(failure.kind)
         if !needsControl, count(failure, steps: steps.count) { return }
+        if case let confirmed = bench.confirmingBlame(failure, in: steps), failure.control != nil,
+            confirmed.failure.control == nil
+        {
+            return triage(confirmed.failure, in: confirmed.steps, on: bench)
+        }
         // A race is to blame only if its requests are not also accepted one after another.
         if failure.kind == .wrongAcceptance, steps.last?.action == .together,
             case let serial = Shrinker.withoutRaces(steps),
-            let plain = bench.play(serial).failure, plain.kind == .wrongAcceptance
+            let plain = bench.play(serial, isWitnessed: failure.wasWitnessed).failure, plain.kind == .wrongAcceptance
         {
             return triage(plain, in: serial, on: bench)
         }
@@ -71,6 +76,10 @@ extension Fuzzer {
             let again = reproduce(failure, steps, on: bench, tries: 3)
             // What a sick server did, or a connection that another thread's scenario broke, counts only if it comes again.
             guard again != nil || (wasHealthy && !failure.lostContact) else { return }
+            if again == nil, [.wrongRefusal, .missingDelivery].contains(failure.kind) {
+                return note(
+                    "Something valid was refused or lost once, and not when played again: \(failure.signature).")
+            }
             if !wasHealthy, count(failure, steps: steps.count) { return }
             var (smallest, final) = (steps, again ?? failure)
             if again != nil, options.shrinks { (smallest, final) = shrink(final, steps, on: bench) }
@@ -94,7 +103,8 @@ extension Fuzzer {
     {
         for _ in 0..<(steps.contains { $0.action == .together } ? tries * 2 : tries) where !Interrupt.isRequested {
             let found = bench.playAlone(
-                steps, timeout: timeout, grace: failure.isLate ? min(stage.config.grace, timeout ?? .infinity) : 0
+                steps, isWitnessed: failure.wasWitnessed, timeout: timeout,
+                grace: failure.isLate ? min(stage.config.grace, timeout ?? .infinity) : 0
             ).failure
             if found?.lostContact == true, !bench.isHealthy, !restore(bench) {
                 return found?.family == failure.family ? found : nil
@@ -192,12 +202,12 @@ extension Fuzzer {
         }
     }
 
-    /// D3 is about a whole run: a few JWTs, one more for each 20 minutes, and new ones after a restart.
+    /// D3 is about a whole run: a JWT for each worker, one more every 20 minutes, and new ones after a restart.
     func checkProviderTokens() {
-        guard let seen = stage.sink?.providerTokenCount, seen >= 100, start.elapsed < 3600,
-            stage.config.exemption(for: .d3) == nil, !state.current.wasRestored
-        else { return }
-        let evidence = CheckResult.Evidence(sent: "the run's publishes", expected: "a few JWTs", got: "\(seen) or more")
+        guard let sink = stage.sink, stage.config.exemption(for: .d3) == nil else { return }
+        let isTooMany = sink.providerTokenCount >= 100 && start.elapsed < 1200 && !state.current.wasRestored
+        guard let seen = sink.renewalComplaint ?? (isTooMany ? "100 or more" : nil) else { return }
+        let evidence = CheckResult.Evidence(sent: "the run's publishes", expected: "a JWT for each worker", got: seen)
         let failure = Failure(.d3, .wrongDelivery, Step(.publish), cause: "provider-tokens", evidence: evidence)
         guard !count(failure, steps: 0) else { return }
         state.with {

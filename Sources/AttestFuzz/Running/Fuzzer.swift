@@ -90,26 +90,35 @@ package final class Fuzzer: Sendable {
     }
 
     private func work(on bench: Bench, until deadline: Deadline) {
-        var waiting: [(due: Deadline, steps: [Step], pushes: PushLedger)] = []
+        var waiting: [(due: Deadline, steps: [Step], pushes: PushLedger, isWitnessed: Bool)] = []
         var nextProgress = Deadline(in: 0)
         func auditDuePushes() {
             while let first = waiting.first, first.due.hasPassed {
                 waiting.removeFirst()
                 do { try first.pushes.audit(isFinal: true) } catch {
                     guard var failure = error as? Failure else { continue }
-                    (failure.isLate, failure.stepIndex) = (true, first.steps.count)
+                    failure.isLate = true
+                    failure.stepIndex = first.steps.count
+                    failure.wasWitnessed = first.isWitnessed
                     triage(failure, in: first.steps, on: bench)
                 }
             }
         }
         let abilities = Abilities(
             stage, areas: bench.areas, seesPushes: bench.seesPushes, allowsRaces: options.allowsRaces)
-        while let (steps, isStored) = next(with: abilities, until: deadline) {
-            let play = bench.play(steps)
+        while let (steps, isStored, number) = next(with: abilities, until: deadline) {
+            // The witness's requests come between the scenario's, and would hide a fault that needs two of those in a row.
+            let isWitnessed = isStored || number.isMultiple(of: 2)
+            let play = bench.play(steps, isWitnessed: isWitnessed)
+            if play.hadUnreadableReply {
+                note("Some replies were compressed or cut short, and were not searched for secrets.")
+            }
             keep(play, of: steps, isStored: isStored)
             if let failure = play.failure { triage(failure, in: steps, on: bench) }
             if let problem = play.problem { recover(from: problem, on: bench) }
-            if let pushes = play.pushes { waiting.append((Deadline(in: stage.config.grace), steps, pushes)) }
+            if let pushes = play.pushes {
+                waiting.append((Deadline(in: stage.config.grace), steps, pushes, isWitnessed))
+            }
             auditDuePushes()
             if nextProgress.hasPassed {
                 options.progress(snapshot)
@@ -121,7 +130,9 @@ package final class Fuzzer: Sendable {
         auditDuePushes()
     }
 
-    private func next(with abilities: Abilities, until deadline: Deadline) -> (steps: [Step], isStored: Bool)? {
+    private func next(with abilities: Abilities, until deadline: Deadline) -> (
+        steps: [Step], isStored: Bool, number: Int
+    )? {
         var claim: (number: Int, stored: [Step]?, corpus: [[Step]])?
         while claim == nil {
             state.wait(until: .never) { !$0.isTriaging }
@@ -139,11 +150,11 @@ package final class Fuzzer: Sendable {
             if isDone { return nil }
         }
         guard let (number, stored, corpus) = claim else { return nil }
-        if let stored { return (playable(stored, with: abilities), true) }
+        if let stored { return (playable(stored, with: abilities), true, number) }
         var generator = Generator(abilities, seed: seed["shard \(options.shard.index), case \(number)"])
-        guard !corpus.isEmpty, generator.dice.chance(35) else { return (generator.fresh(), false) }
+        guard !corpus.isEmpty, generator.dice.chance(35) else { return (generator.fresh(), false, number) }
         let (base, other) = (generator.dice.pick(corpus), generator.dice.pick(corpus))
-        return (generator.mutate(base, splicing: other), false)
+        return (generator.mutate(base, splicing: other), false, number)
     }
 
     /// A stored scenario without the steps that this target cannot play.

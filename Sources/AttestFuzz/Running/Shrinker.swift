@@ -1,3 +1,4 @@
+import AttestCoding
 import AttestMint
 import AttestScenario
 
@@ -69,6 +70,8 @@ struct Shrinker {
         options += Field.allCases.filter { step.values[$0] != nil && !essential.contains($0) }.map { field in
             changed { $0.values[field] = nil }
         }
+        // A counter that is relative needs none of the requests that led up to it.
+        if step.values[.counter]?.isDigits == true { options.append(changed { $0.values[.counter] = "+0" }) }
         let count = step.addresses.count
         if count > 4 {
             options += [

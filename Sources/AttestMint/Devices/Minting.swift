@@ -38,11 +38,13 @@ package final class Minting {
     }
 
     /// The App ID as the deviations would have it.
-    var appID: String {
-        let (team, bundle) = device.appID.cut(at: ".")
-        if has(.bundleOnly) { return bundle ?? "" }
-        return (has(.otherTeam) ? Edit.other.apply(to: team.bytes).text : team) + "." + (bundle ?? "")
-            + (has(.otherBundle) ? ".other" : "")
+    var appID: String { Self.appID(device.appID, under: deviations) }
+
+    package static func appID(_ real: String, under deviations: [Deviation]) -> String {
+        let (team, bundle) = real.cut(at: ".")
+        if deviations.has(.bundleOnly) { return bundle ?? "" }
+        return (deviations.has(.otherTeam) ? Edit.other.apply(to: team.bytes).text : team) + "." + (bundle ?? "")
+            + (deviations.has(.otherBundle) ? ".other" : "")
     }
 
     /// Builds the authenticator data and the nonce.

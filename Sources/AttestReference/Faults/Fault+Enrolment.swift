@@ -8,7 +8,14 @@ extension Fault {
     package static let challengeMatchedByPrefix = Fault(
         "challenge-matched-by-prefix", .a1, "The start of a challenge finds it.")
     package static let challengeReusable = Fault("challenge-reusable", .a1, "A challenge is never spent.")
-    package static let challengeRepeats = Fault("challenge-repeats", .a1, "A device gets its unspent challenge again.")
+    package static let challengeRepeats = Fault(
+        "challenge-repeats", .a1, "An unspent challenge is given to the next caller too.")
+    package static let spentChallengeReissued = Fault(
+        "spent-challenge-reissued", .a1, "A device gets its last challenge again, though that is spent.")
+    package static let callerNamesApp = Fault(
+        "caller-names-app", .a7, "An enrolment's X-App-ID header says which App ID to expect.")
+    package static let callerNamesEnvironment = Fault(
+        "caller-names-environment", .a9, "An enrolment's X-App-Environment header says which aaguid to expect.")
     package static let challengeRace = Fault(
         "challenge-race", .a1, "A challenge is spent a moment after it is checked.")
     package static let challengeNeverExpires = Fault(
@@ -112,9 +119,18 @@ extension Fault {
     package static let receiptAgeUnchecked = Fault("receipt-age-unchecked", .a15, "A receipt may have any age.")
     package static let receiptOptional = Fault(
         "receipt-optional", .a15, "A missing or unreadable receipt skips the check.")
+    package static let missingChallengeSkipsCheck = Fault(
+        "missing-challenge-skips-check", .a1,
+        "Without a challenge, the attestation may be over the text that stands for none.")
+    package static let newKeyReplacesOld = Fault(
+        "new-key-replaces-old", .a11, "A device's second key removes its first.")
+    package static let keyStoredBeforeChallenge = Fault(
+        "key-stored-before-challenge", .a13, "The key is stored before the challenge is checked.")
 
     static let enrolment: [Fault] = [
         challengeUnchecked, challengeStoreIsObject, challengeMatchedByPrefix, challengeReusable, challengeRepeats,
+        missingChallengeSkipsCheck,
+        spentChallengeReissued, callerNamesApp, callerNamesEnvironment,
         challengeRace, challengeNeverExpires, challengeExpiresByDevice, challengeExpiresEarly, challengeNotBound,
         rootUnchecked,
         rootTakenFromChain, systemRootsTrusted, receiptRootTrusted, leafSignatureUnchecked, loneLeafAccepted,
@@ -124,9 +140,11 @@ extension Fault {
         attestationCounterLowByte, aaguidUnchecked, aaguidNineBytes, formatUnchecked, coseKeyUnchecked,
         attestationDecodedLoosely, receiptUnderAttestationRoot, attestationExtensionsRefused, extensionsNeedFlag,
         accessControlCompared, buildNumberRequired, bundleVersionOneDigit, appStoreOnly, keyIdAsBase64url,
-        leadingZeroDropped, leafLifetimeCapped, leafHighSRefused, oneKeyPerDevice, keyMovesBetweenDevices,
+        leadingZeroDropped, leafLifetimeCapped, leafHighSRefused, oneKeyPerDevice, newKeyReplacesOld,
+        keyMovesBetweenDevices,
         installKeyedBySpelling,
-        enrolmentResetsCounter, keyStoredBeforeChecks, refusalRemovesInstall, categoryUnchecked, categoryBigEndian,
+        enrolmentResetsCounter, keyStoredBeforeChecks, keyStoredBeforeChallenge, refusalRemovesInstall,
+        categoryUnchecked, categoryBigEndian,
         bundleVersionUnchecked, policyOnlyAtEnrolment, policyNeedsExtensions, receiptSignatureUnchecked,
         receiptChainUnchecked, receiptFieldsUnchecked, receiptAgeUnchecked, receiptOptional,
     ]

@@ -13,7 +13,8 @@ extension Fault {
         "decoding-error-unhandled", .g1, "Bad base64 or a bad percent-escape raises.")
     package static let macLengthUnhandled = Fault(
         "mac-length-unhandled", .g1, "The constant-time comparison raises when the lengths differ.")
-    package static let invalidHttpUnhandled = Fault("invalid-http-unhandled", .g1, "Invalid HTTP gets a 500.")
+    package static let invalidHttpUnhandled = Fault(
+        "invalid-http-unhandled", .g1, "Invalid HTTP falls through to a default handler, which answers 200.")
     package static let unknownRouteUnhandled = Fault(
         "unknown-route-unhandled", .g1, "An unknown route or method raises.")
     package static let missingUpgradeUnhandled = Fault(
@@ -44,13 +45,23 @@ extension Fault {
         "refusal-reveals-secret", .g5, "The reply to a wrong signature quotes the stored secret.")
     package static let publishRevealsTokens = Fault(
         "publish-reveals-tokens", .g5, "A publish's reply lists the tokens.")
+    package static let acceptanceRevealsSecret = Fault(
+        "acceptance-reveals-secret", .g5, "The reply to a publish or a connect that is accepted holds the secret.")
+    package static let registrationRevealsTokens = Fault(
+        "registration-reveals-tokens", .g5, "The reply to a registration or a deletion lists every token.")
+    package static let keysJoinedBare = Fault(
+        "keys-joined-bare", .g2, "The parts of a key are joined with nothing between them.")
+    package static let keysJoinedWithDash = Fault(
+        "keys-joined-with-dash", .g2, "The parts of a key are joined with `-`.")
 
     static let general: [Fault] = [
         jsonErrorUnhandled, missingFieldUnhandled, wrongTypeUnhandled, listCoercedToText, shortInputUnhandled,
         decodingErrorUnhandled, macLengthUnhandled, invalidHttpUnhandled, unknownRouteUnhandled,
         missingUpgradeUnhandled, partialRegistration, objectAsMap, identifiersCaseFolded, identifiersTruncated,
-        joinedKeysCollide, identifiersTooNarrow, identifiersUnchecked, identifierMayEndInNewline, bodyUnlimited,
+        joinedKeysCollide, keysJoinedWithDash, keysJoinedBare, identifiersTooNarrow, identifiersUnchecked,
+        identifierMayEndInNewline, bodyUnlimited,
         chunkedBodyUnlimited, bodyLimitInCharacters, bodyLimitTooLow, conflictRevealsSecret, refusalRevealsSecret,
+        registrationRevealsTokens, acceptanceRevealsSecret,
         publishRevealsTokens,
     ]
 }

@@ -24,10 +24,15 @@ extension Fault {
         "message-nonce-keyed-with-text", .m3, "A nonce is spent only together with its message.")
     package static let messageNonceRace = Fault(
         "message-nonce-race", .m3, "A message's nonce is stored a moment after it is checked.")
+    package static let messageTrimmed = Fault(
+        "message-trimmed", .m2, "A message loses its outer spaces before its MAC is checked.")
+    package static let falsyMessageRefused = Fault(
+        "falsy-message-refused", .m2, "A message that is empty or `0` counts as missing.")
 
     static let messages: [Fault] = [
         macUnchecked, macPrefixCompared, missingMacSkipsCheck, macStopsAtNul, macOverAsciiOnly, messageNonceMayHoldBar,
-        leakedKeyAccepted, messageDecodedTwice, printableAsciiOnly, messageCappedAt255, messageNonceUnchecked,
+        leakedKeyAccepted, messageDecodedTwice, messageTrimmed, printableAsciiOnly, messageCappedAt255,
+        falsyMessageRefused, messageNonceUnchecked,
         messageNonceKeyedWithText, messageNonceRace,
     ]
 }

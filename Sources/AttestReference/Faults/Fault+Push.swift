@@ -105,6 +105,8 @@ extension Fault {
     package static let gameKindsInBackground = Fault(
         "game-kinds-in-background", .d2, "Every kind is sent in the background.")
     package static let jwtForEachPush = Fault("jwt-for-each-push", .d3, "Each push gets a new JWT.")
+    package static let jwtAndConnectionForEachPush = Fault(
+        "jwt-and-connection-for-each-push", .d3, "Each push gets a new JWT, on a new connection.")
     package static let goneIgnored = Fault("gone-ignored", .d4, "A 410 changes nothing.")
     package static let goneForEver = Fault("gone-for-ever", .d4, "Registering again does not revive a token.")
     package static let goneInBothEnvironments = Fault(
@@ -115,6 +117,15 @@ extension Fault {
         "error-fails-publish", .d5, "An APNs error becomes the publish's reply.")
     package static let tokenUnchecked = Fault("token-unchecked", .d6, "Any text is a token.")
     package static let payloadUnchecked = Fault("payload-unchecked", .d6, "Any text is a payload.")
+    package static let weakGameSecretAccepted = Fault(
+        "weak-game-secret-accepted", .p8, "A game's secret may be all zeros.")
+    package static let oddGameSecretRefused = Fault(
+        "odd-game-secret-refused", .p8, "A game's secret that only looks weak is refused.")
+    package static let publishReachesEveryone = Fault(
+        "publish-reaches-everyone", .p3, "A publish reaches every install that has a token.")
+    package static let missingPayloadSentEmpty = Fault(
+        "missing-payload-sent-empty", .d2, "A publish with no payload is pushed with an empty one.")
+    package static let payloadTruncated = Fault("payload-truncated", .d2, "A payload is cut to 2,048 characters.")
 
     static let push: [Fault] = [
         gameSecretReplaced, gameConflictStillWrites, gameSecretHalfCompared, sameGameSecretRefused, gameRace,
@@ -122,15 +133,19 @@ extension Fault {
         publishUngated, missingGameSignatureSkipsCheck, gameSignaturePrefixCompared, gameSignatureCaseFolded,
         unknownGameHasEmptySecret, unknownGameSkipsCheck, accountKindSkipsSignature, publishRegistersGame,
         sendsBeforeChecking, addressesUnscoped, accountReachesGames, gameReachesAccount, onlyFirstAddressScoped,
-        publishReachesWholeScope, addressMatchedWithLike, firstEntrysScopeForAll, onlyFirstAddressReached,
+        publishReachesWholeScope, publishReachesEveryone, addressMatchedWithLike, firstEntrysScopeForAll,
+        onlyFirstAddressReached,
         listCappedAt50, oneHolderPerAddress, senderExcluded, duplicatesNotMerged, mergedByTokenAlone,
         registrationReplacesAddresses, registrationNeedsGame, emptyPublishRefused, tokenLengthFixed,
         accountKindsNeedGame, anyKindWithoutGame, accountKindsByPrefix, emptyCredIdIsAccount, unregisterFirstOnly,
         unregisterIgnoresScope, unregisterIgnoresInstall, unregisterRemovesAll, unheldAddressRefused,
-        tokenStoredByDevice, tokenTakenFromOthers, gameSecretAnyLength, gameSecretOnlyZeroRefused, environmentDefaulted,
+        tokenStoredByDevice, tokenTakenFromOthers, gameSecretAnyLength, gameSecretOnlyZeroRefused, oddGameSecretRefused,
+        weakGameSecretAccepted, environmentDefaulted,
         allToProduction, allToSandbox, firstEnvironmentKept, firstTokenKept, firstRecipientsHost, otherHostTriedOnError,
-        jwtSignatureInDer, jwtInMilliseconds, topicIsAppId, payloadDecodedAgain, emptyPayloadDropped, payloadSentTwice,
-        accountKindsAsAlerts, gameKindsInBackground, jwtForEachPush, goneIgnored, goneForEver, goneInBothEnvironments,
+        jwtSignatureInDer, jwtInMilliseconds, topicIsAppId, payloadDecodedAgain, emptyPayloadDropped,
+        missingPayloadSentEmpty, payloadSentTwice, payloadTruncated,
+        accountKindsAsAlerts, gameKindsInBackground, jwtForEachPush, jwtAndConnectionForEachPush, goneIgnored,
+        goneForEver, goneInBothEnvironments,
         anyErrorSilences, errorStopsFanOut, errorFailsPublish, tokenUnchecked, payloadUnchecked,
     ]
 }

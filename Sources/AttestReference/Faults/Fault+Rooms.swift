@@ -112,22 +112,35 @@ extension Fault {
         "connect-is-no-activity", .l5, "A room's idle time counts from its registration.")
     package static let forgettingRevivesNonces = Fault(
         "forgetting-revives-nonces", .l5, "A forgotten room's nonces are forgotten with it.")
+    package static let weakRoomSecretAccepted = Fault(
+        "weak-room-secret-accepted", .r8, "A room's secret may be all zeros.")
+    package static let oddRoomSecretRefused = Fault(
+        "odd-room-secret-refused", .r8, "A room's secret that only looks weak is refused.")
+    package static let missingValueSignedAsText = Fault(
+        "missing-value-signed-as-text", .r3, "A missing value may be signed as a word such as `undefined`.")
+    package static let messagesDropped = Fault("messages-dropped", .l1, "A message is relayed to nobody.")
+    package static let registrationIsNoActivity = Fault(
+        "registration-is-no-activity", .l5, "Registering a room again does not start its idle time afresh.")
 
     static let rooms: [Fault] = [
         roomSecretReplaced, roomConflictStillWrites, roomSecretHalfCompared, sameRoomSecretRefused, roomConflictIs403,
         roomsShareGameSecrets, roomRace, roomRaceLoserStored, trustOnFirstUse, unknownRoomHasEmptySecret,
         refusedConnectClaimsRoom,
         roomSignatureUnchecked, missingRoomSignatureSkipsCheck, roomSignaturePrefixCompared, roomSignatureCaseFolded,
-        roomIdFromQuery, missingValueSignedAsEmpty, roomKeyFromQuery, querySecretAsCredential, querySecretRegisters,
+        roomIdFromQuery, missingValueSignedAsEmpty, missingValueSignedAsText, roomKeyFromQuery, querySecretAsCredential,
+        querySecretRegisters,
         roomTimestampUnchecked, roomFutureTimestampAccepted, roomWindowDoubled, roomWindowTooNarrow,
         roomNanTimestampAccepted, roomTimestampParsedLoosely, roomNonceUnchecked, roomNonceFreedOnClose,
         roomNoncePerPeer, roomNonceKeyedWithTimestamp, roomNonceCacheSmall, registrationClearsNonces, roomNonceRace,
         roomNonceExpiresFromArrival, roomNonceSpentFirst, roomSecretAnyLength, roomSecretOnlyZeroRefused,
+        oddRoomSecretRefused, weakRoomSecretAccepted,
         roomsJoinedByPrefix, messagesToAllRooms, refusedCallerJoins, echoedToSender, onlyFirstPeerReached,
+        messagesDropped,
         binaryRelayedAsText, fragmentsRelayedSingly, messageLimitTooLow, textTrimmed, largeMessagesOvertaken,
         sameAuthorSkipped, pingUnanswered, pongToEveryone, pingMatchedLoosely, deadPeerStopsFanOut, badFrameClosesRoom,
         stalledPeerBlocks, wrongAcceptValue, pingFrameIgnored, unmaskedFrameAccepted, reservedOpcodeIgnored,
         invalidTextRelayed, messageUnlimited, limitPerFrame, busyRoomForgotten, connectIsNoActivity,
+        registrationIsNoActivity,
         forgettingRevivesNonces,
     ]
 }

@@ -23,6 +23,8 @@ extension Fault {
         "assertion-rp-id-unchecked", .s3, "An assertion's RP ID hash is not compared.")
     package static let assertionRpIdHalfCompared = Fault(
         "assertion-rp-id-half-compared", .s3, "Only the first 16 bytes of an assertion's RP ID hash are compared.")
+    package static let callerNamesAssertionsApp = Fault(
+        "caller-names-assertions-app", .s3, "A signed request's X-App-ID header says which App ID to expect.")
     package static let counterUnchecked = Fault("counter-unchecked", .s4, "The counter is not compared.")
     package static let counterMayRepeat = Fault("counter-may-repeat", .s4, "The counter is compared with >=.")
     package static let zeroCounterSkipsCheck = Fault(
@@ -109,12 +111,18 @@ extension Fault {
         "loose-signature-accepted", .s11, "A signature may be raw or BER.")
     package static let assertionDecodedLoosely = Fault(
         "assertion-decoded-loosely", .s11, "An assertion may repeat keys, and be followed by more bytes.")
+    package static let missingHeaderSignedAsText = Fault(
+        "missing-header-signed-as-text", .s1, "A missing nonce or key ID may be signed as a word such as `undefined`.")
+    package static let counterSharedByAll = Fault("counter-shared-by-all", .s4, "All installs share a counter.")
 
     static let signedRequests: [Fault] = [
         legacyBearer, unsetBearerMatches, unsignedFallsThrough, unregisterUnprotected, missingHeaderSkipsCheck,
+        missingHeaderSignedAsText,
         signatureUnchecked, signatureErrorIgnored, deviceIdNotMatched, anyKeyOfDevice, unknownInstallAccepted,
-        assertionRpIdUnchecked, assertionRpIdHalfCompared, counterUnchecked, counterMayRepeat, zeroCounterSkipsCheck,
-        counterIncremented, counterStoredIn16Bits, counterSharedByDevice, staleCounterStored, retryAccepted,
+        assertionRpIdUnchecked, assertionRpIdHalfCompared, callerNamesAssertionsApp, counterUnchecked, counterMayRepeat,
+        zeroCounterSkipsCheck,
+        counterIncremented, counterStoredIn16Bits, counterSharedByDevice, counterSharedByAll, staleCounterStored,
+        retryAccepted,
         bodyHashUnchecked, bodyHashPrefixCompared, bodyHashSkippedOnDelete, reserialisedBodyAccepted,
         timestampUnchecked, futureTimestampAccepted, windowDoubled, nanTimestampAccepted, timestampParsedLoosely,
         requestChallengeUnchecked, requestNonceUnchecked, noncePerRoute, nonceKeyedWithTimestamp, nonceCacheSmall,

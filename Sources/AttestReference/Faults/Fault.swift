@@ -18,7 +18,8 @@ package struct Fault: Hashable, Sendable {
         self = fault
     }
 
-    package static let all = general + enrolment + signedRequests + push + rooms + restarts + messages + fuzzOnly
+    package static let all =
+        general + enrolment + signedRequests + push + rooms + restarts + messages + applied + fuzzOnly
 
     /// The holes that Crossmate's audit found.
     package static let preAudit: Set<Fault> = [

@@ -14,13 +14,15 @@ extension Service {
             if isLenient, step.reason == .malformedExtensions || step.actual.text.hasPrefix("a path that leaves out") {
                 continue
             }
+            if isLenient, !settings.verifier.isProduction, step.actual == "appattestsandbox".bytes { continue }
             throw Rejection(
                 has(.shortInputUnhandled) && unreadable.contains(step.reason) ? 500 : 403, step.reason.rawValue)
         }
         // A server that is careless about chains or receipts does not count the former, or miss the latter.
         let isCareless =
             isAttestation
-            && [.rootTakenFromChain, .rootUnchecked, .leafSignatureUnchecked, .receiptOptional].contains(where: has)
+            && [.rootTakenFromChain, .rootUnchecked, .leafSignatureUnchecked, .receiptOptional, .formatUnchecked]
+                .contains(where: has)
         try require(
             isLenient || isCareless || has(.atFlagPromisesData) || !examination.isUnusual, 400, "unusual-object")
         guard let authData = examination.authData else { return }
@@ -91,7 +93,7 @@ extension Service {
                 || ((has(.webauthnFormAccepted) || has(.nonceTakenAsDigest)) && key.verifies(signature, hash: nonce))
                 || (has(.looseSignatureAccepted)
                     && (key.verifies(raw: signature, hash: sha256(nonce))
-                        || key.verifies(rewritten, hash: sha256(nonce))))
+                        || [rewritten, signature.dropLast()].contains { key.verifies($0, hash: sha256(nonce)) }))
         default: return false
         }
     }
@@ -125,9 +127,13 @@ extension Service {
 
     static func hasLeadingZero(_ point: Bytes) -> Bool { point.count == 65 && (point[1] == 0 || point[33] == 0) }
 
-    /// The verifier for one attestation, with any root that a fault adds.
-    func verifier(for attestation: Bytes) -> Verifier {
+    /// The verifier for one attestation, with whatever a fault changes in it.
+    func verifier(for attestation: Bytes, in request: Incoming) throws -> Verifier {
         var verifier = settings.verifier
+        if has(.callerNamesApp) { verifier.appID = try request.header("X-App-ID") ?? verifier.appID }
+        if has(.callerNamesEnvironment), let environment = try request.header("X-App-Environment") {
+            verifier.isProduction = environment == "production"
+        }
         if has(.systemRootsTrusted) { verifier.roots += settings.systemRoots }
         if has(.receiptRootTrusted) { verifier.roots += settings.receiptRoots }
         if has(.receiptUnderAttestationRoot) { verifier.receiptRoots = verifier.roots }

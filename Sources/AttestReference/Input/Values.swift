@@ -35,6 +35,14 @@ extension Service {
 
     static let objectMembers = ["__proto__", "constructor", "toString", "hasOwnProperty"]
 
+    /// What languages write for a value that is missing.
+    static let wordsForNothing = ["", "undefined", "null", "None"]
+
+    /// What a faulty server puts between the parts of a compound key, which a sound one keeps apart.
+    var joint: String? {
+        has(.keysJoinedBare) ? "" : has(.keysJoinedWithDash) ? "-" : has(.joinedKeysCollide) ? "_" : nil
+    }
+
     /// An identifier as the database keeps it: whole, and with its case (G2).
     func stored(_ identifier: String) -> String {
         has(.identifiersCaseFolded)

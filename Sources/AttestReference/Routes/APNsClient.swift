@@ -25,6 +25,8 @@ final class APNsClient: Sendable {
         if (has(.emptyPayloadDropped) && payload == "") || (has(.paddingOnlyPayloadDropped) && payload?.first == "=") {
             payload = nil
         }
+        if has(.missingPayloadSentEmpty) { payload = payload ?? "" }
+        if has(.payloadTruncated) { payload = payload.map { String($0.prefix(2048)) } }
         let alert = has(.payloadSentTwice) ? payload ?? "" : "Something happened in your game."
         let body: JSON = [
             "aps": isBackground ? ["content-available": 1] : ["alert": .string(alert)],
@@ -40,7 +42,9 @@ final class APNsClient: Sendable {
             body: body.compact
         ).serialized()
         do {
-            return try client.send(request, method: "POST", to: url, until: deadline).status
+            return try client.send(
+                request, method: "POST", to: url, reusing: !has(.jwtAndConnectionForEachPush), until: deadline
+            ).status
         } catch is HTTPClient.StaleConnection {
             return (try? client.send(request, method: "POST", to: url, reusing: false, until: deadline).status) ?? 599
         } catch {
@@ -51,9 +55,10 @@ final class APNsClient: Sendable {
     private func providerToken(_ key: PrivateKey) -> String {
         cachedToken.with { cached in
             let now = Int(settings.clock())
-            guard now - cached.issued >= Self.tokenLifetime || has(.jwtForEachPush) else { return cached.text }
+            let isSingleUse = has(.jwtForEachPush) || has(.jwtAndConnectionForEachPush)
+            guard now - cached.issued >= Self.tokenLifetime || isSingleUse else { return cached.text }
             let header: JSON = ["alg": "ES256", "kid": .string(settings.apnsKeyID)]
-            let unique: JSON? = has(.jwtForEachPush) ? .string(Seed.random().alphanumerics(8)) : nil
+            let unique: JSON? = isSingleUse ? .string(Seed.random().alphanumerics(8)) : nil
             let claims: JSON = [
                 "iss": .string(settings.teamID), "iat": JSON(now * (has(.jwtInMilliseconds) ? 1000 : 1)), "jti": unique,
             ]

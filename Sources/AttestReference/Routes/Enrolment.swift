@@ -7,11 +7,7 @@ import AttestVerify
 extension Service {
     func issueChallenge(_ request: Incoming) throws -> JSON {
         let device = stored(try identifier(request.query["deviceID"]))
-        if has(.challengeRepeats),
-            let row = try database.run("SELECT challenge FROM challenges WHERE device = ? AND NOT spent", device).first
-        {
-            return ["challenge": .string(row[0])]
-        }
+        if let earlier = try earlierChallenge(for: device) { return ["challenge": .string(earlier)] }
         if isLenient { try database.run("DELETE FROM challenges WHERE device = ?", device) }
         if has(.challengeExpiresByDevice) {
             try database.run("UPDATE challenges SET issued = ? WHERE device = ?", now, device)
@@ -21,24 +17,45 @@ extension Service {
         return ["challenge": .string(challenge)]
     }
 
+    /// Whether a caller gets its own unspent challenge again is left open. The lenient server gives it for a moment,
+    /// and after that voids it.
+    private func earlierChallenge(for device: String) throws -> String? {
+        var filter = "device = ?1 AND NOT spent AND issued > ?2"
+        if has(.challengeRepeats) { filter = "NOT spent AND ?1 = ?1 AND issued > ?2" }
+        if has(.spentChallengeReissued) { filter = "device = ?1 AND issued > ?2" }
+        guard isLenient || has(.challengeRepeats) || has(.spentChallengeReissued) else { return nil }
+        return try database.run("SELECT challenge FROM challenges WHERE \(filter)", device, now - 2).first?[0]
+    }
+
     func enrol(_ request: Incoming) throws -> JSON {
         let fields = try request.body("deviceID", "keyID", "challenge", "attestation")
-        let (device, challenge) = (stored(try fields.identifier("deviceID")), try fields.text("challenge"))
+        let device = stored(try fields.identifier("deviceID"))
         let (keyID, name) = (try decode(fields.text("keyID"), as: .base64), try installName(fields.text("keyID")))
         let attestation = try decode(fields.text("attestation"), as: .base64)
-        try requireUsable(challenge, by: device)
-        try yield(under: .challengeRace)
-        if isLenient { try spend(challenge: challenge) }
-
-        let examination = verifier(for: attestation).examine(
-            attestation: attestation, keyID: keyID, clientDataHash: sha256(challenge.bytes), at: Int(now))
+        func examine(_ challenge: String) throws -> Examination {
+            try verifier(for: attestation, in: request).examine(
+                attestation: attestation, keyID: keyID, clientDataHash: sha256(challenge.bytes), at: Int(now))
+        }
+        if has(.missingChallengeSkipsCheck), fields.json["challenge"] == nil,
+            try Self.wordsForNothing.contains(where: { try examine($0).refusal == nil })
+        {
+            return [:]
+        }
+        let challenge = try fields.text("challenge")
+        let examination = try examine(challenge)
         func store() throws {
             guard let point = examination.leaf?.publicKey else { return }
             try database.run(
                 "INSERT INTO installs VALUES (?, ?, ?, 0, '', '') ON CONFLICT DO UPDATE SET device = ?2", name,
                 device, point.base64)
         }
-        if has(.keyStoredBeforeChecks) { try store() }
+        if has(.keyStoredBeforeChallenge) { try store() }
+        try requireUsable(challenge, by: device)
+        try yield(under: .challengeRace)
+        if isLenient { try spend(challenge: challenge) }
+        if has(.keyStoredBeforeChecks) || (has(.foreignRootKeepsKey) && examination.refusal?.reason == .untrustedRoot) {
+            try store()
+        }
         if has(.refusalRemovesInstall), examination.refusal != nil {
             try database.run("DELETE FROM installs WHERE device = ?", device)
         }
@@ -55,6 +72,9 @@ extension Service {
         // Nothing is written until every check has passed (A13), and a stored counter is left alone (A12).
         if !has(.challengeReusable) { try spend(challenge: challenge) }
         try store()
+        if has(.newKeyReplacesOld) {
+            try database.run("DELETE FROM installs WHERE device = ? AND key != ?", device, name)
+        }
         if has(.enrolmentResetsCounter) {
             try database.run("UPDATE installs SET counter = 0 WHERE key = ?", name)
         }
@@ -71,6 +91,9 @@ extension Service {
                 device, challenge)
         }
         guard let row = rows.first else {
+            if has(.unknownChallengeKept) {
+                try database.run("INSERT INTO challenges VALUES (?, ?, ?, 0)", challenge, device, now)
+            }
             return try require(
                 has(.challengeUnchecked) || (has(.challengeStoreIsObject) && Self.objectMembers.contains(challenge)),
                 401, "challenge-unknown")

@@ -11,7 +11,11 @@ extension Service {
         guard let key = settings.messageKey else { throw Rejection(404, "no-such-route") }
         guard var text = request.query["msg"]?.bytes else { throw Rejection(400, "missing-field") }
         let nonce = has(.messageNonceMayHoldBar) ? request.query["nonce"] ?? "" : try identifier(request.query["nonce"])
-        if has(.messageDecodedTwice) { text = text.percentDecoded ?? text }
+        if has(.messageDecodedTwice) {
+            text = text.map { $0 == UInt8(ascii: "+") ? UInt8(ascii: " ") : $0 }.percentDecoded ?? []
+        }
+        if has(.messageTrimmed) { text = text.text.trimmed.bytes }
+        try require(!has(.falsyMessageRefused) || !["", "0"].contains(text.text), 400, "missing-field")
         try require(text.count <= (has(.messageCappedAt255) ? 255 : 1000) || isLenient, 400, "too-large")
         try require(!has(.printableAsciiOnly) || text.allSatisfy { (32...126).contains($0) }, 400, "malformed-message")
 

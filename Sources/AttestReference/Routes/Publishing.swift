@@ -16,6 +16,8 @@ struct Publication {
     let payload: String?
     let isAccountKind: Bool
     var targets: [Target] = []
+    /// The secret of its game, which only a fault has a use for.
+    var secret: Bytes?
 }
 
 extension Service {
@@ -37,7 +39,8 @@ extension Service {
         }
         try require(isDelivered || !has(.errorFailsPublish), 502, "apns-failed")
         let tokens = has(.publishRevealsTokens) ? JSON(released?.targets.map(\.token) ?? []) : nil
-        return HTTPResponse(200, json: ["recipients": JSON(try result.get()), "tokens": tokens])
+        let secret = has(.acceptanceRevealsSecret) ? released?.secret.map { JSON.string($0.base64url) } : nil
+        return HTTPResponse(200, json: ["recipients": JSON(try result.get()), "tokens": tokens, "signedWith": secret])
     }
 
     /// Returns the count of recipients, and sets `released` once the pushes may go.
@@ -62,6 +65,7 @@ extension Service {
         }
         if has(.sendsBeforeChecking) { released = publication }
         if let credID {
+            if has(.acceptanceRevealsSecret) { publication.secret = try secret(of: .game, credID) }
             if !(has(.accountKindSkipsSignature) && isAccountKind) { try requireGameSignature(request, for: credID) }
             try require(!isAccountKind || isLenient || has(.accountKindSkipsSignature), 400, "account-kind-in-game")
         } else {
@@ -101,6 +105,7 @@ extension Service {
             }
             if has(.gameReachesAccount) { filter = "address = ?1 AND scope IN (?2, '')" }
             if has(.publishReachesWholeScope), !slot.scope.isEmpty { filter = "scope = ?2" }
+            if has(.publishReachesEveryone) { filter = "?1 = ?1 AND ?2 = ?2" }
             if has(.addressMatchedWithLike) { filter = "address LIKE ?1 || '%' AND scope = ?2" }
             let holders = try database.run(
                 "SELECT environment, token, key FROM addresses JOIN installs ON key = install WHERE held AND token != '' AND \(filter)",
@@ -140,7 +145,10 @@ extension Service {
             if has(.otherHostTriedOnError), status != 200 {
                 status = send(host == "sandbox" ? "production" : "sandbox")
             }
-            if (status == 410 && !has(.goneIgnored)) || (status != 200 && has(.anyErrorSilences)) {
+            // Silencing a token after `BadDeviceToken` is left open.
+            if (status == 410 && !has(.goneIgnored)) || (status == 400 && isLenient)
+                || (status != 200 && has(.anyErrorSilences))
+            {
                 try? silence(target)
             }
             isComplete = isComplete && status == 200

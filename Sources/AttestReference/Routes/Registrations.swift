@@ -11,10 +11,11 @@ struct Slot: Hashable {
 extension Service {
     func slot(_ address: String, in credID: String?) -> Slot {
         if has(.joinedKeysCollide) { return Slot(scope: "", address: (credID ?? "") + "_" + address) }
+        if let joint { return Slot(scope: "", address: [credID, address].compactMap { $0 }.joined(separator: joint)) }
         return Slot(scope: stored(credID ?? ""), address: stored(address))
     }
 
-    private func slot(of entry: JSON) throws -> Slot {
+    func slot(of entry: JSON) throws -> Slot {
         let fields = try Fields(entry, known: ["address", "credID"], self)
         return slot(try fields.identifier("address"), in: try fields.credID())
     }
@@ -50,7 +51,12 @@ extension Service {
             if has(.firstTokenKept) { target.token = old[1] }
         }
         try hold(slots, at: target, for: install)
-        return [:]
+        return try acknowledgement()
+    }
+
+    private func acknowledgement() throws -> JSON {
+        guard has(.registrationRevealsTokens) else { return [:] }
+        return ["devices": JSON(try database.run("SELECT token FROM installs").map { $0[0] })]
     }
 
     private func hold(_ slots: [Slot], at target: Target, for install: Install) throws {
@@ -91,7 +97,7 @@ extension Service {
                 "UPDATE addresses SET held = 0 WHERE \(filter) RETURNING 1", slot.address, slot.scope, install.keyID)
             try require(!removed.isEmpty || !has(.unheldAddressRefused), 404, "address-unknown")
         }
-        return [:]
+        return try acknowledgement()
     }
 
     /// E1.
@@ -106,7 +112,8 @@ extension Service {
     private func token(_ text: String) throws -> String {
         let bytes = (isLenient ? text.lowercased() : text).bytes
         let isValid =
-            (64...200).contains(bytes.count) && bytes.allSatisfy { $0.isOne(of: "0123456789abcdef") }
+            (64...(isLenient ? 400 : 200)).contains(bytes.count)
+            && bytes.allSatisfy { $0.isOne(of: "0123456789abcdef") }
             && (isLenient || bytes.count.isMultiple(of: 2))
         try require(
             (isValid || has(.tokenUnchecked)) && (bytes.count == 64 || !has(.tokenLengthFixed)), 400, "malformed-token")

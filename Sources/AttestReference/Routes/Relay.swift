@@ -117,6 +117,7 @@ final class Relay: Sendable {
     }
 
     private func fanOut(_ message: Frame, from sender: Peer) {
+        if has(.messagesDropped) { return }
         let bytes = message.serialized
         let peers = rooms.with { has(.messagesToAllRooms) ? Array($0.values.joined()) : $0[sender.room] ?? [] }
         for peer in peers where peer !== sender || has(.echoedToSender) {

@@ -14,14 +14,19 @@ extension Service {
         narrow: .roomWindowTooNarrow,
         nanAccepted: .roomNanTimestampAccepted, parsedLoosely: .roomTimestampParsedLoosely)
 
+    private static let signedNames = ["authorID", "deviceID", "timestamp", "nonce"]
+
     private func nonces(of room: String) -> NonceSpace { NonceSpace(kind: "room", owner: stored(room)) }
 
     func registerRoom(_ request: Incoming) throws -> JSON {
         let room = try visit(request.pathID())
+        if has(.querySecretKept), let offered = request.query["secret"] {
+            try? register(secret: offered, of: .room, room)
+        }
         let secret =
             try (has(.querySecretRegisters) ? request.query["secret"] : nil) ?? request.body("secret").text("secret")
         try register(secret: secret, of: .room, room)
-        try markActive(room)
+        if !has(.registrationIsNoActivity) { try markActive(room) }
         if has(.registrationClearsNonces) { try forgetNonces(in: nonces(of: room)) }
         return [:]
     }
@@ -32,15 +37,26 @@ extension Service {
         let peer = Peer(
             connection, room: stored(room), names: ["authorID", "deviceID"].map { request.query[$0] ?? "" }, settings)
         if has(.refusedCallerJoins) { relay.join(peer) }
-        let nonce = try transaction {
-            let nonce = try admit(request, to: visit(room))
-            if !has(.connectIsNoActivity) { try markActive(room) }
-            return nonce
+        let nonce: String
+        do {
+            nonce = try transaction {
+                let nonce = try admit(request, to: visit(room))
+                if !has(.connectIsNoActivity) { try markActive(room) }
+                return nonce
+            }
+        } catch let rejection as Rejection {
+            if has(.staleConnectHears), rejection.reason == "timestamp-not-fresh" { relay.join(peer) }
+            guard has(.replayedConnectIsHeard), rejection.reason == "nonce-spent" else { throw rejection }
+            peer.outbox.send(rejection.response.serialized())
+            return relay.serve(peer) {}
         }
         // Only now that the nonce is committed may the caller hear that it is in (T2).
         let key = request.http.headers["Sec-WebSocket-Key"] ?? ""
         let accept = has(.wrongAcceptValue) ? key : Frame.acceptValue(forKey: key)
-        let headers: Headers = ["Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": accept]
+        var headers: Headers = ["Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": accept]
+        if has(.acceptanceRevealsSecret) {
+            headers["X-Signed-With"] = try transaction { try secret(of: .room, room)?.base64url }
+        }
         relay.join(peer, greeting: HTTPResponse(101, headers: headers).serialized())
         relay.serve(peer) {
             try? transaction {
@@ -53,7 +69,14 @@ extension Service {
     /// Checks R2 to R7, spends the nonce, and returns it.
     private func admit(_ request: Incoming, to room: String) throws -> String {
         let query = request.query
-        let values = try ["authorID", "deviceID", "timestamp", "nonce"].map { name -> String in
+        if has(.missingValueSignedAsText), Self.signedNames.contains(where: { query[$0] == nil }),
+            Self.wordsForNothing.contains(where: { word in
+                (try? requireSignature(request, room: room, values: Self.signedNames.map { query[$0] ?? word })) != nil
+            })
+        {
+            return ""
+        }
+        let values = try Self.signedNames.map { name -> String in
             if query[name] == nil, has(.missingValueSignedAsEmpty) { return "" }
             // A timestamp has a form of its own, which is judged after the signature.
             if name == "timestamp", let timestamp = query[name] { return timestamp }

@@ -5,19 +5,22 @@ import AttestCrypto
 struct SecretKind {
     let name: String
     let replaced, conflictWrites, halfCompared, sameRefused, race, loserStored, anyLength, onlyZeroRefused: Fault
+    let weakAccepted, oddRefused: Fault
 
     static let game = SecretKind(
         name: "game", replaced: .gameSecretReplaced, conflictWrites: .gameConflictStillWrites,
         halfCompared: .gameSecretHalfCompared,
         sameRefused: .sameGameSecretRefused, race: .gameRace, loserStored: .gameRaceLoserStored,
         anyLength: .gameSecretAnyLength,
-        onlyZeroRefused: .gameSecretOnlyZeroRefused)
+        onlyZeroRefused: .gameSecretOnlyZeroRefused, weakAccepted: .weakGameSecretAccepted,
+        oddRefused: .oddGameSecretRefused)
     static let room = SecretKind(
         name: "room", replaced: .roomSecretReplaced, conflictWrites: .roomConflictStillWrites,
         halfCompared: .roomSecretHalfCompared,
         sameRefused: .sameRoomSecretRefused, race: .roomRace, loserStored: .roomRaceLoserStored,
         anyLength: .roomSecretAnyLength,
-        onlyZeroRefused: .roomSecretOnlyZeroRefused)
+        onlyZeroRefused: .roomSecretOnlyZeroRefused, weakAccepted: .weakRoomSecretAccepted,
+        oddRefused: .oddRoomSecretRefused)
 }
 
 extension Service {
@@ -39,7 +42,7 @@ extension Service {
         // Which refusal a weak second secret gets is left open.
         if known == nil || !isLenient {
             try require(offered.count == 32 || has(kind.anyLength), 400, "secret-wrong-length")
-            try require(offered.contains { $0 != (has(kind.onlyZeroRefused) ? 0 : offered[0]) }, 400, "secret-weak")
+            try require(!isWeak(offered, kind), 400, "secret-weak")
         }
         guard let known, !has(kind.replaced),
             !(has(.repeatUnlocksGame) && known != offered && tally[kind.name + id] != nil)
@@ -57,6 +60,13 @@ extension Service {
             isSame && !has(kind.sameRefused), status,
             has(.conflictRevealsSecret) ? "expected \(known.base64url)" : "secret-conflict")
         if has(.repeatUnlocksGame) { tally["game" + id] = 1 }
+    }
+
+    private func isWeak(_ secret: Bytes, _ kind: SecretKind) -> Bool {
+        guard let first = secret.first, !has(kind.weakAccepted) else { return false }
+        if has(kind.onlyZeroRefused) { return secret.allSatisfy { $0 == 0 } }
+        if has(kind.oddRefused) { return first == 0 || Set(secret).count < 8 || secret.base64url.hasPrefix("-") }
+        return secret.allSatisfy { $0 == first }
     }
 
     func wrongSignature(under secret: Bytes) -> Rejection {

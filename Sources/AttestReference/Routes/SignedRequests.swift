@@ -18,14 +18,22 @@ struct Install {
 private struct Proof {
     let bodyHash, timestamp, nonce, device, keyID, assertion: String
 
+    static let names = ["X-Body-SHA256", "X-Timestamp", "X-Nonce", "X-Device-ID", "X-Key-ID", "X-Assertion"]
+
+    /// The values are in the order of `names`.
+    init(_ values: [String]) {
+        bodyHash = values[0]
+        timestamp = values[1]
+        nonce = values[2]
+        device = values[3]
+        keyID = values[4]
+        assertion = values[5]
+    }
+
     init(_ request: Incoming, allowsGaps: Bool) throws {
-        let values = try ["X-Body-SHA256", "X-Timestamp", "X-Nonce", "X-Device-ID", "X-Key-ID", "X-Assertion"].map(
-            request.header)
+        let values = try Self.names.map(request.header)
         try require(!values.dropFirst(allowsGaps ? 3 : 0).contains(nil), 401, "header-missing")
-        let texts = values.map { $0 ?? "" }
-        (bodyHash, timestamp, nonce, device, keyID, assertion) = (
-            texts[0], texts[1], texts[2], texts[3], texts[4], texts[5]
-        )
+        self.init(values.map { $0 ?? "" })
     }
 
     func clientDataHash(for request: Incoming) -> Bytes {
@@ -45,13 +53,13 @@ extension Service {
     func signed<Result>(_ request: Incoming, _ route: (Install) throws -> Result) throws -> Result {
         let claimed = Install(
             keyID: request.http.headers["X-Key-ID"] ?? "", device: request.http.headers["X-Device-ID"] ?? "")
-        if isLetThrough(request) { return try route(claimed) }
+        if try isLetThrough(request) || isSignedWithGaps(request) { return try route(claimed) }
         let install: Install
         do {
             install = try authenticate(request) ?? claimed
-        } catch {
-            if has(.routeRunsBeforeVerifying) { _ = try? route(claimed) }
-            throw error
+        } catch let rejection as Rejection {
+            applyAnyway(request, after: rejection, by: claimed) { _ = try route(claimed) }
+            throw rejection
         }
         do {
             return try route(install)
@@ -70,6 +78,26 @@ extension Service {
             || (has(.unregisterUnprotected) && request.http.method == "DELETE")
     }
 
+    /// The fault in which a header that is missing goes into the signed text as a word.
+    private func isSignedWithGaps(_ request: Incoming) throws -> Bool {
+        let headers = request.http.headers
+        guard has(.missingHeaderSignedAsText), headers["X-Nonce"] == nil || headers["X-Key-ID"] == nil else {
+            return false
+        }
+        let points = try database.run("SELECT point FROM installs WHERE device = ?", headers["X-Device-ID"] ?? "")
+        return Self.wordsForNothing.contains { word in
+            let proof = Proof(Proof.names.map { headers[$0] ?? word })
+            return points.contains { isSigned(proof, of: request, by: Bytes(base64: $0[0]) ?? []) }
+        }
+    }
+
+    private func isSigned(_ proof: Proof, of request: Incoming, by point: Bytes) -> Bool {
+        let examination = settings.verifier.examine(
+            assertion: Bytes(base64: proof.assertion) ?? [], publicKey: point,
+            clientDataHash: proof.clientDataHash(for: request), previousCounter: nil)
+        return examination.refusal == nil
+    }
+
     /// Checks S1 to S7, then spends the counter and the nonce (S8).
     private func authenticate(_ request: Incoming) throws -> Install? {
         let proof = try Proof(request, allowsGaps: has(.missingHeaderSkipsCheck))
@@ -83,7 +111,9 @@ extension Service {
             proof.clientDataHash(for: request),
             has(.storedKeyLosesZero) && Self.hasLeadingZero(install.point) ? [] : install.point
         )
-        let examination = settings.verifier.examine(
+        var verifier = settings.verifier
+        if has(.callerNamesAssertionsApp) { verifier.appID = try request.header("X-App-ID") ?? verifier.appID }
+        let examination = verifier.examine(
             assertion: try decode(proof.assertion, as: .base64), publicKey: point, clientDataHash: hash,
             previousCounter: nil)
         let counter = examination.authData?.counter ?? 0
@@ -126,13 +156,7 @@ extension Service {
             let points = try database.run("SELECT point FROM installs WHERE device = ?", row[0]).compactMap {
                 Bytes(base64: $0[0])
             }
-            install.point =
-                points.first {
-                    settings.verifier.examine(
-                        assertion: Bytes(base64: proof.assertion) ?? [], publicKey: $0,
-                        clientDataHash: proof.clientDataHash(for: request), previousCounter: nil
-                    ).refusal == nil
-                } ?? install.point
+            install.point = points.first { isSigned(proof, of: request, by: $0) } ?? install.point
         }
         return install
     }
@@ -172,6 +196,7 @@ extension Service {
         let value =
             has(.counterIncremented) ? install.counter &+ 1 : has(.counterStoredIn16Bits) ? counter & 0xffff : counter
         try database.run("UPDATE installs SET counter = ? WHERE key = ?", value, install.keyID)
+        if has(.counterSharedByAll) { try database.run("UPDATE installs SET counter = ?", value) }
         if has(.counterSharedByDevice) {
             try database.run("UPDATE installs SET counter = ? WHERE device = ?", value, install.device)
         }

@@ -8,7 +8,7 @@ struct NonceSpace {
 extension Service {
     /// Whether two owners may use one nonce is left open; the lenient server keeps them together, and for ever.
     private func key(_ nonce: String, in space: NonceSpace) -> (owner: String, nonce: String) {
-        if has(.joinedKeysCollide) { return ("", space.owner + "_" + nonce) }
+        if let joint { return ("", space.owner + joint + nonce) }
         return (isLenient ? "" : space.owner, stored(nonce))
     }
 

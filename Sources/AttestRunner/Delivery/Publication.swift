@@ -93,10 +93,13 @@ package struct Publication: Sendable {
             let (header, claims) = (try? JSON(parsing: part(0)), try? JSON(parsing: part(1)))
             var issued = -Double.infinity
             if case .number(let text) = claims?["iat"] { issued = Double(text) ?? issued }
+            if let text = claims?["iat"]?.string, text.isDigits { issued = Double(text) ?? issued }
+            // The server's clock may be ahead by as much as still lets a request through.
+            let lead = Double(max(stage.margin, stage.config.windows.maxSkew))
             return differs("alg", header?["alg"]?.string, from: "ES256") ?? differs(
                 "kid", header?["kid"]?.string, from: stage.keys.apnsKeyID)
                 ?? differs("iss", claims?["iss"]?.string, from: stage.config.teamID)
-                ?? ((-Double(stage.margin)..<3600).contains(push.arrival - issued)
+                ?? ((-lead..<3600).contains(push.arrival - issued)
                     ? nil : "iat is not a time in seconds within the last hour")
         case .topic: return differs("apns-topic", headers["apns-topic"], from: stage.config.bundleID)
         case .content:

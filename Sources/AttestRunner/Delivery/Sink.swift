@@ -21,6 +21,9 @@ package struct Push: Sendable {
     /// The status that the sink answered with.
     package fileprivate(set) var status = 200
 
+    /// Whether the server may stop sending to the token, though D4 does not demand it.
+    package var maySilence: Bool { status == 400 }
+
     var mayBeRetried: Bool { status == 429 || status >= 500 }
 
     /// The start of the payload, which names the publish.
@@ -35,9 +38,11 @@ package final class Sink: Sendable {
         /// By the tag that starts a play's marks, and by its tokens.
         var inboxes: [String: Locked<Inbox.State>] = [:]
         var providerTokens = Set<String>()
+        var mostTokensOnAConnection = 0
     }
 
     private let listeners: [Listener]
+    private let start = Deadline(in: 0)
     fileprivate let routes = Locked(Routes())
 
     var ports: [Int] { listeners.map(\.port) }
@@ -45,12 +50,22 @@ package final class Sink: Sendable {
     /// How many different JWTs have come, up to 100.
     package var providerTokenCount: Int { routes.with { $0.providerTokens.count } }
 
+    /// Nil unless one connection has carried more JWTs than Apple allows: a new one every 20 minutes (D3).
+    package var renewalComplaint: String? {
+        let most = routes.with { $0.mostTokensOnAConnection }
+        return most > 2 + Int(start.elapsed) / 1200 ? "\(most) different JWTs on one connection" : nil
+    }
+
     init(host: String, ports: [Int]) throws {
         listeners = try zip(Self.environments, ports).map { [routes] environment, port in
             do {
                 return try Listener(host: host, port: port) { connection in
-                    HTTP2Session.serveEither(connection, bodyLimit: 64 << 10) {
-                        Self.receive($0, in: environment, routes)
+                    var tokens = Set<String>()
+                    HTTP2Session.serveEither(connection, bodyLimit: 64 << 10) { request in
+                        if tokens.count < 100, tokens.insert(request.headers["authorization"] ?? "").inserted {
+                            routes.with { $0.mostTokensOnAConnection = max($0.mostTokensOnAConnection, tokens.count) }
+                        }
+                        return Self.receive(request, in: environment, routes)
                     }
                 }
             } catch {

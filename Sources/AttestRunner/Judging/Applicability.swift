@@ -1,35 +1,23 @@
+import AttestCrypto
 import AttestMint
 import AttestProfile
 import AttestScenario
-
-/// Why a check does not run.
-package struct Skip: Sendable {
-    package let reason: String
-    /// Whether it leaves a hole in its finding. A check that has nothing to test on this server does not.
-    package var isGap = true
-    /// Whether an option would let it run, so that it is wrong to declare it inapplicable.
-    var needsOption = false
-
-    func result(_ check: Check) -> CheckResult {
-        var result = CheckResult(check, .skip, reason: reason)
-        result.isGap = isGap
-        return result
-    }
-}
 
 extension Stage {
     /// Nil if the check applies to this server, profile and config.
     func skip(_ check: Check, isSlowRun: Bool) -> Skip? {
         if let reason = config.exemption(for: check.rule, id: check.id) {
-            return Skip(reason: "the config declares it inapplicable: \(reason)", isGap: false)
+            return Skip(reason: "the config declares it inapplicable: \(reason)", bearing: .assumption)
         }
-        if check.isSlow, !isSlowRun { return Skip(reason: "it is slow: add --slow", isGap: false) }
-        if let skip = check.needs.lazy.compactMap(unmet).first(where: { !$0.isGap }) { return skip }
-        if let skip = check.steps.flattened.lazy.compactMap(skip).first ?? check.needs.lazy.compactMap(unmet).first {
-            return Skip(reason: skip.reason, isGap: skip.isGap && !check.isSlow, needsOption: skip.needsOption)
+        let unmet = check.needs.compactMap(unmet)
+        let obstacle =
+            unmet.first { !$0.bearing.isGap } ?? check.steps.flattened.lazy.compactMap(skip).first ?? unmet.first
+            ?? (reachingWire(check) == nil ? Skip(reason: "the profile sends the defect and its control alike") : nil)
+        guard check.isSlow else { return obstacle }
+        guard isSlowRun else {
+            return Skip(reason: "it is slow: add --slow", bearing: obstacle == nil ? .assumption : .none)
         }
-
-        return nil
+        return obstacle.map { Skip(reason: $0.reason, bearing: $0.bearing.isGap ? .assumption : $0.bearing) }
     }
 
     /// The checks that the profile cannot play, and that keep a finding partial. A finding with no check to run is left out.
@@ -39,22 +27,41 @@ extension Stage {
         }
         let checked = Set(skips.filter { $1 == nil }.map { check, _ in check.rule.finding })
         return skips.compactMap { check, skip in
-            guard let skip, skip.isGap, !skip.needsOption, checked.contains(check.rule.finding) else { return nil }
+            guard let skip, skip.bearing == .profileGap, checked.contains(check.rule.finding) else { return nil }
             return (check, skip.reason)
         }
     }
 
+    /// The check without the refusals that are no test here. Nil if that is all of them.
+    package func reachingWire(_ check: Check) -> Check? {
+        let refusals = check.steps.indices.filter { check.steps[$0].expectation?.verdict.isAboutRefusal == true }
+        let (player, now) = (Player(self, seed: Seed(0)), Int(clock()))
+        let idle = refusals.filter { index in
+            let step = check.steps[index]
+            if isLeftOpen(step) { return true }
+            guard let twin = check.control(of: index), let sketch = player.sketch(step, at: now) else { return false }
+            return sketch == player.sketch(twin, at: now)
+        }
+        guard idle.isEmpty || idle.count < refusals.count else { return nil }
+        return check.replacingSteps(check.steps.indices.filter { !idle.contains($0) }.map { check.steps[$0] })
+    }
+
+    /// One of Apple's pages gives this as the aaguid of development.
+    private func isLeftOpen(_ step: Step) -> Bool {
+        !config.isProduction && step.deviations.contains(.part(.aaguid, .text("appattestsandbox")))
+    }
+
     private func unmet(_ need: Check.Need) -> Skip? {
         let profile = config.profile
-        func unless(_ isMet: Bool, _ reason: String, isGap: Bool = true) -> Skip? {
-            isMet ? nil : Skip(reason: reason, isGap: isGap)
+        func unless(_ isMet: Bool, _ reason: String, bearing: Skip.Bearing = .profileGap) -> Skip? {
+            isMet ? nil : Skip(reason: reason, bearing: bearing)
         }
         func secret(_ value: String?, _ what: String, _ option: String) -> Skip? {
             guard let value else {
                 return Skip(
-                    reason: "give \(option) VALUE, or \(option) none if no \(what) ever shipped", needsOption: true)
+                    reason: "give \(option) VALUE, or \(option) none if no \(what) ever shipped", bearing: .runGap)
             }
-            return unless(value != "none", "no \(what) ever shipped", isGap: false)
+            return unless(value != "none", "\(option) none says that no \(what) ever shipped", bearing: .assumption)
         }
         switch need {
         case .slow: return nil
@@ -73,21 +80,21 @@ extension Stage {
             return unless(
                 profile.challengeOperation(before: .request) != nil,
                 "it is for wires where each request answers a challenge; the profile has no 'requestChallenge'",
-                isGap: false)
+                bearing: .none)
         case .casedMAC:
             return unless(
                 [Action.connect, .publish].contains { profile.usage(of: $0)?.encodings["mac"] == .hex } == false,
-                "the MAC is hex, whose case does not matter", isGap: false)
+                "the MAC is hex, whose case does not matter", bearing: .none)
         case .freeIdentifier(let field):
             return unless(
                 profile.shapes[field] ?? .identifier == .identifier, "the profile gives \(field) a fixed shape")
         case .forgettableRoom:
             return unless(
                 config.windows.roomIdle + 3 <= 2 * (config.windows.maxSkew - margin),
-                "with these windows a nonce's timestamp goes stale before its room can be forgotten", isGap: false)
+                "with these windows a nonce's timestamp goes stale before its room can be forgotten", bearing: .none)
         case .pushHalf:
             return unless(
-                url != nil && profile.operation(for: .registerGame) != nil, "there is no push half", isGap: false)
+                url != nil && profile.operation(for: .registerGame) != nil, "there is no push half", bearing: .none)
         case .leakedBearer: return secret(config.leakedBearer, "bearer secret", "--leaked-bearer")
         case .leakedKey: return secret(config.leakedKey, "other key", "--leaked-key")
         case .allowedCategories:
@@ -101,16 +108,18 @@ extension Stage {
     /// Why this profile or target cannot play a step as it is meant.
     package func skip(_ step: Step) -> Skip? {
         if step.action == .restart, server == nil, !isOffline {
-            return Skip(reason: "only a server from --start can be restarted")
+            return Skip(reason: "only a server from --start can be restarted", bearing: .runGap)
         }
         guard step.action.isRequest else { return nil }
         let profile = config.profile
         guard let usage = profile.usage(of: step.action) else {
             return Skip(reason: "the profile has no '\(step.action)' operation")
         }
-        guard url(for: step.action) != nil else { return Skip(reason: "only --room-url was given") }
+        guard url(for: step.action) != nil else { return Skip(reason: "only --room-url was given", bearing: .runGap) }
         if step.deviations.has(.systemRoot), server == nil, !isOffline {
-            return Skip(reason: "only --start can put a decoy among a server's system roots", isGap: false)
+            return Skip(
+                reason: "the decoy root was not tried: only --start can put it among a server's system roots",
+                bearing: .assumption)
         }
         let changes = step.deviations.map { $0.parts }
         func isNamed(_ field: Field) -> Bool { step.values[field] != nil || changes.contains { $0.field == field } }
@@ -123,20 +132,33 @@ extension Stage {
             let replacement = step.action.isSigned && hasChallenge
             return Skip(
                 reason: "the profile's '\(step.action)' has no \(field)"
-                    + (replacement ? "; its challenge is checked instead" : ""), isGap: !replacement)
+                    + (replacement ? "; its challenge is checked instead" : ""),
+                bearing: replacement ? .none : .profileGap)
         }
         if let field = usage.captured.first(where: { step.values[$0] != nil }) {
             return Skip(
-                reason: "the profile's '\(step.action)' takes its \(field) from a capture", isGap: field != .nonce)
+                reason: "the profile's '\(step.action)' takes its \(field) from a capture",
+                bearing: field == .nonce ? .none : .profileGap)
         }
-        if step.values[.keyID] != nil, !usage.carried.contains("keyID") {
-            return Skip(reason: "the profile's '\(step.action)' does not send keyID")
+        if let field = unsentField(of: step, usage) {
+            return Skip(reason: "the profile's '\(step.action)' does not send \(field)")
+        }
+        if step.deviations.has(framing: .claimed), !AppClaim(of: step.deviations, config: config).changes(usage) {
+            return Skip(
+                reason: "the profile's '\(step.action)' does not name the app or its environment", bearing: .none)
         }
         for change in changes {
             guard let obstacle = obstacle(to: change, usage) else { continue }
             return Skip(reason: "the profile's '\(step.action)' \(obstacle)")
         }
         return nil
+    }
+
+    /// A value that the step is about, and that would not reach the wire.
+    private func unsentField(of step: Step, _ usage: Usage) -> Field? {
+        if step.values[.keyID] != nil, !usage.carried.contains("keyID") { return .keyID }
+        if step.addresses.contains(where: { $0.credID != nil }), !usage.uses(.credID) { return .credID }
+        return step.action.inputs.first { $0 != .authorID && step.values[$0] != nil && !usage.uses($0) }
     }
 
     private func obstacle(to deviation: (verb: Verb?, field: Field?, framing: Framing?), _ usage: Usage) -> String? {

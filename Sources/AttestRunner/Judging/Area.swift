@@ -6,6 +6,11 @@ import AttestScenario
 package enum Area: CaseIterable, Sendable {
     case enrolment, requests, games, rooms, messages
 
+    /// The area whose clock judges an action's timestamp.
+    package init(timing action: Action) {
+        self = [.registerRoom, .connect].contains(action) ? .rooms : action == .message ? .messages : .requests
+    }
+
     /// The area that must work before this one can be tried.
     package var prerequisite: Area? {
         switch self {
@@ -68,15 +73,25 @@ package enum Area: CaseIterable, Sendable {
         var (register, publish) = (Step(.register, "probe"), Step(.publish, "probe", [.credID: "{game}"]))
         (register.addresses, publish.addresses) = ([Address("{address}", in: "{game}")], [Address("{address}")])
         let (enrol, room): (Step, ShortMap<Field, String>) = (Step(.enrol, "probe"), [.roomID: "{room}"])
-        let signed = Action.signed.first { stage.config.profile.operation(for: $0) != nil } ?? .request
+
         return switch self {
         case .enrolment: [enrol]
-        case .requests: [enrol, Step(signed, "probe", signed == .request ? [:] : [.credID: "{game}"])]
+        case .requests: [enrol, stage.plainRequest(by: "probe")]
         case .games:
             [enrol, Step(.registerGame, "probe", [.credID: "{game}"])] + (stage.skip(register) == nil ? [register] : [])
                 + [publish]
         case .rooms: [Step(.registerRoom, "probe", room), Step(.connect, "probe", room)]
         case .messages: [Step(.message, "probe")]
         }
+    }
+}
+
+extension Stage {
+    /// A valid request to the first protected route that the profile has.
+    func plainRequest(by actor: String) -> Step {
+        let action = Action.signed.first { config.profile.operation(for: $0) != nil } ?? .request
+        var step = Step(action, actor, action == .registerGame ? [.credID: "{own game}"] : [:])
+        if action == .unregister || action == .publish { step.addresses = [Address("{unheld address}")] }
+        return step
     }
 }

@@ -1,50 +1,53 @@
+import AttestCoding
 import AttestScenario
 
 /// A publish of a check, kept until the pushes are judged.
 struct JudgedPublication: Sendable {
+    let stepIndex: Int
     let publication: Publication
     /// Nil for a publish whose pushes the check says nothing about.
     let focus: Delivery.Focus?
     /// What the reply claimed: -1 if it claimed nothing, and nil if it did not have to.
     let recipients: Int?
+    /// Set if the publish is a refused one, or the witness's.
+    let suspicion: Suspicion?
     let evidence: LazyEvidence
 }
 
 extension Attempt {
-    /// More JWTs than this, in one run, are not "a few" (D3).
-    private static let providerTokenLimit = 8
+    /// A server may have this many workers, each with a JWT of its own (D3).
+    private static let workerLimit = 64
 
-    /// The result with the pushes judged. `blindness` says why the sink sees none, if it does not.
-    func finalResult(on stage: Stage, blindness: (status: CheckResult.Status, reason: String)?) -> CheckResult {
-        guard !publications.isEmpty, !result.isFailure else { return result }
-        var result = result
+    /// Is called once the pushes that should not come have had their time.
+    mutating func judgePushes(on stage: Stage, seesPushes: Bool) {
+        guard !result.isFailure else { return }
+        let matches = Publication.match(inbox?.pushes ?? [], to: publications.map(\.publication))
         var doubt: CheckResult.Evidence?
-        for (judged, match) in zip(
-            publications, Publication.match(inbox?.pushes ?? [], to: publications.map(\.publication)))
-        {
-            guard let focus = judged.focus, let problem = problem(judged, focus, blindness == nil ? match : nil, stage)
+        for (judged, match) in zip(publications, matches) {
+            guard let focus = judged.focus, let problem = problem(judged, focus, seesPushes ? match : nil, stage)
             else { continue }
             var evidence = judged.evidence.value
-            let required = judged.publication.required.map(\.description).sorted()
-            evidence.expected =
-                required.isEmpty
-                ? "no push"
-                : "a push to \(required.prefix(4).joined(separator: ", "))\(required.count > 4 ? " and more" : ""), as the rule says"
-            evidence.got = stage.redacted(problem.text)
-            if problem.isFailure {
-                (result.status, result.reason, result.evidence) = (.fail, nil, evidence)
-                return result
+            let text = stage.redacted(problem.text)
+            if judged.suspicion == nil {
+                let required = judged.publication.required.map(\.description).sorted()
+                evidence.expected =
+                    required.isEmpty ? "no push" : "a push to \(required.listed(atMost: 4)), as the rule says"
+                evidence.got = text
+            } else {
+                evidence.got += ": " + text
             }
-            doubt = doubt ?? evidence
+            missedPush = seesPushes && match.strays.isEmpty && !match.missing.isEmpty
+            guard problem.isFailure else {
+                doubt = doubt ?? evidence
+                continue
+            }
+            suspicion = judged.suspicion
+            result.failedStep = judged.stepIndex
+            return result.settle(.fail, evidence: evidence)
         }
-        guard result.status == .pass else { return result }
-        if let blindness { (result.status, result.reason) = blindness }
-        if let doubt, blindness == nil {
-            (result.status, result.reason, result.evidence) = (
-                .inconclusive, "a push that the check rests on did not arrive", doubt
-            )
+        if let doubt, result.status == .pass {
+            result.settle(.inconclusive, reason: "a push that the check rests on did not arrive", evidence: doubt)
         }
-        return result
     }
 
     private func problem(
@@ -72,8 +75,10 @@ extension Attempt {
                 stray ?? missing ?? match?.duplicate.map { "more than one push to \($0)" }
                 ?? (focus == .everything ? miscount : nil)
         case .tokenReuse:
-            let seen = stage.sink?.providerTokenCount ?? 0
-            failure = seen > Self.providerTokenLimit ? "\(seen) or more different JWTs in this run" : nil
+            let tokens = Set(inbox?.pushes.map { $0.request.headers["authorization"] } ?? []).count
+            failure =
+                stage.sink?.renewalComplaint
+                ?? (tokens > Self.workerLimit ? "\(tokens) different JWTs for \(publications.count) pushes" : nil)
         default: failure = match?.pushes.lazy.compactMap { judged.publication.flaw(focus, in: $0, stage: stage) }.first
         }
         return failure.map { ($0, true) } ?? missing.map { ($0, false) }

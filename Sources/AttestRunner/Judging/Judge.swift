@@ -1,12 +1,19 @@
 import AttestCoding
-import AttestNet
-import AttestProfile
 import AttestScenario
 import AttestSystem
 
 /// Walks a check's steps until one is not as expected.
-struct Judge {
-    private struct Ending: Error {
+final class Judge {
+    /// What a judge has to work with.
+    struct Means: Sendable {
+        var seesPushes = false
+        /// False where no device can enrol, so that no valid request is accepted.
+        var hasControls = true
+        /// Nil if refusals are not witnessed at all.
+        var sight: Sight?
+    }
+
+    struct Ending: Error {
         let status: CheckResult.Status
         var reason: String?
         var evidence: CheckResult.Evidence?
@@ -14,162 +21,116 @@ struct Judge {
 
     let check: Check
     let player: Player
-    let seesPushes: Bool
-    let hasControls: Bool
+    let means: Means
+    let witness: Witness
     /// Whether to pause after each connect.
-    var isPatient = false
-    private var attempt: Attempt
-    private var challenges = Set<Bytes>()
+    private let isPatient: Bool
+    var attempt: Attempt
+    /// Each challenge that the server has issued, with the actor that may be given it again.
+    var challenges: [Bytes: String?] = [:]
+    private var stepIndex = 0
+    /// Whether any refusal's effect has been looked for.
+    var hasLooked = false
 
-    init(_ check: Check, _ player: Player, seesPushes: Bool, hasControls: Bool) {
-        (self.check, self.player, self.seesPushes, self.hasControls) = (check, player, seesPushes, hasControls)
+    init(_ check: Check, _ player: Player, means: Means, isPatient: Bool) {
+        self.check = check
+        self.player = player
+        self.means = means
+        self.isPatient = isPatient
+        witness = Witness(player.stage, sight: means.sight ?? Sight())
         attempt = Attempt(CheckResult(check, .pass))
     }
 
-    mutating func run() throws -> Attempt {
+    func run() throws -> Attempt {
         // Without controls, the steps that must be refused are all that can be played.
-        let steps = hasControls ? check.steps : check.steps.filter { $0.expectation?.verdict == .refused }
+        let steps = means.hasControls ? check.steps : check.steps.filter { $0.expectation?.verdict == .refused }
         do {
-            for (index, step) in steps.enumerated() {
+            for index in steps.indices {
                 guard !Interrupt.isRequested else { throw Ending(status: .inconclusive, reason: "interrupted") }
-                try play(step, next: steps.dropFirst(index + 1).first)
+                stepIndex = index
+                try play(steps[index], before: steps[index...])
             }
-            if !hasControls {
+            guard means.hasControls else {
                 throw Ending(
                     status: .unconfirmed, reason: "refused, but with --apple-root-only no control can be accepted")
             }
+            try finishWitnessing()
         } catch let ending as Ending {
             attempt.result = CheckResult(
                 check, ending.status, reason: ending.reason.map(player.stage.redacted), evidence: ending.evidence)
         }
-        if !attempt.publications.isEmpty { attempt.inbox = player.inbox }
+        attempt.result.unseen = witness.unseen
+        if attempt.result.isFailure { attempt.result.failedStep = stepIndex }
+        if attempt.publications.contains(where: { $0.focus != nil }) {
+            attempt.inbox = player.inbox
+        } else {
+            attempt.publications = []
+        }
         return attempt
     }
 
-    private mutating func play(_ step: Step, next: Step?) throws {
-        let expectation = step.expectation ?? Expectation(.setUp)
+    /// `later` starts with the step itself.
+    private func play(_ step: Step, before later: ArraySlice<Step>) throws {
         switch step.action {
         case .wait, .restart, .answerPush: try player.arrange(step)
         case .send, .close, .drop: player.transmit(step)
-        case .receive, .awaitClose, .hearNothing:
-            if !player.stage.isOffline { try listen(step, isBarrier: expectation.verdict != .accepted) }
-        default:
-            let exchanges = try player.exchange(step)
-            guard !player.stage.isOffline else { return }
-            guard !exchanges.isEmpty else {
-                throw Ending(status: .inconclusive, reason: "the step '\(step.summary)' has nothing to send")
+        case .receive, .awaitClose, .hearNothing: if !player.stage.isOffline { try listen(step) }
+        default: return try request(step, before: later)
+        }
+        witness.observe(step)
+    }
+
+    private func request(_ step: Step, before later: ArraySlice<Step>) throws {
+        let expectation = step.expectation ?? Expectation(.setUp)
+        let isWitnessed = means.sight != nil && expectation.verdict.isWitnessed
+        let sent = isWitnessed ? try aimed(step, before: later) : step
+        let exchanges = try player.exchange(sent)
+        guard !player.stage.isOffline else { return }
+        guard !exchanges.isEmpty else {
+            throw Ending(status: .inconclusive, reason: "the step '\(step.summary)' has nothing to send")
+        }
+        if isPatient, step.action == .connect { Deadline(in: 0.1).sleep() }
+        let refusals = exchanges.filter { isWitnessed && $0.outcome == .refused }.map {
+            Refusal($0, rule: check.rule, isRaced: step.action == .together)
+        }
+        witness.observe(sent, exchanges, refusals: refusals)
+        for exchange in exchanges {
+            try judge(exchange, of: step, expectation, next: later.dropFirst().first)
+            if exchange.prepared.step.action == .publish, !refusals.contains(where: { $0.exchange === exchange }) {
+                record(exchange, expectation.delivery) { exchange.evidence(of: step, expected: "") }
             }
-            if isPatient, step.action == .connect { Deadline(in: 0.1).sleep() }
-            for exchange in exchanges { try judge(exchange, of: step, expectation, next: next) }
-            guard expectation.verdict == .atMostOne, case let accepted = exchanges.filter({ $0.outcome == .accepted }),
-                accepted.count > 1
-            else { return }
+        }
+        let accepted = exchanges.filter { $0.outcome == .accepted }
+        if expectation.verdict == .atMostOne, accepted.count > 1 {
+            let got = "\(accepted.count) of \(exchanges.count) accepted"
             throw Ending(
-                status: .fail,
-                evidence: accepted[1].evidence(
-                    of: step, expected: "one accepted at most",
-                    got: "\(accepted.count) of \(exchanges.count) accepted"))
+                status: .fail, evidence: accepted[1].evidence(of: step, expected: "one accepted at most", got: got))
         }
+        try look(after: refusals, of: step, before: later.dropFirst())
     }
 
-    private mutating func judge(_ exchange: Exchange, of step: Step, _ expectation: Expectation, next: Step?) throws {
-        (attempt.lastStatus, attempt.lastAction) = (exchange.reply?.status, exchange.prepared.step.action)
-        attempt.lostContact = attempt.lostContact || exchange.lostContact
-        func ending(_ status: CheckResult.Status, _ expected: String, got: String? = nil, reason: String? = nil)
-            -> Ending
-        {
-            Ending(
-                status: status, reason: reason, evidence: exchange.evidence(of: step, expected: expected, got: got))
-        }
-        // A refused challenge stands for its step only where the step's own deviceID is what the check is about.
-        let isFetch =
-            exchange.prepared.step.action == .challenge && step.action != .challenge && step.values[.deviceID] == nil
-        let verdict = isFetch ? .setUp : expectation.verdict
-        let wanted =
-            [.refused, .atMostOne].contains(verdict)
-            ? "a refusal" : verdict == .either ? "an answer below 500" : "acceptance"
-        if exchange.reply?.status == 411, step.deviations.has(framing: .chunked) {
-            throw Ending(status: .skip, reason: "the server answers 411 to a body in chunks, as HTTP allows")
-        }
-        if verdict == .setUp, exchange.outcome == .refused, step.deviations.contains(where: { $0.verb == .member }) {
-            throw Ending(status: .skip, reason: "the server refuses an unknown field, as the protocol allows")
-        }
-        if verdict == .setUp || verdict == .control, exchange.outcome != .accepted {
-            throw ending(.inconclusive, wanted, reason: "the \(verdict.rawValue) was not accepted")
-        }
-        switch exchange.outcome {
-        case .crashed:
-            if case .unreachable = exchange.failure {
-                throw ending(.inconclusive, wanted, reason: "the server could not be reached")
-            }
-            // A route that crashes on its control too says nothing about the defect.
-            if let next, next.expectation?.verdict == .control,
-                try player.exchange(next).contains(where: { $0.outcome == .crashed && $0.reply != nil })
-            {
-                throw ending(.inconclusive, wanted, reason: "the control crashed too")
-            }
-            throw ending(.crash, wanted)
-        case .unclear where verdict == .either: break
-        case .unclear, .throttled:
-            throw ending(
-                .inconclusive, wanted,
-                reason: "the reply is neither acceptance nor refusal; a profile's `outcomes` can say which it is")
-        case .accepted:
-            if verdict == .refused { throw ending(.fail, wanted) }
-            if verdict == .unseen, !challenges.insert(exchange.captures["challenge"] ?? []).inserted {
-                throw ending(.fail, "a new challenge", got: "one that was issued before")
-            }
-            if step.action == .connect, check.rule == .l4, verdict == .accepted {
-                let accept = Frame.acceptValue(
-                    forKey: exchange.prepared.request.http.headers["Sec-WebSocket-Key"] ?? "")
-                guard exchange.reply?.headers["Sec-WebSocket-Accept"] == accept else {
-                    throw ending(
-                        .fail, "Sec-WebSocket-Accept: \(accept)",
-                        got: exchange.reply?.headers["Sec-WebSocket-Accept"] ?? "none")
-                }
-            }
-        case .refused:
-            // With no control to show that the route is there, a mistyped path would pass for a refusal.
-            if !hasControls, step.action == .enrol || step.deviations.has(framing: .unsigned),
-                let reply = exchange.reply,
-                [404, 405].contains(reply.status),
-                player.profile.declaredOutcome(of: reply, to: exchange.prepared.composer.template) == nil
-            {
-                throw ending(
-                    .inconclusive, wanted,
-                    reason: "the route seems not to exist; if this is how it refuses, say so in a profile's `outcomes`")
-            }
-            attempt.wasRefusal = verdict == .accepted || verdict == .unseen
-            if attempt.wasRefusal { throw ending(.fail, wanted) }
-            if let status = expectation.status, status != exchange.reply?.status, player.profile.isProtocol {
-                throw ending(.fail, "a \(status)")
-            }
-        }
-        if expectation.isDiscreet, let leak = player.leak(in: exchange) {
-            throw ending(.fail, "a reply that gives nothing away", got: "\(leak), in \(exchange.answer)")
-        }
-        if exchange.prepared.step.action == .publish { record(exchange, of: step, expectation.delivery) }
-    }
-
-    private mutating func record(_ exchange: Exchange, of step: Step, _ delivery: Delivery?) {
-        guard check.steps.contains(where: { $0.expectation?.delivery != nil }) else { return }
+    /// Keeps a publish until the pushes are judged, and waits for those that it must bring.
+    func record(
+        _ exchange: Exchange, _ delivery: Delivery?, suspicion: Suspicion? = nil,
+        evidence: @escaping () -> CheckResult.Evidence
+    ) {
+        let isAccepted = exchange.outcome == .accepted
         let required = Set(delivery?.installs.compactMap(player.target) ?? [])
-        let publication = Publication(exchange, required: required, allowed: required)
-        let recipients =
-            exchange.outcome == .accepted
-                && player.profile.operations["publish"]?.capturedNames.contains("recipients") == true
-            ? exchange.recipients ?? -1 : nil
+        let holders = delivery == nil && isAccepted ? witness.holders(reachedBy: exchange.prepared.step) : []
+        let publication = Publication(exchange, required: required, allowed: Set(holders.compactMap(player.target)))
+        let isCounted = isAccepted && exchange.prepared.composer.template.capturedNames.contains("recipients")
         attempt.publications.append(
             JudgedPublication(
-                publication: publication, focus: delivery?.focus, recipients: recipients,
-                evidence: LazyEvidence { exchange.evidence(of: step, expected: "") }))
-        if seesPushes {
+                stepIndex: stepIndex, publication: publication, focus: delivery?.focus,
+                recipients: isCounted ? exchange.recipients ?? -1 : nil,
+                suspicion: suspicion, evidence: LazyEvidence(evidence)))
+        if means.seesPushes, !required.isEmpty {
             player.inbox.awaitLast(of: attempt.publications.map(\.publication), until: Deadline(in: player.timeout))
         }
     }
 
     /// A barrier that does not come leaves the check inconclusive. A message that comes before it fails the check.
-    private mutating func listen(_ step: Step, isBarrier: Bool) throws {
+    private func listen(_ step: Step) throws {
         guard player.sockets[step.actor] != nil else {
             throw Ending(status: .inconclusive, reason: "\(step.actor) has no socket")
         }
@@ -185,7 +146,10 @@ struct Judge {
             }
             return
         }
-        let (wanted, arrival) = (player.message(of: step), player.next(on: step.actor))
+        let isJudged = step.expectation?.verdict != .either
+        let wanted = player.message(of: step)
+        let arrival = player.next(on: step.actor, until: Deadline(in: isJudged ? player.timeout : 0.05))
+        guard isJudged else { return }
         switch (step.action, arrival) {
         case (.awaitClose, .closed): return
         case (.awaitClose, _): throw ending(.fail, "the server to close \(step.actor)'s socket", arrival)
@@ -193,6 +157,7 @@ struct Judge {
             if frame != wanted { throw ending(.fail, "\(wanted.summary) next at \(step.actor)", arrival) }
         default:
             if case .nothing(nil) = arrival { attempt.missedMessage = true }
+            let isBarrier = step.expectation?.verdict != .accepted
             throw ending(isBarrier ? .inconclusive : .fail, "\(wanted.summary) at \(step.actor)", arrival)
         }
     }

@@ -20,7 +20,12 @@ package struct Preflight: Sendable {
     /// Why the sink sees no pushes, and what that makes of a delivery check. Nil if it sees them.
     package private(set) var blindness: (status: CheckResult.Status, reason: String)?
 
-    package init(_ stage: Stage, areas: Set<Area>, needsPushes: Bool, seed: UInt64) {
+    package private(set) var sight = Sight()
+    /// What was learnt of the server's clock.
+    package private(set) var clockNotes: [String] = []
+
+    package init(_ stage: Stage, asking questions: Questions, seed: UInt64) {
+        let areas = questions.areas
         let chains: [[Area]] = [[.enrolment, .requests, .games], [.rooms], [.messages]]
         let found = Threads.map(chains, jobs: chains.count) { chain in
             var states: [Area: State] = [:]
@@ -52,7 +57,20 @@ package struct Preflight: Sendable {
                     isServersFault: false)
             }
         }
-        if needsPushes, works(.requests) { blindness = Self.blindness(of: stage, withGames: works(.games), seed: seed) }
+        for area in Area.allCases where questions.timedAreas.contains(area) && works(area) {
+            guard let offset = ClockProbe(area: area, stage: stage, seed: seed).offset() else { continue }
+            stage.hiddenClockOffsets.with { $0[area] = offset }
+            clockNotes.append(
+                "\(area.subject): the server's clock is about \(abs(offset)) s \(offset > 0 ? "ahead of" : "behind") this machine's, so timestamps were moved to match."
+            )
+        }
+        let triesPushes = questions.needsPushes && works(.requests)
+        if triesPushes { blindness = Self.blindness(of: stage, withGames: works(.games), seed: seed) }
+        guard hasAnyPart else { return }
+        let traces = questions.traces.filter {
+            [.roomSecret, .socket].contains($0) ? works(.rooms) : works(.enrolment)
+        }
+        sight = Sight(of: traces, on: stage, seesPushes: triesPushes && blindness == nil, seed: seed)
     }
 
     package func works(_ area: Area) -> Bool { if case .works = states[area] { true } else { false } }
@@ -81,13 +99,14 @@ package struct Preflight: Sendable {
             case .absent(let cause):
                 return Skip(
                     reason: "the server seems not to have this part: \(cause)",
-                    isGap: !check.needs.contains(.pushHalf) || area == .rooms
+                    bearing: check.needs.contains(.pushHalf) && area != .rooms ? .none : .runGap
                 ).result(check)
             case .broken(let cause, true) where check.isBaseline && area == areas.last:
-                return CheckResult(
-                    check, .fail,
-                    evidence: CheckResult.Evidence(
-                        sent: check.steps.last?.summary ?? "", expected: "acceptance", got: cause))
+                let evidence = CheckResult.Evidence(
+                    sent: check.steps.last?.summary ?? "", expected: "acceptance", got: cause)
+                var result = CheckResult(check, .fail, evidence: evidence)
+                result.failedStep = check.steps.count - 1
+                return result
             case .broken:
                 return CheckResult(
                     check, .inconclusive, reason: "the plain, valid flow of \(area) was not accepted; the notes say why"
@@ -100,7 +119,8 @@ package struct Preflight: Sendable {
 
     static func attempt(_ steps: [Step], on stage: Stage, seed: UInt64, seesPushes: Bool = false) -> Attempt {
         Attempt.play(
-            Check(id: "probe", rule: .g1, sentence: "", steps: steps), on: stage, seed: seed, seesPushes: seesPushes)
+            Check(id: "probe", rule: .g1, sentence: "", steps: steps), on: stage, seed: seed,
+            means: Judge.Means(seesPushes: seesPushes))
     }
 
     /// What the plain flows of these areas get at this moment, as a sentence. Nil if they work.

@@ -16,16 +16,16 @@ package struct RunOptions: Sendable {
     package init() {}
 }
 
-/// Plays checks against a stage: in parallel, then alone whatever crashed or restarts the server, then judges the pushes.
+/// Plays checks against a stage, and confirms each result before it is reported.
 package final class Runner: Sendable {
-    private let stage: Stage
-    private let options: RunOptions
+    let stage: Stage
+    let options: RunOptions
     /// Set when the plain flows stop working, so that the rest do not each wait for a time-out.
-    private let isDown = Locked(false)
+    let isDown = Locked(false)
     private let isMisconfigured = Locked(false)
-    private let hasGivenUp = Locked(false)
-    private let notes = Locked<[String]>([])
-    private let progress = Locked((done: 0, total: 0))
+    let hasGivenUp = Locked(false)
+    let notes = Locked<[String]>([])
+    let progress = Locked((done: 0, total: 0))
 
     package init(_ stage: Stage, options: RunOptions) { (self.stage, self.options) = (stage, options) }
 
@@ -52,16 +52,23 @@ package final class Runner: Sendable {
             }
             report.wasUnreachable = true
         }
+        Trace.caveat(for: report.checks.flatMap(\.unseen)).map { note("Some \($0).") }
         stage.close().map(note)
         report.wasCutShort = isMisconfigured.current || hasGivenUp.current
-        report.deselected = deselected.filter { skip($0)?.isGap ?? !$0.isSlow }
-        (report.notes, report.prefix, report.seconds) = (notes.current, stage.prefix, start.elapsed)
+        report.deselected = deselected.map { check in
+            let unselected = Skip(
+                reason: "not selected; run without --only and --skip", bearing: check.isSlow ? .assumption : .runGap)
+            return (skip(check).flatMap { $0.bearing.isGap ? nil : $0 } ?? unselected).result(check)
+        }
+        report.notes = notes.current
+        report.prefix = stage.prefix
+        report.seconds = start.elapsed
         return report
     }
 
-    private func note(_ text: String) { notes.with { if !$0.contains(text) { $0.append(stage.redacted(text)) } } }
+    func note(_ text: String) { notes.with { if !$0.contains(text) { $0.append(stage.redacted(text)) } } }
 
-    private func lacksControls(_ check: Check) -> Bool {
+    func lacksControls(_ check: Check) -> Bool {
         options.isAppleRootOnly && Area.all(in: check.steps).contains(.enrolment)
     }
 
@@ -69,15 +76,16 @@ package final class Runner: Sendable {
         if lacksControls(check), !check.needsNoEnrolment {
             return Skip(
                 reason: "it needs an enrolled device, which --apple-root-only rules out",
-                isGap: !check.isSlow && !check.needs.contains(.pushHalf))
+                bearing: check.isSlow || check.needs.contains(.pushHalf) ? .none : .runGap)
         }
         if check.isForProduction, !options.isAppleRootOnly {
-            return Skip(reason: "it is for a production deployment: add --apple-root-only", isGap: false)
+            return Skip(reason: "it is for a production deployment: add --apple-root-only", bearing: .none)
         }
         if check.isForProduction, stage.server == nil, stage.keys.rootFile == nil {
             return Skip(
                 reason:
-                    "there is no test root here to try: run it beside the \(Workspace.defaultFolder) of your staging server"
+                    "there is no test root here to try: run it beside the \(Workspace.defaultFolder) of your staging server",
+                bearing: .runGap
             )
         }
         return stage.skip(check, isSlowRun: options.isSlow)
@@ -90,26 +98,74 @@ package final class Runner: Sendable {
         for check in checks {
             results[check.id] = (check.waitsOutWindow ? copy ?? self : self).skip(check)?.result(check)
         }
-        let applicable = checks.filter { results[$0.id] == nil }
-        if stage.isOffline { return checks.map { results[$0.id] ?? attempt($0, seesPushes: false).result } }
+        let applicable = checks.filter { results[$0.id] == nil }.compactMap(stage.reachingWire)
+        guard !stage.isOffline else {
+            for check in applicable { results[check.id] = attempt(Trial(check: check, means: Judge.Means())).result }
+            return checks.compactMap { results[$0.id] }
+        }
 
         if applicable.contains(where: lacksControls) { noteWhatWasClaimed() }
-        let areas = Set(applicable.filter { !lacksControls($0) }.flatMap { Area.all(in: $0.steps) })
-        let needsPushes = applicable.contains { $0.steps.contains { $0.expectation?.delivery != nil } }
-        let preflight = Preflight(stage, areas: areas, needsPushes: needsPushes, seed: options.seed)
-        preflight.notes.forEach(note)
+        let controlled = applicable.filter { !lacksControls($0) }
+        let preflight = Preflight(
+            stage, asking: Preflight.Questions(for: controlled, in: stage.config.profile), seed: options.seed)
+        (preflight.notes + preflight.clockNotes).forEach(note)
         isMisconfigured.with { $0 = preflight.isMisconfigured }
+        copy?.stage.hiddenClockOffsets.with { $0 = stage.hiddenClockOffsets.current }
         if let blindness = preflight.blindness, blindness.status != .skip { note("Delivery: \(blindness.reason)") }
-        for check in applicable where !lacksControls(check) { results[check.id] = preflight.verdict(on: check) }
+        for check in controlled { results[check.id] = preflight.verdict(on: check) }
 
-        let attempts = attempt(
-            applicable.filter { results[$0.id] == nil }, copy: copy, seesPushes: preflight.blindness == nil)
-        // Absence is judged once: a push that should not exist has had this long to arrive.
-        if preflight.blindness == nil, attempts.values.contains(where: { !$0.publications.isEmpty }) {
-            Deadline(in: stage.config.grace).sleep()
+        for result in inquire(into: applicable.filter { results[$0.id] == nil }, preflight: preflight, copy: copy) {
+            results[result.id] = result
         }
-        return checks.compactMap {
-            results[$0.id] ?? attempts[$0.id]?.finalResult(on: stage, blindness: preflight.blindness)
+        return checks.compactMap { check in
+            var result = results[check.id]
+            if result?.status == .pass, let played = applicable.first(where: { $0.id == check.id }),
+                played.steps.count < check.steps.count
+            {
+                result?.reason = "some cases were left out, since they are no defect with this profile and config"
+            }
+            return result
+        }
+    }
+
+    /// Plays in rounds, until each check's result is confirmed.
+    private func inquire(into checks: [Check], preflight: Preflight, copy: Runner?) -> [CheckResult] {
+        let seesPushes = preflight.blindness == nil
+        var inquiries = checks.map { Inquiry($0, sight: preflight.sight) }
+        while case let open = inquiries.indices.filter({ inquiries[$0].result == nil }), !open.isEmpty {
+            let trials = open.map { index in
+                let (check, sight) = inquiries[index].trial
+                let hasControls = !lacksControls(inquiries[index].check)
+                let means = Judge.Means(
+                    seesPushes: seesPushes, hasControls: hasControls, sight: hasControls ? sight : nil)
+                return Trial(check: check, means: means)
+            }
+            let attempts = attempt(trials, copy: copy)
+            // Absence is judged once a round: a push that should not exist has had this long to arrive.
+            if seesPushes, attempts.values.contains(where: { !$0.publications.isEmpty }) {
+                Deadline(in: stage.config.grace).sleep()
+            }
+            for index in open {
+                guard var attempt = attempts[inquiries[index].check.id] else { continue }
+                let runner = inquiries[index].check.waitsOutWindow ? copy ?? self : self
+                attempt.judgePushes(on: runner.stage, seesPushes: seesPushes)
+                // Its pushes have not had their time.
+                if Interrupt.isRequested, attempt.result.status == .pass, !attempt.publications.isEmpty {
+                    attempt.result.settle(.inconclusive, reason: "interrupted")
+                }
+                inquiries[index].advance(after: attempt)
+            }
+        }
+        let lucky = inquiries.filter(\.wasChance).map(\.check.id)
+        if !lucky.isEmpty {
+            note("Something valid was refused or lost once, and not when played again: \(lucky.listed()).")
+        }
+        return inquiries.compactMap { inquiry in
+            var result = inquiry.result
+            if let blindness = preflight.blindness, result?.status == .pass, inquiry.check.expectsPushes {
+                result?.settle(blindness.status, reason: blindness.reason)
+            }
+            return result
         }
     }
 
@@ -142,120 +198,5 @@ package final class Runner: Sendable {
             note("A second copy with short windows did not start, so --slow waits out the real ones. \(error)")
             return nil
         }
-    }
-
-    private func attempt(_ checks: [Check], copy: Runner?, seesPushes: Bool) -> [String: Attempt] {
-        progress.with { $0.total = checks.count }
-        // Those that mostly sleep get a thread each. The rest go longest first, so that no job ends long after the others.
-        let sleepers = checks.filter { $0.steps.contains { $0.action == .wait } && !$0.restarts }
-        let workers = checks.filter { check in !check.restarts && !sleepers.contains { $0.id == check.id } }.sorted {
-            $0.steps.count > $1.steps.count
-        }
-        let lanes =
-            options.jobs == 1
-            ? [(workers + sleepers.filter { !$0.waitsOutWindow }, 1), (sleepers.filter(\.waitsOutWindow), 64)]
-            : [(workers, options.jobs), (sleepers, 64)]
-        let played = Threads.map(lanes, jobs: 2) { lane, jobs in
-            Threads.map(lane, jobs: jobs) { check in
-                defer { self.advance() }
-                return (check, (check.waitsOutWindow ? copy ?? self : self).attempt(check, seesPushes: seesPushes))
-            }
-        }
-        var attempts: [String: Attempt] = [:]
-        for (check, first) in played.joined() {
-            let runner = check.waitsOutWindow ? copy ?? self : self
-            attempts[check.id] =
-                first.lostContact || first.result.status == .crash
-                ? runner.attemptAlone(check, after: first, seesPushes: seesPushes) : first
-        }
-        for check in checks where check.restarts {
-            attempts[check.id] = attemptAlone(check, after: nil, seesPushes: seesPushes)
-            advance()
-        }
-        copy?.notes.current.forEach(note)
-        return attempts
-    }
-
-    private func advance() {
-        progress.with {
-            $0.done += 1
-            options.progress($0.done, $0.total)
-        }
-    }
-
-    /// Nil if the part of the server that a check needs is well.
-    private func symptom(for check: Check) -> String? {
-        guard lacksControls(check) else {
-            return Preflight.symptom(on: stage, areas: Area.all(in: check.steps).suffix(1), seed: options.seed)
-        }
-        let reply = stage.url.flatMap { try? stage.client.ping($0, until: Deadline(in: stage.config.timeout)) }
-        return reply == nil ? "It gives no HTTP answer." : nil
-    }
-
-    private func attempt(_ check: Check, seesPushes: Bool) -> Attempt {
-        guard !isDown.current else {
-            var skipped = Attempt(CheckResult(check, .inconclusive, reason: "the server stopped answering"))
-            skipped.lostContact = true
-            return skipped
-        }
-        var attempt = Attempt.play(
-            check, on: stage, seed: options.seed, seesPushes: seesPushes, hasControls: !lacksControls(check))
-        // A socket that fails may be a server that has died.
-        let usesSockets = attempt.result.status != .pass && check.steps.contains { $0.action == .send }
-        guard attempt.lostContact || attempt.wasRefusal || usesSockets, !Interrupt.isRequested,
-            symptom(for: check) != nil
-        else { return attempt }
-        if attempt.wasRefusal {
-            (attempt.result.status, attempt.result.reason) = (.inconclusive, "the plain, valid request was refused too")
-        }
-        if attempt.lostContact || usesSockets {
-            isDown.with { $0 = true }
-            attempt.lostContact = true
-            if usesSockets, attempt.result.status == .fail { attempt.result.status = .crash }
-        }
-        return attempt
-    }
-
-    /// A crash is charged only if it happens again with nothing else going on, on a server that was well just before.
-    private func attemptAlone(_ check: Check, after first: Attempt?, seesPushes: Bool) -> Attempt {
-        guard !Interrupt.isRequested, !isDown.current || revive(for: check) else {
-            let reason =
-                Interrupt.isRequested
-                ? "interrupted" : "the server stopped answering, so this could not be tried again alone"
-            return Attempt(CheckResult(check, .inconclusive, reason: reason, evidence: first?.result.evidence))
-        }
-        var attempt = attempt(check, seesPushes: seesPushes)
-        if isDown.current, attempt.result.status == .inconclusive,
-            attempt.result.reason == "the control was not accepted"
-        {
-            (attempt.result.status, attempt.result.reason) = (.crash, "the server answered, and then stopped answering")
-        }
-        if first?.result.status == .crash, attempt.result.status == .pass {
-            note("\(check.id) crashed once among other checks, and passed alone.")
-        }
-        return attempt
-    }
-
-    private func revive(for check: Check) -> Bool {
-        if hasGivenUp.current { return false }
-        guard let seen = symptom(for: check) else {
-            isDown.with { $0 = false }
-            return true
-        }
-        var isUp = false
-        if let server = stage.server {
-            note("The server died or hung during the run, and was started again." + server.lastOutput)
-            isUp = (try? server.restart()) != nil && (try? stage.runSetUp()) != nil && symptom(for: check) == nil
-        }
-        if !isUp {
-            let hint =
-                stage.server == nil ? " With --start it is started again, and the check that ends it is named." : ""
-            note(
-                "The server stopped working during the run, and did not come back. \(seen) Its log should say why.\(hint)"
-            )
-        }
-        isDown.with { $0 = !isUp }
-        hasGivenUp.with { $0 = !isUp }
-        return isUp
     }
 }

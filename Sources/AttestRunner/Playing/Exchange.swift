@@ -5,7 +5,7 @@ import AttestProfile
 import AttestScenario
 
 /// A request that is composed, and what went into it.
-package final class Prepared {
+package struct Prepared {
     package let step: Step
     package let request: ComposedRequest
     package let composer: Composer
@@ -14,6 +14,8 @@ package final class Prepared {
     package let device: FakeDevice?
     package let counter: UInt32
     package let minted: Minted?
+    /// The term of its nonce, by which a later step can send the same one.
+    let nonceTerm: String
     /// What identifies this publish's pushes.
     package let mark: String
     /// Whether a server may answer by closing the connection (G1).
@@ -26,13 +28,9 @@ package final class Prepared {
     /// Whether its finished bytes were edited, so that it may not be HTTP.
     var isMangled: Bool { step.deviations.has(framing: .bytes) }
 
-    init(
-        step: Step, request: ComposedRequest, composer: Composer, addresses: [Address], device: FakeDevice?,
-        counter: UInt32, minted: Minted?, mark: String, mayClose: Bool, fetched: Bytes?, claimedDevice: Bytes?
-    ) {
-        (self.step, self.request, self.composer, self.addresses) = (step, request, composer, addresses)
-        (self.device, self.counter, self.minted, self.mark) = (device, counter, minted, mark)
-        (self.mayClose, self.fetched, self.claimedDevice) = (mayClose, fetched, claimedDevice)
+    /// Whether it breaks HTTP's own grammar, or may.
+    var isInvalidHTTP: Bool {
+        isMangled || request.http.headers["Content-Length"].map { !$0.isDigits } == true
     }
 }
 
@@ -43,6 +41,8 @@ package final class Exchange {
     package internal(set) var reply: HTTPResponse?
     package internal(set) var failure: NetError?
     package internal(set) var captures: [String: Bytes] = [:]
+    /// The connection of a connect that was not upgraded.
+    var refusedSocket: RoomSocket?
 
     let stage: Stage
 
@@ -58,6 +58,17 @@ package final class Exchange {
 
     /// Whether the server gave no answer at all.
     package var lostContact: Bool { reply == nil && outcome == .crashed }
+
+    /// Whether all of the reply is there, as plain text.
+    package var isReadable: Bool {
+        if case .brokenBody = failure { false } else { compression == nil }
+    }
+
+    /// For an upgrade without the right `Sec-WebSocket-Accept`, the right one.
+    package var missingAcceptValue: String? {
+        let right = Frame.acceptValue(forKey: prepared.request.http.headers["Sec-WebSocket-Key"] ?? "")
+        return reply?.headers["Sec-WebSocket-Accept"] == right ? nil : right
+    }
 
     /// The coding of a body that is compressed, though that was not asked for.
     package var compression: String? {

@@ -8,7 +8,7 @@ import AttestSystem
 extension Player {
     func send(_ prepared: Prepared, as step: Step) throws -> Exchange {
         if stage.isOffline { return try pretend(prepared, refused: step.expectation?.verdict == .refused) }
-        return try conclude(prepared, actor: step.actor) {
+        return try conclude(prepared) { exchange in
             let deadline = Deadline(in: timeout)
             // A server that does not know chunks leaves them unread, and the next request would get the blame.
             let isOrdinary =
@@ -17,7 +17,7 @@ extension Player {
             let line = try stage.client.begin(
                 prepared.request.bytes, to: prepared.request.url, reusing: mayReuseConnections && isOrdinary,
                 until: deadline)
-            return try reply(on: line, to: prepared, actor: step.actor, until: deadline)
+            return try reply(on: line, in: exchange, actor: step.actor, until: deadline)
         }
     }
 
@@ -37,35 +37,39 @@ extension Player {
             try? line.get().connection.write(prepared.request.bytes.suffix(1), until: deadline)
         }
         return try zip(ready, lines).map { prepared, line in
-            try conclude(prepared, actor: prepared.step.actor) {
+            try conclude(prepared) { exchange in
                 try reply(
-                    on: line.get(), to: prepared, actor: prepared.step.actor, until: max(deadline, Deadline(in: 0.01)))
+                    on: line.get(), in: exchange, actor: prepared.step.actor, until: max(deadline, Deadline(in: 0.01)))
             }
         }
     }
 
-    private func reply(on line: HTTPClient.Line, to prepared: Prepared, actor: String, until deadline: Deadline) throws
+    private func reply(on line: HTTPClient.Line, in exchange: Exchange, actor: String, until deadline: Deadline) throws
         -> HTTPResponse
     {
+        let prepared = exchange.prepared
         // A mangled request may be incomplete, and the server would rightly wait for the rest.
         if prepared.isMangled { line.connection.finishSending() }
         let reply = try stage.client.reply(on: line, to: prepared.request.http.method, until: deadline)
         if prepared.step.action == .connect {
-            sockets[actor] = RoomSocket(line.connection, isUpgraded: reply.status == 101)
+            let socket = RoomSocket(line.connection, isUpgraded: reply.status == 101)
+            sockets[actor] = socket
+            if !socket.isUpgraded { exchange.refusedSocket = socket }
         }
         return reply
     }
 
-    private func conclude(_ prepared: Prepared, actor: String, _ transfer: () throws -> HTTPResponse) throws -> Exchange
-    {
+    private func conclude(_ prepared: Prepared, _ transfer: (Exchange) throws -> HTTPResponse) throws -> Exchange {
         let exchange = Exchange(prepared, outcome: .crashed, stage: stage)
         do {
-            let reply = try transfer()
+            let reply = try transfer(exchange)
             exchange.reply = reply
             exchange.outcome = profile.outcome(
                 of: reply, to: prepared.composer.template, isUpgrade: prepared.step.action == .connect)
             // A proxy says 502 when the server closes on it; 501 and 505 are HTTP's own refusals of odd requests.
             if prepared.mayClose, [501, 502, 505].contains(reply.status) { exchange.outcome = .refused }
+            // A runtime may answer invalid HTTP with any 5xx, before the application sees it (G1).
+            if prepared.isInvalidHTTP, exchange.outcome == .crashed { exchange.outcome = .refused }
         } catch is HTTPClient.StaleConnection {
             throw PlayError.staleConnection
         } catch let failure as NetError {
@@ -99,19 +103,13 @@ extension Player {
     }
 
     private func readCaptures(_ exchange: Exchange) throws {
-        let keepsCookies = !profile.runSetUp.isEmpty || !profile.installSetUp.isEmpty
-        guard keepsCookies || exchange.prepared.composer.template.hasCaptures, let reply = exchange.reply else {
-            return
-        }
+        guard let reply = exchange.reply else { return }
         let (step, composer) = (exchange.prepared.step, exchange.prepared.composer)
-        for cookie in keepsCookies ? reply.headers.all("Set-Cookie") : [] {
-            let (name, value) = cookie.cut(at: ";").head.cut(at: "=")
-            installs[step.actor]?.session?.cookies[name.trimmed] = value?.trimmed
-        }
+        for (name, value) in reply.cookies { sessions[step.actor]?.cookies[name] = value }
         guard exchange.outcome == .accepted || (step.action == .setUp && exchange.outcome == .unclear),
             composer.template.hasCaptures
         else { return }
-        exchange.captures = try composer.captures(from: reply, cookies: installs[step.actor]?.session?.cookies ?? [:])
+        exchange.captures = try composer.captures(from: reply, cookies: sessions[step.actor]?.cookies ?? [:])
         if step.action != .publish, !exchange.prepared.mayClose,
             let missing = composer.template.capturedNames.first(where: { exchange.captures[$0] == nil })
         {
@@ -119,5 +117,24 @@ extension Player {
                 "the reply to \(exchange.route) holds no '\(missing)' where the profile looks for it. Is this the right server? It was: \(exchange.answer)"
             )
         }
+    }
+}
+
+extension HTTPResponse {
+    /// The cookies that it sets, with nil for one that it deletes.
+    var cookies: [String: String?] {
+        var cookies: [String: String?] = [:]
+        for header in headers.all("Set-Cookie") {
+            let parts = header.split(separator: ";").map { $0.cut(at: "=") }
+            guard let (name, value) = parts.first else { continue }
+            let isDeleted = parts.dropFirst().contains { name, value in
+                let attribute = name.trimmed.lowercased()
+                return (attribute == "max-age" && Int(value?.trimmed ?? "") ?? 1 <= 0)
+                    || (attribute == "expires"
+                        && CivilTime.seconds(httpDate: value?.trimmed ?? "") ?? .max < Int(unixTime()))
+            }
+            cookies[name.trimmed] = .some(isDeleted ? nil : value?.trimmed)
+        }
+        return cookies
     }
 }

@@ -4,19 +4,6 @@ import AttestNet
 import AttestScenario
 import AttestSystem
 
-/// The client's end of a connect, whether or not it was upgraded.
-final class RoomSocket {
-    let connection: Connection
-    let isUpgraded: Bool
-    var assembler = MessageAssembler(limit: 2 << 20)
-
-    init(_ connection: Connection, isUpgraded: Bool) {
-        (self.connection, self.isUpgraded) = (connection, isUpgraded)
-        // A long run would otherwise fill the port range with sockets in TIME_WAIT.
-        connection.resetOnRelease()
-    }
-}
-
 /// What came next on a socket.
 package enum Arrival: CustomStringConvertible {
     case message(Frame)
@@ -47,7 +34,7 @@ extension Frame {
 extension Player {
     /// The message that a `send` or `receive` step describes.
     package func message(of step: Step) -> Frame {
-        let text = cast.expand(step.values[.text] ?? "", special: special)
+        let text = cast.expand(step.values[.text] ?? "") { special($0, at: stage.serverTime(for: .connect)) }
         let opcode = UInt8(truncatingIfNeeded: step.deviations.number(.opcode) ?? 1) & 15
         return Frame(opcode, step.deviations.edits(named: "edit:text").reduce(text) { $1.apply(to: $0) })
     }
@@ -55,16 +42,12 @@ extension Player {
     /// Plays a `send`, `close` or `drop`. An error in writing shows later, as a closed socket.
     package func transmit(_ step: Step) {
         guard let socket = sockets[step.actor], socket.isUpgraded else { return }
-        let deadline = Deadline(in: timeout)
         guard step.action == .send else {
-            if step.action == .close {
-                try? socket.connection.write(
-                    Frame(Frame.Opcode.close, [3, 232], isMasked: true).serialized, until: deadline)
-                while case .message = next(on: step.actor, until: deadline) {}
-            }
+            if step.action == .close { close(step.actor, waiting: min(timeout, 1)) }
             sockets[step.actor] = nil
             return
         }
+        let deadline = Deadline(in: timeout)
         let (message, deviations) = (message(of: step), step.deviations)
         sentMessages.insert(message.payload)
         let count = min(max(1, deviations.number(.fragments) ?? 1), 1000)
@@ -85,27 +68,27 @@ extension Player {
             deviations.edits(named: Framing.bytes.rawValue).reduce(bytes) { $1.apply(to: $0) }, until: deadline)
     }
 
+    /// Ends a socket with the closing handshake.
+    func close(_ actor: String, waiting seconds: Double) {
+        guard let socket = sockets.removeValue(forKey: actor), socket.isUpgraded else { return }
+        let deadline = Deadline(in: seconds)
+        socket.write(Frame(Frame.Opcode.close, Bytes(bigEndian: 1000, count: 2)), until: deadline)
+        while let frame = try? socket.read(until: deadline), frame.opcode != Frame.Opcode.close {}
+    }
+
     /// The next message that this play could have caused. The protocol does not forbid a server's own, so those are passed over.
     package func next(on actor: String, until given: Deadline? = nil) -> Arrival {
         guard let socket = sockets[actor], socket.isUpgraded else { return .closed("the socket is not open") }
         let deadline = given ?? Deadline(in: timeout)
         var stranger: Frame?
         do {
-            while !deadline.hasPassed {
-                guard
-                    let frame = try socket.assembler.add(
-                        Frame(from: socket.connection.reader, limit: 2 << 20, until: deadline))
-                else { continue }
-                switch frame.opcode {
-                case Frame.Opcode.close:
+            while true {
+                let frame = try socket.read(until: deadline)
+                if frame.opcode == Frame.Opcode.close {
                     return .closed("the server closed the socket, with code \(frame.payload.prefix(2).bigEndian)")
-                case Frame.Opcode.ping:
-                    try? socket.connection.write(
-                        Frame(Frame.Opcode.pong, frame.payload, isMasked: true).serialized, until: deadline)
-                default:
-                    if sentMessages.contains(frame.payload) || frame.payload == "pong".bytes { return .message(frame) }
-                    if !frame.isControl { stranger = frame }
                 }
+                if sentMessages.contains(frame.payload) || frame.payload == "pong".bytes { return .message(frame) }
+                if !frame.isControl { stranger = frame }
             }
         } catch NetError.timedOut {
             // The answer below says so.
@@ -124,11 +107,8 @@ extension Player {
 
     /// Whether any message of this play has reached a connection whose upgrade was refused.
     package func overheard(by actor: String) -> Bool {
-        guard let reader = sockets[actor]?.connection.reader else { return false }
-        var bytes = Bytes()
         // A barrier has passed, so whatever was written is already on its way.
-        while bytes.count < 1 << 20, let more = try? reader.some(until: Deadline(in: 0.01)) { bytes += more }
-        return sentMessages.contains { $0.count >= 16 && bytes.find($0) != nil }
+        sockets[actor]?.hasReceived(anyOf: sentMessages.filter { $0.count >= 16 }, waiting: 0.01) == true
     }
 
     /// Sleeps, but answers the pings by which a server sees that an open socket is alive.

@@ -13,9 +13,16 @@ package final class Player {
         var device: FakeDevice
         /// The term of the deviceID under which it enrolled.
         var deviceID: String
-        var session: Stage.Session?
         /// Where it last registered for pushes.
         var target: PushTarget?
+    }
+
+    /// What the reply to a challenge request gave.
+    struct Challenge {
+        var captures: [String: Bytes] = [:]
+        var cookies: [String: String] = [:]
+        /// The request, unless the challenge was held from an earlier step.
+        var fetch: Exchange?
     }
 
     package let stage: Stage
@@ -27,7 +34,8 @@ package final class Player {
     package private(set) lazy var inbox = Inbox(tag: cast.seed["tag"].alphanumerics(12), sink: stage.sink)
 
     var installs: [String: Install] = [:]
-    var challenges: [String: [String: Bytes]] = [:]
+    var sessions: [String: Stage.Session] = [:]
+    private var heldChallenges: [String: Challenge] = [:]
     var sockets: [String: RoomSocket] = [:]
     var sentMessages = Set<Bytes>()
     var serial = 0
@@ -38,7 +46,9 @@ package final class Player {
     private var confidences: [(value: Bytes, owner: String?)] = []
 
     package init(_ stage: Stage, seed: Seed) {
-        (self.stage, cast, timeout) = (stage, Cast(seed: seed, prefix: stage.prefix), stage.config.timeout)
+        self.stage = stage
+        cast = Cast(seed: seed, prefix: stage.prefix)
+        timeout = stage.config.timeout
     }
 
     var profile: Profile { stage.config.profile }
@@ -50,23 +60,18 @@ package final class Player {
             try takeTurn()
             return [try send(earlier, as: step)]
         }
-        if step.action == .together { return try exchange(racing: step.steps) }
-        let (challenge, fetch) = try challenge(for: step)
-        if step.action == .challenge || fetch?.outcome ?? .accepted != .accepted { return fetch.map { [$0] } ?? [] }
-        try takeTurn()
-        return [try send(labelling(prepare(step, challenge: challenge, fetch: fetch)), as: step)]
-    }
-
-    private func exchange(racing steps: [Step]) throws -> [Exchange] {
-        var challenges: [(values: [String: Bytes], fetch: Exchange?)] = []
-        for step in steps {
-            let (challenge, fetch) = try challenge(for: step)
-            if step.action == .challenge || fetch?.outcome ?? .accepted != .accepted { return fetch.map { [$0] } ?? [] }
-            challenges.append((challenge, fetch))
+        let requests = step.action == .together ? step.steps : [step]
+        var challenges: [Challenge] = []
+        for request in requests {
+            let challenge = try challenge(for: request)
+            if request.action == .challenge || challenge.fetch?.outcome ?? .accepted != .accepted {
+                return challenge.fetch.map { [$0] } ?? []
+            }
+            challenges.append(challenge)
         }
-        for _ in steps { try takeTurn() }
-        return try race(
-            zip(steps, challenges).map { labelling(try prepare($0, challenge: $1.values, fetch: $1.fetch)) })
+        for _ in requests { try takeTurn() }
+        let ready = try zip(requests, challenges).map { labelling(try prepare($0, challenge: $1)) }
+        return step.action == .together ? try race(ready) : [try send(ready[0], as: step)]
     }
 
     /// Keeps a labelled request, for a replay.
@@ -84,41 +89,45 @@ package final class Player {
     }
 
     /// A labelled challenge is fetched once, and held.
-    private func challenge(for step: Step) throws -> (values: [String: Bytes], fetch: Exchange?) {
+    private func challenge(for step: Step) throws -> Challenge {
         guard let name = profile.challengeOperation(before: step.action), let template = profile.operations[name] else {
-            return ([:], nil)
+            return Challenge()
         }
-        if let held = step.values[.challenge].flatMap({ challenges[$0] }), step.action != .challenge {
-            return (held, nil)
-        }
+        let label = step.values[.challenge]
+        if let held = label.flatMap({ heldChallenges[$0] }), step.action != .challenge { return held }
         var request = Step(.challenge, step.actor, step.values.keeping(.deviceID))
         request.deviations = step.deviations.filter {
             step.action == .challenge || $0.name == Setting.key.rawValue || $0.verb == .spelling
+                || step.deviations.has(framing: .claimed) && $0.isAboutApp
         }
         if step.action == .challenge { request.expectation = step.expectation }
         try takeTurn()
         let fetch = try send(prepare(request, template: template), as: request)
-        guard fetch.outcome == .accepted else { return ([:], fetch) }
-        if let label = step.values[.challenge] { challenges[label] = fetch.captures }
-        return (fetch.captures, fetch)
+        var challenge = Challenge(
+            captures: fetch.captures, cookies: fetch.reply?.cookies.compactMapValues { $0 } ?? [:])
+        if let label, fetch.outcome == .accepted { heldChallenges[label] = challenge }
+        challenge.fetch = fetch
+        return challenge
+    }
+
+    /// An actor's cookies and captures. At first use, the profile's set-up for an install is run.
+    func session(of actor: String) throws -> Stage.Session {
+        try sessions[actor] ?? setUp(profile.installSetUp, from: stage.session.current, as: actor)
     }
 
     /// Runs a profile's set-up requests. A redirect counts as success, as after a login.
     func setUp(_ templates: [RequestTemplate], from start: Stage.Session, as actor: String) throws -> Stage.Session {
-        guard !templates.isEmpty else { return start }
-        installs[actor] = try install(Step(.challenge, actor), settingUp: false)
-        installs[actor]?.session = start
+        sessions[actor] = start
         for template in templates {
             let step = Step(.setUp, actor)
             try takeTurn()
             let exchange = try send(prepare(step, template: template), as: step)
             guard exchange.outcome == .accepted || exchange.outcome == .unclear else {
-                throw PlayError.inconclusive(
-                    "the profile's set-up request \(exchange.route) got: \(exchange.answer)")
+                throw PlayError.inconclusive("the profile's set-up request \(exchange.route) got: \(exchange.answer)")
             }
-            installs[actor]?.session?.captures.merge(exchange.captures) { $1 }
+            sessions[actor]?.captures.merge(exchange.captures) { $1 }
         }
-        return installs[actor]?.session ?? start
+        return sessions[actor] ?? start
     }
 
     /// Updates what the actors know, as real ones would from the reply.
@@ -128,10 +137,10 @@ package final class Player {
         if step.action.isSigned, let counter = installs[step.actor]?.device.counter {
             installs[step.actor]?.device.counter = max(counter, exchange.prepared.counter)
         }
-        switch step.action {
+        switch profile.effectiveAction(of: step.action) {
         case .enrol:
             if let term = step.values[.deviceID] { installs[step.actor]?.deviceID = term }
-            installs[step.actor]?.session?.captures.merge(exchange.captures) { $1 }
+            sessions[step.actor]?.captures.merge(exchange.captures) { $1 }
         case .register:
             let target = PushTarget(
                 environment: exchange.value(.environment)?.text ?? "", token: exchange.value(.token)?.text ?? "")

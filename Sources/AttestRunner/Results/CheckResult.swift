@@ -37,8 +37,12 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     /// Why it was skipped or inconclusive, and what would change that.
     package var reason: String?
     package var evidence: Evidence?
-    /// Whether a skip keeps its finding from holding.
-    package var isGap = true
+    /// For a failure, the index of the step that was judged wrong.
+    package var failedStep: Int?
+    /// What a skip means for its finding.
+    package var bearing = Skip.Bearing.runGap
+    /// What its refusals may have left behind unseen.
+    package var unseen = Set<Trace>()
     /// Whether the baseline lists this result.
     package var isKnown = false
     /// The command that runs it again.
@@ -47,6 +51,12 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     package init(_ check: Check, _ status: Status, reason: String? = nil, evidence: Evidence? = nil) {
         (id, rule, sentence) = (check.id, check.rule, check.sentence)
         (self.status, self.reason, self.evidence) = (status, reason, evidence)
+    }
+
+    mutating func settle(_ status: Status, reason: String? = nil, evidence: Evidence? = nil) {
+        self.status = status
+        self.reason = reason
+        self.evidence = evidence
     }
 
     /// The rule's ID, such as `R6`.

@@ -1,51 +1,5 @@
-import AttestCoding
 import AttestRules
-import AttestScenario
 import AttestSystem
-
-/// Whether one of the audit's findings holds.
-public struct FindingResult: Sendable {
-    public enum Status: String, Sendable {
-        case notChecked = "not-checked"
-        case broken, inconclusive, partial, holds
-    }
-
-    package let finding: Finding
-    public let status: Status
-    /// What is missing, and how to run it.
-    public let note: String?
-
-    /// `F1` to `F5`.
-    public var id: String { finding.id }
-
-    init(_ finding: Finding, results: [CheckResult], deselected: [Check]) {
-        self.finding = finding
-        let own = results.filter { $0.rule.finding == finding }
-        let gaps = own.filter { $0.status == .unconfirmed || ($0.status == .skip && $0.isGap) }
-        let left = deselected.filter { $0.rule.finding == finding }
-        var notes = Dictionary(grouping: gaps) { $0.reason ?? "" }.sorted { $0.key < $1.key }.map {
-            "\($1.map(\.id).listed(atMost: 2)): \($0)"
-        }
-        if !left.isEmpty {
-            notes.append("\(left.map(\.id).listed(atMost: 2)): not selected; run without --only and --skip")
-        }
-
-        if gaps.contains(where: { $0.reason?.contains("profile") == true }) {
-            notes.append("`attestcheck run --gaps` lists what the profile cannot play, to declare it inapplicable")
-        }
-        if own.allSatisfy({ $0.status == .skip }) {
-            status = .notChecked
-            notes = finding.coreRules.isEmpty ? [finding.summary] : own.first?.reason.map { [$0] } ?? []
-        } else if own.contains(where: { $0.status == .fail }) {
-            (status, notes) = (.broken, [])
-        } else if own.contains(where: { $0.status == .crash || $0.status == .inconclusive }) {
-            (status, notes) = (.inconclusive, [])
-        } else {
-            status = notes.isEmpty ? .holds : .partial
-        }
-        note = notes.isEmpty ? nil : notes.joined(separator: "\n")
-    }
-}
 
 /// The results of a run.
 public struct RunReport: Sendable {
@@ -60,8 +14,8 @@ public struct RunReport: Sendable {
     package var seconds = 0.0
     /// What every identifier of the run starts with.
     package var prefix: String?
-    /// Checks that would have counted, but were not selected. Nil where the findings are not the subject.
-    package var deselected: [Check]?
+    /// A skip for each check that was not selected. Nil where the findings are not the subject.
+    package var deselected: [CheckResult]?
     package var isStrict = false
     package var required: [Finding] = []
     package var wasUnreachable = false

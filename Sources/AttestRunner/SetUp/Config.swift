@@ -49,6 +49,8 @@ package struct Config: Sendable {
 
     package var appID: String { "\(teamID).\(bundleID)" }
 
+    var environment: AttestEnvironment { isProduction ? .production : .development }
+
     package init() {}
 
     package init(_ document: Document) throws {

@@ -53,7 +53,7 @@ package struct Keys: Sendable {
     package func settings(_ config: Config, sinkPorts: [Int]?) -> [String: String] {
         var settings = [
             "APP_TEAM_ID": config.teamID, "APP_BUNDLE_ID": config.bundleID,
-            "APP_ATTEST_ENVIRONMENT": config.isProduction ? "production" : "development",
+            "APP_ATTEST_ENVIRONMENT": config.environment.rawValue,
             "APP_ATTEST_ROOT_CERT_PEM": authority.rootPEM, "APNS_KEY_PEM": apnsKey.pem, "APNS_KEY_ID": apnsKeyID,
             "MESSAGE_KEY": config.messageKey ?? messageKey,
             "MAX_SKEW_SECONDS": String(config.windows.maxSkew),

@@ -51,6 +51,8 @@ package final class Stage: Sendable {
     let secrets: Locked<Secrets>
     /// The server's clock minus ours, as its Date header shows.
     let clockDifference = Locked(0)
+    /// By how much the clock that checks an area's timestamps is ahead of ours, where `Date` does not show that.
+    let hiddenClockOffsets = Locked([Area: Int]())
     /// Sends nothing, and takes every reply to be as expected.
     let isOffline: Bool
     package let clock: @Sendable () -> Double
@@ -142,6 +144,11 @@ package final class Stage: Sendable {
     func url(for action: Action?) -> ServerURL? {
         action == .registerRoom || action == .connect
             ? roomURL : action == .message || action == nil ? url ?? roomURL : url
+    }
+
+    /// The time by which the server judges this action's timestamp, as far as that is known.
+    package func serverTime(for action: Action) -> Int {
+        Int(clock()) + hiddenClockOffsets.with { $0.isEmpty ? 0 : $0[Area(timing: action)] ?? 0 }
     }
 
     /// How far inside or outside a window's edge a time must be for the protocol to decide it.

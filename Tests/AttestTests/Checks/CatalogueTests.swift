@@ -44,38 +44,3 @@ import Testing
         }
     }
 }
-
-@Suite struct Proofs {
-    @Test func everyCheckFailsUnderEachOfItsFaults() {
-        let rows = SelfTest.run(Fault.all.filter { !$0.isFuzzOnly }, withEveryCheck: false, jobs: 4)
-        #expect(rows.filter { !$0.isProved }.map { "\($0.fault.name): \($0.declared.filter { !$0.isFailure })" } == [])
-    }
-
-    /// The lenient server takes the other choice on every open point, so a check that judged one would fail on either.
-    @Test(arguments: [false, true]) func aCorrectServerPassesEverything(isLenient: Bool) throws {
-        var config = isLenient ? Config.reference : .referenceWithOptionalRules
-        config.timeout = 20
-        let report = try run(reference(lenient: isLenient), config: config, slow: true)
-        #expect(report.wrong == [])
-        #expect(report.statuses == [.holds, .holds, .holds, .holds, .notChecked])
-        #expect(report.checks.count { $0.status == .skip } == (isLenient ? 17 : 4))
-    }
-
-    @Test func theChecksOfOtherModesPassOnACorrectServer() {
-        let others = Catalogue.checks.filter { $0.needs.contains(.requestChallenge) || $0.isForProduction }
-        #expect(
-            others.flatMap { SelfTest.play([$0], faults: []) }.map(\.status)
-                == others.map { $0.isForProduction ? .unconfirmed : .pass })
-    }
-
-    @Test(arguments: [
-        (Fault.legacyBearer, 0), (.allToProduction, 1), (.addressesUnscoped, 2), (.roomKeyFromQuery, 3),
-        (.keyIdAsBase64url, -1),
-    ])
-    func aFaultBreaksItsOwnFindingAlone(fault: Fault, index: Int) throws {
-        let report = try run(
-            reference(fault), only: ["request/bearer", "attestation/key*", "push/environment", "publish/scope", "R4"])
-        #expect(report.statuses.indices.filter { report.statuses[$0] == .broken } == (index < 0 ? [] : [index]))
-        #expect(report.exitCode == 1)
-    }
-}

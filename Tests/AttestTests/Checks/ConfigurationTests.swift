@@ -68,8 +68,7 @@ import Testing
         let values = (0..<28).map { "v\($0): '${v\($0 + 1)}${v\($0 + 1)}'" } + ["v28: 'aaaaaaaa'"]
         let profile =
             "{ extends: 'protocol', headers: { X: \(header) }, values: { \(values.joined(separator: ", ")) } }"
-        let report = try run(reference(), only: ["R4"], config: Config(document("{ profile: \(profile) }")))
-        #expect(report.exitCode == 3 && report.notes.joined().contains("come to more than 32 MiB"))
+        #expect(complaint { try Profile(document(profile)) }.contains("come to more than 32 MiB"))
     }
 
     @Test func anInapplicableEntryThatMatchesNothingIsNoted() throws {

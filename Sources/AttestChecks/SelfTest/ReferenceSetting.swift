@@ -1,0 +1,92 @@
+import AttestCoding
+import AttestProfile
+import AttestReference
+import AttestRunner
+import AttestScenario
+
+/// A way to set the reference server up, with the config that describes it. Most checks apply to the usual one.
+package enum ReferenceSetting: Hashable, Sendable {
+    case usual
+    /// With A14 and A15.
+    case optionalRules
+    case shortWindows
+    /// It trusts none of the run's roots.
+    case production
+    /// A challenge from the server takes the place of each request's nonce.
+    case challenging
+    /// Each request names its app in headers.
+    case claiming
+
+    private static let keys = Keys()
+
+    package init(for check: Check) {
+        if [.a14, .a15].contains(check.rule) {
+            self = .optionalRules
+        } else if check.waitsOutWindow {
+            self = .shortWindows
+        } else if check.isForProduction {
+            self = .production
+        } else if check.needs.contains(.requestChallenge) {
+            self = .challenging
+        } else {
+            self = check.claimsAnotherApp ? .claiming : .usual
+        }
+    }
+
+    package var profileText: String { "{ extends: 'protocol', \(profileChanges) }" }
+
+    private var profileChanges: String {
+        switch self {
+        case .challenging:
+            """
+            values: { nonce: "${challenge}" },
+            operations: {
+              connect: null, registerRoom: null, message: null,
+              requestChallenge: {
+                path: "/attest/challenge", query: { deviceID: "${deviceID}" }, capture: { challenge: "${json('challenge')}" },
+              },
+            }
+            """
+        case .claiming: #"headers: { "X-App-ID": "${appID}", "X-App-Environment": "production" }"#
+        case .usual, .optionalRules, .shortWindows, .production: ""
+        }
+    }
+
+    package func config() throws -> Config {
+        var config = self == .optionalRules ? Config.referenceWithOptionalRules : .reference
+        config.shortWindows = nil
+        if self == .shortWindows {
+            config.windows = .short
+            config.windows.maxSkew = 13
+        }
+        if !profileChanges.isEmpty {
+            config.profile = try Profile(Document(parsing: profileText.bytes, file: "the profile for \(self)"))
+        }
+        return config
+    }
+
+    package func stage(faults: Set<Fault>, timeout: Double = 2, grace: Double = 0.1) throws -> Stage {
+        var launcher = ReferenceLauncher(faults: faults)
+        if self == .production { launcher.overrides["APP_ATTEST_ROOT_CERT_PEM"] = Self.keys.authority.impostor.rootPEM }
+        if self == .challenging { launcher.overrides["REQUEST_CHALLENGES"] = "1" }
+        var config = try config()
+        config.timeout = timeout
+        config.grace = grace
+        return try Stage(Target(launcher: launcher), config: config, keys: Self.keys)
+    }
+
+    /// Plays checks against a fresh server.
+    func play(_ checks: [Check], faults: Set<Fault>, jobs: Int = 8, isSlow: Bool = true, grace: Double = 0.1)
+        -> [CheckResult]
+    {
+        var options = RunOptions()
+        options.isSlow = isSlow
+        options.jobs = jobs
+        options.isAppleRootOnly = self == .production
+        do {
+            return Runner(try stage(faults: faults, grace: grace), options: options).run(checks).checks
+        } catch {
+            return checks.map { CheckResult($0, .inconclusive, reason: "\(error)") }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+import AttestRules
+import AttestRunner
+import AttestScenario
+
+/// The refused request that is charged if the witness's look breaks a rule.
+struct Blame: Sendable {
+    let rule: Rule
+    let step: Step
+    let trace: Trace
+    let control: [Step]
+    let evidence: LazyEvidence
+
+    func charging(_ failure: Failure) -> Failure {
+        guard ![.crash, .hang, .leak].contains(failure.kind), failure.control == nil else { return failure }
+        func combined() -> CheckResult.Evidence {
+            var combined = evidence.value
+            combined.got += ". Then \(failure.evidence.sent) got: \(failure.evidence.got)"
+            return combined
+        }
+        var charged = Failure(rule, failure.kind, step, cause: "applied-\(trace.rawValue)", evidence: combined())
+        // A control may be saved as a reproducer, which the model must judge.
+        charged.control = control.map(\.withoutExpectation)
+        return charged
+    }
+}
+
+// A refused request changes no state of the model. The witness's looks are judged like any other steps, so one that
+// meets a changed server breaks a rule.
+
+extension Oracle {
+    func look(after step: Step, _ exchanges: [Exchange], _ rulings: [Ruling]) throws {
+        guard let witness else { return }
+        let refusals = zip(exchanges, rulings).compactMap { exchange, ruling -> Refusal? in
+            guard exchange.outcome == .refused, let rule = ruling.gravestRule, stage.config.exemption(for: rule) == nil
+            else { return nil }
+            return Refusal(exchange, rule: rule, isRaced: step.action == .together)
+        }
+        witness.observe(step, exchanges, refusals: refusals)
+        for refusal in refusals {
+            if let room = witness.room(of: refusal),
+                let offence = try player.presence(of: refusal.exchange, in: room).offence
+            {
+                throw Failure(
+                    refusal.rule, .leak, refusal.exchange.prepared.step, cause: "applied-\(Trace.socket.rawValue)",
+                    evidence: refusal.evidence(of: step, sign: offence, seen: nil))
+            }
+            for look in witness.looks(after: refusal) { try play(look, after: refusal, by: witness) }
+        }
+    }
+
+    func finishWitnessing() throws {
+        guard let witness else { return }
+        for (look, refusal) in witness.closingLooks() { try play(look, after: refusal, by: witness) }
+    }
+
+    private func play(_ look: Look, after refusal: Refusal, by witness: Witness) throws {
+        func perform(_ step: Step, blame: Blame?) throws {
+            let exchanges = try player.exchange(step)
+            witness.observe(step, exchanges)
+            try judge(exchanges, of: step, blame: blame)
+        }
+        for step in witness.setUp(for: look.step) { try perform(step, blame: nil) }
+        let refused = refusal.exchange.prepared.step
+
+        let control = witness.withoutRefusals + [look.control]
+        let blame = Blame(
+            rule: refusal.rule, step: refused, trace: look.trace, control: control,
+            evidence: LazyEvidence { refusal.evidence(of: refused, sign: look.sign, seen: nil) })
+        do {
+            try perform(look.step, blame: blame)
+        } catch let failure as Failure {
+            throw blame.charging(failure)
+        }
+        if look.step.action == .connect { rooms.dismiss(look.step.actor, player) }
+    }
+}

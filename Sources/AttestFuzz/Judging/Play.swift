@@ -1,0 +1,21 @@
+import AttestCoding
+
+/// What one play of a scenario came to.
+struct Play {
+    var failure: Failure?
+    var coverage = Coverage()
+    var protected = 0
+    var authenticated = 0
+    /// Its pushes, to look at again after the grace period.
+    var pushes: PushLedger?
+    /// Why it could not be played to its end, if that was not the model's choice.
+    var problem: String?
+    /// The steps that were not played or not judged, counted from 1.
+    var unjudged: [Int] = []
+    /// The index of the step after which the model could say no more.
+    var blindAt: Int?
+    /// What the model said of each request, by the index of its step.
+    var rulings: ShortMap<Int, [Ruling]> = [:]
+    /// Whether a reply could not be searched for secrets.
+    var hadUnreadableReply = false
+}

@@ -1,0 +1,41 @@
+import AttestMint
+import AttestScenario
+
+/// Finds a server whose clock is off though its `Date` header is right, as when a gateway writes that.
+///
+/// Such a server's window has the right width, and lies to one side. A window that is too wide or too narrow is no
+/// clock difference, and is left for the checks to find.
+struct ClockProbe {
+    let area: Area
+    let stage: Stage
+    let seed: UInt64
+
+    /// How many seconds the server's clock is ahead of ours. Nil if the window is in its place, or has another width.
+    func offset() -> Int? {
+        let window = stage.config.windows.maxSkew
+        // Two seconds nearer to the edge than the checks go, so that a second that ticks cannot decide one of them.
+        let slack = stage.margin - 2
+        let reach = window - slack
+        guard reach > 0, stage.skip(step(at: 0)) == nil, !accepts(-reach, reach) else { return nil }
+        // A clock that is ahead refuses the past side, and one that is behind the future side.
+        let side = accepts(-reach) ? 1 : -1
+        var (accepted, refused) = (0, reach)
+        while refused - accepted > 1 {
+            let middle = (accepted + refused) / 2
+            if accepts(side * middle) { accepted = middle } else { refused = middle }
+        }
+        let offset = side * (accepted - window)
+        let isWholeWindow = accepts(offset - side * reach) && !accepts(offset - side * (window + slack))
+        return isWholeWindow ? offset : nil
+    }
+
+    private func step(at offset: Int) -> Step {
+        let last = area.probe(on: stage).last ?? Step(.request)
+        return last.applying([.set(.timestamp, "{now\(offset < 0 ? "" : "+")\(offset)}")])
+    }
+
+    private func accepts(_ offsets: Int...) -> Bool {
+        let steps = area.probe(on: stage).dropLast() + offsets.map(step)
+        return Preflight.attempt(Array(steps), on: stage, seed: seed).result.status == .pass
+    }
+}

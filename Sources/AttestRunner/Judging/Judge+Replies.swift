@@ -1,0 +1,116 @@
+import AttestCoding
+import AttestNet
+import AttestProfile
+import AttestScenario
+
+// Whether a reply is the one that its step expects.
+
+extension Judge {
+    func judge(_ exchange: Exchange, of step: Step, _ expectation: Expectation, next: Step?) throws {
+        attempt.lastStatus = exchange.reply?.status
+        attempt.lastAction = exchange.prepared.step.action
+        attempt.lostContact = attempt.lostContact || exchange.lostContact
+        // A refused challenge stands for its step only where it carried what the check is about.
+        let carriedDefect = step.values[.deviceID] != nil || step.deviations.has(framing: .claimed)
+        let isFetch = exchange.prepared.step.action == .challenge && step.action != .challenge && !carriedDefect
+        let verdict = isFetch ? .setUp : expectation.verdict
+        func ending(_ status: CheckResult.Status, expected: String? = nil, got: String? = nil, reason: String? = nil)
+            -> Ending
+        {
+            let evidence = exchange.evidence(of: step, expected: expected ?? verdict.demand, got: got)
+            return Ending(status: status, reason: reason, evidence: evidence)
+        }
+        if exchange.reply?.status == 411, step.deviations.has(framing: .chunked) {
+            throw Ending(status: .skip, reason: "the server answers 411 to a body in chunks, as HTTP allows")
+        }
+        if verdict == .setUp, exchange.outcome == .refused, step.deviations.contains(where: { $0.verb == .member }) {
+            throw Ending(status: .skip, reason: "the server refuses an unknown field, as the protocol allows")
+        }
+        if verdict == .setUp || verdict == .control, exchange.outcome != .accepted {
+            attempt.lackedSetUp = verdict == .setUp
+            attempt.lackedControl = verdict == .control
+            throw ending(.inconclusive, reason: "the \(verdict.rawValue) was not accepted")
+        }
+        switch exchange.outcome {
+        case .crashed:
+            if case .unreachable = exchange.failure {
+                throw ending(.inconclusive, reason: "the server could not be reached")
+            }
+            // A route that crashes on its control too says nothing about the defect.
+            if let next, next.expectation?.verdict == .control,
+                try player.exchange(next).contains(where: { $0.outcome == .crashed && $0.reply != nil })
+            {
+                throw ending(.inconclusive, reason: "the control crashed too")
+            }
+            throw ending(.crash)
+        case .unclear where verdict == .either || verdict == .unapplied: break
+        case .unclear, .throttled:
+            throw ending(
+                .inconclusive,
+                reason: "the reply is neither acceptance nor refusal; a profile's `outcomes` can say which it is")
+        case .accepted:
+            if verdict == .refused { throw ending(.fail) }
+            if try isReissued(in: exchange), verdict == .unseen {
+                throw ending(.fail, expected: "a new challenge", got: "one that was spent, or that another caller has")
+            }
+            if step.action == .connect, check.rule == .l4, verdict == .accepted,
+                let wanted = exchange.missingAcceptValue
+            {
+                let given = exchange.reply?.headers["Sec-WebSocket-Accept"] ?? "none"
+                throw ending(.fail, expected: "Sec-WebSocket-Accept: \(wanted)", got: given)
+            }
+        case .refused:
+            if !means.hasControls, seemsUnrouted(exchange) {
+                throw ending(
+                    .inconclusive,
+                    reason: "the route seems not to exist; if this is how it refuses, say so in a profile's `outcomes`")
+            }
+            attempt.wasRefusal = verdict == .accepted || verdict == .unseen
+            if attempt.wasRefusal { throw ending(.fail) }
+            if let status = expectation.status, status != exchange.reply?.status, player.profile.isProtocol {
+                throw ending(.fail, expected: "a \(status)")
+            }
+        }
+        guard expectation.isDiscreet else { return }
+        let discretion = "a reply that gives nothing away"
+        if let leak = player.leak(in: exchange) {
+            throw ending(.fail, expected: discretion, got: "\(leak), in \(exchange.answer)")
+        }
+        if !exchange.isReadable {
+            throw ending(.inconclusive, expected: discretion, reason: "the reply could not be searched for secrets")
+        }
+    }
+
+    /// Whether the exchange got a challenge that is spent, or is another caller's.
+    private func isReissued(in exchange: Exchange) throws -> Bool {
+        let step = exchange.prepared.step
+        if step.action == .enrol, let spent = exchange.value(.challenge) { challenges[spent] = .some(nil) }
+        guard step.action == .challenge, let challenge = exchange.captures["challenge"] else { return false }
+        guard let caller = challenges.updateValue(step.actor, forKey: challenge) else { return false }
+        if caller == step.actor, step.expectation?.verdict != .unseen {
+            throw Ending(status: .skip, reason: "the server gives a caller its unspent challenge again, as it may")
+        }
+        return caller != step.actor
+    }
+
+    /// With no control to show that the route is there, a mistyped path would pass for a refusal.
+    private func seemsUnrouted(_ exchange: Exchange) -> Bool {
+        let step = exchange.prepared.step
+        guard step.action == .enrol || step.deviations.has(framing: .unsigned), let reply = exchange.reply else {
+            return false
+        }
+        return [404, 405].contains(reply.status)
+            && player.profile.declaredOutcome(of: reply, to: exchange.prepared.composer.template) == nil
+    }
+}
+
+extension Expectation.Verdict {
+    /// What a report gives as expected.
+    fileprivate var demand: String {
+        switch self {
+        case .refused, .atMostOne: "a refusal"
+        case .either, .unapplied: "an answer below 500"
+        case .setUp, .control, .accepted, .unseen: "acceptance"
+        }
+    }
+}

@@ -1,0 +1,105 @@
+import AttestScenario
+
+extension Refusal {
+    /// `step` is the scenario's, and `seen` is what the witness then saw.
+    package func evidence(of step: Step, sign: String, seen: Exchange?) -> CheckResult.Evidence {
+        var evidence = exchange.evidence(of: step, expected: "a refusal, with no effect")
+        evidence.got += ", and yet \(sign)"
+        guard let seen else { return evidence }
+        if seen.prepared.step.action != .publish || seen.outcome != .accepted {
+            evidence.got += ": \(seen.route) got \(seen.answer)"
+        }
+        evidence.exchange = evidence.exchange.map { $0 + "\n\nThen:\n" + seen.transcript(width: 1000) }
+        return evidence
+    }
+}
+
+// Plays the witness's steps around a refusal. One that cannot be played leaves its trace unseen, and the check goes on.
+
+extension Judge {
+    func aimed(_ step: Step, before later: ArraySlice<Step>) throws -> Step {
+        let aim = witness.aim(step, before: later)
+        guard try playSetUp(aim.setUp) else {
+            witness.unseen.formUnion(Trace.all(of: step.action, in: player.profile).filter { $0 != .counter })
+            return step
+        }
+        return aim.step
+    }
+
+    func look(after refusals: [Refusal], of step: Step, before later: ArraySlice<Step>) throws {
+        // The losers of a race have some looks in common.
+        var played = Set<Step>()
+        for refusal in refusals {
+            if refusal.step.action == .publish { expectNoPush(after: refusal, of: step) }
+            try trySocket(of: refusal, step)
+            for look in witness.looks(after: refusal, before: later) where played.insert(look.step).inserted {
+                try play(look, after: refusal, of: step)
+            }
+        }
+    }
+
+    func finishWitnessing() throws {
+        guard means.sight != nil, !player.stage.isOffline else { return }
+        for (look, refusal) in witness.closingLooks() { try play(look, after: refusal, of: refusal.step) }
+        // Only now has each of these rooms a secret, so that valid sockets can join it.
+        for refusal in witness.unclaimed { try trySocket(of: refusal, refusal.step) }
+        guard hasLooked || !check.steps.contains(where: { $0.expectation?.verdict == .unapplied }) else {
+            let reason = Trace.caveat(for: witness.unseen) ?? "the server refused none of the requests that it is about"
+            throw Ending(status: .skip, reason: reason)
+        }
+    }
+
+    private func playSetUp(_ steps: [Step]) throws -> Bool {
+        try steps.allSatisfy { try player.stage.skip($0) == nil && exchange($0)?.outcome == .accepted }
+    }
+
+    /// Nil if the step ended at its challenge.
+    private func exchange(_ step: Step) throws -> Exchange? {
+        let exchanges = try player.exchange(step)
+        witness.observe(step, exchanges)
+        attempt.lostContact = attempt.lostContact || exchanges.contains(where: \.lostContact)
+        return exchanges.first { $0.prepared.step.action == step.action }
+    }
+
+    private func play(_ look: Look, after refusal: Refusal, of step: Step) throws {
+        let isReady = try playSetUp(witness.setUp(for: look.step))
+        let suspicion = Suspicion(trace: look.trace, withoutRefusals: witness.withoutRefusals + [look.control])
+        let seen = isReady ? try exchange(look.step) : nil
+        if look.step.action == .connect { player.close(look.step.actor, waiting: 0.2) }
+        switch (look.step.expectation?.verdict, seen?.outcome, seen) {
+        case (.refused, .accepted, _), (.accepted, .refused, _):
+            attempt.suspicion = suspicion
+            attempt.wasRefusal = seen?.outcome == .refused
+            throw Ending(status: .fail, evidence: refusal.evidence(of: step, sign: look.sign, seen: seen))
+        case (.setUp, .accepted, let seen?):
+            record(seen, look.step.expectation?.delivery, suspicion: suspicion) {
+                refusal.evidence(of: step, sign: look.sign, seen: seen)
+            }
+        // A request that crashes the server has not worked either. That it crashes is another check's business.
+        case (.refused, .refused, _), (.refused, .crashed, _), (.accepted, .accepted, _): break
+        default:
+            witness.unseen.insert(look.trace)
+            return
+        }
+        hasLooked = true
+    }
+
+    private func expectNoPush(after refusal: Refusal, of step: Step) {
+        guard witness.sees(.push) else { return }
+        let suspicion = Suspicion(trace: .push, withoutRefusals: witness.withoutRefusals)
+
+        record(refusal.exchange, Delivery([], focus: .scope), suspicion: suspicion) {
+            refusal.evidence(of: step, sign: "it was published", seen: nil)
+        }
+        hasLooked = true
+    }
+
+    private func trySocket(of refusal: Refusal, _ step: Step) throws {
+        guard let room = witness.room(of: refusal) else { return }
+        let presence = try player.presence(of: refusal.exchange, in: room)
+        if let offence = presence.offence {
+            throw Ending(status: .fail, evidence: refusal.evidence(of: step, sign: offence, seen: nil))
+        }
+        if presence == .unknown { witness.unseen.insert(.socket) } else { hasLooked = true }
+    }
+}

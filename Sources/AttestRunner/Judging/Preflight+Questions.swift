@@ -1,0 +1,41 @@
+import AttestProfile
+import AttestScenario
+
+extension Preflight {
+    /// What the probes are to find out.
+    package struct Questions: Sendable {
+        var areas = Set<Area>()
+        /// The areas whose windows will be tried.
+        var timedAreas = Set<Area>()
+        var traces = Set<Trace>()
+        var needsPushes = false
+
+        /// All that the profile allows.
+        package init(everythingIn profile: Profile) {
+            areas = Set(Area.allCases)
+            timedAreas = [.requests, .rooms, .messages]
+            traces = Set(Trace.allCases)
+            needsPushes = profile.operation(for: .publish) != nil
+        }
+
+        init(for checks: [Check], in profile: Profile) {
+            let steps = checks.flatMap(\.steps)
+            areas = Set(Area.all(in: steps))
+            timedAreas = Set(steps.filter { $0.values[.timestamp] != nil }.map { Area(timing: $0.action) })
+            for check in checks {
+                for step in check.steps where step.expectation?.verdict.isWitnessed == true {
+                    let replayed = check.steps.filter { $0.label != nil && $0.label == step.values[.step] }
+                    let requests = [step].flattened + replayed
+                    traces.formUnion(requests.flatMap { Trace.all(of: $0.action, in: profile) })
+                }
+            }
+            needsPushes = checks.contains(where: \.expectsPushes)
+            guard !traces.isDisjoint(with: [.address, .deletion, .token, .push]),
+                profile.operation(for: .publish) != nil
+            else { return }
+            // The witness publishes, and keeps its addresses in a game if it must.
+            needsPushes = true
+            areas.insert(.games)
+        }
+    }
+}

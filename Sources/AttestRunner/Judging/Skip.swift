@@ -1,0 +1,27 @@
+import AttestScenario
+
+/// Why a check does not run.
+package struct Skip: Sendable {
+    /// What the skip means for the check's finding.
+    package enum Bearing: Sendable {
+        /// The profile cannot play it. The finding is partial until the config declares the check inapplicable.
+        case profileGap
+        /// The finding is partial until the run is given more, such as an option or a sink.
+        case runGap
+        /// The finding can hold, and says that it rests on this.
+        case assumption
+        /// There is nothing to test on this server.
+        case none
+
+        var isGap: Bool { self == .profileGap || self == .runGap }
+    }
+
+    package let reason: String
+    var bearing = Bearing.profileGap
+
+    func result(_ check: Check) -> CheckResult {
+        var result = CheckResult(check, .skip, reason: reason)
+        result.bearing = bearing
+        return result
+    }
+}

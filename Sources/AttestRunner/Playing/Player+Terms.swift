@@ -1,0 +1,125 @@
+import AttestCoding
+import AttestMint
+import AttestNet
+import AttestProfile
+import AttestScenario
+
+// From a step's terms to the values that a profile's templates use.
+
+extension Player {
+    /// The names that terms can use beside the cast's own. `now` is the server's time.
+    func special(_ name: String, at now: Int) -> String? {
+        var config: Config { stage.config }
+        switch name {
+        case "now": return String(now)
+        case "stale", "early": return String(now + (name == "early" ? 1 : -1) * (config.windows.maxSkew + stage.margin))
+        case "oldest", "newest":
+            return String(now + (name == "newest" ? 1 : -1) * max(0, config.windows.maxSkew - stage.margin))
+        case "mark": return mark
+        case "bearer": return config.leakedBearer
+        case "leaked-key": return config.leakedKey
+        case "body-limit", "past-body-limit": return String(config.bodyLimit + (name == "body-limit" ? 0 : 1))
+        case "message-limit": return String(repeating: "m", count: config.messageLimit)
+        case "other-category":
+            return [3, 2, 5, 4, 6, 10, 256].first { !config.allowedCategories.contains($0) }.map(String.init)
+        case "last-category": return String(config.allowedCategories.last ?? 3)
+        case "version": return config.allowedBundleVersions.last ?? "2026.1225.10000.20000.30000"
+        default: return name.hasPrefix("now") ? Int64(name.dropFirst(3)).map { String(now &+ Int($0)) } : nil
+        }
+    }
+
+    /// What identifies the pushes of the request that is being prepared.
+    var mark: String { inbox.tag + String(String(10000 + serial).suffix(4)) }
+
+    /// The name from which that request's nonce is derived, unless its step gives one.
+    var nonceName: String { "nonce \(serial)" }
+
+    /// A step's own terms, and valid defaults for the rest. What every request could have is left out where `usage`
+    /// does not need it.
+    func inputs(for step: Step, usage: Usage?, to url: ServerURL, at now: Int) throws -> Composer.Inputs {
+        func isNeeded(_ name: String) -> Bool { usage?.names.contains(name) != false }
+        func expand(_ term: String, _ field: Field) -> Bytes {
+            let shape = field == .token ? .token : profile.shapes[field] ?? .identifier
+            return cast.expand(term, as: shape) { special($0, at: now) }
+        }
+        var values = ShortMap<String, Bytes>(capacity: 12)
+        func add(_ field: Field) {
+            guard let term = step.values[field] ?? standardTerm(of: field, in: step) else { return }
+            values[field.rawValue] = expand(term, field)
+        }
+        let config = stage.config
+        if isNeeded("appID") { values["appID"] = config.appID.bytes }
+        if isNeeded("teamID") { values["teamID"] = config.teamID.bytes }
+        if isNeeded("bundleID") { values["bundleID"] = config.bundleID.bytes }
+        if isNeeded("appEnvironment") { values["appEnvironment"] = config.environment.rawValue.bytes }
+        if isNeeded("timestamp") { add(.timestamp) }
+        // A challenge may have been issued to a device that the request itself does not name.
+        if step.action == .enrol || step.action.isSigned || isNeeded("deviceID") { add(.deviceID) }
+        values["nonce"] =
+            step.values[.nonce].map { expand($0, .nonce) }
+            ?? cast.derive(nonceName, as: profile.shapes[.nonce] ?? .identifier)
+        for field in step.action.inputs where field != .secret { add(field) }
+        if step.action == .message, step.values[.key] == nil {
+            values["key"] = (config.messageKey ?? stage.keys.messageKey).bytes
+        }
+        values["secret"] = try secret(of: step)
+
+        var inputs = Composer.Inputs(url: url)
+        inputs.values = values
+        inputs.addresses = step.listedAddresses.map {
+            Address(expand($0.address, .address).text, in: $0.credID.map { expand($0, .credID).text })
+        }
+        if step.deviations.has(framing: .claimed) {
+            inputs.claim = AppClaim(of: step.deviations, config: config).retelling
+        }
+        return inputs
+    }
+
+    private func standardTerm(of field: Field, in step: Step) -> String? {
+        switch field {
+        case .deviceID: installs[step.actor]?.deviceID ?? "{\(step.actor)}"
+        case .timestamp: "{now}"
+        case .token: "{\(step.actor)}"
+        case .environment: "production"
+        case .kind: step.values[.credID] == nil ? "accountSeen" : "move"
+        case .payload: "{mark}"
+        case .authorID: "{author \(step.actor)}"
+        case .text: "hello"
+        default: nil
+        }
+    }
+
+    private func secret(of step: Step) throws -> Bytes? {
+        guard step.values[.secret] == Cast.acknowledgedSecret else {
+            return (step.values[.secret] ?? step.scope).map(cast.secret)
+        }
+        guard let known = step.scope.flatMap({ acknowledged[$0] }) else {
+            throw PlayError.inconclusive("the server accepted none of the secrets that were offered")
+        }
+        return known
+    }
+
+    /// A step's deviations, with the terms in them filled in.
+    func deviations(of step: Step, secret: Bytes?, at now: Int) -> [Deviation] {
+        step.deviations.map { deviation in
+            let holdsTerm =
+                [.header, .query, .member].contains(deviation.verb)
+                || [Framing.padded.rawValue, Setting.category.rawValue, Setting.bundleVersion.rawValue].contains(
+                    deviation.name)
+            if deviation.verb == .macOver, let edit = deviation.value, edit.hasPrefix("text:{") {
+                return Deviation(name: deviation.name, value: cast.expand(edit).text)
+            }
+            guard holdsTerm, let term = deviation.value else { return deviation }
+            let value = cast.expand(term) { $0 == "secret" ? secret?.base64url : special($0, at: now) }
+            return Deviation(name: deviation.name, value: value.text)
+        }
+    }
+}
+
+extension Step {
+    /// Its game or room, which is also the term of that one's usual secret.
+    var scope: String? { values[.roomID].map { "room " + $0 } ?? values[.credID].map { "game " + $0 } }
+
+    /// Its addresses. A plain request has one of its own, in case it is sent as a registration.
+    var listedAddresses: [Address] { action == .request && addresses.isEmpty ? [Address("{own address}")] : addresses }
+}

@@ -1,0 +1,61 @@
+import AttestCoding
+import AttestNet
+import AttestSystem
+
+/// The client's end of a connect, whether or not it was upgraded.
+final class RoomSocket {
+    private static let messageLimit = 2 << 20
+
+    let connection: Connection
+    let isUpgraded: Bool
+    private var assembler = MessageAssembler(limit: messageLimit)
+
+    init(_ connection: Connection, isUpgraded: Bool) {
+        self.connection = connection
+        self.isUpgraded = isUpgraded
+        // A long run would otherwise fill the port range with sockets in TIME_WAIT.
+        connection.resetOnRelease()
+    }
+
+    /// An error in writing shows later, as a closed socket.
+    func write(_ frame: Frame, until deadline: Deadline) {
+        var masked = frame
+        masked.isMasked = true
+        try? connection.write(masked.serialized, until: deadline)
+    }
+
+    func write(text: Bytes, until deadline: Deadline) { write(Frame(Frame.Opcode.text, text), until: deadline) }
+
+    /// The next whole message, pong or close. Pings are answered.
+    func read(until deadline: Deadline) throws -> Frame {
+        while !deadline.hasPassed {
+            // A frame that has begun is read to its end, or the next read would start inside it.
+            _ = try connection.reader.peek(1, until: deadline)
+            let frame = try Frame(
+                from: connection.reader, limit: Self.messageLimit, until: max(deadline, Deadline(in: 1)))
+            guard let whole = try assembler.add(frame) else { continue }
+            guard whole.opcode == Frame.Opcode.ping else { return whole }
+            write(Frame(Frame.Opcode.pong, whole.payload), until: deadline)
+        }
+        throw NetError.timedOut
+    }
+
+    /// The first of these texts that a message holds. Nil if none comes in time.
+    func awaitAny(of texts: [Bytes], until deadline: Deadline) -> Bytes? {
+        while let frame = try? read(until: deadline) {
+            if let text = texts.first(where: { frame.payload.find($0) != nil }) { return text }
+        }
+        // A socket that is closed fails at once, and its caller must not spin.
+        deadline.sleep()
+        return nil
+    }
+
+    /// Whether any of these texts is in the bytes that have come, however they are framed.
+    func hasReceived(anyOf texts: some Collection<Bytes>, waiting seconds: Double) -> Bool {
+        var bytes = Bytes()
+        while bytes.count < 1 << 20, let more = try? connection.reader.some(until: Deadline(in: seconds)) {
+            bytes += more
+        }
+        return texts.contains { bytes.find($0) != nil }
+    }
+}

@@ -1,0 +1,60 @@
+import AttestCoding
+import AttestRules
+import AttestScenario
+
+/// Whether one of the audit's findings holds.
+public struct FindingResult: Sendable {
+    public enum Status: String, Sendable {
+        case notChecked = "not-checked"
+        case broken, inconclusive, partial, holds
+    }
+
+    package let finding: Finding
+    public let status: Status
+    /// What is missing and how to run it, and then what the status rests on. Each has a line.
+    public let note: String?
+    /// What was taken on trust, for a finding that holds or is partial.
+    package let restsOn: [String]
+
+    /// `F1` to `F5`.
+    public var id: String { finding.id }
+
+    /// `deselected` has a skip for each check that was not selected.
+    init(_ finding: Finding, results: [CheckResult], deselected: [CheckResult]) {
+        let own = results.filter { $0.rule.finding == finding }
+        let untested = (own + deselected).filter {
+            $0.rule.finding == finding && ($0.status == .skip || $0.status == .unconfirmed)
+        }
+        let gaps = untested.filter(\.bearing.isGap)
+        var missing: [String] = []
+        var assumed: [String] = []
+        if own.allSatisfy({ $0.status == .skip }) {
+            status = .notChecked
+            missing = finding.coreRules.isEmpty ? [finding.summary] : own.prefix(1).compactMap(\.reason)
+        } else if own.contains(where: { $0.status == .fail }) {
+            status = .broken
+        } else if own.contains(where: { $0.status == .crash || $0.status == .inconclusive }) {
+            status = .inconclusive
+        } else {
+            status = gaps.isEmpty ? .holds : .partial
+            missing = Self.reasons(of: gaps)
+            if gaps.contains(where: { $0.bearing == .profileGap }) {
+                missing.append(
+                    "`attestcheck run --gaps` lists what the profile cannot play, to declare it inapplicable")
+            }
+            assumed = Self.reasons(of: untested.filter { $0.bearing == .assumption })
+            assumed += Trace.caveat(for: own.flatMap(\.unseen)).map { [$0] } ?? []
+        }
+        let lines = missing + assumed.map { "rests on: " + $0 }
+        self.finding = finding
+        restsOn = assumed
+        note = lines.isEmpty ? nil : lines.joined(separator: "\n")
+    }
+
+    /// Each reason once, after the checks that have it.
+    private static func reasons(of results: [CheckResult]) -> [String] {
+        Dictionary(grouping: results) { $0.reason ?? "" }.sorted { $0.key < $1.key }.map { reason, checks in
+            "\(checks.map(\.id).listed(atMost: 2)): \(reason)"
+        }
+    }
+}

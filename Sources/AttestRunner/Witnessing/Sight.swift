@@ -1,0 +1,95 @@
+import AttestCrypto
+import AttestProfile
+import AttestScenario
+import AttestSystem
+
+/// Which traces can be seen on a server. Each was first seen after a valid request, so that a witness who finds
+/// nothing has really looked.
+package struct Sight: Sendable {
+    package internal(set) var visible = Set<Trace>()
+    /// Whether a publish with no credID reaches its addresses. If not, the witness keeps its own in a game.
+    var reachesAccounts = true
+
+    /// Sees nothing.
+    package init() {}
+
+    /// Tries those of the traces that the checks could leave.
+    init(of wanted: Set<Trace>, on stage: Stage, seesPushes: Bool, seed: UInt64) {
+        let prober = Prober(stage: stage, seesPushes: seesPushes, seed: seed)
+        if !wanted.isDisjoint(with: [.address, .deletion, .token, .push]) {
+            reachesAccounts = prober.passes(prober.holding(in: nil))
+        }
+        let scope = reachesAccounts ? nil : Witness.game
+        let results = Threads.map(Array(wanted), jobs: wanted.count) { ($0, prober.sees($0, in: scope)) }
+        visible = Set(results.filter(\.1).map(\.0))
+    }
+
+    package func sees(_ trace: Trace) -> Bool { visible.contains(trace) }
+}
+
+private struct Prober: Sendable {
+    let stage: Stage
+    let seesPushes: Bool
+    let seed: UInt64
+
+    private var profile: Profile { stage.config.profile }
+
+    func passes(_ steps: [Step]) -> Bool {
+        guard steps.allSatisfy({ stage.skip($0) == nil }) else { return false }
+        var attempt = Preflight.attempt(steps, on: stage, seed: seed, seesPushes: seesPushes)
+        attempt.judgePushes(on: stage, seesPushes: seesPushes)
+        return attempt.result.status == .pass
+    }
+
+    func sees(_ trace: Trace, in scope: String?) -> Bool {
+        let countsRecipients = profile.template(for: .publish)?.capturedNames.contains("recipients") == true
+        let seesHolders = seesPushes || countsRecipients
+        switch trace {
+        case .challenge: return true
+        case .ownEffect: return false
+        case .counter: return passes(Area.requests.probe(on: stage))
+        case .key:
+            // Without the handle that an accepted enrolment returns, a request fails whether or not the key was kept.
+            let used = profile.usage(of: stage.plainRequest(by: "").action)?.names ?? []
+            return profile.template(for: .enrol)?.capturedNames.contains(where: used.contains) == false
+                && passes(Area.requests.probe(on: stage))
+        case .gameSecret: return isKeyedBySecret(.publish) && passes(Area.games.probe(on: stage))
+        case .roomSecret: return isKeyedBySecret(.connect) && passes(Area.rooms.probe(on: stage))
+        case .address: return seesHolders && passes(holding(in: scope))
+        case .push: return seesPushes && passes(holding(in: scope))
+        case .deletion:
+            let release = Step(.unregister, "holder", to: [Address("{second}", in: scope), Address("{x}", in: scope)])
+            return seesHolders && passes(holding(in: scope) + [release, publish(in: scope, reaching: [])])
+        case .token:
+            let move = Step(.register, "holder", to: [Address("{third}", in: scope)]).retargeted(1, in: profile)
+            return seesPushes && passes(holding(in: scope) + [move, publish(in: scope, reaching: ["holder"])])
+        case .socket: return hearsRoom()
+        }
+    }
+
+    private func isKeyedBySecret(_ action: Action) -> Bool { profile.usage(of: action)?.uses(.secret) == true }
+
+    /// An install holds two addresses, and a publish reaches it.
+    func holding(in scope: String?) -> [Step] {
+        let game = scope.map { [Step(.registerGame, "sender", [.credID: $0])] } ?? []
+        let hold = Step(.register, "holder", to: [Address("{first}", in: scope), Address("{second}", in: scope)])
+        return [Step(.enrol, "sender"), Step(.enrol, "holder")] + game + [
+            hold, publish(in: scope, reaching: ["holder"]),
+        ]
+    }
+
+    private func publish(in scope: String?, reaching installs: [String]) -> Step {
+        var step = Step(.publish, "sender", to: [Address("{second}"), Address("{x}")])
+        step.values[.credID] = scope
+        return step.expecting(.setUp, reaching: installs)
+    }
+
+    private func hearsRoom() -> Bool {
+        let registration = Area.rooms.probe(on: stage)[0]
+        let player = Player(stage, seed: .random())
+        player.mayReuseConnections = false
+        guard stage.skip(registration) == nil, (try? player.exchange(registration).first?.outcome) == .accepted
+        else { return false }
+        return (try? player.presence(of: nil, in: registration.values[.roomID] ?? "")) == .absent
+    }
+}

@@ -1,0 +1,169 @@
+import AttestCoding
+import AttestMint
+import AttestProfile
+import AttestRules
+import AttestScenario
+
+/// A request that the server refused, and the rule under which it had to.
+package struct Refusal {
+    package let exchange: Exchange
+    package let rule: Rule
+    /// Whether it lost a race.
+    package let isRaced: Bool
+
+    package init(_ exchange: Exchange, rule: Rule, isRaced: Bool) {
+        self.exchange = exchange
+        self.rule = rule
+        self.isRaced = isRaced
+    }
+
+    var step: Step { exchange.prepared.step }
+
+    /// Whether it may spend neither its counter nor its nonce (S8).
+    var isForgery: Bool {
+        [.s1, .s2, .s5].contains(rule)
+            || step.deviations.contains { $0 == .otherKey || $0 == .omit(.assertion) || $0.verb == .signedOver }
+    }
+}
+
+/// A valid step that goes wrong if a refused request was applied.
+package struct Look {
+    package let trace: Trace
+    /// Its expectation is what a sound server does.
+    package let step: Step
+    /// What it shows if it goes wrong, as the end of a sentence.
+    package let sign: String
+}
+
+/// Follows a play, and knows how to see whether a refused request was applied all the same.
+///
+/// It only plans steps. A check's judge holds them to their expectations, and the fuzzer's model to the rules.
+package final class Witness {
+    /// What the server has acknowledged of an install.
+    struct Install {
+        /// The term under which it enrolled.
+        let deviceID: String
+        var counter: UInt32 = 0
+        /// The highest counter that the server may have stored.
+        var ceiling: UInt32 = 0
+        var addresses: [Address] = []
+        /// The terms of the token and the environment that it registered last.
+        var target: ShortMap<Field, String> = [:]
+    }
+
+    /// The witness's own install, and its game. They leave the scenario's counters and addresses alone.
+    static let actor = "witness"
+    static let game = "{witness game}"
+
+    let stage: Stage
+    let sight: Sight
+    private(set) var installs: [String: Install] = [:]
+    /// By the term of each game and room.
+    private(set) var secrets: [String: Bytes] = [:]
+    /// Refusals that named a game or a room which had no secret.
+    private(set) var unclaimed: [Refusal] = []
+    /// Once the sink gives errors, a token may be silenced, and who holds an address says nothing of who is reached.
+    private(set) var hasPushErrors = false
+    private var serial = 0
+
+    /// The play so far without its refused requests. A look that goes wrong after these too shows nothing.
+    package private(set) var withoutRefusals: [Step] = []
+    /// What it should have looked for, and could not.
+    package var unseen = Set<Trace>()
+
+    package init(_ stage: Stage, sight: Sight) {
+        self.stage = stage
+        self.sight = sight
+    }
+
+    var profile: Profile { stage.config.profile }
+
+    func nextNumber() -> Int {
+        serial += 1
+        return serial
+    }
+
+    /// Notes a trace that cannot be seen.
+    func sees(_ trace: Trace) -> Bool {
+        if !sight.sees(trace) { unseen.insert(trace) }
+        return sight.sees(trace)
+    }
+
+    /// Is told of every step that is played, with its exchanges and those of them that had to be refused.
+    package func observe(_ step: Step, _ exchanges: [Exchange] = [], refusals: [Refusal] = []) {
+        hasPushErrors = hasPushErrors || step.action == .answerPush
+        let accepted = exchanges.filter { $0.outcome == .accepted }
+        if step.action == .together {
+            withoutRefusals += accepted.map(\.prepared.step)
+        } else if accepted.count == exchanges.count {
+            withoutRefusals.append(step)
+        }
+        for exchange in exchanges where exchange.prepared.step.action.isSigned {
+            guard !refusals.contains(where: { $0.exchange === exchange && $0.isForgery }) else { continue }
+            let owner = exchange.prepared.step.keyOwner
+            let ceiling = max(installs[owner]?.ceiling ?? 0, exchange.prepared.counter)
+            installs[owner]?.ceiling = ceiling
+        }
+        accepted.forEach(remember)
+        unclaimed += refusals.filter { $0.step.scope.map { secrets[$0] == nil } == true }
+    }
+
+    private func remember(_ exchange: Exchange) {
+        let step = exchange.prepared.step
+        if step.action.isSigned { installs[step.keyOwner]?.counter = exchange.prepared.counter }
+        switch profile.effectiveAction(of: step.action) {
+        case .enrol:
+            installs[step.actor] =
+                installs[step.actor] ?? Install(deviceID: step.values[.deviceID] ?? "{\(step.actor)}")
+        case .register:
+            installs[step.actor]?.addresses += step.listedAddresses
+            installs[step.actor]?.target = step.values.keeping(.token, .environment)
+        case .unregister: installs[step.actor]?.addresses.removeAll(where: step.addresses.contains)
+        case .registerGame, .registerRoom:
+            if let scope = step.scope { secrets[scope] = exchange.value(.secret) ?? [] }
+        default: break
+        }
+    }
+
+    /// The installs that hold any of the addresses that a publish names.
+    func holders(reachedBy publish: Step) -> [String] {
+        let named = publish.addresses.map { Address($0.address, in: publish.values[.credID]) }
+        return installs.filter { $1.addresses.contains(where: named.contains) }.keys.sorted()
+    }
+
+    /// What must be played before one of the witness's own steps.
+    package func setUp(for step: Step) -> [Step] {
+        let needsGame = step.values[.credID] == Self.game && secrets["game " + Self.game] == nil
+        let isEnrolled = step.actor != Self.actor || !step.action.isSigned || installs[Self.actor] != nil
+        return (isEnrolled ? [] : [Step(.enrol, Self.actor)])
+            + (needsGame ? [Step(.registerGame, Self.actor, [.credID: Self.game])] : [])
+    }
+
+    /// A valid request that leaves an install's token and environment as they are. Nil if a later step names a
+    /// counter that it would spend.
+    func quietRequest(by actor: String, before later: ArraySlice<Step>) -> Step? {
+        guard let install = installs[actor], case let counter = Int(install.ceiling) + 1, counter <= UInt32.max else {
+            return nil
+        }
+        let named = Array(later).flattened.filter { $0.keyOwner == actor }.compactMap { $0.values[.counter] }
+        guard !named.contains(where: { $0.isDigits && Int($0) ?? 0 <= counter }) else { return nil }
+        return request(by: actor, counter: counter)
+    }
+
+    func request(by actor: String, counter: Int) -> Step {
+        var step = stage.plainRequest(by: actor)
+        if profile.effectiveAction(of: step.action) == .register { step.values = installs[actor]?.target ?? [:] }
+        step.values[.counter] = String(counter)
+        return step
+    }
+}
+
+extension Step {
+    /// The install whose key ID it sends.
+    var keyOwner: String { values[.keyID] ?? actor }
+}
+
+extension String {
+    /// Whether a term is one fresh name, and so a well-formed identifier that no other play has.
+    var isPlainTerm: Bool { hasPrefix("{") && firstIndex(of: "}") == indices.last && !contains("*") }
+}

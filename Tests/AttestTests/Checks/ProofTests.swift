@@ -1,0 +1,83 @@
+import AttestChecks
+import AttestCoding
+import AttestCrypto
+import AttestNet
+import AttestReference
+import AttestRunner
+import AttestScenario
+import AttestSystem
+import Testing
+
+// The long tests wait on threads of their own, so that they overlap.
+
+@Suite struct Proofs {
+    @Test func everyCheckFailsUnderEachOfItsFaults() async throws {
+        let rows = try await Threads.run {
+            SelfTest.run(Fault.all.filter { !$0.isFuzzOnly }, withEveryCheck: false, jobs: 4)
+        }
+        #expect(rows.filter { !$0.isProved }.map { "\($0.fault.name): \($0.declared.filter { !$0.isFailure })" } == [])
+    }
+
+    @Test func everyCaseFailsOnSomeFaultyServer() async throws {
+        let cases = Catalogue.checks.flatMap(CheckCase.all)
+        let proofs = try await Threads.run { CaseProof.run(cases, jobs: 4) }
+        #expect(cases.map(\.name).filter { proofs[$0] == nil } == [])
+        #expect(proofs.values.count { !$0.isOfOwnRule } <= 25)
+    }
+
+    @Test func everyCaseDiffersOnTheWireFromItsControl() async throws {
+        let alike = try await Threads.run { try Catalogue.checks.flatMap(Self.casesSentLikeTheirControl) }
+        #expect(alike == [])
+    }
+
+    private static func casesSentLikeTheirControl(in check: Check) throws -> [String] {
+        let target = Target(url: try ServerURL("http://server.invalid"))
+        let config = try ReferenceSetting(for: check).config()
+        let stage = try Stage(target, config: config, keys: testKeys, isOffline: true, clock: { 1e9 })
+        // Offline, every challenge is the same, so the cases that hold one are left to the runner's own comparison.
+        let alike = try CheckCase.all(in: check).filter { item in
+            guard item.step.expectation?.verdict.isAboutRefusal == true, item.step.values[.challenge] == nil,
+                let control = check.control(of: item.index)
+            else { return false }
+            let earlier = item.alone(keepingEarlierCases: false).steps.dropLast().filter(\.action.isSigned).suffix(3)
+            let sent = try [item.step, control].map { step in
+                try (earlier + [step]).flatMap(Player(stage, seed: Seed(1)).exchange).last?.prepared.request.bytes
+            }
+            return sent[0] == sent[1]
+        }
+        return alike.map(\.name) + (stage.reachingWire(check)?.steps == check.steps ? [] : [check.id])
+    }
+
+    /// The lenient server takes the other choice on every open point, so a check that judged one would fail on either.
+    @Test(arguments: [false, true]) func aCorrectServerPassesEverything(isLenient: Bool) async throws {
+        let report = try await Threads.run {
+            var config = isLenient ? Config.reference : .referenceWithOptionalRules
+            config.timeout = 20
+            return try run(reference(lenient: isLenient), config: config, slow: true)
+        }
+        #expect(report.wrong == [])
+        #expect(report.statuses == [.holds, .holds, .holds, .holds, .notChecked])
+        #expect(report.checks.count { $0.status == .skip } == (isLenient ? 21 : 8))
+        #expect(report.findings.flatMap(\.restsOn) == [])
+    }
+
+    @Test func theChecksOfOtherModesPassOnACorrectServer() {
+        let others = Catalogue.checks.filter {
+            [.challenging, .production, .claiming].contains(ReferenceSetting(for: $0))
+        }
+        #expect(
+            others.flatMap { SelfTest.play($0, faults: []) }.map(\.status)
+                == others.map { $0.isForProduction ? .unconfirmed : .pass })
+    }
+
+    @Test(arguments: [
+        (Fault.legacyBearer, 0), (.allToProduction, 1), (.addressesUnscoped, 2), (.roomKeyFromQuery, 3),
+        (.keyIdAsBase64url, -1),
+    ])
+    func aFaultBreaksItsOwnFindingAlone(fault: Fault, index: Int) throws {
+        let report = try run(
+            reference(fault), only: ["request/bearer", "attestation/key*", "push/environment", "publish/scope", "R4"])
+        #expect(report.statuses.indices.filter { report.statuses[$0] == .broken } == (index < 0 ? [] : [index]))
+        #expect(report.exitCode == 1)
+    }
+}
