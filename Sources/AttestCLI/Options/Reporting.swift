@@ -103,9 +103,8 @@ struct Reporting {
         if report.wasInterrupted {
             report.notes.append("Interrupted: the checks that had not finished are inconclusive.")
         }
-        write(&report, markingLoss: \.lostOutput, as: { $1.render($0) }) {
-            TextReport(isColoured: Console.isColoured).render($0)
-        }
+        let terminal = TextReport(isColoured: Console.isColoured)
+        write(&report, markingLoss: \.lostOutput, as: { $1.render($0) }, terminal: terminal.render)
         return report.exitCode
     }
 

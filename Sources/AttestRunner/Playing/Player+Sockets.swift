@@ -64,8 +64,8 @@ extension Player {
             }
             bytes += frame.serialized
         }
-        try? socket.connection.write(
-            deviations.edits(named: Framing.bytes.rawValue).reduce(bytes) { $1.apply(to: $0) }, until: deadline)
+        socket.write(
+            bytes: deviations.edits(named: Framing.bytes.rawValue).reduce(bytes) { $1.apply(to: $0) }, until: deadline)
     }
 
     /// Ends a socket with the closing handshake.

@@ -6,8 +6,9 @@ import AttestSystem
 final class RoomSocket {
     private static let messageLimit = 2 << 20
 
-    let connection: Connection
+    private let connection: Connection
     let isUpgraded: Bool
+    private var hasFailed = false
     private var assembler = MessageAssembler(limit: messageLimit)
 
     init(_ connection: Connection, isUpgraded: Bool) {
@@ -17,11 +18,16 @@ final class RoomSocket {
         connection.resetOnRelease()
     }
 
-    /// An error in writing shows later, as a closed socket.
+    /// An error in writing shows later, as a closed socket or a missing message.
+    func write(bytes: Bytes, until deadline: Deadline) {
+        // After half a frame nothing more can be sent, and each try would wait out its own time-out.
+        if !hasFailed { hasFailed = (try? connection.write(bytes, until: deadline)) == nil }
+    }
+
     func write(_ frame: Frame, until deadline: Deadline) {
         var masked = frame
         masked.isMasked = true
-        try? connection.write(masked.serialized, until: deadline)
+        write(bytes: masked.serialized, until: deadline)
     }
 
     func write(text: Bytes, until deadline: Deadline) { write(Frame(Frame.Opcode.text, text), until: deadline) }

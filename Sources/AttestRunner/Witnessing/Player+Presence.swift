@@ -33,22 +33,34 @@ extension Player {
             guard try exchange(connect).first?.outcome == .accepted else { return .unknown }
         }
         let suspect = refusal?.refusedSocket
+        // It only listens at first: a frame on a connection that was not upgraded may well get that closed.
+        guard let spoken = converse(interruptedBy: nil) else { return .unknown }
+        if suspect?.hasReceived(anyOf: spoken, waiting: 0.003) == true { return .hears }
+        guard let suspect else { return .absent }
         let intrusion = cast.expand("{witness intrusion \(serial)}")
+        guard let heard = converse(interruptedBy: (suspect, intrusion)) else { return .unknown }
+        return heard.contains(intrusion) ? .isHeard : .absent
+    }
+
+    /// Sends a message there and one back, so that the server has dealt with all that came before. Returns what
+    /// the listeners heard first, or nil if one heard nothing.
+    private func converse(interruptedBy intruder: (socket: RoomSocket, text: Bytes)?) -> [Bytes]? {
         let deadline = Deadline(in: min(timeout, max(1, stage.config.grace)))
-        var spoken: [Bytes] = []
-        // There and back, so that the server has dealt with the refused socket's frame by the end.
+        var heard: [Bytes] = []
         for (speaker, listener) in zip(Self.listeners, Self.listeners.reversed()) {
-            let text = cast.expand("{\(speaker) says \(serial)}")
-            var heard: Bytes?
+            serial += 1
+            let text = cast.expand("{witness says \(serial)}")
+            var arrival: Bytes?
             // A server may add a socket to its room a moment after the 101, so a lost message is sent again.
-            while heard == nil, !deadline.hasPassed, !Interrupt.isRequested {
-                suspect?.write(text: intrusion, until: deadline)
+            while arrival == nil, !deadline.hasPassed, !Interrupt.isRequested {
+                if let intruder { intruder.socket.write(text: intruder.text, until: deadline) }
                 sockets[speaker]?.write(text: text, until: deadline)
-                heard = sockets[listener]?.awaitAny(of: [intrusion, text], until: Deadline(in: 0.1))
+                arrival = sockets[listener]?.awaitAny(
+                    of: [intruder?.text, text].compactMap { $0 }, until: Deadline(in: 0.1))
             }
-            guard heard == text else { return heard == nil ? .unknown : .isHeard }
-            spoken.append(text)
+            guard let arrival else { return nil }
+            heard.append(arrival)
         }
-        return suspect?.hasReceived(anyOf: spoken, waiting: 0.003) == true ? .hears : .absent
+        return heard
     }
 }
