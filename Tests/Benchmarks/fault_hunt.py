@@ -17,8 +17,13 @@ from typing import Any
 # These show only after a wait or a restart, which the fuzzer does not do.
 NEED_TIME = {"T1", "T2", "L5", "D4"}
 NEED_TIME_BY_NAME = re.compile(r"expires|stalled-peer")
-# This one needs the server's mode in which each request answers a challenge.
-OTHER_WIRE = {"request-challenge-unchecked"}
+# These need a wire on which each request answers a challenge, or names its app.
+OTHER_WIRE = {
+    "request-challenge-unchecked",
+    "caller-names-app",
+    "caller-names-environment",
+    "caller-names-assertions-app",
+}
 OPTIONAL_RULES = {"allowedCategories": [4, 2], "allowedBundleVersions": ["1", "42"], "verifiesReceipts": True}
 LEAKED = "shipped-in-every-build"
 

@@ -98,7 +98,12 @@ struct Generator {
         case .challenge: step.values[.challenge] = dice.pick(["e1", "e2"])
         case .request:
             if dice.chance(20), let last = steps.last(where: { $0.action == .enrol }) { step.actor = last.actor }
-        case .registerGame: step.values[.credID] = dice.pick(vocabulary.games)
+        // Only a first registration can be applied by mistake, so some are for a scope of their own.
+        case .registerGame:
+            step.values[.credID] = dice.chance(30) ? "{g\(steps.count + 3)}" : dice.pick(vocabulary.games)
+        case .unregister where dice.chance(60):
+            step.addresses = steps.last { $0.action == .register && $0.actor == install }?.addresses ?? []
+            if step.addresses.isEmpty { fallthrough }
         case .register, .unregister, .publish:
             if action == .publish { step.values[.credID] = scope() }
             for _ in 0..<dice.pick([1, 1, 2, 3]) {
@@ -109,7 +114,7 @@ struct Generator {
                 step.values[.token] = "{\(dice.pick(vocabulary.installs + ["spare"]))}"
             }
         case .answerPush: step.values[.status] = dice.pick(["400", "410", "429", "500", "200"])
-        case .registerRoom: step.values[.roomID] = room
+        case .registerRoom: step.values[.roomID] = dice.chance(40) ? "{r\(steps.count + 3)}" : room
         case .connect:
             step = Step(action, dice.pick(vocabulary.sockets), [.roomID: room])
             if dice.chance(25) { step.values[dice.pick([.authorID, .deviceID])] = "{shared}" }

@@ -131,7 +131,8 @@ struct Perturbation {
 
     private func signing(_ step: Step, _ dice: inout Dice) -> [Deviation] {
         let other = dice.pick(vocabulary.installs)
-        switch dice.below(14) {
+        switch dice.below(16) {
+        case 14, 15: return [.otherKey]
         case 0...2: return [.set(.counter, dice.counter())]
         case 3, 4: return [.set(.timestamp, dice.timestamp(window: window))]
         case 5:
