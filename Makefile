@@ -5,11 +5,13 @@ PYTHON := .venv/bin/python
 # A separate implementation of the protocol, for `make soak`. Optional.
 PEER ?= $(ATTESTCHECK_PEER_SERVER)
 FUZZ_SECONDS ?= 120
+# The commit whose public API must keep working.
+RELEASED := 387cfb0
 
 # On Linux the Swift runtime is linked in, so the binary needs neither the toolchain nor this folder.
 RELEASE_FLAGS := -c release $(if $(filter Linux,$(shell uname -s)),--static-swift-stdlib)
 
-.PHONY: demo build test interop lint format soak bench fault-hunt fuzz-parsers generated install dist packages clean
+.PHONY: demo build test interop api lint format soak bench fault-hunt fuzz-parsers generated install dist packages clean
 
 demo: build
 	@$(BINARY) demo
@@ -34,6 +36,9 @@ packages:
 interop: build .venv/ready
 	@.ci/install-packages interop
 	$(PYTHON) -m pytest -q -rs -p no:cacheprovider Tests/Interop $(PYTEST_FLAGS)
+
+api: .venv/ready packages
+	$(PYTHON) Tests/public_api.py $(RELEASED)
 
 lint: .venv/ready
 	swift format lint --strict --parallel --recursive Package.swift Sources Tests
