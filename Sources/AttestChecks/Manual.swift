@@ -31,10 +31,9 @@ package enum Manual {
         {
             return try explanation(of: rule.id)
         }
-        let deviation = Deviation(name: id.cut(at: "=").head)
-        if let summary = deviation.about?.summary ?? deviation.framing?.syntax.summary ?? deviation.verb?.syntax.summary
-        {
-            return row("deviation", "\(deviation): \(summary)")
+        let name = id.cut(at: "=").head
+        if let entry = (Deviation.listing + Change.listing).first(where: { $0.name == name.cut(at: ":").head }) {
+            return row("deviation", "\(name): \(entry.summary)")
         }
         guard let check = checks.first(where: { $0.id == Vector.checkID(of: id) }) else {
             throw InputError.unknown(

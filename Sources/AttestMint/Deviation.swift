@@ -5,38 +5,56 @@ import AttestCoding
 ///
 /// Its text form is `name` or `name=value`, as `attestcheck list --deviations` prints.
 public struct Deviation: Hashable, Sendable, CustomStringConvertible {
-    package let name: String
-    package let value: String?
+    package enum Kind: Hashable, Sendable {
+        case on(Switch)
+        case part(Part, Edit)
+        case setting(Setting, String)
+    }
 
-    package init(name: String, value: String? = nil) { (self.name, self.value) = (name, value) }
+    package let kind: Kind
+
+    private init(kind: Kind) { self.kind = kind }
 
     /// Reads the text form. An unknown name throws, with a suggestion.
     public init(_ text: String) throws {
         let (name, value) = text.cut(at: "=")
-        self.init(name: name, value: value)
-        let known = Switch.allCases.map(\.rawValue) + Part.allCases.map(\.rawValue) + Setting.allCases.map(\.rawValue)
-        guard known.contains(name) else { throw InputError.unknown("deviation", name, among: known) }
         if let setting = Setting(rawValue: name) {
             guard let value, setting.accepts(value) else {
                 let problem = value.map { "cannot be '\($0.shortened(to: 40))'" } ?? "needs a value"
                 throw InputError("the deviation \(name) \(problem): \(name)=\(setting.syntax)")
             }
-        } else if Part(rawValue: name) != nil {
+            kind = .setting(setting, value)
+        } else if let part = Part(rawValue: name) {
             guard let value else { throw InputError("the deviation \(name) needs an edit, such as \(name)=flip:0") }
-            _ = try Edit(value)
-        } else if value != nil {
-            throw InputError("the deviation \(name) takes no value")
+            kind = .part(part, try Edit(value))
+        } else if let choice = Switch(rawValue: name) {
+            guard value == nil else { throw InputError("the deviation \(name) takes no value") }
+            kind = .on(choice)
+        } else {
+            throw InputError.unknown("deviation", name, among: Self.listing.map(\.name))
         }
     }
 
-    public var description: String { value.map { "\(name)=\($0)" } ?? name }
-
-    package static func on(_ choice: Switch) -> Deviation { Deviation(name: choice.rawValue) }
-    package static func part(_ part: Part, _ edit: Edit) -> Deviation {
-        Deviation(name: part.rawValue, value: edit.description)
+    package var name: String {
+        switch kind {
+        case .on(let choice): choice.rawValue
+        case .part(let part, _): part.rawValue
+        case .setting(let setting, _): setting.rawValue
+        }
     }
+
+    public var description: String {
+        switch kind {
+        case .on: name
+        case .part(_, let edit): "\(name)=\(edit)"
+        case .setting(_, let value): "\(name)=\(value)"
+        }
+    }
+
+    package static func on(_ choice: Switch) -> Deviation { Deviation(kind: .on(choice)) }
+    package static func part(_ part: Part, _ edit: Edit) -> Deviation { Deviation(kind: .part(part, edit)) }
     package static func setting(_ setting: Setting, _ value: some CustomStringConvertible) -> Deviation {
-        Deviation(name: setting.rawValue, value: value.description)
+        Deviation(kind: .setting(setting, value.description))
     }
 
     // Legal variants, which a verifier must accept.
@@ -71,11 +89,14 @@ public struct Deviation: Hashable, Sendable, CustomStringConvertible {
 }
 
 extension [Deviation] {
-    package func has(_ choice: Switch) -> Bool { contains { $0.name == choice.rawValue } }
+    package func has(_ choice: Switch) -> Bool { contains(.on(choice)) }
 
-    package subscript(setting: Setting) -> String? { last { $0.name == setting.rawValue }?.value }
+    package subscript(setting: Setting) -> String? {
+        for case .setting(setting, let value) in reversed().lazy.map(\.kind) { return value }
+        return nil
+    }
 
-    package func edits(named name: String) -> [Edit] {
-        compactMap { $0.name == name ? try? Edit($0.value ?? "") : nil }
+    package func edits(of part: Part) -> [Edit] {
+        compactMap { if case .part(part, let edit) = $0.kind { edit } else { nil } }
     }
 }

@@ -205,9 +205,35 @@ package enum Setting: String, CaseIterable, Sendable {
     }
 }
 
+/// A kind of deviation, as `list --deviations` and `explain` show it.
+package struct DeviationEntry: Sendable {
+    package let name: String
+    /// What follows the name in the text form.
+    package let syntax: String
+    package let summary: String
+    /// Empty for a deviation of the wire.
+    package let kinds: ObjectKinds
+
+    package init(_ name: String, _ syntax: String, _ summary: String, of kinds: ObjectKinds = []) {
+        self.name = name
+        self.syntax = syntax
+        self.summary = summary
+        self.kinds = kinds
+    }
+}
+
 extension Deviation {
-    /// The objects that this applies to, and what it does. Nil for a deviation of the wire, which the minter ignores.
-    package var about: (kinds: ObjectKinds, summary: String)? {
-        Switch(rawValue: name)?.about ?? Part(rawValue: name)?.about ?? Setting(rawValue: name)?.about
+    package static let listing =
+        Switch.allCases.map { DeviationEntry($0.rawValue, "", $0.about.summary, of: $0.about.kinds) }
+        + Setting.allCases.map { DeviationEntry($0.rawValue, "=" + $0.syntax, $0.about.summary, of: $0.about.kinds) }
+        + Part.allCases.map { DeviationEntry($0.rawValue, "=EDIT", $0.about.summary, of: $0.about.kinds) }
+
+    /// The objects that this applies to.
+    package var objects: ObjectKinds {
+        switch kind {
+        case .on(let choice): choice.about.kinds
+        case .part(let part, _): part.about.kinds
+        case .setting(let setting, _): setting.about.kinds
+        }
     }
 }

@@ -24,30 +24,28 @@ extension Composer {
                 Self.safe(inputs.cookies.sorted { $0.key < $1.key }.map { "\($0)=\($1)" }.joined(separator: "; ").bytes)
             )
         }
-        if action == .connect, !deviations.has(framing: .noUpgrade) {
+        if action == .connect, !changes.has(framing: .noUpgrade) {
             let key = sha256(inputs.values["nonce"] ?? []).prefix(16)
             for (name, value) in [
                 ("Connection", "Upgrade"), ("Upgrade", "websocket"), ("Sec-WebSocket-Version", "13"),
                 ("Sec-WebSocket-Key", Array(key).base64),
             ] { headers.add(name, value) }
         }
-        let proofHeaders = deviations.has(framing: .unsigned) ? [] : profile.proof(for: action)?.headers ?? []
+        let proofHeaders = changes.has(framing: .unsigned) ? [] : profile.proof(for: action)?.headers ?? []
         for (name, header) in profile.headers + proofHeaders + template.headers {
             if let bytes = try render(header, .wire).bytes { headers[name] = Self.safe(bytes) }
         }
-        for extra in deviations where extra.verb == .header {
-            headers[extra.subject] = extra.value.map { Self.safe($0.bytes) }
-        }
-        if deviations.has(framing: .lowerCaseHeaders) {
+        for (name, value) in changes.extras(in: .header) { headers[name] = value.map { Self.safe($0.bytes) } }
+        if changes.has(framing: .lowerCaseHeaders) {
             for (name, value) in headers.fields { headers[name.lowercased()] = value }
         }
         let http = HTTPRequest(
             Self.safe(sent("method") ?? []), Self.safe(try target()), headers: headers,
             body: try value("body", .wire).bytes ?? [])
-        let bytes = http.serialized(chunked: deviations.has(framing: .chunked))
+        let bytes = http.serialized(chunked: changes.has(framing: .chunked))
         return ComposedRequest(
             url: inputs.url, http: http,
-            bytes: deviations.edits(named: Framing.bytes.rawValue).reduce(bytes) { $1.apply(to: $0) })
+            bytes: changes.byteEdits.reduce(bytes) { $1.apply(to: $0) })
     }
 
     /// No value, whether a server's or the fuzzer's, can end a header line and start another.
@@ -57,8 +55,8 @@ extension Composer {
     }
 
     func target() throws -> Bytes {
-        let extras = deviations.filter { $0.verb == .query }.map {
-            ($0.subject, Template.text(.literal($0.value?.bytes ?? [])))
+        let extras = changes.extras(in: .query).map {
+            ($0.name, Template.text(.literal($0.value?.bytes ?? [])))
         }
         let query = try pairs(extras.isEmpty ? template.query : template.query + extras)
         let path = try value("path", .wire).bytes ?? []
@@ -68,7 +66,7 @@ extension Composer {
     private func pairs(_ templates: NamedTemplates) throws -> Bytes {
         var output = Bytes()
         for (name, template) in templates {
-            let isArray = deviations.has(framing: .macAsArray) && name == usage?.macParameter
+            let isArray = changes.has(framing: .macAsArray) && name == usage?.macParameter
             guard let value = isArray ? [] : try render(template, .wire).bytes else { continue }
             if output.isEmpty { output.reserveCapacity(256 + value.count) } else { output.append(38) }
             output += (isArray ? name + "[]" : name).bytes.percentEncoded
@@ -82,13 +80,13 @@ extension Composer {
         guard let template = template.body else { return try pairs(self.template.form) }
         let rendered = try render(template, .wire)
         var body = rendered.bytes ?? []
-        if case .json(var json) = rendered, !deviations.isEmpty {
-            for extra in deviations where extra.verb == .member {
-                json = json.adding(.object([JSON.Member(extra.subject, .string(extra.value ?? ""))]))
+        if case .json(var json) = rendered, !changes.isEmpty {
+            for (name, value) in changes.extras(in: .member) {
+                json = json.adding(.object([JSON.Member(name, .string(value ?? ""))]))
             }
-            body = deviations.has(framing: .respaced) ? json.reordered { $0.reversed() }.pretty : json.compact
+            body = changes.has(framing: .respaced) ? json.reordered { $0.reversed() }.pretty : json.compact
         }
-        if let size = deviations.number(.padded).map({ min($0, Edit.maximumSize) }), size > body.count {
+        if let size = changes.paddedSize.flatMap({ Int($0) }).map({ min($0, Edit.maximumSize) }), size > body.count {
             body.insert(contentsOf: Bytes(repeating: 32, count: size - body.count), at: min(1, body.count))
         }
         return body

@@ -4,7 +4,7 @@ import AttestMint
 import AttestNet
 import AttestScenario
 
-/// Evaluates a profile's templates for one request, with a step's deviations.
+/// Evaluates a profile's templates for one request, with a step's changes.
 ///
 /// A value can differ between the wire, the assertion and the MAC. That is how a check signs one thing and sends
 /// another on any profile.
@@ -45,9 +45,9 @@ package final class Composer {
     let action: Action?
     package let inputs: Inputs
     /// With their terms filled in.
-    package let deviations: [Deviation]
-    /// The deviations of single values, with their names taken apart.
-    private let changes: [(verb: Verb, subject: String, deviation: Deviation)]
+    package let changes: [Change]
+    /// The changes of single values, each with the name in the templates that it applies to.
+    private var fieldChanges: [(subject: String, field: Field, change: FieldChange)] = []
     let usage: Usage?
     private let hasRoles: Bool
     private var memo = ShortMap<Use, Value>(capacity: 12)
@@ -63,27 +63,27 @@ package final class Composer {
     package private(set) var madeSecrets = Secrets()
     /// The text of each value that went through an encoding.
     package private(set) var encodedTexts: ShortMap<String, Bytes> = [:]
-    /// The deviations that really changed something.
-    package private(set) var effective: [(verb: Verb, subject: String)] = []
+    /// The edits that really changed something.
+    package private(set) var applied: [Change] = []
 
-    package init(
-        _ profile: Profile, template: RequestTemplate, action: Action?, inputs: Inputs, deviations: [Deviation]
-    ) {
-        (self.profile, self.template, self.action, self.inputs) = (profile, template, action, inputs)
-        let usage = action.flatMap(profile.usage)
-        self.usage = usage
-        self.deviations = deviations.flatMap { deviation -> [Deviation] in
-            guard deviation.verb == .signedOver else { return [deviation] }
-            if deviation.field == .body {
-                return [Deviation(name: "signed-over:" + (usage?.bodyStandIn ?? "body"), value: deviation.value)]
-            }
-            // A value that is signed as a part of the body can be signed wrongly only with that body.
-            let isInSignedBody =
-                usage?.inBody.contains(deviation.subject) == true && usage?.signed.contains("body") == true
-            return [deviation] + (isInSignedBody && deviation.field != .bodyHash ? [.signedOver(.body)] : [])
-        }
-        changes = self.deviations.compactMap { deviation in deviation.verb.map { ($0, deviation.subject, deviation) } }
+    package init(_ profile: Profile, template: RequestTemplate, action: Action?, inputs: Inputs, changes: [Change]) {
+        self.profile = profile
+        self.template = template
+        self.action = action
+        self.inputs = inputs
+        self.changes = changes
+        usage = action.flatMap(profile.usage)
         hasRoles = changes.contains { [.signedOver, .macOver, .omit, .type].contains($0.verb) }
+        for case .field(let field, let change) in changes {
+            let isSignedBody = change.verb == .signedOver && field == .body
+            fieldChanges.append((isSignedBody ? usage?.bodyStandIn ?? "body" : field.rawValue, field, change))
+            // A value that is signed as a part of the body can be signed wrongly only with that body.
+            if change.verb == .signedOver, field != .body, field != .bodyHash,
+                usage?.inBody.contains(field.rawValue) == true, usage?.signed.contains("body") == true
+            {
+                fieldChanges.append(("body", .body, .signedOver(.other)))
+            }
+        }
     }
 
     /// A value as it goes on the wire.
@@ -100,14 +100,15 @@ package final class Composer {
         return captured
     }
 
-    private func deviation(_ verb: Verb, _ name: String) -> Deviation? {
-        changes.last { $0.verb == verb && $0.subject == name }?.deviation
+    private func change(_ verb: FieldChange.Verb, _ name: String) -> FieldChange? {
+        fieldChanges.last { $0.change.verb == verb && $0.subject == name }?.change
     }
 
-    private func edited(_ value: Value, _ verb: Verb, _ name: String) -> Value {
-        guard let key = deviation(verb, name)?.name, let bytes = value.bytes else { return value }
-        let result = deviations.edits(named: key).reduce(bytes) { $1.apply(to: $0) }
-        if result != bytes { effective.append((verb, name)) }
+    private func edited(_ value: Value, _ verb: FieldChange.Verb, _ name: String) -> Value {
+        guard change(verb, name) != nil, let bytes = value.bytes else { return value }
+        let edits = fieldChanges.filter { $0.change.verb == verb && $0.subject == name }
+        let result = edits.reduce(bytes) { $1.change.edit?.apply(to: $0) ?? $0 }
+        if result != bytes { applied += edits.map { .field($0.field, $0.change) } }
         if holdsSecret(bytes) { madeSecrets.add([result]) }
         return .bytes(result)
     }
@@ -116,13 +117,13 @@ package final class Composer {
 
     /// Applies the deviations that leave a value out, change its type or edit it.
     private func deviating(_ name: String, _ make: () throws -> Value) rethrows -> Value {
-        if deviations.isEmpty { return try make() }
-        if deviation(.omit, name) != nil || (name == "assertion" && deviations.has(framing: .unsigned)) {
+        if changes.isEmpty { return try make() }
+        if change(.omit, name) != nil || (name == "assertion" && changes.has(framing: .unsigned)) {
             return .absent
         }
         let value = edited(try make(), .edit, name)
-        guard let type = deviation(.type, name)?.value else { return value }
-        return .replacement(try? JSON(parsing: type.bytes), value.bytes ?? [])
+        guard case .type(let json) = change(.type, name) else { return value }
+        return .replacement(json, value.bytes ?? [])
     }
 
     func value(_ name: String, _ wanted: Role) throws -> Value {
@@ -141,8 +142,8 @@ package final class Composer {
             result =
                 profile.values[name] != nil || name.hasPrefix("clientData")
                 ? try define(name, role) : try value(name, .wire)
-            if let omission = deviation(.omit, name) { result = .replacement(nil, omission.value?.bytes ?? []) }
-            if deviation(.type, name) != nil, let bytes = result.bytes { result = .bytes(bytes) }
+            if case .omit(let text) = change(.omit, name) { result = .replacement(nil, text?.bytes ?? []) }
+            if change(.type, name) != nil, let bytes = result.bytes { result = .bytes(bytes) }
             result = edited(result, role == .proof ? .signedOver : .macOver, name)
         }
         if entry == nil { memo[Use(role: role, name: name)] = result }
@@ -166,7 +167,7 @@ package final class Composer {
         // A hash or a clientData that travels beside its signature is the one that was signed, as a forger leaves it.
         case "bodyHash": return .bytes(sha256(try value("body", .proof).bytes ?? []))
         case "clientData", "clientDataHash":
-            if role == .wire, hasRoles, deviation(.signedOver, "clientData") == nil { return try value(name, .proof) }
+            if role == .wire, hasRoles, change(.signedOver, "clientData") == nil { return try value(name, .proof) }
             let proof = profile.proof(for: action)
             if let own = name == "clientData" ? proof?.clientData : proof?.clientDataHash {
                 return try render(own, role)
@@ -204,7 +205,7 @@ package final class Composer {
         case .literal(let bytes):
             try spend(bytes.count)
             return .bytes(inputs.claim?(bytes) ?? bytes)
-        case .name("timestamp") where deviations.has(framing: .otherTimeUnit) && usage?.usesMilliseconds == false:
+        case .name("timestamp") where changes.has(framing: .otherTimeUnit) && usage?.usesMilliseconds == false:
             return try Function.millis.apply([value("timestamp", role).bytes ?? []])
         case .name(let name):
             let found = try value(name, role)
@@ -215,7 +216,7 @@ package final class Composer {
             return try deviating("mac") {
                 var parts = try arguments.compactMap { try evaluate($0, .mac).bytes }
                 guard parts.count == arguments.count else { return .absent }
-                if deviations.has(framing: .otherKeyForm) { parts[0] = otherForm(of: parts[0]) }
+                if changes.has(framing: .otherKeyForm) { parts[0] = otherForm(of: parts[0]) }
                 let result = try function.apply(parts)
                 mac = (parts[0], parts[parts.count - 1], result.bytes ?? [])
                 return result
@@ -250,12 +251,12 @@ package final class Composer {
         case .base64, .base64url, .hex:
             let name = expressions[0].subject(in: action) ?? ""
             // What is signed in the place of an omitted value is text already.
-            if deviation(.omit, name) != nil { return .bytes(parts[0]) }
-            let encoding =
-                deviation(.spelling, name)?.value.flatMap(TextEncoding.init(rawValue:)) ?? function.encoding ?? .hex
+            if change(.omit, name) != nil { return .bytes(parts[0]) }
+            var encoding = function.encoding ?? .hex
+            if case .spelling(let other) = change(.spelling, name) { encoding = other }
             result = edited(.bytes(encoding.encode(parts[0])), .encoded, name)
             if role == .wire || encodedTexts[name] == nil { encodedTexts[name] = result.bytes }
-        case .millis where deviations.has(framing: .otherTimeUnit): result = arguments[0]
+        case .millis where changes.has(framing: .otherTimeUnit): result = arguments[0]
         case .command where !inputs.runsCommands: result = .bytes(sha256(parts[1]).hex.bytes)
         case .cookie:
             result = (replyCookies[parts[0].text] ?? inputs.cookies[parts[0].text]).map { .bytes($0.bytes) } ?? .absent

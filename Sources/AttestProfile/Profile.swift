@@ -90,7 +90,7 @@ package final class Profile: @unchecked Sendable {
             var inputs = Composer.Inputs(url: ServerURL(loopbackPort: 1))
             inputs.runsCommands = false
             for name in route.usage.names { inputs.values[name] = "some value".bytes }
-            _ = try Composer(self, template: route.template, action: action, inputs: inputs, deviations: []).request()
+            _ = try Composer(self, template: route.template, action: action, inputs: inputs, changes: []).request()
         }
     }
 

@@ -65,8 +65,8 @@ package struct Check: Sendable {
         {
             return control
         }
-        guard !step.deviations.isEmpty else { return nil }
-        step.deviations = []
+        guard !step.changes.isEmpty else { return nil }
+        step.changes = []
         return step
     }
 
@@ -78,7 +78,7 @@ package struct Check: Sendable {
 
     package var expectsPushes: Bool { steps.contains { $0.expectation?.delivery != nil } }
 
-    package var claimsAnotherApp: Bool { steps.contains { $0.deviations.has(framing: .claimed) } }
+    package var claimsAnotherApp: Bool { steps.contains { $0.changes.has(framing: .claimed) } }
 
     package var hasRace: Bool { steps.contains { $0.action == .together } }
 

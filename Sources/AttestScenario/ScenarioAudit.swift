@@ -31,7 +31,7 @@ struct ScenarioAudit {
         guard step.addresses.isEmpty || step.action.inputs.contains(.addresses) else {
             throw InputError("'\(step.action)' has no addresses")
         }
-        guard step.deviations.isEmpty || step.action.isRequest || [.send, .receive].contains(step.action) else {
+        guard step.changes.isEmpty || step.action.isRequest || [.send, .receive].contains(step.action) else {
             throw InputError("'\(step.action)' has no deviations")
         }
         func require(_ field: Field, _ wanted: String, _ isValid: (String) -> Bool) throws {
@@ -52,9 +52,6 @@ struct ScenarioAudit {
                 Int64($0).map { $0.magnitude <= Self.maximumCounter } == true
             }
         }
-        guard (0...15).contains(step.deviations.number(.opcode) ?? 0),
-            (1...1000).contains(step.deviations.number(.fragments) ?? 1)
-        else { throw InputError("an opcode is 0 to 15, and a message has 1 to 1,000 fragments") }
     }
 
     private static func fields(of action: Action) -> [Field] {
@@ -83,16 +80,15 @@ struct ScenarioAudit {
     }
 
     private mutating func admitSize(of step: Step) throws {
-        let terms =
-            step.values.entries.map(\.value) + step.addresses.flatMap { [$0.address, $0.credID ?? ""] }
-            + step.deviations.compactMap(\.value)
+        var terms = step.values.entries.map(\.value) + step.addresses.flatMap { [$0.address, $0.credID ?? ""] }
+        terms += step.changes.map(\.description)
         let sizes = terms.map(Cast.largestSize)
         if let index = sizes.firstIndex(where: { $0 > Edit.maximumSize }) {
             throw InputError("'\(terms[index].shortened(to: 40))' comes to more than \(Edit.maximumSize >> 20) MiB")
         }
         // A kilobyte stands for what the step sends by default.
-        var size = sizes.reduce(1024, +) + (step.deviations.number(.padded) ?? 0)
-        for edit in step.deviations.compactMap({ try? Edit($0.value ?? "") }) where size <= Self.maximumStepSize {
+        var size = sizes.reduce(1024, +) + (Int(step.changes.paddedSize ?? "") ?? 0)
+        for edit in step.changes.compactMap(\.edit) where size <= Self.maximumStepSize {
             if case .fill(let count, let unit) = edit { size += count * unit.count }
             if case .encode = edit { size *= 2 }
         }

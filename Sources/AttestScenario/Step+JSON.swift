@@ -15,7 +15,7 @@ extension Step {
             "do": .string(action.rawValue), "actor": actor.isEmpty ? nil : .string(actor),
             "label": label.map(JSON.string),
             "values": values.isEmpty ? nil : .object(values), "addresses": list.isEmpty ? nil : .array(list),
-            "deviations": deviations.isEmpty ? nil : JSON(deviations.map(\.description)),
+            "deviations": changes.isEmpty ? nil : JSON(changes.map(\.description)),
             "steps": steps.isEmpty ? nil : .array(steps.map(\.json)), "expect": expectation?.json,
         ]
     }
@@ -50,7 +50,7 @@ extension Step {
             throw nested.error("only 'together' has steps of its own")
         }
         let deviations = try item["deviations"]?.items().map { text in
-            try text.reading { try Deviation(scenarioText: text.string()) }
+            try text.reading { try Change(text.string()) }
         }
         self = applying(deviations ?? [])
     }

@@ -68,7 +68,7 @@ package struct Step: Hashable, Sendable {
     package var actor: String
     package var values: ShortMap<Field, String>
     package var addresses: [Address] = []
-    package var deviations: [Deviation] = []
+    package var changes: [Change] = []
     /// Nil where the fuzzer's model decides.
     package var expectation: Expectation?
     package var label: String?
@@ -97,14 +97,14 @@ package struct Step: Hashable, Sendable {
         return step
     }
 
-    /// Adds deviations. One made by `Deviation.set` becomes a value.
-    package func applying(_ changes: [Deviation]) -> Step {
+    /// Adds changes. One that sets a field becomes a value.
+    package func applying(_ changes: [Change]) -> Step {
         var step = self
         for change in changes {
-            if change.verb == .set, let field = change.field {
-                step.values[field] = change.value
+            if case .field(let field, .set(let term)) = change {
+                step.values[field] = term
             } else {
-                step.deviations.append(change)
+                step.changes.append(change)
             }
         }
         return step
@@ -120,7 +120,7 @@ package struct Step: Hashable, Sendable {
         let parts =
             [action.rawValue, actor] + values + [
                 list.isEmpty ? "" : "[\(list.joined(separator: ", "))]", inner.joined(separator: " | "),
-            ] + deviations.map(\.description)
+            ] + changes.map(\.description)
         return parts.filter { !$0.isEmpty }.joined(separator: " ")
     }
 }
@@ -146,10 +146,7 @@ extension [Step] {
                 add(entry.address)
                 add(entry.credID)
             }
-            for deviation in step.deviations {
-                add(deviation.name)
-                add(deviation.value)
-            }
+            for change in step.changes { add(change.description) }
             step.steps.identify(in: &output)
         }
     }

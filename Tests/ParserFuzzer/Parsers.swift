@@ -42,7 +42,7 @@ enum Parser: String, CaseIterable {
             _ = (try? Edit(input.text))?.apply(to: input)
             // An unknown name is compared with every known one, which would take most of the time.
             for name in ["edit:mac", "type:kind", "padded", "x5c", "category"] {
-                _ = try? Deviation(scenarioText: "\(name)=\(input.text)")
+                _ = try? Change("\(name)=\(input.text)")
             }
             _ = Cast(seed: VectorMaker.goldenCast.seed, prefix: "").expand(input.text)
         case .http:

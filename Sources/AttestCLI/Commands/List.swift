@@ -44,24 +44,19 @@ extension Command {
     }
 
     private static var deviations: [String] {
-        func line(_ form: String, _ summary: String) -> String { "  " + (form + "  ").padded(to: 34) + summary }
-        let minted =
-            Switch.allCases.map { ($0.rawValue, $0.about) }
-            + Setting.allCases.map { ("\($0.rawValue)=\($0.syntax)", $0.about) }
-            + Part.allCases.map { ($0.rawValue + "=EDIT", $0.about) }
         let groups: [(String, ObjectKinds)] = [
             ("Attestations and assertions", .both), ("Attestations and their receipts", .attestation),
-            ("Assertions", .assertion),
+            ("Assertions", .assertion), ("Requests and frames, in scenario files only", []),
         ]
-        return groups.flatMap { title, kinds in
-            [title + ":"] + minted.filter { $0.1.kinds == kinds }.map { line($0.0, $0.1.summary) } + [""]
+        var lines: [String] = []
+        for (title, kinds) in groups {
+            lines.append(title + ":")
+            for entry in Deviation.listing + Change.listing where entry.kinds == kinds {
+                lines.append("  " + "\(entry.name)\(entry.syntax)  ".padded(to: 34) + entry.summary)
+            }
+            lines.append("")
         }
-            + ["Requests and frames, in scenario files only:"]
-            + Verb.allCases.map { line("\($0.rawValue):\($0.syntax.text)", $0.syntax.summary) }
-            + Framing.allCases.map { line($0.rawValue + $0.syntax.text, $0.syntax.summary) }
-            + [
-                "", "EDIT: \(Edit.syntax). A negative N counts from the end.",
-                "FIELD: " + Field.allCases.map(\.rawValue).joined(separator: ", "),
-            ]
+        let fields = Field.allCases.map(\.rawValue).joined(separator: ", ")
+        return lines + ["EDIT: \(Edit.syntax). A negative N counts from the end.", "FIELD: " + fields]
     }
 }

@@ -36,7 +36,7 @@ extension Command {
         )
         let deviations = try arguments.all("--with").map { try Deviation($0) }
         if let misfit = deviations.first(where: {
-            $0.about?.kinds.contains(kind == .assertion ? .assertion : .attestation) == false
+            !$0.objects.contains(kind == .assertion ? .assertion : .attestation)
         }) {
             throw InputError("the deviation \(misfit) does not apply to \(kind == .receipt ? "a" : "an") \(kind)")
         }

@@ -2,7 +2,7 @@ import AttestMint
 import AttestScenario
 
 extension Catalogue {
-    private static let held = Deviation.set(.challenge, "held")
+    private static let held = Change.set(.challenge, "held")
 
     static let challenges: [Check] = [
         Check(

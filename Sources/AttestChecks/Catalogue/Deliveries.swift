@@ -10,7 +10,7 @@ extension Catalogue {
         Publish(alice, to: home).reaches(carol, judging: focus)
     }
 
-    @Steps private static func payloads(_ payloads: Deviation...) -> [Step] {
+    @Steps private static func payloads(_ payloads: Change...) -> [Step] {
         Register(bob, all: [Address(home, in: game), Address(home)])
         for payload in payloads {
             Publish(alice, to: home, in: game, payload).expecting(.accepted) {

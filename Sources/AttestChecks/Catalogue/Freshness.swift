@@ -19,20 +19,20 @@ extension Catalogue {
             "request/timestamp/far", .s6, "Zero, milliseconds, negative and overflowing timestamps are refused.",
             detects: .timestampUnchecked
         ) {
-            Request(alice).refused(each: Deviation.farTimes)
+            Request(alice).refused(each: Change.farTimes)
         },
         Check(
             "request/timestamp/not-a-number", .s6, "A timestamp that is no number is refused.",
             detects: .nanTimestampAccepted,
             vector: "malformed-timestamp malformed-timestamp malformed-timestamp header-missing"
         ) {
-            Request(alice).refused(each: Deviation.notNumbers)
+            Request(alice).refused(each: Change.notNumbers)
         },
         Check(
             "request/timestamp/trailing-text", .s6, "A fresh number with more after it is not a timestamp.",
             detects: .timestampParsedLoosely, vector: "malformed-timestamp"
         ) {
-            Request(alice).refused(each: Deviation.notQuiteNumbers)
+            Request(alice).refused(each: Change.notQuiteNumbers)
         }.needing(.protocolWire),
         Check(
             "request/timestamp/every-route", .s6, "Every push route checks the timestamp.",

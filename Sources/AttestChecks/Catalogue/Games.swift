@@ -2,16 +2,16 @@ import AttestMint
 import AttestScenario
 
 extension Catalogue {
-    static let nearSecrets = [Edit.flip(-1), .flip(0), .transpose].map { Deviation.edit(.secret, $0) }
+    static let nearSecrets = [Edit.flip(-1), .flip(0), .transpose].map { Change.edit(.secret, $0) }
     static let wrongLengthSecrets = [Edit.cut(31), .cut(16), .append([7]), .fill(32, [1, 2]), .empty].map {
-        Deviation.edit(.secret, $0)
+        Change.edit(.secret, $0)
     }
-    static let repeatedByteSecrets = [0x00, 0xff, 0x41].map { Deviation.edit(.secret, .fill(32, [$0])) }
+    static let repeatedByteSecrets = [0x00, 0xff, 0x41].map { Change.edit(.secret, .fill(32, [$0])) }
     /// A secret whose text has - and _, one that starts with a zero byte, and one that is nearly one byte repeated.
     static let unusualSecrets = [
         Edit.overwrite(0, [0xfb, 0xef, 0xff]), .overwrite(0, [0]),
         .overwrite(0, [UInt8](repeating: 7, count: 31) + [8]),
-    ].map { Deviation.edit(.secret, $0) }
+    ].map { Change.edit(.secret, $0) }
 
     static let games: [Check] = [
         Check(
@@ -105,13 +105,13 @@ extension Catalogue {
             "publish/signature/one-bit", .p2, "A game signature that is wrong in one bit, wherever, is refused.",
             detects: .gameSignaturePrefixCompared, vector: "mac-invalid"
         ) {
-            Publish(alice, to: home, in: game).refused(each: Deviation.nearMACs)
+            Publish(alice, to: home, in: game).refused(each: Change.nearMACs)
         },
         Check(
             "publish/signature/wrong-length", .p2, "A game signature that is cut short or extended is refused.",
             detects: .gameSignaturePrefixCompared, vector: "mac-invalid"
         ) {
-            Publish(alice, to: home, in: game).refused(each: Deviation.shortMACs)
+            Publish(alice, to: home, in: game).refused(each: Change.shortMACs)
         },
         Check(
             "publish/signature/other-case", .p2, "A game signature in another case is refused.",
@@ -132,7 +132,7 @@ extension Catalogue {
             "A registered game does not also take an empty or default key, or its secret in another form.",
             detects: .publishUngated, vector: "mac-invalid"
         ) {
-            Publish(alice, to: home, in: game).refused(each: Deviation.defaultKeys + [.otherKeyForm])
+            Publish(alice, to: home, in: game).refused(each: Change.defaultKeys + [.otherKeyForm])
         },
         Check(
             "publish/signature/secret-offered", .p2, "A secret that comes with the publish is not used to check it.",
@@ -165,7 +165,7 @@ extension Catalogue {
             "publish/unknown-game/default-key", .p2, "A missing secret does not fall back to an empty or default key.",
             detects: .unknownGameHasEmptySecret
         ) {
-            for key in Deviation.defaultKeys { Publish(alice, to: home, in: unknown, key).refusedAlone() }
+            for key in Change.defaultKeys { Publish(alice, to: home, in: unknown, key).refusedAlone() }
             Publish(alice, to: home, in: game).control()
         },
         Check(
@@ -209,7 +209,7 @@ extension Catalogue {
             "publish/account/empty-cred-id", .p6, "An empty or null credID is refused, in a publish and in a list.",
             detects: .emptyCredIdIsAccount
         ) {
-            let empty: [Deviation] = [.type(.credID, "\"\""), .type(.credID, "null")]
+            let empty: [Change] = [.type(.credID, "\"\""), .type(.credID, "null")]
             Publish(alice, to: home).refused(each: empty)
             Register(alice, all: [Address(home), Address(away)]).refused(each: empty)
             Unregister(alice, all: [Address(home), Address(away)]).refused(each: empty)

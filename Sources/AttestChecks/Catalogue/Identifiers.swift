@@ -171,7 +171,7 @@ extension Catalogue {
             "identifiers/malformed/nonce", .g3, "A signed request with a malformed nonce is refused.",
             detects: .identifiersUnchecked
         ) {
-            Request(alice).refused(each: malformed.dropLast().map(Deviation.nonce))
+            Request(alice).refused(each: malformed.dropLast().map(Change.nonce))
         },
         Check(
             "identifiers/malformed/game", .g3, "A malformed credID cannot be registered, or hold an address.",

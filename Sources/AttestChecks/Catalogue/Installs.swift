@@ -3,7 +3,7 @@ import AttestScenario
 
 extension Catalogue {
     /// Defects that a verifier meets early, midway and last.
-    private static let lateDefects: [Deviation] = [
+    private static let lateDefects: [Change] = [
         .otherRoot, .wrongNonce, .otherApp, .otherEnvironment, .part(.counter, .flip(3)),
         .part(.credentialID, .flip(0)),
     ]
@@ -31,7 +31,7 @@ extension Catalogue {
             "enrol/again/respelled-key-id", .a12, "Another spelling of a key ID does not get a second counter.",
             detects: .installKeyedBySpelling
         ) {
-            let respelled = Deviation.spelling(.keyID, .base64url)
+            let respelled = Change.spelling(.keyID, .base64url)
             Request(alice, .counter(10))
             Enrol(alice, respelled).either()
             Request(alice, respelled, .counter(5)).refused()
@@ -57,7 +57,7 @@ extension Catalogue {
             .keyStoredBeforeChallenge
         ) {
             Enrol(bob, .set(.challenge, "held"))
-            let defects = [Deviation.set(.challenge, "held"), .edit(.challenge, .other), .signedOver(.challenge)]
+            let defects = [Change.set(.challenge, "held"), .edit(.challenge, .other), .signedOver(.challenge)]
             for (index, defect) in defects.enumerated() {
                 Enrol("key \(index)", defect).with(.device(of: bob)).unapplied()
             }
@@ -80,7 +80,7 @@ extension Catalogue {
         },
     ]
 
-    private static let otherCategory = Deviation.setting(.category, "{other-category}")
+    private static let otherCategory = Change.setting(.category, "{other-category}")
 
     /// A14 and A15, which apply only where the config declares them.
     static let optionalRules: [Check] =
@@ -119,7 +119,7 @@ extension Catalogue {
                 "policy/assertion/category", .a14, "An assertion with a category that is not allowed is refused.",
                 detects: .policyOnlyAtEnrolment, vector: "category-not-allowed"
             ) {
-                for generation in [Deviation.ios27, .ios27Beta] {
+                for generation in [Change.ios27, .ios27Beta] {
                     Request(alice, otherCategory).with(generation).refused()
                 }
             }.needing(.allowedCategories),

@@ -6,16 +6,16 @@ extension Catalogue {
     private static let badBodies = [
         Edit.cut(-1), .empty, .text("null"), .text("[]"), .text("7"), .text("\"x\""), .append("}"),
         .replace([0x7b, 0xff, 0xfe]),
-    ].map { Deviation.edit(.body, $0) }
+    ].map { Change.edit(.body, $0) }
 
-    private static func wrongTypes(_ fields: Field...) -> [Deviation] {
-        fields.flatMap { field in ["12345678", "true", "{}", "null"].map { Deviation.type(field, $0) } }
+    private static func wrongTypes(_ fields: Field...) -> [Change] {
+        fields.flatMap { field in ["12345678", "true", "{}", "null"].map { Change.type(field, $0) } }
     }
 
     /// Cut at the start of each field, and inside the last.
-    private static func cuts(_ part: Part, _ lengths: Int...) -> [Deviation] { lengths.map { .part(part, .cut($0)) } }
+    private static func cuts(_ part: Part, _ lengths: Int...) -> [Change] { lengths.map { .part(part, .cut($0)) } }
 
-    private static let hostileCBOR: [Deviation] = [
+    private static let hostileCBOR: [Change] = [
         .part(.object, .replace([0x9a, 0x10, 0, 0, 0])),
         .part(.object, .replace([0xa1, 0x61, 0x61, 0x5b] + Bytes(repeating: 0xff, count: 8))),
         .part(.object, .fill(2500, [0x81])), .part(.object, .replace([0xff])),
@@ -91,7 +91,7 @@ extension Catalogue {
             "input/push/wrong-type", .g1, "A push route refuses a field of the wrong type.",
             detects: .wrongTypeUnhandled
         ) {
-            let entries: [Deviation] = [
+            let entries: [Change] = [
                 .type(.addresses, "[null]"), .type(.addresses, "[7]"), .type(.addresses, "\"text\""),
             ]
             RegisterGame(alice, game).refused(each: wrongTypes(.secret))
@@ -125,7 +125,7 @@ extension Catalogue {
             Register(bob, all: [Address(away), Address("{third}")], .type(.address, "7"), .token(of: carol))
                 .refusedAlone()
             Unregister(bob, all: [Address(home), Address(away)]).with(.type(.address, "7")).refusedAlone()
-            for defect in [Deviation.type(.environment, "7"), .type(.token, "7")] {
+            for defect in [Change.type(.environment, "7"), .type(.token, "7")] {
                 Register(bob, away, defect, .token(of: carol), .inSandbox).refusedAlone()
             }
             Register(bob, all: [Address(away), Address("{third}")]).control()
@@ -169,7 +169,7 @@ extension Catalogue {
             detects: .unknownRouteUnhandled
         ) {
             for change in [
-                Deviation.edit(.path, .append("/x/y")), .edit(.method, .text("PATCH")), .edit(.path, .text("//")),
+                Change.edit(.path, .append("/x/y")), .edit(.method, .text("PATCH")), .edit(.path, .text("//")),
             ] { Request(alice, change).either() }
             Request(alice).control()
         }.needing(.protocolWire),
@@ -180,7 +180,7 @@ extension Catalogue {
             Enrol(alice).refused(
                 each: [
                     .header("Content-Length", "many"), .header("Content-Length", "-1"),
-                    .framing(.bytes, Edit.text("\u{1}\u{2} no http\r\n\r\n")),
+                    .bytes(.text("\u{1}\u{2} no http\r\n\r\n")),
                 ], orClosed: true)
         }.needing(.protocolWire),
 
@@ -267,20 +267,20 @@ extension Catalogue {
             "limits/body-too-large", .g4, "A body one byte over the limit is refused, on every route.",
             detects: .bodyUnlimited
         ) {
-            Enrol(alice, .framing(.padded, "{past-body-limit}")).refused()
-            for route in Request.toEachRoute(alice) { route.refused(each: [.framing(.padded, "{past-body-limit}")]) }
+            Enrol(alice, .padded("{past-body-limit}")).refused()
+            for route in Request.toEachRoute(alice) { route.refused(each: [.padded("{past-body-limit}")]) }
         }.needing(.protocolWire),
         Check(
             "limits/room-body-too-large", .g4, "A room's registration one byte over the limit is refused.",
             detects: .bodyUnlimited
         ) {
-            RegisterRoom(room, .framing(.padded, "{past-body-limit}")).refused()
+            RegisterRoom(room, .padded("{past-body-limit}")).refused()
         }.needing(.protocolWire),
         Check(
             "limits/chunked-body-too-large", .g4, "The limit also holds for a body that declares no length.",
             detects: .chunkedBodyUnlimited
         ) {
-            Request(alice, .framing(.padded, "{past-body-limit}")).with(.framing(.chunked)).refused()
+            Request(alice, .padded("{past-body-limit}")).with(.framing(.chunked)).refused()
         }.needing(.protocolWire),
         Check(
             "limits/body-counted-in-bytes", .g4, "The limit counts bytes, not characters.",
@@ -288,11 +288,11 @@ extension Catalogue {
         ) {
             let request = Request(alice).with(.member("note", "{é*100}"))
             request
-            request.refused(each: [.framing(.padded, "{past-body-limit}")])
+            request.refused(each: [.padded("{past-body-limit}")])
         }.needing(.protocolWire),
         Check("limits/body-at-limit", .g4, "A body of exactly the limit is accepted.", detects: .bodyLimitTooLow) {
-            Enrol(alice, .framing(.padded, "{body-limit}")).accepted()
-            Request(alice, .framing(.padded, "{body-limit}")).accepted()
+            Enrol(alice, .padded("{body-limit}")).accepted()
+            Request(alice, .padded("{body-limit}")).accepted()
         }.needing(.protocolWire),
 
         Check(
@@ -302,7 +302,7 @@ extension Catalogue {
         ) {
             RegisterGame(alice, game)
             RegisterGame(bob, game, .otherSecret).discreet()
-            for change in [Deviation.otherSecret, .omit(.mac), .framing(.respaced)] {
+            for change in [Change.otherSecret, .omit(.mac), .framing(.respaced)] {
                 Publish(bob, to: home, in: game, change).discreet()
             }
         },

@@ -27,13 +27,13 @@ extension Catalogue {
             "message/mac-one-bit", .m1, "A MAC that is wrong in one bit, wherever, is refused.",
             detects: .macPrefixCompared, vector: "mac-invalid"
         ) {
-            Message().refused(each: Deviation.nearMACs)
+            Message().refused(each: Change.nearMACs)
         },
         Check(
             "message/mac-wrong-length", .m1, "A MAC that is cut short or extended is refused.",
             detects: .macPrefixCompared, vector: "mac-invalid"
         ) {
-            Message().refused(each: Deviation.shortMACs)
+            Message().refused(each: Change.shortMACs)
         },
         Check(
             "message/mac-missing", .m1, "A missing or empty MAC is refused, and so are 0 and true.",

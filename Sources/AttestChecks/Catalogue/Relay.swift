@@ -25,7 +25,7 @@ extension Catalogue {
         Check("room/relay/other-room", .r9, "A message does not reach another room.", detects: .messagesToAllRooms) {
             inRoom(alice, bob)
             for socket in [carol, dave] { Connect(socket, to: otherRoom) }
-            for form in [Deviation.framing(.opcode, 1), .binary] {
+            for form in [Change.opcode(1), .binary] {
                 Send(alice, first, form)
                 Receive(bob, first, form)
                 Send(dave, barrier)
@@ -39,7 +39,7 @@ extension Catalogue {
         ) {
             inRoom(alice, bob)
             for (index, term) in ["{room}2", "{room^}"].enumerated() {
-                let secret = Deviation.set(.secret, "room " + room)
+                let secret = Change.set(.secret, "room " + room)
                 RegisterRoom(term, secret)
                 for socket in ["near \(index)", "peer \(index)"] {
                     Connect(socket, to: term, secret, .set(.authorID, "{author bob}"), .device(of: bob))
@@ -69,7 +69,7 @@ extension Catalogue {
         },
         Check("room/relay/no-echo", .l1, "A message is not echoed to its sender.", detects: .echoedToSender) {
             inRoom(alice, bob)
-            for form in [Deviation.framing(.opcode, 1), .binary] {
+            for form in [Change.opcode(1), .binary] {
                 Send(alice, first, form)
                 Receive(bob, first, form)
                 Send(bob, barrier)
@@ -80,7 +80,7 @@ extension Catalogue {
             "room/relay/binary", .l1, "A binary message arrives as binary, with every byte.",
             detects: .binaryRelayedAsText
         ) {
-            let bytes = Deviation.edit(.text, .append(Array(0...255)))
+            let bytes = Change.edit(.text, .append(Array(0...255)))
             inRoom(alice, bob)
             Send(alice, first, .binary)
             Receive(bob, first, .binary).accepted()
@@ -106,16 +106,16 @@ extension Catalogue {
             detects: .fragmentsRelayedSingly
         ) {
             inRoom(alice, bob)
-            Send(alice, first, .framing(.fragments, 3), .binary)
+            Send(alice, first, .fragments(3), .binary)
             Receive(bob, first, .binary).accepted()
-            Send(alice, "😀😀😀", .framing(.fragments, 4), .framing(.pingBetween))
+            Send(alice, "😀😀😀", .fragments(4), .framing(.pingBetween))
             Receive(bob, "😀😀😀").accepted()
         },
         Check("room/relay/largest", .l1, "A message of exactly the limit is relayed.", detects: .messageLimitTooLow) {
             inRoom(alice, bob)
             Send(alice, "{message-limit}")
             Receive(bob, "{message-limit}").accepted()
-            Send(alice, "{message-limit}", .binary, .framing(.fragments, 2))
+            Send(alice, "{message-limit}", .binary, .fragments(2))
             Receive(bob, "{message-limit}", .binary).accepted()
         },
         Check(
@@ -125,7 +125,7 @@ extension Catalogue {
             let burst = (1...24).map {
                 (
                     text: "{message \($0)}" + ($0 % 4 == 1 ? "{x*3000}" : ""),
-                    form: Deviation.framing(.opcode, $0 % 3 == 0 ? 2 : 1)
+                    form: Change.opcode($0 % 3 == 0 ? 2 : 1)
                 )
             }
             inRoom(alice, bob)
@@ -136,7 +136,7 @@ extension Catalogue {
             "room/relay/same-author", .l1, "Sockets with one authorID, one deviceID, or both are separate peers.",
             detects: .sameAuthorSkipped
         ) {
-            let author = Deviation.set(.authorID, "{author alice}")
+            let author = Change.set(.authorID, "{author alice}")
             inRoom(alice)
             Connect(bob, to: room, author)
             Connect(carol, to: room, .device(of: alice))
@@ -193,8 +193,8 @@ extension Catalogue {
             inRoom(bob, carol)
             for frame in [
                 Send(
-                    alice, "", .framing(.bytes, Edit.replace([0x82, 0xff, 0x7f] + Bytes(repeating: 0xff, count: 11)))),
-                Send(alice, "", .framing(.opcode, 3)), Send(alice, "", .framing(.opcode, 0)),
+                    alice, "", .bytes(.replace([0x82, 0xff, 0x7f] + Bytes(repeating: 0xff, count: 11)))),
+                Send(alice, "", .opcode(3)), Send(alice, "", .opcode(0)),
             ] {
                 Connect(alice, to: room)
                 frame
@@ -223,8 +223,8 @@ extension Catalogue {
             "room/frames/ping", .l4, "A ping frame gets a pong frame with the same payload.", detects: .pingFrameIgnored
         ) {
             inRoom(alice)
-            Send(alice, first, .framing(.opcode, 9))
-            Receive(alice, first, .framing(.opcode, 10)).accepted()
+            Send(alice, first, .opcode(9))
+            Receive(alice, first, .opcode(10)).accepted()
         },
         Check(
             "room/frames/unmasked", .l4, "An unmasked frame closes its sender, and is not relayed.",
@@ -235,7 +235,7 @@ extension Catalogue {
         Check(
             "room/frames/reserved-opcode", .l4, "A reserved opcode closes its sender.", detects: .reservedOpcodeIgnored
         ) {
-            closesSender(Send(alice, first, .framing(.opcode, 3)), Send(alice, first, .framing(.opcode, 11)))
+            closesSender(Send(alice, first, .opcode(3)), Send(alice, first, .opcode(11)))
         },
         Check(
             "room/frames/invalid-text", .l4, "Text that is not UTF-8 closes its sender, and is not relayed.",
@@ -243,7 +243,7 @@ extension Catalogue {
         ) {
             closesSender(
                 Send(alice, first, .edit(.text, .append([0xff]))),
-                Send(alice, first, .edit(.text, .append([0xed, 0xa0, 0x80])), .framing(.fragments, 2)))
+                Send(alice, first, .edit(.text, .append([0xed, 0xa0, 0x80])), .fragments(2)))
         },
         Check(
             "room/frames/too-large", .l4, "A message one byte over the limit closes its sender, and is not relayed.",
@@ -257,7 +257,7 @@ extension Catalogue {
             "room/frames/too-large-in-fragments", .l4, "The limit holds for a whole message, not for each fragment.",
             detects: .limitPerFrame
         ) {
-            closesSender(Send(alice, "{message-limit}x", .framing(.fragments, 4)))
+            closesSender(Send(alice, "{message-limit}x", .fragments(4)))
         },
 
         Check("room/idle/open-socket", .l5, "A room with an open socket is not forgotten.", detects: .busyRoomForgotten)

@@ -107,7 +107,7 @@ extension Catalogue {
             "A missing secret does not fall back to an empty or default key.", detects: .unknownRoomHasEmptySecret,
             vector: "room-unknown"
         ) {
-            for key in Deviation.defaultKeys { Connect(alice, to: unknown, key).refusedAlone() }
+            for key in Change.defaultKeys { Connect(alice, to: unknown, key).refusedAlone() }
             Connect(alice, to: room).control()
         },
         Check(
@@ -130,7 +130,7 @@ extension Catalogue {
             "A registered room does not also take an empty or default key, or its secret in another form.",
             detects: .roomSignatureUnchecked, vector: "mac-invalid"
         ) {
-            Connect(alice, to: room).refused(each: Deviation.defaultKeys + [.otherKeyForm])
+            Connect(alice, to: room).refused(each: Change.defaultKeys + [.otherKeyForm])
         },
         Check(
             "room/connect/no-signature", .r3, "A connect with no signature, or an empty one, is refused.",
@@ -142,13 +142,13 @@ extension Catalogue {
             "room/connect/signature-one-bit", .r3, "A signature that is wrong in one bit, wherever, is refused.",
             detects: .roomSignaturePrefixCompared, vector: "mac-invalid"
         ) {
-            Connect(alice, to: room).refused(each: Deviation.nearMACs)
+            Connect(alice, to: room).refused(each: Change.nearMACs)
         },
         Check(
             "room/connect/signature-wrong-length", .r3, "A signature that is cut short or extended is refused.",
             detects: .roomSignaturePrefixCompared, vector: "mac-invalid"
         ) {
-            Connect(alice, to: room).refused(each: Deviation.shortMACs)
+            Connect(alice, to: room).refused(each: Change.shortMACs)
         },
         Check(
             "room/connect/signature-other-case", .r3, "A signature in another case is refused.",
@@ -221,19 +221,19 @@ extension Catalogue {
             "room/connect/far-timestamp", .r5, "Zero, milliseconds, negative and overflowing timestamps are refused.",
             detects: .roomTimestampUnchecked
         ) {
-            Connect(alice, to: room).refused(each: Deviation.farTimes)
+            Connect(alice, to: room).refused(each: Change.farTimes)
         },
         Check(
             "room/connect/timestamp-not-a-number", .r5, "A timestamp that is no number is refused.",
             detects: .roomNanTimestampAccepted, vector: "malformed-timestamp"
         ) {
-            Connect(alice, to: room).refused(each: Deviation.notNumbers)
+            Connect(alice, to: room).refused(each: Change.notNumbers)
         },
         Check(
             "room/connect/timestamp-trailing-text", .r5, "A fresh number with more after it is not a timestamp.",
             detects: .roomTimestampParsedLoosely, vector: "malformed-timestamp"
         ) {
-            Connect(alice, to: room).refused(each: Deviation.notQuiteNumbers)
+            Connect(alice, to: room).refused(each: Change.notQuiteNumbers)
         },
         Check(
             "room/connect/clock-off", .r5, "A device whose clock is slow or fast, within the window, can connect.",

@@ -2,10 +2,10 @@ import AttestMint
 import AttestScenario
 
 extension Catalogue {
-    private static let bearer = Deviation.header("Authorization", "Bearer {bearer}")
+    private static let bearer = Change.header("Authorization", "Bearer {bearer}")
 
     /// Left out, and signed as each of the texts that a missing value turns into.
-    static func omissions(_ field: Field) -> [Deviation] {
+    static func omissions(_ field: Field) -> [Change] {
         ["", "undefined", "null", "None"].map { .omit(field, signing: $0) }
     }
 
@@ -201,7 +201,7 @@ extension Catalogue {
             "request/forged/spends-no-nonce", .s8, "A forged request does not spend its nonce.",
             detects: .nonceSpentBeforeVerifying
         ) {
-            for defect in [Deviation.otherKey, .omit(.assertion)] { Request(alice, defect).unapplied() }
+            for defect in [Change.otherKey, .omit(.assertion)] { Request(alice, defect).unapplied() }
         },
         Check(
             "request/body/changed-spends-nothing", .s8,
@@ -213,7 +213,7 @@ extension Catalogue {
             "request/forged/registers-no-game", .s8, "A forged request registers no game.",
             detects: .routeRunsBeforeVerifying
         ) {
-            for defect in [Deviation.otherKey, .signedOver(.body)] {
+            for defect in [Change.otherKey, .signedOver(.body)] {
                 RegisterGame(alice, game, defect).unapplied()
             }
         },
@@ -221,7 +221,7 @@ extension Catalogue {
             "request/forged/changes-no-address", .s8,
             "A forged request adds no address, removes none, and sends no push.", detects: .routeRunsBeforeVerifying
         ) {
-            for defect in [Deviation.otherKey, .signedOver(.body)] {
+            for defect in [Change.otherKey, .signedOver(.body)] {
                 Publish(alice, to: home, defect).unapplied()
                 Register(bob, away, defect).unapplied()
                 Unregister(bob, home).with(defect).unapplied()

@@ -4,12 +4,12 @@ import AttestScenario
 /// A step that is being declared. Its defects are left out of its control; what `with` adds is kept.
 struct Draft {
     var step: Step
-    var defects: [Deviation]
+    var defects: [Change]
 
     init(
         _ action: Action, _ actor: String = "", _ values: KeyValuePairs<Field, String?> = [:],
         to addresses: [Address] = [],
-        _ defects: [Deviation] = []
+        _ defects: [Change] = []
     ) {
         (step, self.defects) = (Step(action, actor), defects)
         for (field, term) in values { step.values[field] = term }
@@ -23,7 +23,7 @@ protocol Move {
 }
 
 extension Move {
-    func with(_ kept: Deviation...) -> Self {
+    func with(_ kept: Change...) -> Self {
         var move = self
         move.draft.step = draft.step.applying(kept)
         return move
@@ -58,11 +58,11 @@ extension Move {
     func refused(status: Int? = nil) -> [Step] { [expecting(.refused) { $0.status = status }, control()] }
 
     /// Refused with each of these defects in turn, and followed by one control.
-    func refused(each defects: [Deviation], orClosed mayClose: Bool = false) -> [Step] {
+    func refused(each defects: [Change], orClosed mayClose: Bool = false) -> [Step] {
         refused(eachOf: defects.map { [$0] }, orClosed: mayClose)
     }
 
-    func refused(eachOf sets: [[Deviation]], orClosed mayClose: Bool = false) -> [Step] {
+    func refused(eachOf sets: [[Change]], orClosed mayClose: Bool = false) -> [Step] {
         sets.map { defects in expecting(.refused) { $0.mayClose = mayClose }.applying(defects) } + [control()]
     }
 

@@ -8,20 +8,20 @@ let (home, away) = ("{home}", "{away}")
 
 struct Challenge: Move {
     var draft: Draft
-    init(_ actor: String, heldAs label: String? = nil, _ defects: Deviation...) {
+    init(_ actor: String, heldAs label: String? = nil, _ defects: Change...) {
         draft = Draft(.challenge, actor, [.challenge: label], defects)
     }
 }
 
 struct Enrol: Move {
     var draft: Draft
-    init(_ actor: String, _ defects: Deviation...) { draft = Draft(.enrol, actor, [:], defects) }
+    init(_ actor: String, _ defects: Change...) { draft = Draft(.enrol, actor, [:], defects) }
 }
 
 /// A signed request to whichever route the profile protects.
 struct Request: Move {
     var draft: Draft
-    init(_ actor: String, _ defects: Deviation...) { draft = Draft(.request, actor, [:], defects) }
+    init(_ actor: String, _ defects: Change...) { draft = Draft(.request, actor, [:], defects) }
 
     private init(_ draft: Draft) { self.draft = draft }
 
@@ -36,17 +36,17 @@ struct Request: Move {
 
 struct RegisterGame: Move {
     var draft: Draft
-    init(_ actor: String, _ credID: String, _ defects: Deviation...) {
+    init(_ actor: String, _ credID: String, _ defects: Change...) {
         draft = Draft(.registerGame, actor, [.credID: credID], defects)
     }
 }
 
 struct Register: Move {
     var draft: Draft
-    init(_ actor: String, _ address: String, in credID: String? = nil, _ defects: Deviation...) {
+    init(_ actor: String, _ address: String, in credID: String? = nil, _ defects: Change...) {
         draft = Draft(.register, actor, to: [Address(address, in: credID)], defects)
     }
-    init(_ actor: String, all addresses: [Address], _ defects: Deviation...) {
+    init(_ actor: String, all addresses: [Address], _ defects: Change...) {
         draft = Draft(.register, actor, to: addresses, defects)
     }
 }
@@ -61,7 +61,7 @@ struct Unregister: Move {
 
 struct Publish: Move {
     var draft: Draft
-    init(_ actor: String, to address: String, in credID: String? = nil, _ defects: Deviation...) {
+    init(_ actor: String, to address: String, in credID: String? = nil, _ defects: Change...) {
         draft = Draft(.publish, actor, [.credID: credID], to: [Address(address)], defects)
     }
     init(_ actor: String, toAll addresses: [String], in credID: String? = nil) {
@@ -82,19 +82,19 @@ struct Publish: Move {
 
 struct RegisterRoom: Move {
     var draft: Draft
-    init(_ roomID: String, _ defects: Deviation...) { draft = Draft(.registerRoom, "host", [.roomID: roomID], defects) }
+    init(_ roomID: String, _ defects: Change...) { draft = Draft(.registerRoom, "host", [.roomID: roomID], defects) }
 }
 
 struct Connect: Move {
     var draft: Draft
-    init(_ socket: String, to roomID: String, _ defects: Deviation...) {
+    init(_ socket: String, to roomID: String, _ defects: Change...) {
         draft = Draft(.connect, socket, [.roomID: roomID], defects)
     }
 }
 
 struct Message: Move {
     var draft: Draft
-    init(_ text: String = "hello", _ defects: Deviation...) {
+    init(_ text: String = "hello", _ defects: Change...) {
         draft = Draft(.message, "sender", [.text: text], defects)
     }
 }
@@ -115,13 +115,13 @@ struct Race: Move {
 
 struct Send: Move {
     var draft: Draft
-    init(_ socket: String, _ text: String, _ form: Deviation...) { draft = Draft(.send, socket, [.text: text], form) }
+    init(_ socket: String, _ text: String, _ form: Change...) { draft = Draft(.send, socket, [.text: text], form) }
 }
 
 /// The next message at a socket. Alone it is a barrier; with `accepted` the check fails without it.
 struct Receive: Move {
     var draft: Draft
-    init(_ socket: String, _ text: String, _ form: Deviation...) {
+    init(_ socket: String, _ text: String, _ form: Change...) {
         draft = Draft(.receive, socket, [.text: text], form)
     }
 }
@@ -139,37 +139,43 @@ extension Step {
     }
 }
 
-extension Deviation {
-    static let unsigned = framing(.unsigned)
-    static let claimed = framing(.claimed)
-    static let binary = framing(.opcode, 2)
+extension Change {
+    static let ios14 = mint(.ios14)
+    static let ios26 = mint(.ios26)
+    static let ios27Beta = mint(.ios27Beta)
+    static let macOS27 = mint(.macOS27)
+    static let highS = mint(.highS)
+    static let otherRoot = mint(.otherRoot)
+    static let expiredLeaf = mint(.expiredLeaf)
+    static let wrongNonce = mint(.wrongNonce)
+    static let binary = opcode(2)
     static let otherSecret = set(.secret, "{other secret}")
     static let acknowledgedSecret = set(.secret, Cast.acknowledgedSecret)
     static let secretInQuery = query("secret", "{secret}")
     static let inSandbox = set(.environment, "sandbox")
 
-    static func counter(_ value: Int) -> Deviation { set(.counter, String(value)) }
-    static func nonce(_ term: String) -> Deviation { set(.nonce, term) }
-    static func timestamp(_ term: String) -> Deviation { set(.timestamp, term) }
-    static func device(of actor: String) -> Deviation { set(.deviceID, "{\(actor)}") }
-    static func token(of actor: String) -> Deviation { set(.token, "{\(actor)}") }
+    static func counter(_ value: Int) -> Change { set(.counter, String(value)) }
+    static func nonce(_ term: String) -> Change { set(.nonce, term) }
+    static func timestamp(_ term: String) -> Change { set(.timestamp, term) }
+    static func device(of actor: String) -> Change { set(.deviceID, "{\(actor)}") }
+    static func token(of actor: String) -> Change { set(.token, "{\(actor)}") }
 
     /// MACs that are nearly right: in all but one byte, or as far as they go.
-    static let nearMACs: [Deviation] = [
+    static let nearMACs: [Change] = [
         edit(.mac, .flip(-1)), edit(.mac, .flip(0)), edit(.mac, .flip(16)), edit(.mac, .transpose),
     ]
-    static let shortMACs: [Deviation] = [
+    static let shortMACs: [Change] = [
         edit(.mac, .cut(30)), edit(.mac, .cut(16)), edit(.mac, .cut(3)), encoded(.mac, .cut(1)),
         encoded(.mac, .append("AAAA")), edit(.mac, .append([0, 0, 0])),
     ]
     /// The keys that a missing secret falls back to.
-    static let defaultKeys: [Deviation] = ["", "undefined", "null", "None", "secret"].map {
+    static let defaultKeys: [Change] = ["", "undefined", "null", "None", "secret"].map {
         macOver(.secret, .text($0))
     }
     /// The secret's text as the key for its bytes, or the reverse.
     static let otherKeyForm = framing(.otherKeyForm)
-    static let notNumbers: [Deviation] = ["NaN", "soon", "null", ""].map(timestamp)
-    static let notQuiteNumbers: [Deviation] = ["{now}abc", "{now}.5", "{now} 1", "{now},1"].map(timestamp)
-    static let farTimes: [Deviation] = ["0", "{now}000", "-{now}", "{now+4294967296}", "{9*30}", "Infinity"].map(
+    static let notNumbers: [Change] = ["NaN", "soon", "null", ""].map(timestamp)
+    static let notQuiteNumbers: [Change] = ["{now}abc", "{now}.5", "{now} 1", "{now},1"].map(timestamp)
+    static let farTimes: [Change] = ["0", "{now}000", "-{now}", "{now+4294967296}", "{9*30}", "Infinity"].map(
         timestamp)
 }

@@ -70,7 +70,7 @@ extension Generator {
         var step = steps[index]
         step.label = nil
         if dice.chance(70) {
-            (step.deviations, step.values[.secret], step.values[.timestamp], step.values[.keyID]) = (
+            (step.changes, step.values[.secret], step.values[.timestamp], step.values[.keyID]) = (
                 [], dice.chance(30) ? step.values[.secret] : nil, nil, nil
             )
         }
@@ -93,7 +93,7 @@ extension Generator {
     mutating func runOn(_ index: Int) {
         var repeated = steps[index]
         guard repeated.action != .enrol, repeated.action != .together else { return }
-        (repeated.deviations, repeated.label) = ([], nil)
+        (repeated.changes, repeated.label) = ([], nil)
         repeated.values = repeated.values.keeping(.roomID, .credID)
         steps[index] = repeated
         if repeated.action.isRequest { pinFreshValue(of: index) }

@@ -46,7 +46,7 @@ struct Generator {
         var step = plain(dice.pick(actions))
         if dice.chance(93) { introduce(step) }
         if step.action == .enrol, dice.chance(6) {
-            step.deviations.append(.setting(.key, dice.pick(KeyShape.allCases).rawValue))
+            step.changes.append(.setting(.key, dice.pick(KeyShape.allCases).rawValue))
         }
         if dice.chance(step.action == .enrol ? 75 : oddShare) { step = perturbed(step) }
         steps.append(step)
@@ -135,7 +135,7 @@ struct Generator {
     private mutating func introduce(_ step: Step) {
         func isMissing(_ action: Action, _ matches: (Step) -> Bool) -> Bool {
             !steps.contains {
-                $0.action == action && $0.deviations.allSatisfy { $0.name == Setting.key.rawValue } && matches($0)
+                $0.action == action && $0.changes.allSatisfy { $0.shapesKey } && matches($0)
             }
         }
         if step.action.isSigned, vocabulary.installs.contains(step.actor), isMissing(.enrol, { $0.actor == step.actor })
@@ -143,7 +143,7 @@ struct Generator {
             var enrol = Step(.enrol, step.actor)
             if dice.chance(20) { enrol.values[.deviceID] = "{a}" }
             // An unusual key is searched for, which takes milliseconds.
-            if dice.chance(4) { enrol.deviations = [.setting(.key, dice.pick(KeyShape.allCases).rawValue)] }
+            if dice.chance(4) { enrol.changes = [.setting(.key, dice.pick(KeyShape.allCases).rawValue)] }
             steps.append(enrol)
         }
         if step.action == .publish, let game = step.values[.credID],
@@ -219,7 +219,7 @@ struct Generator {
         if [.registerGame, .registerRoom].contains(step.action),
             (step.values[.credID] ?? step.values[.roomID]).map(Cast.isLiteral) == true
         {
-            (step.values[.secret], step.deviations) = (nil, [])
+            (step.values[.secret], step.changes) = (nil, [])
         }
         for (index, entry) in step.addresses.enumerated() where Cast.isLiteral(entry.address) && !entry.address.isEmpty
         {

@@ -12,7 +12,7 @@ struct Perturbation {
     /// If set, the roll that picks the layer for every signed request, so that one scenario digs into one layer.
     let layer: Int?
 
-    func draw(for step: Step, _ dice: inout Dice) -> [Deviation] {
+    func draw(for step: Step, _ dice: inout Dice) -> [Change] {
         switch step.action {
         case .enrol:
             return dice.chance(68)
@@ -50,9 +50,9 @@ struct Perturbation {
         }
     }
 
-    private func object(_ kind: ObjectKinds, _ dice: inout Dice) -> [Deviation] {
+    private func object(_ kind: ObjectKinds, _ dice: inout Dice) -> [Change] {
         let roll = dice.below(100)
-        if roll < 2 { return [dice.pick([.otherApp, .on(.otherTeam), .otherEnvironment]), .framing(.claimed)] }
+        if roll < 2 { return [dice.pick([.otherApp, .on(.otherTeam), .otherEnvironment]), .claimed] }
         if roll < (kind == .attestation ? 50 : 36) {
             return [.on(dice.pick(Switch.allCases.filter { $0.about.kinds.contains(kind) }))]
                 + (kind == .attestation && dice.chance(20) ? [chain(&dice)] : [])
@@ -76,13 +76,13 @@ struct Perturbation {
             ]
         }
         let extra = dice.pick([
-            Deviation.setting(.category, dice.below(12)),
+            Change.setting(.category, dice.below(12)),
             .setting(.bundleVersion, dice.pick(["1", "42", "1.2.3", "20261225.1", ""])),
         ])
         return [.setting(.generation, dice.pick(Generation.allCases).rawValue)] + (dice.chance(50) ? [extra] : [])
     }
 
-    private func chain(_ dice: inout Dice) -> Deviation {
+    private func chain(_ dice: inout Dice) -> Change {
         let any = (0..<dice.below(4)).map { _ in dice.pick(Setting.certificates) }
         return .setting(
             .chain,
@@ -92,7 +92,7 @@ struct Perturbation {
             ]).joined(separator: ","))
     }
 
-    private func enrolment(_ step: Step, _ dice: inout Dice) -> [Deviation] {
+    private func enrolment(_ step: Step, _ dice: inout Dice) -> [Change] {
         let other = dice.pick(vocabulary.installs)
         switch dice.below(9) {
         case 0, 1:
@@ -129,7 +129,7 @@ struct Perturbation {
         }
     }
 
-    private func signing(_ step: Step, _ dice: inout Dice) -> [Deviation] {
+    private func signing(_ step: Step, _ dice: inout Dice) -> [Change] {
         let other = dice.pick(vocabulary.installs)
         switch dice.below(16) {
         case 14, 15: return [.otherKey]
@@ -154,7 +154,7 @@ struct Perturbation {
                     signing: dice.pick(["", "", "undefined", "null"]))
             ]
         case 10, 11:
-            return [.framing(.unsigned)]
+            return [.unsigned]
                 + (dice.chance(60)
                     ? [
                         .header(
@@ -170,7 +170,7 @@ struct Perturbation {
     }
 
     /// The route's own values.
-    private func route(_ step: Step, _ dice: inout Dice) -> [Deviation] {
+    private func route(_ step: Step, _ dice: inout Dice) -> [Change] {
         switch step.action {
         case .registerGame, .registerRoom:
             let field: Field = step.action == .registerGame ? .credID : .roomID
@@ -216,7 +216,7 @@ struct Perturbation {
         }
     }
 
-    private func otherSecret(_ dice: inout Dice) -> Deviation {
+    private func otherSecret(_ dice: inout Dice) -> Change {
         .set(
             .secret,
             dice.pick([
@@ -225,7 +225,7 @@ struct Perturbation {
             ]))
     }
 
-    private func signature(_ step: Step, _ dice: inout Dice) -> [Deviation] {
+    private func signature(_ step: Step, _ dice: inout Dice) -> [Change] {
         let isMessage = step.action == .message
         switch dice.below(isMessage ? 5 : 9) {
         case 0: return [.edit(.mac, edit(size: 32, &dice))]
@@ -259,7 +259,7 @@ struct Perturbation {
     }
 
     /// JSON, headers, the query string and raw HTTP.
-    private func form(_ step: Step, _ dice: inout Dice) -> [Deviation] {
+    private func form(_ step: Step, _ dice: inout Dice) -> [Change] {
         let fields: [Action: [Field]] = [
             .enrol: [.deviceID, .keyID, .challenge, .attestation],
             .register: [.token, .environment, .addresses, .address, .credID],
@@ -282,7 +282,7 @@ struct Perturbation {
                         : dice.pick([.text("null"), .text("[]"), .empty, .cut(-1), .fill(10000, [0x5b])]))
             ]
         case 8:
-            return [.framing(.padded, dice.pick(["{body-limit}", "{past-body-limit}", "70000"]))]
+            return [.padded(dice.pick(["{body-limit}", "{past-body-limit}", "70000"]))]
                 + dice.pick([[], [], [.framing(.chunked)], [.member("debug", "{é*100}")]])
         case 9, 10:
             return [
@@ -317,24 +317,24 @@ struct Perturbation {
                         dice.pick([.append("/"), .insert(-9, [37]), .swapCase, .append("/x/y"), .insert(1, [47])]))
                     : .edit(.method, .text(dice.pick(["PUT", "HEAD", "OPTIONS", "PATCH"])))
             ]
-        default: return [.framing(.bytes, edit(size: 300, &dice))]
+        default: return [.bytes(edit(size: 300, &dice))]
         }
     }
 
-    private func frame(_ dice: inout Dice) -> [Deviation] {
+    private func frame(_ dice: inout Dice) -> [Change] {
         switch dice.below(14) {
-        case 0...2: return [.framing(.opcode, 2)] + (dice.chance(40) ? [.edit(.text, .append(dice.bytes(6)))] : [])
+        case 0...2: return [.opcode(2)] + (dice.chance(40) ? [.edit(.text, .append(dice.bytes(6)))] : [])
         case 3...5:
-            return [.framing(.fragments, dice.within(2...5))] + (dice.chance(30) ? [.framing(.pingBetween)] : [])
+            return [.fragments(dice.within(2...5))] + (dice.chance(30) ? [.framing(.pingBetween)] : [])
         case 6, 7:
             return [.set(.text, "{message-limit}" + dice.pick(["", "", "x"]))]
-                + (dice.chance(40) ? [.framing(.fragments, 3)] : [])
-        case 8: return [.framing(.opcode, 9)]
-        case 9: return [.framing(.opcode, dice.below(16))]
+                + (dice.chance(40) ? [.fragments(3)] : [])
+        case 8: return [.opcode(9)]
+        case 9: return [.opcode(dice.below(16))]
         case 10: return [.framing(dice.pick([.unmasked, .unmasked, .reservedBits]))]
         case 11, 12:
             return [.edit(.text, .append(dice.pick([[0xff], [0xc0, 0x80], [0xed, 0xa0, 0x80], [0xe2, 0x82]])))]
-        default: return [.framing(.bytes, edit(size: 10, &dice))]
+        default: return [.bytes(edit(size: 10, &dice))]
         }
     }
 }

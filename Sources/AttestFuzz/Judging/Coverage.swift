@@ -24,10 +24,10 @@ struct Coverage {
         guard !isClosed else { return }
         isClosed =
             step.action == .together || step.values[.timestamp]?.hasPrefix("{now") == true
-            || step.deviations.contains { $0.verb == .spelling || $0.value.flatMap { try? Edit($0) } != nil }
+            || step.changes.contains { $0.verb == .spelling || $0.edit != nil }
         let (cause, status) = isClosed ? ("", 0) : (cause, status)
         features.append(Feature(action: step.action, state: isClosed ? -1 : state, cause: cause, status: status))
-        for deviation in step.deviations {
+        for deviation in step.changes {
             features.append(Feature(action: step.action, deviation: deviation.name, cause: cause, status: status))
         }
     }

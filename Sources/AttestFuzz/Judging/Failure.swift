@@ -40,7 +40,7 @@ package struct Failure: Error, Sendable {
             cause != nil
             ? []
             : Set(
-                step.deviations.map(\.name) + step.values.keys.filter { $0 != .roomID && $0 != .credID }.map(\.rawValue)
+                step.changes.map(\.name) + step.values.keys.filter { $0 != .roomID && $0 != .credID }.map(\.rawValue)
             ).sorted()
     }
 

@@ -198,7 +198,7 @@ final class Oracle {
         if !seen.exchange.isReadable { play.hadUnreadableReply = true }
         if seen.exchange.outcome == .unclear {
             // An odd path may well be redirected. Anything else could be a server that has stopped serving.
-            if seen.exchange.prepared.mayClose || seen.step.deviations.has(framing: .noUpgrade) { throw Blind() }
+            if seen.exchange.prepared.mayClose || seen.step.changes.has(framing: .noUpgrade) { throw Blind() }
             throw PlayError.inconclusive("a \(seen.exchange.reply?.status ?? 0) is neither acceptance nor refusal")
         }
         guard seen.exchange.outcome == .crashed else { return }

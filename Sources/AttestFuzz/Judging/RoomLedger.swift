@@ -48,10 +48,10 @@ struct RoomLedger {
             (members[step.actor], hasLostPeer) = (nil, true)
             return true
         }
-        let (message, deviations) = (player.message(of: step), step.deviations)
-        let isFragmented = deviations.number(.fragments) ?? 1 > 1
+        let (message, deviations) = (player.message(of: step), step.changes)
+        let isFragmented = deviations.fragments ?? 1 > 1
         let isPing = message == Frame(Frame.Opcode.text, "ping".bytes)
-        if deviations.has(framing: .bytes) || message.opcode == Frame.Opcode.close || (isPing && isFragmented) {
+        if !deviations.byteEdits.isEmpty || message.opcode == Frame.Opcode.close || (isPing && isFragmented) {
             return false
         }
         origins[message.payload] = room

@@ -29,13 +29,11 @@ final class Observation {
     /// The deviceID, if the server ever sees one.
     var device: Bytes? { usage.uses(.deviceID) ? self[.deviceID] : nil }
 
-    func has(_ verb: Verb, _ field: Field) -> Bool { step.deviations.contains { $0.verb == verb && $0.field == field } }
+    func has(_ verb: FieldChange.Verb, _ field: Field) -> Bool { step.changes.has(verb, field) }
 
     /// Whether a deviation of this kind really changed something.
-    func changed(_ verb: Verb, _ field: Field? = nil) -> Bool {
-        exchange.prepared.composer.effective.contains {
-            $0.verb == verb && (field == nil || $0.subject == field?.rawValue)
-        }
+    func changed(_ verb: FieldChange.Verb, _ field: Field? = nil) -> Bool {
+        exchange.prepared.composer.applied.contains { $0.verb == verb && (field == nil || $0.field == field) }
     }
 
     /// A nonce that no step names cannot come again, unless the whole request does.

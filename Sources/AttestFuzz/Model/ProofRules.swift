@@ -41,16 +41,13 @@ extension Observation {
             ruling.refuse(
                 .a10, "cose-key", if: [1...32, 33...64].contains { rest.find(Array(device.publicKey[$0])) == nil })
         }
-        let own = exchange.prepared.composer.deviations
+        let own = exchange.prepared.composer.changes.deviations
         let deviations = device.traits + own
-        for deviation in own
-        where deviation.about?.kinds.contains(isAttestation ? .attestation : .assertion) == true {
-            if let choice = Switch(rawValue: deviation.name) { judge(choice, among: deviations, &ruling) }
-            if let part = Part(rawValue: deviation.name), minted.changedParts.contains(part) {
-                judge(part, among: deviations, &ruling)
-            }
-            if let setting = Setting(rawValue: deviation.name), let value = deviations[setting] {
-                judge(setting, value, among: deviations, &ruling)
+        for deviation in own where deviation.objects.contains(isAttestation ? .attestation : .assertion) {
+            switch deviation.kind {
+            case .on(let choice): judge(choice, among: deviations, &ruling)
+            case .part(let part, _): if minted.changedParts.contains(part) { judge(part, among: deviations, &ruling) }
+            case .setting(let setting, _): judge(setting, deviations[setting] ?? "", among: deviations, &ruling)
             }
         }
         return ruling
@@ -83,7 +80,7 @@ extension Observation {
 
     /// Any edit is open at least. These are the ones that no reading can excuse.
     private func judge(_ part: Part, among deviations: [Deviation], _ ruling: inout Ruling) {
-        let edits = deviations.edits(named: part.rawValue)
+        let edits = deviations.edits(of: part)
         let form = isAttestation ? Rule.a10 : .s11
         guard edits.count == 1 else { return }
         switch (part, edits[0]) {

@@ -13,29 +13,44 @@ extension Observation {
             .g4, "body-size",
             if: exchange.prepared.request.http.body.count > config.bodyLimit && config.profile.isProtocol)
         gate.open(if: exchange.prepared.mayClose)
-        for deviation in step.deviations where deviation.about == nil {
-            switch (deviation.verb, deviation.field) {
-            case (.omit, let field?): judge(omitting: field, &gate, &route)
-            case (.type, let field?): judge(retyping: field, as: deviation.value ?? "", &route)
-            case (.edit, let field?) where changed(.edit, field): judge(editing: field, &gate, &route)
-            case (.encoded, let field?) where changed(.encoded, field): judge(reencoding: field, &gate)
-            case (.spelling, let field?):
-                deviation.value == "hex" || usage.encodings[field.rawValue] == .hex ? gate.obscure() : gate.open()
-            case (.signedOver, .body):
-                gate.refuse(
-                    .s5, "body", if: step.action.isSigned && (changed(.signedOver) || deviation.value == "other"))
-            case (.signedOver, let field?):
-                gate.refuse(step.action == .enrol ? .a5 : .s2, "signed-over-\(field)", if: changed(.signedOver, field))
-            case (.header, _) where exchange.prepared.request.http.headers["Content-Length"]?.isDigits == false:
-                gate.refuse(.g1, "invalid-http")
-            case (.header, _) where deviation.value == nil && isProofHeader(deviation.subject):
-                gate.refuse(.s1, "missing-header")
-            case (.header, _), (.query, _), (.member, _):
-                Self.harmlessExtras.contains(deviation.subject) && !isRepeated(deviation) ? gate.open() : gate.obscure()
-            default: judge(deviation.framing, &gate)
+        for change in step.changes {
+            switch change {
+            case .field(let field, let change): judge(change, of: field, &gate, &route)
+            case .extra(let place, let name, let value): judge(extra: name, value, in: place, &gate)
+            case .framing(let framing): judge(framing, &gate)
+            case .padded: gate.open(if: !config.profile.isProtocol)
+            case .bytes: gate.obscure()
+            case .mint, .opcode, .fragments: break
             }
         }
         return (gate, route)
+    }
+
+    private func judge(_ change: FieldChange, of field: Field, _ gate: inout Ruling, _ route: inout Ruling) {
+        switch change {
+        case .omit: judge(omitting: field, &gate, &route)
+        case .type(let json): judge(retyping: field, as: json, &route)
+        case .edit: if changed(.edit, field) { judge(editing: field, &gate, &route) }
+        case .encoded: if changed(.encoded, field) { judge(reencoding: field, &gate) }
+        case .spelling(let encoding):
+            encoding == .hex || usage.encodings[field.rawValue] == .hex ? gate.obscure() : gate.open()
+        case .signedOver(let edit) where field == .body:
+            gate.refuse(.s5, "body", if: step.action.isSigned && (changed(.signedOver) || edit == .other))
+        case .signedOver:
+            gate.refuse(step.action == .enrol ? .a5 : .s2, "signed-over-\(field)", if: changed(.signedOver, field))
+        case .set, .macOver: break
+        }
+    }
+
+    private func judge(extra name: String, _ value: String?, in place: Change.Place, _ gate: inout Ruling) {
+        let isRepeated = place == .member ? usage.inBody.contains(name) : !config.profile.isProtocol
+        if place == .header, exchange.prepared.request.http.headers["Content-Length"]?.isDigits == false {
+            gate.refuse(.g1, "invalid-http")
+        } else if place == .header, value == nil, isProofHeader(name) {
+            gate.refuse(.s1, "missing-header")
+        } else {
+            Self.harmlessExtras.contains(name) && !isRepeated ? gate.open() : gate.obscure()
+        }
     }
 
     /// Names that the protocol gives no meaning.
@@ -49,17 +64,13 @@ extension Observation {
             && ["X-Device-ID", "X-Key-ID", "X-Timestamp", "X-Nonce", "X-Body-SHA256", "X-Assertion"].contains(name)
     }
 
-    private func isRepeated(_ extra: Deviation) -> Bool {
-        extra.verb == .member ? usage.inBody.contains(extra.subject) : !config.profile.isProtocol
-    }
-
-    private func judge(_ framing: Framing?, _ gate: inout Ruling) {
+    private func judge(_ framing: Framing, _ gate: inout Ruling) {
         switch framing {
         case .unsigned: gate.refuse(.s1, "unsigned", if: step.action.isSigned)
-        case .chunked, .padded: gate.open(if: !config.profile.isProtocol)
-        case .otherKeyForm: gate.obscure(if: step.action == .message || step.deviations.count > 1)
-        case .noUpgrade, .bytes, .otherTimeUnit: gate.obscure()
-        default: break
+        case .chunked: gate.open(if: !config.profile.isProtocol)
+        case .otherKeyForm: gate.obscure(if: step.action == .message || step.changes.count > 1)
+        case .noUpgrade, .otherTimeUnit: gate.obscure()
+        case .claimed, .respaced, .lowerCaseHeaders, .macAsArray, .pingBetween, .unmasked, .reservedBits: break
         }
     }
 
@@ -75,18 +86,18 @@ extension Observation {
         case .address where step.action == .publish || exchange.prepared.addresses.isEmpty: route.obscure()
         default:
             route.refuse(
-                field == .secret && step.deviations.contains { $0.name == "query:secret" }
+                field == .secret && step.changes.extras(in: .query).contains { $0.name == "secret" }
                     && step.action == .registerRoom ? .r4 : .g1, "missing-\(field)")
         }
     }
 
-    private func judge(retyping field: Field, as json: String, _ route: inout Ruling) {
+    private func judge(retyping field: Field, as json: JSON?, _ route: inout Ruling) {
         let isInEntry = field == .address || (field == .credID && step.action != .publish)
         if has(.omit, field) || (isInEntry && exchange.prepared.addresses.isEmpty) { return route.obscure() }
         switch (field, json) {
-        case (.credID, "null"), (.credID, "\"\""): route.refuse(.p6, "empty-cred-id")
-        case (.payload, "null"), (.addresses, "[]"): route.obscure()
-        case (_, let text) where text.hasPrefix("\"") && field != .addresses: route.obscure()
+        case (.credID, .null), (.credID, .string("")): route.refuse(.p6, "empty-cred-id")
+        case (.payload, .null), (.addresses, .array([])): route.obscure()
+        case (_, .string) where field != .addresses: route.obscure()
         case (.environment, _): route.refuse(.e1, "environment")
         default:
             usage.inBody.contains(field.rawValue) && config.profile.isProtocol
@@ -127,7 +138,7 @@ extension Observation {
     /// P2, R3 and M1, given the key that the server holds.
     func macRuling(under stored: Bytes?, rule: Rule) -> Ruling {
         var ruling = Ruling()
-        guard let mac = exchange.prepared.composer.mac, !has(.omit, .mac), !step.deviations.has(framing: .macAsArray)
+        guard let mac = exchange.prepared.composer.mac, !has(.omit, .mac), !step.changes.has(framing: .macAsArray)
         else {
             ruling.refuse(rule, "mac-missing")
             return ruling
@@ -135,10 +146,10 @@ extension Observation {
         if let stored, let used = self[.secret], used != stored {
             // HMAC pads its key with zeros.
             let isEquivalent = used.reversed().drop { $0 == 0 }.elementsEqual(stored.reversed().drop { $0 == 0 })
-            let isOffered = step.deviations.contains { $0.verb == .query && $0.value == "{secret}" }
+            let isOffered = step.changes.extras(in: .query).contains { $0.value == "{secret}" }
             isEquivalent ? ruling.open() : ruling.refuse(isOffered && rule == .r3 ? .r4 : rule, "other-secret")
         }
-        ruling.refuse(rule, "other-key-form", if: step.deviations.has(framing: .otherKeyForm))
+        ruling.refuse(rule, "other-key-form", if: step.changes.has(framing: .otherKeyForm))
         // With an edited secret, an edited key could be the right one again.
         if changed(.macOver) { changed(.edit, .secret) ? ruling.open() : ruling.refuse(rule, "mac-over-other-values") }
         if changed(.edit, .mac) || changed(.encoded, .mac) {

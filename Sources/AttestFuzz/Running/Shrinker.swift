@@ -64,7 +64,7 @@ struct Shrinker {
         var options =
             step.steps.count > 2
             ? step.steps.indices.map { index in changed { $0.steps.remove(at: index) } } : step.steps
-        options += step.deviations.indices.map { index in changed { $0.deviations.remove(at: index) } }
+        options += step.changes.indices.map { index in changed { $0.changes.remove(at: index) } }
         // A step means nothing without these.
         let essential: [Field] = [.roomID, .credID, .step, .seconds, .status]
         options += Field.allCases.filter { step.values[$0] != nil && !essential.contains($0) }.map { field in

@@ -27,7 +27,7 @@ package final class Minting {
     func has(_ choice: Switch) -> Bool { deviations.has(choice) }
 
     func edited(_ part: Part, _ bytes: Bytes) -> Bytes {
-        let result = deviations.edits(named: part.rawValue).reduce(bytes) { $1.apply(to: $0) }
+        let result = deviations.edits(of: part).reduce(bytes) { $1.apply(to: $0) }
         if result != bytes { minted.changedParts.insert(part) }
         return result
     }

@@ -12,7 +12,7 @@ package struct Publication: Sendable {
     package var allowed: Set<PushTarget>
 
     package init(_ exchange: Exchange, required: Set<PushTarget>, allowed: Set<PushTarget>) {
-        let isPlain = !exchange.prepared.step.deviations.contains { $0.field == .payload && $0.verb == .type }
+        let isPlain = !exchange.prepared.step.changes.contains { $0.field == .payload && $0.verb == .type }
         (kind, payload) = (exchange.value(.kind)?.text ?? "", isPlain ? exchange.value(.payload)?.text : nil)
         (mark, self.required, self.allowed) = (exchange.prepared.mark, required, allowed.union(required))
     }

@@ -48,7 +48,7 @@ extension Stage {
 
     /// One of Apple's pages gives this as the aaguid of development.
     private func isLeftOpen(_ step: Step) -> Bool {
-        !config.isProduction && step.deviations.contains(.part(.aaguid, .text("appattestsandbox")))
+        !config.isProduction && step.changes.contains(.part(.aaguid, .text("appattestsandbox")))
     }
 
     private func unmet(_ need: Check.Need) -> Skip? {
@@ -116,12 +116,12 @@ extension Stage {
             return Skip(reason: "the profile has no '\(step.action)' operation")
         }
         guard url(for: step.action) != nil else { return Skip(reason: "only --room-url was given", bearing: .runGap) }
-        if step.deviations.has(.systemRoot), server == nil, !isOffline {
+        if step.changes.has(.systemRoot), server == nil, !isOffline {
             return Skip(
                 reason: "the decoy root was not tried: only --start can put it among a server's system roots",
                 bearing: .assumption)
         }
-        let changes = step.deviations.map { $0.parts }
+        let changes = step.changes
         func isNamed(_ field: Field) -> Bool { step.values[field] != nil || changes.contains { $0.field == field } }
         var hasChallenge: Bool { profile.challengeOperation(before: step.action) != nil }
         if isNamed(.challenge), !hasChallenge {
@@ -143,7 +143,7 @@ extension Stage {
         if let field = unsentField(of: step, usage) {
             return Skip(reason: "the profile's '\(step.action)' does not send \(field)")
         }
-        if step.deviations.has(framing: .claimed), !AppClaim(of: step.deviations, config: config).changes(usage) {
+        if step.changes.has(framing: .claimed), !AppClaim(of: step.changes, config: config).alters(usage) {
             return Skip(
                 reason: "the profile's '\(step.action)' does not name the app or its environment", bearing: .none)
         }
@@ -161,15 +161,18 @@ extension Stage {
         return step.action.inputs.first { $0 != .authorID && step.values[$0] != nil && !usage.uses($0) }
     }
 
-    private func obstacle(to deviation: (verb: Verb?, field: Field?, framing: Framing?), _ usage: Usage) -> String? {
-        if [.respaced, .padded].contains(deviation.framing) || deviation.verb == .member {
-            return usage.hasJSONBody ? nil : "has no JSON body"
+    private func obstacle(to change: Change, _ usage: Usage) -> String? {
+        switch change {
+        case .framing(.respaced), .padded, .extra(.member, _, _): usage.hasJSONBody ? nil : "has no JSON body"
+        case .framing(.macAsArray): usage.macParameter == nil ? "does not send the MAC in its query or form" : nil
+        case .field(let field, let change): obstacle(to: change, of: field, usage)
+        case .mint, .extra, .framing, .bytes, .opcode, .fragments: nil
         }
-        if deviation.framing == .macAsArray {
-            return usage.macParameter == nil ? "does not send the MAC in its query or form" : nil
-        }
-        guard let field = deviation.field, case let name = field.rawValue else { return nil }
-        switch deviation.verb {
+    }
+
+    private func obstacle(to change: FieldChange, of field: Field, _ usage: Usage) -> String? {
+        let name = field.rawValue
+        switch change {
         case .signedOver where field == .body:
             return usage.bodyStandIn == nil
                 ? "has no body to change; if its body holds the assertion, name the app's own data 'content'" : nil
@@ -178,7 +181,7 @@ extension Stage {
         case .omit: return usage.carried.contains(name) ? nil : "does not send \(name)"
         case .type: return usage.inBody.contains(name) && usage.hasJSONBody ? nil : "has no \(name) in a JSON body"
         case .encoded, .spelling: return usage.encodings[name] == nil ? "does not encode \(name)" : nil
-        default:
+        case .set, .edit:
             if field == .body { return usage.hasJSONBody ? nil : "has no JSON body" }
             // A changed ID or hash proves something only if the server sees it.
             let isUsed =

@@ -4,18 +4,18 @@ import AttestScenario
 
 /// One of the usual ways in which a server and a profile differ. When a valid request is refused, each is tried.
 struct Diagnosis {
-    let changes: [Deviation]
+    let changes: [Change]
     let text: String
     /// True if the server is wrong; false if the profile or config should change.
     let refusesRealDevices: Bool
 
-    private static func server(_ changes: [Deviation], _ what: String, _ fix: String) -> Diagnosis {
+    private static func server(_ changes: [Change], _ what: String, _ fix: String) -> Diagnosis {
         Diagnosis(
             changes: changes, text: "The server accepts \(what). It would refuse real iPhones: \(fix).",
             refusesRealDevices: true)
     }
 
-    private static func profile(_ changes: [Deviation], _ what: String, _ fix: String, file: String = "profile")
+    private static func profile(_ changes: [Change], _ what: String, _ fix: String, file: String = "profile")
         -> Diagnosis
     {
         Diagnosis(

@@ -11,7 +11,7 @@ extension Judge {
         attempt.lastAction = exchange.prepared.step.action
         attempt.lostContact = attempt.lostContact || exchange.lostContact
         // A refused challenge stands for its step only where it carried what the check is about.
-        let carriedDefect = step.values[.deviceID] != nil || step.deviations.has(framing: .claimed)
+        let carriedDefect = step.values[.deviceID] != nil || step.changes.has(framing: .claimed)
         let isFetch = exchange.prepared.step.action == .challenge && step.action != .challenge && !carriedDefect
         let verdict = isFetch ? .setUp : expectation.verdict
         func ending(_ status: CheckResult.Status, expected: String? = nil, got: String? = nil, reason: String? = nil)
@@ -20,10 +20,10 @@ extension Judge {
             let evidence = exchange.evidence(of: step, expected: expected ?? verdict.demand, got: got)
             return Ending(status: status, reason: reason, evidence: evidence)
         }
-        if exchange.reply?.status == 411, step.deviations.has(framing: .chunked) {
+        if exchange.reply?.status == 411, step.changes.has(framing: .chunked) {
             throw Ending(status: .skip, reason: "the server answers 411 to a body in chunks, as HTTP allows")
         }
-        if verdict == .setUp, exchange.outcome == .refused, step.deviations.contains(where: { $0.verb == .member }) {
+        if verdict == .setUp, exchange.outcome == .refused, step.changes.contains(where: { $0.place == .member }) {
             throw Ending(status: .skip, reason: "the server refuses an unknown field, as the protocol allows")
         }
         if verdict == .setUp || verdict == .control, exchange.outcome != .accepted {
@@ -96,7 +96,7 @@ extension Judge {
     /// With no control to show that the route is there, a mistyped path would pass for a refusal.
     private func seemsUnrouted(_ exchange: Exchange) -> Bool {
         let step = exchange.prepared.step
-        guard step.action == .enrol || step.deviations.has(framing: .unsigned), let reply = exchange.reply else {
+        guard step.action == .enrol || step.changes.has(framing: .unsigned), let reply = exchange.reply else {
             return false
         }
         return [404, 405].contains(reply.status)

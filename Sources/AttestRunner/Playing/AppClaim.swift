@@ -13,8 +13,8 @@ struct AppClaim {
     let deviations: [Deviation]
     let config: Config
 
-    init(of deviations: [Deviation], config: Config) {
-        self.deviations = deviations
+    init(of changes: [Change], config: Config) {
+        deviations = changes.deviations
         self.config = config
     }
 
@@ -31,7 +31,7 @@ struct AppClaim {
     }
 
     /// Whether a request says anything that this claim changes.
-    func changes(_ usage: Usage) -> Bool {
+    func alters(_ usage: Usage) -> Bool {
         let values = [
             "appID": config.appID, "teamID": config.teamID, "bundleID": config.bundleID,
             "appEnvironment": config.environment.rawValue,
@@ -40,7 +40,7 @@ struct AppClaim {
     }
 }
 
-extension Deviation {
+extension Change {
     /// Whether it is the claim, or a defect that the claim repeats.
-    var isAboutApp: Bool { [.framing(.claimed), .otherApp, .on(.otherTeam), .otherEnvironment].contains(self) }
+    var isAboutApp: Bool { [.claimed, .otherApp, .on(.otherTeam), .otherEnvironment].contains(self) }
 }

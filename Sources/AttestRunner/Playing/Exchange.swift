@@ -26,7 +26,7 @@ package struct Prepared {
     package let claimedDevice: Bytes?
 
     /// Whether its finished bytes were edited, so that it may not be HTTP.
-    var isMangled: Bool { step.deviations.has(framing: .bytes) }
+    var isMangled: Bool { !step.changes.byteEdits.isEmpty }
 
     /// Whether it breaks HTTP's own grammar, or may.
     var isInvalidHTTP: Bool {

@@ -15,7 +15,7 @@ extension Player {
         let traits =
             config.allowedCategories.prefix(1).map { Deviation.setting(.category, $0) }
             + config.allowedBundleVersions.prefix(1).map { .setting(.bundleVersion, $0) }
-        let key = step.deviations.keyShape.key(from: cast.seed["key " + step.actor])
+        let key = step.changes.deviations.keyShape.key(from: cast.seed["key " + step.actor])
         let device = FakeDevice(
             key: key, appID: config.appID, authority: stage.keys.authority, isProduction: config.isProduction,
             traits: traits)
@@ -59,12 +59,12 @@ extension Player {
         for (name, value) in challenge.captures { inputs.values[name] = value }
         if step.action == .register, let token = inputs.values["token"] { inbox.watch(token: token.text) }
 
-        let deviations = deviations(of: step, secret: inputs.values["secret"], at: now)
+        let changes = changes(of: step, secret: inputs.values["secret"], at: now)
         let counter = step.action.isSigned ? counter(for: step) : 0
         var minted: Minted?
         if let device {
             inputs.prove = { hash in
-                let minting = Minting(device, deviations)
+                let minting = Minting(device, changes.deviations)
                 minted =
                     step.action == .enrol
                     ? minting.attestation(clientDataHash: hash, at: now)
@@ -72,14 +72,12 @@ extension Player {
                 return minted?.object ?? []
             }
         }
-        let composer = Composer(profile, template: template, action: action, inputs: inputs, deviations: deviations)
+        let composer = Composer(profile, template: template, action: action, inputs: inputs, changes: changes)
         let request = try composer.request()
         stage.keepSecret(session.secrets + composer.madeSecrets.values)
         let isPastLimit =
             request.http.body.count > stage.config.bodyLimit || request.bytes.count - request.http.body.count > 4096
-        let isIrregular = deviations.contains {
-            $0.framing == .bytes || $0.verb == .edit && [.method, .path].contains($0.field)
-        }
+        let isIrregular = !changes.byteEdits.isEmpty || changes.has(.edit, .method) || changes.has(.edit, .path)
         return Prepared(
             step: step, request: request, composer: composer, addresses: inputs.addresses, device: device,
             counter: counter, minted: minted, nonceTerm: step.values[.nonce] ?? "{\(nonceName)}",
@@ -102,11 +100,11 @@ extension Player {
             let source = fetched?.contains(name) == true ? step.values[.challenge] : step.actor
             inputs.values[name] = standIn(name, source).hex.bytes
         }
-        let deviations = deviations(of: step, secret: inputs.values["secret"], at: now)
-        let object = deviations.filter { $0.about != nil }.description
+        let changes = changes(of: step, secret: inputs.values["secret"], at: now)
+        let object = changes.deviations.description
         inputs.prove = { standIn($0.hex, step.actor, step.values[.counter], object) + Bytes(0...255) }
         let composer = Composer(
-            profile, template: template, action: step.action, inputs: inputs, deviations: deviations)
+            profile, template: template, action: step.action, inputs: inputs, changes: changes)
         return try? composer.request().bytes
     }
 }

@@ -13,7 +13,7 @@ extension Player {
             // A server that does not know chunks leaves them unread, and the next request would get the blame.
             let isOrdinary =
                 prepared.step.action != .connect && !prepared.mayClose
-                && !prepared.step.deviations.has(framing: .chunked)
+                && !prepared.step.changes.has(framing: .chunked)
             let line = try stage.client.begin(
                 prepared.request.bytes, to: prepared.request.url, reusing: mayReuseConnections && isOrdinary,
                 until: deadline)

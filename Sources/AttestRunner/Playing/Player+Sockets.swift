@@ -35,8 +35,12 @@ extension Player {
     /// The message that a `send` or `receive` step describes.
     package func message(of step: Step) -> Frame {
         let text = cast.expand(step.values[.text] ?? "") { special($0, at: stage.serverTime(for: .connect)) }
-        let opcode = UInt8(truncatingIfNeeded: step.deviations.number(.opcode) ?? 1) & 15
-        return Frame(opcode, step.deviations.edits(named: "edit:text").reduce(text) { $1.apply(to: $0) })
+        let opcode = UInt8(truncatingIfNeeded: step.changes.opcode ?? 1) & 15
+        return Frame(
+            opcode,
+            step.changes.filter { $0.field == .text && $0.verb == .edit }.compactMap(\.edit).reduce(text) {
+                $1.apply(to: $0)
+            })
     }
 
     /// Plays a `send`, `close` or `drop`. An error in writing shows later, as a closed socket.
@@ -48,9 +52,9 @@ extension Player {
             return
         }
         let deadline = Deadline(in: timeout)
-        let (message, deviations) = (message(of: step), step.deviations)
+        let (message, deviations) = (message(of: step), step.changes)
         sentMessages.insert(message.payload)
-        let count = min(max(1, deviations.number(.fragments) ?? 1), 1000)
+        let count = min(max(1, deviations.fragments ?? 1), 1000)
         var bytes = Bytes()
         for index in 0..<count {
             let part = message.payload[
@@ -65,7 +69,7 @@ extension Player {
             bytes += frame.serialized
         }
         socket.write(
-            bytes: deviations.edits(named: Framing.bytes.rawValue).reduce(bytes) { $1.apply(to: $0) }, until: deadline)
+            bytes: deviations.byteEdits.reduce(bytes) { $1.apply(to: $0) }, until: deadline)
     }
 
     /// Ends a socket with the closing handshake.

@@ -69,8 +69,8 @@ extension Player {
         inputs.addresses = step.listedAddresses.map {
             Address(expand($0.address, .address).text, in: $0.credID.map { expand($0, .credID).text })
         }
-        if step.deviations.has(framing: .claimed) {
-            inputs.claim = AppClaim(of: step.deviations, config: config).retelling
+        if step.changes.has(framing: .claimed) {
+            inputs.claim = AppClaim(of: step.changes, config: config).retelling
         }
         return inputs
     }
@@ -99,19 +99,10 @@ extension Player {
         return known
     }
 
-    /// A step's deviations, with the terms in them filled in.
-    func deviations(of step: Step, secret: Bytes?, at now: Int) -> [Deviation] {
-        step.deviations.map { deviation in
-            let holdsTerm =
-                [.header, .query, .member].contains(deviation.verb)
-                || [Framing.padded.rawValue, Setting.category.rawValue, Setting.bundleVersion.rawValue].contains(
-                    deviation.name)
-            if deviation.verb == .macOver, let edit = deviation.value, edit.hasPrefix("text:{") {
-                return Deviation(name: deviation.name, value: cast.expand(edit).text)
-            }
-            guard holdsTerm, let term = deviation.value else { return deviation }
-            let value = cast.expand(term) { $0 == "secret" ? secret?.base64url : special($0, at: now) }
-            return Deviation(name: deviation.name, value: value.text)
+    /// A step's changes, with the terms in them filled in.
+    func changes(of step: Step, secret: Bytes?, at now: Int) -> [Change] {
+        step.changes.map { change in
+            change.mappingTerms { cast.expand($0) { $0 == "secret" ? secret?.base64url : special($0, at: now) }.text }
         }
     }
 }

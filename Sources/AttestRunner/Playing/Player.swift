@@ -96,9 +96,9 @@ package final class Player {
         let label = step.values[.challenge]
         if let held = label.flatMap({ heldChallenges[$0] }), step.action != .challenge { return held }
         var request = Step(.challenge, step.actor, step.values.keeping(.deviceID))
-        request.deviations = step.deviations.filter {
-            step.action == .challenge || $0.name == Setting.key.rawValue || $0.verb == .spelling
-                || step.deviations.has(framing: .claimed) && $0.isAboutApp
+        request.changes = step.changes.filter {
+            step.action == .challenge || $0.shapesKey || $0.verb == .spelling
+                || step.changes.has(framing: .claimed) && $0.isAboutApp
         }
         if step.action == .challenge { request.expectation = step.expectation }
         try takeTurn()

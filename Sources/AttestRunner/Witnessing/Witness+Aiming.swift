@@ -69,7 +69,7 @@ extension Witness {
     private func inScopeOfItsOwn(_ registration: Step) -> Step {
         let field: Field = registration.action == .registerGame ? .credID : .roomID
         let offersOwnSecret =
-            registration.values[.secret] != nil || registration.deviations.contains { $0.field == .secret }
+            registration.values[.secret] != nil || registration.changes.contains { $0.field == .secret }
         let contests = offersOwnSecret && registration.scope.flatMap { secrets[$0] } != nil
         guard !contests, registration.values[field]?.isPlainTerm == true else { return registration }
         var step = registration

@@ -60,9 +60,9 @@ extension Witness {
             guard namesDevice, enrolment.values[.deviceID] ?? own.deviceID != own.deviceID else { return [] }
         }
         guard sees(.key) else { return [] }
-        let otherID = enrolment.deviations.filter { $0.field == .keyID && $0.verb == .edit }
-        let holdsOtherKey = enrolment.deviations.has(.otherLeafKey) || enrolment.deviations.has(.otherCOSEKey)
-        let variants = [[]] + (otherID.isEmpty ? [] : [otherID]) + (holdsOtherKey ? [[Deviation.otherKey]] : [])
+        let otherID = enrolment.changes.filter { $0.field == .keyID && $0.verb == .edit }
+        let holdsOtherKey = enrolment.changes.has(.otherLeafKey) || enrolment.changes.has(.otherCOSEKey)
+        let variants = [[]] + (otherID.isEmpty ? [] : [otherID]) + (holdsOtherKey ? [[Change.otherKey]] : [])
         return variants.map { Look(trace: .key, step: probe.applying($0).expecting(.refused), sign: "its key works") }
     }
 
@@ -152,7 +152,7 @@ extension Witness {
         }
         let known = secrets[scope]
         let offered = refusal.exchange.value(.secret) ?? refusal.exchange.prepared.composer.inputs.values["secret"]
-        let edits = registration.deviations.filter { $0.field == .secret && $0.verb == .edit }
+        let edits = registration.changes.filter { $0.field == .secret && $0.verb == .edit }
         let new = Look(trace: trace, step: use.applying(edits).expecting(.refused), sign: "its secret works")
         let old = Look(
             trace: trace, step: use.applying([.set(.secret, Cast.acknowledgedSecret)]).expecting(.accepted),

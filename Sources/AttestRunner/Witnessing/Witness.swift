@@ -22,7 +22,7 @@ package struct Refusal {
     /// Whether it may spend neither its counter nor its nonce (S8).
     var isForgery: Bool {
         [.s1, .s2, .s5].contains(rule)
-            || step.deviations.contains { $0 == .otherKey || $0 == .omit(.assertion) || $0.verb == .signedOver }
+            || step.changes.contains { $0 == .otherKey || $0 == .omit(.assertion) || $0.verb == .signedOver }
     }
 }
 

@@ -56,7 +56,7 @@ import Testing
                 break
             // A check skips if the server refuses its unknown field.
             case (.setUp, .open), (.control, .open):
-                if step.deviations.allSatisfy({ $0.verb != .member }) { fallthrough }
+                if step.changes.allSatisfy({ $0.place != .member }) { fallthrough }
             default: review.disagreements.append(line)
             }
         }

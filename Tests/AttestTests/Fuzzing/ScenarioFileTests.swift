@@ -17,7 +17,7 @@ import Testing
         ("{ do: 'connect', addresses: [{ address: 'x' }] }", "'connect' has no addresses"),
         ("{ do: 'register', addresses: [{ address: 'x', credId: 'g' }] }", "Did you mean 'credID'?"),
         ("{ do: 'enrol', steps: [] }", "only 'together' has steps"),
-        ("{ do: 'send', deviations: ['opcode=17'] }", "an opcode is 0 to 15"),
+        ("{ do: 'send', deviations: ['opcode=17'] }", "opcode needs a number from 0 to 15"),
         ("{ do: 'message', values: { text: '{x*999999999}' } }", "comes to more than 1 MiB"),
         (
             "{ do: 'request', deviations: [" + String(repeating: "'edit:body=encode:hex', ", count: 40) + "] }",
