@@ -1,6 +1,8 @@
 /// Something that a user gave cannot be used. The message names the cause, and is fit to print.
 package struct InputError: Error, CustomStringConvertible, Equatable {
     package let description: String
+    /// The file that the message names already.
+    var file: String?
 
     package init(_ description: String) { self.description = description }
 

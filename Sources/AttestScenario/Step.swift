@@ -23,6 +23,7 @@ package enum Action: String, CaseIterable, Sendable, CustomStringConvertible {
     package var description: String { rawValue }
     package var isSigned: Bool { Self.signed.contains(self) }
     package var isRequest: Bool { Self.requests.contains(self) }
+    package var sendsRequests: Bool { isRequest || self == .replay || self == .together }
 
     /// The values that this request has, beside those that every request has.
     package var inputs: [Field] {

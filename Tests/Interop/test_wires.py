@@ -7,8 +7,6 @@ import pytest
 from tool import HERE, call, python, report, running
 
 WIRES, DJANGO, PROFILES = python("servers/wires.py"), python("servers/dreiattest_site.py"), HERE / "profiles"
-# Two of these wires really do leave the body unsigned.
-UNSIGNED_BODY = {"request/body/changed"}
 
 
 @pytest.mark.parametrize(
@@ -16,10 +14,11 @@ UNSIGNED_BODY = {"request/body/changed"}
     [
         ("bearer-jwt", set()),
         ("header-envelope", set()),
-        ("signed-headers", UNSIGNED_BODY),
+        ("signed-headers", set()),
         ("challenge-each-time", set()),
         ("device-handle", set()),
-        ("client-hash", UNSIGNED_BODY),
+        # Its server takes the hash that the client sends on trust.
+        ("client-hash", {"request/body/changed"}),
         ("client-data-in-body", set()),
     ],
 )
@@ -29,7 +28,9 @@ def test_example_profile(wire: str, holes: set[str]) -> None:
         run = report("run", f"http://127.0.0.1:{port}/{wire}", *profile)
     assert run.wrong == holes
     assert {"assertion/valid", "request/replayed", "attestation/chain/other-root"} <= run.having("pass")
-    assert "request/body/changed" not in run.having("skip")
+    # No request can show what a server does with a changed body that its wire neither signs nor hashes.
+    assert ("request/body/changed" in run.having("skip")) == (wire == "signed-headers")
+    assert ("does not sign its body" in run.json["findings"][0].get("note", "")) == (wire == "signed-headers")
     has_challenges = "requestChallenge" in (PROFILES / f"{wire}.json5").read_text()
     assert ({"request/challenge/reused", "request/challenge/never-issued"} <= run.having("pass")) == has_challenges
     with running(WIRES, QUIRK="no-counter") as (port, _):

@@ -27,7 +27,7 @@ extension Command {
         }
         guard !arguments.has("--dry-run") else {
             if !arguments.has("--only") { selected = Area.plainFlows(on: stage) }
-            let report = Runner(stage, options: options).run(selected)
+            let report = try Runner(stage, options: options).rehearse(selected)
             for problem in report.notes + report.checks.filter({ $0.status == .inconclusive }).map(\.description) {
                 Console.warn(problem)
             }

@@ -115,11 +115,13 @@ extension Arguments {
         let isDry = has("--dry-run")
         let print: @Sendable (Exchange) -> Void = { exchange in
             let text =
-                "# \(exchange.prepared.step.summary.shortened(to: 2000).inert)\n\(exchange.transcript(width: 2000))\n"
+                "# \(exchange.sent.step.summary.shortened(to: 2000).inert)\n\(exchange.transcript(width: 2000))\n"
             isDry ? Console.print(text) : Console.tell(text)
         }
-        return try Stage(
-            target, config: workspace.config, keys: workspace.keys(for: target), isOffline: sendsNothing,
-            observer: isDry || has("--verbose") ? print : nil)
+        let keys = workspace.keys(for: target)
+        let observer = isDry || has("--verbose") ? print : nil
+        return sendsNothing
+            ? Stage(rehearsing: target, config: workspace.config, keys: keys, observer: observer)
+            : try Stage(target, config: workspace.config, keys: keys, observer: observer)
     }
 }

@@ -10,13 +10,23 @@ package struct Vector: Sendable {
     package enum Kind: String, CaseIterable, Sendable {
         case attestations, assertions, receipts, policy, requests, publishes, rooms, messages
 
-        init?(checkID: String) {
-            let folders: [String: Kind] = [
-                "attestation": .attestations, "assertion": .assertions, "receipt": .receipts, "policy": .policy,
-                "request": .requests, "publish": .publishes, "room": .rooms, "message": .messages,
-            ]
-            guard let kind = folders[checkID.cut(at: "/").head] else { return nil }
-            self = kind
+        /// The kind that a check's cases are vectors of.
+        init(of check: Check) {
+            let subjects = check.steps.filter { [.accepted, .refused].contains($0.expectation?.verdict) }
+            // A library sees the object and the stored counter, and nothing else of a request.
+            let isAboutObject = subjects.allSatisfy { step in
+                step.changes.count == step.changes.deviations.count && step.values.keys.allSatisfy { $0 == .counter }
+            }
+            let isAboutKeyIDText = check.steps.contains { $0.changes.deviations.keyShape == .plusAndSlash }
+            switch (check.rule, subjects.first?.action) {
+            case (.a14, _): self = .policy
+            case (.a15, _): self = .receipts
+            case (_, .enrol): self = .attestations
+            case (_, .publish): self = .publishes
+            case (_, .connect): self = .rooms
+            case (_, .message): self = .messages
+            default: self = isAboutObject && !isAboutKeyIDText ? .assertions : .requests
+            }
         }
 
         /// Whether its requests are those of the library harness.

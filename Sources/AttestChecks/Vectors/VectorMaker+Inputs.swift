@@ -11,22 +11,22 @@ extension VectorMaker {
     /// What a verifier is given for the last exchange, and the values that the minter went through.
     func describe(_ history: [Exchange], as kind: Vector.Kind, config: Config) -> (inputs: JSON, intermediates: JSON) {
         guard let subject = history.last else { return (.null, .null) }
-        let (earlier, prepared) = (history.dropLast(), subject.prepared)
+        let (earlier, sent) = (history.dropLast(), subject.sent)
         let counter =
-            earlier.filter { $0.prepared.step.actor == prepared.step.actor }.map(\.prepared.counter).max() ?? 0
+            earlier.filter { $0.sent.step.actor == sent.step.actor }.map(\.sent.counter).max() ?? 0
         var steps: JSON = [:]
-        if let minted = prepared.minted, kind != .receipts {
+        if let minted = sent.minted, kind != .receipts {
             steps = [
                 "authData": hex(minted.authData), "clientDataHash": hex(minted.clientDataHash),
                 "nonce": hex(minted.nonce),
-                "signedDigest": prepared.step.action == .enrol ? nil : hex(sha256(minted.nonce)),
+                "signedDigest": sent.step.action == .enrol ? nil : hex(sha256(minted.nonce)),
             ]
         }
         if kind.isForLibraries {
             return (libraryRequest(subject, kind: kind, previousCounter: counter, config: config), steps)
         }
 
-        let http = prepared.request.http
+        let http = sent.request.http
         let headers = http.headers.fields.filter { $0.name.hasPrefix("X-") }.map {
             JSON.Member($0.name, .string($0.value))
         }
@@ -34,31 +34,31 @@ extension VectorMaker {
             "now": .string(CivilTime(now).iso8601), "maxSkewSeconds": JSON(config.windows.maxSkew),
             "method": .string(http.method), "target": .string(http.target),
         ]
-        if prepared.step.action.isSigned {
+        if sent.step.action.isSigned {
             let enrolment = earlier.last {
-                $0.prepared.step.action == .enrol && $0.prepared.step.actor == prepared.step.actor
+                $0.sent.step.action == .enrol && $0.sent.step.actor == sent.step.actor
             }
             let install: JSON = [
-                "deviceID": text(enrolment?.value(.deviceID)), "keyID": base64(prepared.device?.keyID),
-                "publicKey": base64(prepared.device?.publicKey), "counter": JSON(counter),
+                "deviceID": text(enrolment?.value(.deviceID)), "keyID": base64(sent.device?.keyID),
+                "publicKey": base64(sent.device?.publicKey), "counter": JSON(counter),
             ]
             inputs = inputs.adding([
                 "headers": .object(headers), "body": text(http.body), "appID": .string(config.appID),
                 "install": install,
             ])
-            steps = (["signedClientData": text(prepared.composer.signed("clientData"))] as JSON).adding(steps)
+            steps = (["signedClientData": text(sent.signed(.clientData))] as JSON).adding(steps)
         }
         if kind == .messages { inputs = inputs.adding(["key": .string(keys.messageKey)]) }
         if kind == .rooms || kind == .publishes {
             let field: Field = kind == .rooms ? .roomID : .credID
             let registration = earlier.first {
-                [.registerRoom, .registerGame].contains($0.prepared.step.action)
+                [.registerRoom, .registerGame].contains($0.sent.step.action)
                     && $0.value(field) == subject.value(field)
             }
             inputs = inputs.adding(["storedSecret": registration?.value(.secret).map { .string($0.base64url) } ?? .null]
             )
         }
-        if let mac = prepared.composer.mac {
+        if let mac = sent.mac {
             steps = steps.adding(["macKey": hex(mac.key), "macInput": text(mac.message), "mac": hex(mac.value)])
         }
         return (inputs, steps)
@@ -66,13 +66,13 @@ extension VectorMaker {
 
     private func libraryRequest(_ subject: Exchange, kind: Vector.Kind, previousCounter: UInt32, config: Config) -> JSON
     {
-        let (prepared, clientData) = (subject.prepared, subject.value(.clientData) ?? [])
-        guard let device = prepared.device else { return .null }
+        let (sent, clientData) = (subject.sent, subject.value(.clientData) ?? [])
+        guard let device = sent.device else { return .null }
         if kind == .receipts {
-            return HarnessRequest.receipt(of: device, at: now).adding(["receipt": base64(prepared.minted?.receipt)])
+            return HarnessRequest.receipt(of: device, at: now).adding(["receipt": base64(sent.minted?.receipt)])
         }
         var request =
-            prepared.step.action == .enrol
+            sent.step.action == .enrol
             ? HarnessRequest.attestation(of: device, keyID: subject.value(.keyID), at: now)
             : HarnessRequest.assertion(of: device, previousCounter: previousCounter, clientData: clientData)
         if kind == .policy {
@@ -84,7 +84,7 @@ extension VectorMaker {
         let challenge = subject.value(.challenge)
         return request.adding([
             "challenge": base64(challenge), "challengeText": text(challenge),
-            "clientDataHash": base64(sha256(clientData)), request["op"]?.string ?? "": base64(prepared.minted?.object),
+            "clientDataHash": base64(sha256(clientData)), request["op"]?.string ?? "": base64(sent.minted?.object),
         ])
     }
 }

@@ -22,22 +22,41 @@ package struct VectorMaker {
         """
 
     /// The plain vectors that have no check of their own. They go first, to be the twins of the others.
-    package static let plain = [
-        Check("receipt/valid", .a15, "A receipt as Apple writes it is accepted.", vector: "valid") {
-            Enrol(alice).accepted()
-        }.needing(.verifiedReceipts),
-        Check("request/valid", .s10, "An ordinary signed request is accepted.", vector: "valid") {
-            Request(alice).accepted()
-        },
-        Check("publish/valid", .p4, "A publish that is signed with its game's secret is accepted.", vector: "valid") {
-            Publish(alice, to: home, in: game).accepted()
-        },
-        Check(
-            "room/connect/valid", .r3, "A connect that is signed with its room's secret is accepted.", vector: "valid"
-        ) { Connect(alice, to: room).accepted() },
-        Check("message/valid", .m2, "An ordinary signed message is accepted.", vector: "valid") {
-            Message().accepted()
-        },
+    package static let plain: [(kind: Vector.Kind, check: Check)] = [
+        (
+            .receipts,
+            Check("receipt/valid", .a15, "A receipt as Apple writes it is accepted.", vector: "valid") {
+                Enrol(alice).accepted()
+            }.needing(.verifiedReceipts)
+        ),
+        (
+            .requests,
+            Check("request/valid", .s10, "An ordinary signed request is accepted.", vector: "valid") {
+                Request(alice).accepted()
+            }
+        ),
+        (
+            .publishes,
+            Check("publish/valid", .p4, "A publish that is signed with its game's secret is accepted.", vector: "valid")
+            {
+                Publish(alice, to: home, in: game).accepted()
+            }
+        ),
+        (
+            .rooms,
+            Check(
+                "room/connect/valid", .r3, "A connect that is signed with its room's secret is accepted.",
+                vector: "valid"
+            ) {
+                Connect(alice, to: room).accepted()
+            }
+        ),
+        (
+            .messages,
+            Check("message/valid", .m2, "An ordinary signed message is accepted.", vector: "valid") {
+                Message().accepted()
+            }
+        ),
     ]
 
     let keys: Keys
@@ -52,11 +71,11 @@ package struct VectorMaker {
             config.profile = try Profile(Document(parsing: Self.libraryWire.bytes, file: "the library profile"))
         }
         let stage = try Stage(
-            Target(url: ServerURL("http://server.invalid")), config: config, keys: keys, isOffline: true,
+            rehearsing: Target(url: ServerURL("http://server.invalid")), config: config, keys: keys,
             prefix: Self.goldenCast.prefix, clock: { [now] in Double(now) })
-        let sources = (Self.plain + Catalogue.checks).filter {
-            $0.vectorReasons != nil && Vector.Kind(checkID: $0.id) == kind
-        }
+        let sources =
+            Self.plain.filter { $0.kind == kind }.map(\.check)
+            + Catalogue.checks.filter { $0.vectorReasons != nil && Vector.Kind(of: $0) == kind }
         var (vectors, validIDs) = ([Vector](), [JSON: String]())
 
         func make(_ check: Check, subject: Int, reason: String? = nil, twin: String? = nil) throws -> (
@@ -73,9 +92,9 @@ package struct VectorMaker {
             )
         }
         /// Returns the ID of the valid vector that these steps end in, which is new only if no earlier one has the same inputs.
-        func addValid(_ check: Check) throws -> String {
+        func addValid(_ check: Check, isTwin: Bool = false) throws -> String {
             let (vector, inputs) = try make(check, subject: check.steps.count - 1)
-            if let known = validIDs[inputs], check.id.hasSuffix("/twin") { return known }
+            if let known = validIDs[inputs], isTwin { return known }
             validIDs[inputs] = validIDs[inputs] ?? check.id
             vectors.append(vector)
             return check.id
@@ -104,7 +123,8 @@ package struct VectorMaker {
                 let twin = try addValid(
                     Check(
                         id: id + "/twin", rule: twinRule,
-                        sentence: "The same as \(id), without its defect, is accepted.", steps: twinSteps))
+                        sentence: "The same as \(id), without its defect, is accepted.", steps: twinSteps), isTwin: true
+                )
                 let check = Check(
                     id: id, rule: source.rule, sentence: source.sentence, steps: before + [source.steps[index]] + after)
                 vectors.append(try make(check, subject: before.count, reason: reason, twin: twin).vector)

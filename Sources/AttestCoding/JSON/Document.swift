@@ -17,7 +17,9 @@ package struct Document: Sendable {
     }
 
     package func error(_ message: Any) -> InputError {
-        InputError("\(file): \(path.isEmpty ? "" : path + ": ")\(message)")
+        var error = InputError("\(file): \(path.isEmpty ? "" : path + ": ")\(message)")
+        error.file = file
+        return error
     }
 
     private func child(_ key: String, _ value: JSON) -> Document {
@@ -111,7 +113,7 @@ package struct Document: Sendable {
         do {
             return try body()
         } catch let failure {
-            throw "\(failure)".hasPrefix(file + ": ") ? failure : error(failure)
+            throw (failure as? InputError)?.file == file ? failure : error(failure)
         }
     }
 }

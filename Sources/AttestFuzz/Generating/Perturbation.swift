@@ -175,7 +175,7 @@ struct Perturbation {
         case .registerGame, .registerRoom:
             let field: Field = step.action == .registerGame ? .credID : .roomID
             if dice.chance(20) { return [.set(field, name(near: step.values[field] ?? "", &dice))] }
-            if dice.chance(10) { return [.omit(.secret), .query("secret", "{secret}")] }
+            if dice.chance(25) { return [.omit(.secret), .query("secret", "{secret}")] }
             return [dice.chance(45) ? otherSecret(&dice) : .edit(.secret, edit(size: 32, &dice))]
         case .register:
             let token = "{\(dice.pick(vocabulary.installs))}"

@@ -41,7 +41,7 @@ extension Oracle {
                 let offence = try player.presence(of: refusal.exchange, in: room).offence
             {
                 throw Failure(
-                    refusal.rule, .leak, refusal.exchange.prepared.step, cause: "applied-\(Trace.socket.rawValue)",
+                    refusal.rule, .leak, refusal.exchange.sent.step, cause: "applied-\(Trace.socket.rawValue)",
                     evidence: refusal.evidence(of: step, sign: offence, seen: nil))
             }
             for look in witness.looks(after: refusal) { try play(look, after: refusal, by: witness) }
@@ -60,7 +60,7 @@ extension Oracle {
             try judge(exchanges, of: step, blame: blame)
         }
         for step in witness.setUp(for: look.step) { try perform(step, blame: nil) }
-        let refused = refusal.exchange.prepared.step
+        let refused = refusal.exchange.sent.step
 
         let control = witness.withoutRefusals + [look.control]
         let blame = Blame(
@@ -71,6 +71,6 @@ extension Oracle {
         } catch let failure as Failure {
             throw blame.charging(failure)
         }
-        if look.step.action == .connect { rooms.dismiss(look.step.actor, player) }
+        if look.step.action == .connect { sockets.close(look.step.actor, waiting: 0.2) }
     }
 }

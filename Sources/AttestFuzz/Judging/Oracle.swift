@@ -18,8 +18,9 @@ final class Oracle {
     /// Nil if refusals are not looked into.
     let witness: Witness?
     private var worlds = [World()]
-    var rooms = RoomLedger()
-    var pushes: PushLedger
+    private var pushes: PushLedger<PublishNote>
+    /// How many pushes the model has been told of.
+    private var notedPushes = 0
     var play = Play()
     private var index = 0
     /// Nonces that came with a forged connect.
@@ -31,21 +32,21 @@ final class Oracle {
         self.player = player
         self.seesPushes = seesPushes
         witness = sight.map { Witness(player.stage, sight: $0) }
-        pushes = PushLedger(inbox: player.inbox, stage: player.stage)
+        pushes = PushLedger(inbox: player.inbox)
     }
 
     /// Throws only what makes the scenario start over. With `grace` it waits that long for pushes that should not come.
     func run(_ steps: [Step], grace: Double = 0) throws -> Play {
-        defer { player.closeSockets() }
+        defer { sockets.forgetAll() }
         do {
             for step in steps where !Interrupt.isRequested {
                 if try !perform(step) { play.unjudged.append(index + 1) }
                 index += 1
             }
-            try rooms.confirmSilence(player)
+            try confirmSilence()
             try finishWitnessing()
             if grace > 0, !pushes.isEmpty { Deadline(in: grace).sleep() }
-            try pushes.audit(isFinal: true)
+            try pushes.audit(on: stage, isFinal: true)
         } catch var failure as Failure {
             failure.stepIndex = index
             failure.isLate = grace > 0
@@ -55,7 +56,7 @@ final class Oracle {
             play.problem = cause
         } catch is Blind {
             // What was judged so far stands, but a push that comes now could be anyone's.
-            pushes.forget()
+            pushes = PushLedger(inbox: player.inbox)
             play.blindAt = index < steps.count ? index : nil
             play.unjudged += steps.indices.dropFirst(index + 1).map { $0 + 1 }
         }
@@ -67,9 +68,9 @@ final class Oracle {
     func perform(_ step: Step) throws -> Bool {
         switch step.action {
         case .send, .close, .drop:
-            play.coverage.add(step, state: rooms.state(of: step.actor))
-            guard rooms.isMember(step.actor) else { return false }
-            guard try rooms.perform(step, player) else { throw Blind() }
+            play.coverage.add(step, state: state(of: step.actor))
+            guard sockets.room(of: step.actor) != nil else { return false }
+            try transmit(step)
         case .answerPush, .wait:
             try player.arrange(step)
             if step.values[.seconds] == Pause.afterGone.rawValue {
@@ -77,7 +78,6 @@ final class Oracle {
             }
         case .restart:
             try player.arrange(step)
-            rooms = RoomLedger()
             for index in worlds.indices { worlds[index].restart() }
         case .receive, .awaitClose, .hearNothing: throw Blind()
         default:
@@ -99,12 +99,12 @@ final class Oracle {
             try requireAnswer(one, step)
             let fetched =
                 one.step.action == .challenge
-                ? one.exchange.captures["challenge"] : step.action == .replay ? nil : one.exchange.prepared.fetched
+                ? one.exchange.captures["challenge"] : step.action == .replay ? nil : one.exchange.sent.fetched
             guard let fetched else { continue }
             // The challenge was fetched with the step's own deviceID, before any deviation.
             let isBound = stage.config.profile.usage(of: .challenge)?.uses(.deviceID) == true
             let issued = World.Challenge(
-                device: isBound ? one.exchange.prepared.claimedDevice : nil, caller: one.step.actor, issued: one.now,
+                device: isBound ? one.sent.intended(.deviceID) : nil, caller: one.step.actor, issued: one.now,
                 isDoubtful: one.isLiteral(.deviceID))
             if worlds[0].challenges[fetched]?.mayBeReissued(as: issued) == false {
                 throw failure(.a1, .wrongAcceptance, one, step, cause: "challenge-repeats", expected: "a new challenge")
@@ -150,7 +150,7 @@ final class Oracle {
         let isOpaque = fitting.contains {
             $0.effects.entries.contains {
                 $1.ruling.isOpaque
-                    && (seen[$0].isAccepted || seen[$0].exchange.prepared.mayClose || seen[$0].step.action.isSigned)
+                    && (seen[$0].isAccepted || seen[$0].exchange.sent.mayClose || seen[$0].step.action.isSigned)
             }
         }
         if isTangled || isOpaque || worlds.count > Self.maximumWorlds { throw Blind() }
@@ -162,9 +162,8 @@ final class Oracle {
     /// What follows from a reply that fits: sockets, and pushes.
     private func follow(_ seen: Observation, _ step: Step, _ effect: World.Effect, blame: Blame?) throws {
         if seen.step.action == .connect {
-            try rooms.connected(
-                seen, as: step.action == .replay ? step.actor : seen.step.actor, isRace: step.action == .together,
-                player)
+            try connected(
+                seen, as: step.action == .replay ? step.actor : seen.step.actor, isRace: step.action == .together)
             if effect.ruling.breaks(.r3, .r4), let nonce = seen[.nonce] { forgedNonces.insert(nonce) }
         }
         guard seen.step.action == .publish else { return }
@@ -182,13 +181,19 @@ final class Oracle {
         }
         guard seesPushes else { return }
         let publication = Publication(seen.exchange, required: required, allowed: Set(options.flatMap(\.allowed)))
-        let silenced = counted.subtracting(publication.allowed)
-        try pushes.add(
-            publication, of: seen, silenced: silenced, breach: effect.ruling.gravestRule, blame: blame, player)
-        for push in pushes.inbox.pushes.dropFirst(pushes.noted) where push.status == 410 || push.maySilence {
+        let note = PublishNote(
+            step: seen.step, silenced: counted.subtracting(publication.allowed),
+            refusal: seen.isAccepted ? nil : effect.ruling.gravestRule ?? .p2, status: seen.exchange.reply?.status,
+            blame: blame)
+        pushes.add(publication, note: note)
+        if !required.isEmpty {
+            pushes.awaitLast(until: Deadline(in: player.timeout))
+            try pushes.audit(on: stage, isFinal: false)
+        }
+        for push in pushes.inbox.pushes.dropFirst(notedPushes) where push.status == 410 || push.maySilence {
             for index in worlds.indices { worlds[index].noteGone(push.target, mustSilence: push.status == 410) }
         }
-        pushes.noted = pushes.inbox.pushes.count
+        notedPushes = pushes.inbox.pushes.count
     }
 
     private func requireAnswer(_ seen: Observation, _ step: Step) throws {
@@ -198,7 +203,7 @@ final class Oracle {
         if !seen.exchange.isReadable { play.hadUnreadableReply = true }
         if seen.exchange.outcome == .unclear {
             // An odd path may well be redirected. Anything else could be a server that has stopped serving.
-            if seen.exchange.prepared.mayClose || seen.step.changes.has(framing: .noUpgrade) { throw Blind() }
+            if seen.exchange.sent.mayClose || seen.step.changes.has(framing: .noUpgrade) { throw Blind() }
             throw PlayError.inconclusive("a \(seen.exchange.reply?.status ?? 0) is neither acceptance nor refusal")
         }
         guard seen.exchange.outcome == .crashed else { return }
@@ -230,8 +235,7 @@ final class Oracle {
         let binding = ruling.breaches.filter { config.exemption(for: $0.rule) == nil }
         guard let breach = binding.first(where: { $0.rule.level == .must }) ?? binding.first else { throw Blind() }
         let isRace =
-            step.action == .together
-            && ["counter", "nonce-spent", "challenge-spent", "second-secret"].contains(breach.cause)
+            step.action == .together && breach.isReuse
         let cause = step.action == .replay ? "replay" : breach.cause + (isRace ? "-race" : "")
         throw failure(
             isRace && [.s4, .s7].contains(breach.rule) ? .s9 : breach.rule, .wrongAcceptance, seen, step, cause: cause,

@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestRunner
 
 /// What one play of a scenario came to.
 struct Play {
@@ -7,7 +8,7 @@ struct Play {
     var protected = 0
     var authenticated = 0
     /// Its pushes, to look at again after the grace period.
-    var pushes: PushLedger?
+    var pushes: PushLedger<PublishNote>?
     /// Why it could not be played to its end, if that was not the model's choice.
     var problem: String?
     /// The steps that were not played or not judged, counted from 1.

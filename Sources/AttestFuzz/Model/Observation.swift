@@ -16,15 +16,17 @@ final class Observation {
     init(_ exchange: Exchange, stage: Stage) {
         self.exchange = exchange
         self.stage = stage
-        now = stage.serverTime(for: exchange.prepared.step.action)
+        now = stage.serverTime(for: exchange.sent.step.action)
         slack = stage.margin - 1
-        usage = stage.config.profile.usage(of: exchange.prepared.step.action) ?? Usage()
+        usage = stage.config.profile.usage(of: exchange.sent.step.action) ?? Usage()
     }
-    var step: Step { exchange.prepared.step }
+
+    var sent: Sent { exchange.sent }
+    var step: Step { sent.step }
     var config: Config { stage.config }
     var isAccepted: Bool { exchange.outcome == .accepted }
 
-    subscript(field: Field) -> Bytes? { exchange.value(field) }
+    subscript(field: Field) -> Bytes? { sent[field] }
 
     /// The deviceID, if the server ever sees one.
     var device: Bytes? { usage.uses(.deviceID) ? self[.deviceID] : nil }
@@ -33,7 +35,7 @@ final class Observation {
 
     /// Whether a deviation of this kind really changed something.
     func changed(_ verb: FieldChange.Verb, _ field: Field? = nil) -> Bool {
-        exchange.prepared.composer.applied.contains { $0.verb == verb && (field == nil || $0.field == field) }
+        sent.applied.contains { $0.verb == verb && (field == nil || $0.field == field) }
     }
 
     /// A nonce that no step names cannot come again, unless the whole request does.
@@ -44,7 +46,7 @@ final class Observation {
 
     /// Whether some decoder could read a field's changed text as the true bytes, as section 10 allows.
     func isRespelling(_ field: Field, of bytes: Bytes?) -> Bool {
-        guard let text = exchange.prepared.composer.encodedTexts[field.rawValue],
+        guard let text = sent.encodedText(of: field),
             let encoding = usage.encodings[field.rawValue]
         else { return false }
         let isDigit: (UInt8) -> Bool =

@@ -16,17 +16,17 @@ extension Observation {
     private var isReencoded: Bool { changed(.encoded, isAttestation ? .attestation : .assertion) }
 
     /// Whether a change to the finished object may have undone a defect that no signature covers.
-    private var isRewritten: Bool { isReencoded || exchange.prepared.minted?.changedParts.contains(.object) == true }
+    private var isRewritten: Bool { isReencoded || sent.minted?.changedParts.contains(.object) == true }
 
     /// The counter that the server reads.
     var counter: UInt32 {
-        guard let authData = exchange.prepared.minted?.authData, authData.count >= 37 else { return 0 }
+        guard let authData = sent.minted?.authData, authData.count >= 37 else { return 0 }
         return UInt32(authData[33..<37].bigEndian)
     }
 
     var proofRuling: Ruling {
         var ruling = Ruling()
-        guard let minted = exchange.prepared.minted, let device = exchange.prepared.device else { return ruling }
+        guard let minted = sent.minted, let device = sent.device else { return ruling }
         let (authData, binding) = (minted.authData, isAttestation ? Rule.a5 : .s2)
         ruling.open(if: !minted.changedParts.isEmpty)
         ruling.refuse(.g1, "short-auth-data", if: authData.count < (isAttestation ? 87 : 37))
@@ -41,7 +41,7 @@ extension Observation {
             ruling.refuse(
                 .a10, "cose-key", if: [1...32, 33...64].contains { rest.find(Array(device.publicKey[$0])) == nil })
         }
-        let own = exchange.prepared.composer.changes.deviations
+        let own = sent.changes.deviations
         let deviations = device.traits + own
         for deviation in own where deviation.objects.contains(isAttestation ? .attestation : .assertion) {
             switch deviation.kind {
@@ -103,10 +103,10 @@ extension Observation {
     }
 
     private func judge(_ setting: Setting, _ value: String, among deviations: [Deviation], _ ruling: inout Ruling) {
-        let generation = deviations[.generation] ?? ""
+        let generation = deviations[.generation].flatMap(Generation.init) ?? .ordinary
         let isMember = (isAttestation ? Setting.members.prefix(5) : Setting.members.suffix(2)).contains(value)
         // An edit may have cut the extensions off, or changed them.
-        let isIntact = generation.contains("27") && exchange.prepared.minted?.changedParts.isEmpty == true
+        let isIntact = generation.isOS27 && sent.minted?.changedParts.isEmpty == true
         switch setting {
         case .generation, .key: break
         case .category:
@@ -119,7 +119,7 @@ extension Observation {
             ruling.open(if: !value.split(separator: ".", omittingEmptySubsequences: false).allSatisfy(\.isDigits))
             ruling.refuse(
                 .a14, "bundle-version",
-                if: isIntact && generation.hasPrefix("ios") && !config.allowedBundleVersions.isEmpty
+                if: isIntact && generation != .macOS27 && !config.allowedBundleVersions.isEmpty
                     && !config.allowedBundleVersions.contains(value))
         case .chain:
             ruling.open(if: value != "leaf,intermediate")

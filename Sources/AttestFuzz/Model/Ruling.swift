@@ -6,6 +6,8 @@ struct Ruling {
         let rule: Rule
         /// A stable name for the way in which the rule is broken.
         let cause: String
+        /// Whether something that works once was used before, as a race's winner would have done.
+        let isReuse: Bool
     }
 
     private(set) var breaches: [Breach] = []
@@ -17,7 +19,11 @@ struct Ruling {
     var status: Int?
 
     mutating func refuse(_ rule: Rule, _ cause: String, if isBroken: Bool = true) {
-        if isBroken { breaches.append(Breach(rule: rule, cause: cause)) }
+        if isBroken { breaches.append(Breach(rule: rule, cause: cause, isReuse: false)) }
+    }
+
+    mutating func refuseReuse(_ rule: Rule, _ cause: String, if isBroken: Bool) {
+        if isBroken { breaches.append(Breach(rule: rule, cause: cause, isReuse: true)) }
     }
 
     mutating func open(if condition: Bool = true) { isOpen = isOpen || condition }

@@ -57,7 +57,7 @@ extension World {
             return loosely(text) != nil && challenges.keys.contains { loosely($0) == loosely(text) }
                 ? ruling.open() : ruling.refuse(rules.forged, "challenge-never-issued")
         }
-        ruling.refuse(rules.spent, "challenge-spent", if: challenge.isSpent)
+        ruling.refuseReuse(rules.spent, "challenge-spent", if: challenge.isSpent)
         let overdue = seen.now - challenge.issued - seen.config.windows.challengeLifetime
         ruling.refuse(rules.forged, "challenge-expired", if: overdue > 2)
         ruling.open(if: overdue > -3)
@@ -65,7 +65,7 @@ extension World {
         ruling.refuse(.a2, "challenge-of-other-device", if: isOthers && seen.step.action == .enrol)
         ruling.open(
             if: challenge.isDoubtful || isOthers
-                || (seen.exchange.prepared.fetched == nil && !seen.config.profile.isProtocol))
+                || (seen.sent.fetched == nil && !seen.config.profile.isProtocol))
         if seen.isAccepted { challenges[text]?.isSpent = true } else { challenges[text]?.isDoubtful = true }
     }
 
@@ -74,7 +74,7 @@ extension World {
         ruling.merge(seen.proofRuling)
         seen.judgeIdentifiers(.deviceID, in: &ruling)
         useChallenge(seen, rules: (.a1, .a1), &ruling)
-        ruling.refuse(.a6, "key-id", if: keyID != seen.exchange.prepared.device?.keyID)
+        ruling.refuse(.a6, "key-id", if: keyID != seen.sent.device?.keyID)
         if let known = installs[keyID] {
             ruling.open()
             ruling.refuse(.a12, "key-of-other-device", if: known.deviceID != seen.device)
@@ -96,9 +96,9 @@ extension World {
             gate.refuse(.s2, "install-unknown")
             return nil
         }
-        gate.refuse(.s2, "other-installs-key", if: keyID != seen.exchange.prepared.device?.keyID)
+        gate.refuse(.s2, "other-installs-key", if: keyID != seen.sent.device?.keyID)
         let isForged = gate.breaks(.s1, .s2, .s5)
-        gate.refuse(.s4, "counter", if: seen.counter <= install.counter.lowerBound)
+        gate.refuseReuse(.s4, "counter", if: seen.counter <= install.counter.lowerBound)
         gate.open(if: seen.counter <= install.counter.upperBound)
         let timestamp = seen.judgeTimestamp(rule: .s6, &gate)
         judgeNonce(seen, in: "request", of: keyID, rule: .s7, &gate)
@@ -127,7 +127,7 @@ extension World {
             return nil
         }
         let credID = action == .publish ? seen[.credID] : nil
-        let slots = seen.exchange.prepared.addresses.map {
+        let slots = seen.sent.addresses.map {
             Slot(scope: action == .publish ? credID?.text : $0.credID, address: $0.address)
         }
         route.obscure(if: !(1...100).contains(slots.count))
@@ -172,7 +172,7 @@ extension World {
         guard let credID else {
             route.refuse(.p6, "kind-needs-game", if: !isAccountKind)
             // A signature that nothing asks for is an unknown header.
-            return route.open(if: seen.exchange.prepared.composer.mac != nil)
+            return route.open(if: seen.sent.mac != nil)
         }
         route.open(if: isAccountKind)
         if games[credID] == nil { seen.isLiteral(.credID) ? route.obscure() : route.refuse(.p2, "game-unknown") }
@@ -192,7 +192,7 @@ extension World {
             return
         }
         if known != secret, isOtherwiseSound, ruling.mustAccept, seen.config.profile.isProtocol { ruling.status = 409 }
-        ruling.refuse(rules.first, "second-secret", if: known != secret)
+        ruling.refuseReuse(rules.first, "second-secret", if: known != secret)
     }
 
     private mutating func connect(_ seen: Observation, _ ruling: inout Ruling) {
@@ -223,7 +223,7 @@ extension World {
         let uses = nonces[NonceKey(space: space, nonce: nonce)] ?? [:]
         ruling.open(if: !uses.isEmpty || seen.isLiteral(.nonce))
         guard let use = uses[owner], use.isCertain else { return }
-        ruling.refuse(
+        ruling.refuseReuse(
             rule, "nonce-spent",
             if: use.timestamp.map { seen.now - $0 <= seen.config.windows.maxSkew - seen.slack } ?? true)
     }

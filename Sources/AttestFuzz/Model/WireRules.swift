@@ -11,8 +11,8 @@ extension Observation {
         var (gate, route) = (Ruling(), Ruling())
         gate.refuse(
             .g4, "body-size",
-            if: exchange.prepared.request.http.body.count > config.bodyLimit && config.profile.isProtocol)
-        gate.open(if: exchange.prepared.mayClose)
+            if: self[.body]?.count ?? 0 > config.bodyLimit && config.profile.isProtocol)
+        gate.open(if: sent.mayClose)
         for change in step.changes {
             switch change {
             case .field(let field, let change): judge(change, of: field, &gate, &route)
@@ -44,7 +44,7 @@ extension Observation {
 
     private func judge(extra name: String, _ value: String?, in place: Change.Place, _ gate: inout Ruling) {
         let isRepeated = place == .member ? usage.inBody.contains(name) : !config.profile.isProtocol
-        if place == .header, exchange.prepared.request.http.headers["Content-Length"]?.isDigits == false {
+        if place == .header, sent.hasInvalidLength {
             gate.refuse(.g1, "invalid-http")
         } else if place == .header, value == nil, isProofHeader(name) {
             gate.refuse(.s1, "missing-header")
@@ -83,7 +83,7 @@ extension Observation {
         case .assertion, .deviceID, .keyID, .timestamp, .nonce, .bodyHash, .challenge, .authorID:
             gate.refuse(step.action.isSigned ? .s1 : step.action == .connect ? .r3 : .g1, "missing-\(field)")
         case .address where step.addresses.count > 1 && step.action == .publish: route.obscure()
-        case .address where step.action == .publish || exchange.prepared.addresses.isEmpty: route.obscure()
+        case .address where step.action == .publish || sent.addresses.isEmpty: route.obscure()
         default:
             route.refuse(
                 field == .secret && step.changes.extras(in: .query).contains { $0.name == "secret" }
@@ -93,7 +93,7 @@ extension Observation {
 
     private func judge(retyping field: Field, as json: JSON?, _ route: inout Ruling) {
         let isInEntry = field == .address || (field == .credID && step.action != .publish)
-        if has(.omit, field) || (isInEntry && exchange.prepared.addresses.isEmpty) { return route.obscure() }
+        if has(.omit, field) || (isInEntry && sent.addresses.isEmpty) { return route.obscure() }
         switch (field, json) {
         case (.credID, .null), (.credID, .string("")): route.refuse(.p6, "empty-cred-id")
         case (.payload, .null), (.addresses, .array([])): route.obscure()
@@ -114,7 +114,7 @@ extension Observation {
         case .body:
             // A server may parse the body before it authenticates, and may read it leniently as text.
             gate.open()
-            let body = exchange.prepared.request.http.body.withoutByteOrderMark
+            let body = (self[.body] ?? []).withoutByteOrderMark
             let isObject = (try? JSON(parsing: body.text.bytes.map { $0 < 32 ? 32 : $0 }, json5: true))?.members != nil
             isObject || !config.profile.isProtocol ? route.obscure() : route.refuse(.g1, "malformed-json")
         case .path where config.profile.isProtocol && self[.path]?.percentDecoded?.isUTF8 != true:
@@ -128,7 +128,7 @@ extension Observation {
         case .mac: break
         case .assertion, .attestation:
             gate.open()
-            let length = exchange.prepared.composer.encodedTexts[field.rawValue]?.count ?? .max
+            let length = sent.encodedText(of: field)?.count ?? .max
             gate.refuse(.g1, "no-object", if: length < Self.smallestObject && !has(.omit, field) && !has(.type, field))
         case .bodyHash: isRespelling(field, of: self[field]) ? gate.open() : gate.refuse(.s5, "body-hash")
         default: gate.obscure()
@@ -138,7 +138,7 @@ extension Observation {
     /// P2, R3 and M1, given the key that the server holds.
     func macRuling(under stored: Bytes?, rule: Rule) -> Ruling {
         var ruling = Ruling()
-        guard let mac = exchange.prepared.composer.mac, !has(.omit, .mac), !step.changes.has(framing: .macAsArray)
+        guard let mac = sent.mac, !has(.omit, .mac), !step.changes.has(framing: .macAsArray)
         else {
             ruling.refuse(rule, "mac-missing")
             return ruling

@@ -9,18 +9,24 @@ import AttestSystem
 package struct Bench: Sendable {
     let stage: Stage
     let preflight: Preflight
-    private let seed: UInt64
+    let supervisor: Supervisor
 
     /// The stage must be open.
-    package init(_ stage: Stage, seed: UInt64) {
-        (self.stage, self.seed) = (stage, seed)
+    package init(
+        _ stage: Stage, seed: UInt64, resetCommand: String? = nil, note: @escaping @Sendable (String) -> Void = { _ in }
+    ) {
+        self.stage = stage
+        supervisor = Supervisor(stage, seed: seed, resetCommand: resetCommand, note: note)
         preflight = Preflight(stage, asking: Preflight.Questions(everythingIn: stage.config.profile), seed: seed)
     }
 
     var areas: [Area] { Area.allCases.filter(preflight.works) }
     var seesPushes: Bool { preflight.works(.requests) && preflight.blindness == nil && stage.sink != nil }
-    var symptom: String? { Preflight.symptom(on: stage, areas: areas, seed: seed) }
+    var symptom: String? { supervisor.symptom(in: areas) }
     var isHealthy: Bool { symptom == nil }
+
+    /// Returns whether valid requests work once more.
+    func restore() -> Bool { supervisor.restore(areas) }
 
     package var notes: [String] { preflight.notes }
 
@@ -99,12 +105,13 @@ package struct Bench: Sendable {
                 Check(id: id, rule: failure.rule, sentence: sentence, steps: []), status,
                 reason: "\(failure.signature), at step \(min(found.stepIndex + 1, file.steps.count))",
                 evidence: failure.evidence)
-            if failure.lostContact, !isHealthy { try? stage.server?.restart() }
+            if failure.lostContact, !isHealthy { _ = restore() }
             return result
         }
-        let needsSink = [.e2, .d1, .d2, .d4, .d5].contains(file.rule) || file.signature?.hasSuffix("-push") == true
+        // A reproducer that ends in a publish may have failed by its pushes.
+        let needsSink = file.signature != nil && file.steps.flattened.last?.action == .publish
         if let blindness = preflight.blindness, needsSink {
-            return CheckResult(check, blindness.status, reason: blindness.reason)
+            return blindness.result(of: check)
         }
         guard !Interrupt.isRequested else { return CheckResult(check, .inconclusive, reason: "interrupted") }
         let remark = "the model did not judge step \(unjudged.map(String.init).listed())"

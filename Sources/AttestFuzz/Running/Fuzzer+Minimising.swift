@@ -30,13 +30,13 @@ extension Fuzzer {
     }
 
     private func playEach(_ scenarios: [[Step]]) throws -> [Entry] {
-        let bench = Bench(stage, seed: options.seed)
+        let bench = Bench(stage, seed: options.seed, resetCommand: options.resetCommand, note: note)
         (bench.notes + bench.limits).forEach(note)
         guard bench.notes.isEmpty, !bench.areas.isEmpty else { throw InputError("No scenario was played.") }
         let abilities = Abilities(stage, areas: bench.areas, seesPushes: bench.seesPushes, allowsRaces: true)
         return try scenarios.enumerated().map { index, steps in
             let play = bench.play(playable(steps, with: abilities))
-            let isWell = (play.failure == nil && play.problem == nil) || bench.isHealthy || restore(bench)
+            let isWell = (play.failure == nil && play.problem == nil) || bench.isHealthy || bench.restore()
             guard isWell, !Interrupt.isRequested else {
                 let cause = Interrupt.isRequested ? "Interrupted" : "The server stopped working"
                 throw InputError("\(cause) after \(index) of \(scenarios.count) scenarios.")

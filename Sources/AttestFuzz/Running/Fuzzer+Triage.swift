@@ -71,7 +71,7 @@ extension Fuzzer {
         }
         alone {
             let wasHealthy = !needsControl || bench.isHealthy
-            guard wasHealthy || restore(bench) else { return giveUp(on: bench, after: steps) }
+            guard wasHealthy || bench.restore() else { return giveUp(on: bench, after: steps) }
             if wasHealthy, count(failure, steps: steps.count) { return }
             let again = reproduce(failure, steps, on: bench, tries: 3)
             // What a sick server did, or a connection that another thread's scenario broke, counts only if it comes again.
@@ -94,7 +94,7 @@ extension Fuzzer {
         alone {
             guard !Interrupt.isRequested else { return }
             if bench.isHealthy { return note("A scenario ended early: \(stage.redacted(problem).shortened(to: 60))") }
-            if !restore(bench) { giveUp(on: bench, after: nil) }
+            if !bench.restore() { giveUp(on: bench, after: nil) }
         }
     }
 
@@ -106,7 +106,7 @@ extension Fuzzer {
                 steps, isWitnessed: failure.wasWitnessed, timeout: timeout,
                 grace: failure.isLate ? min(stage.config.grace, timeout ?? .infinity) : 0
             ).failure
-            if found?.lostContact == true, !bench.isHealthy, !restore(bench) {
+            if found?.lostContact == true, !bench.isHealthy, !bench.restore() {
                 return found?.family == failure.family ? found : nil
             }
             if found?.family == failure.family { return found }
@@ -157,23 +157,6 @@ extension Fuzzer {
         }
     }
 
-    /// Starts a dead server again, or resets a full one. Returns whether valid requests work once more.
-    func restore(_ bench: Bench) -> Bool {
-        guard !Interrupt.isRequested else { return false }
-        state.with { $0.wasRestored = true }
-        if let command = options.resetCommand {
-            let result = (try? ChildProcess(shell: command, environment: stage.server?.settings ?? [:]))?.finish(
-                until: Deadline(in: 120))
-            note(
-                "Valid requests stopped being accepted, so --reset was run\(result?.exitCode == 0 ? "" : ", and it failed")."
-            )
-            if (try? stage.runSetUp()) != nil, bench.isHealthy { return true }
-        }
-        guard let server = stage.server else { return false }
-        note("The server died, hung or stopped accepting valid requests, and was started again.")
-        return (try? server.restart()) != nil && (try? stage.runSetUp()) != nil && bench.isHealthy
-    }
-
     private func giveUp(on bench: Bench, after steps: [Step]?) {
         guard !Interrupt.isRequested else { return }
         let last = steps.flatMap {
@@ -203,9 +186,9 @@ extension Fuzzer {
     }
 
     /// D3 is about a whole run: a JWT for each worker, one more every 20 minutes, and new ones after a restart.
-    func checkProviderTokens() {
+    func checkProviderTokens(on bench: Bench) {
         guard let sink = stage.sink, stage.config.exemption(for: .d3) == nil else { return }
-        let isTooMany = sink.providerTokenCount >= 100 && start.elapsed < 1200 && !state.current.wasRestored
+        let isTooMany = sink.providerTokenCount >= 100 && start.elapsed < 1200 && !bench.supervisor.hasRestored
         guard let seen = sink.renewalComplaint ?? (isTooMany ? "100 or more" : nil) else { return }
         let evidence = CheckResult.Evidence(sent: "the run's publishes", expected: "a JWT for each worker", got: seen)
         let failure = Failure(.d3, .wrongDelivery, Step(.publish), cause: "provider-tokens", evidence: evidence)

@@ -19,8 +19,6 @@ package final class Fuzzer: Sendable {
         /// While a failure is looked into, nothing else is played.
         var isTriaging = false
         var isOver = false
-        /// Whether the server may have been reset, or started again.
-        var wasRestored = false
     }
 
     /// Past this, a new scenario takes an old one's place in memory.
@@ -57,7 +55,7 @@ package final class Fuzzer: Sendable {
         }
         do {
             try stage.open()
-            let bench = Bench(stage, seed: options.seed)
+            let bench = Bench(stage, seed: options.seed, resetCommand: options.resetCommand, note: note)
             (bench.notes + bench.limits).forEach(note)
             recordRefusedDevices(bench)
             if !bench.areas.isEmpty {
@@ -65,7 +63,7 @@ package final class Fuzzer: Sendable {
                 _ = Threads.map(Array(0..<options.jobs), jobs: options.jobs) { _ in
                     self.work(on: bench, until: deadline)
                 }
-                checkProviderTokens()
+                checkProviderTokens(on: bench)
             }
             if !bench.notes.isEmpty || bench.areas.isEmpty { state.with { $0.report.lostControls = true } }
         } catch {
@@ -90,12 +88,12 @@ package final class Fuzzer: Sendable {
     }
 
     private func work(on bench: Bench, until deadline: Deadline) {
-        var waiting: [(due: Deadline, steps: [Step], pushes: PushLedger, isWitnessed: Bool)] = []
+        var waiting: [(due: Deadline, steps: [Step], pushes: PushLedger<PublishNote>, isWitnessed: Bool)] = []
         var nextProgress = Deadline(in: 0)
         func auditDuePushes() {
             while let first = waiting.first, first.due.hasPassed {
                 waiting.removeFirst()
-                do { try first.pushes.audit(isFinal: true) } catch {
+                do { try first.pushes.audit(on: stage, isFinal: true) } catch {
                     guard var failure = error as? Failure else { continue }
                     failure.isLate = true
                     failure.stepIndex = first.steps.count

@@ -12,7 +12,7 @@ package enum Generation: String, CaseIterable, Sendable {
     /// The generation of an ordinary device.
     package static let ordinary = Generation.ios17
 
-    var isOS27: Bool { [.ios27Beta, .ios27, .macOS27].contains(self) }
+    package var isOS27: Bool { [.ios27Beta, .ios27, .macOS27].contains(self) }
 
     var flags: UInt8 { self == .ios27 || self == .macOS27 ? 0xc0 : 0x40 }
 

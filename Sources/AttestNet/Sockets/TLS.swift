@@ -79,7 +79,7 @@ final class TLSSession {
         switch attempt({ SSL_do_handshake(ssl) }) {
         case .moved: return nil
         case .wants(let events): return events
-        case .ended: throw NetError.tls(failure)
+        case .ended: throw failure
         }
     }
 
@@ -105,24 +105,26 @@ final class TLSSession {
     }
 
     /// Which check failed, and what would mend it.
-    private var failure: String {
+    private var failure: NetError {
         let code = SSL_get_verify_result(ssl)
         let detail = String(cString: X509_verify_cert_error_string(code))
         switch Int32(code) {
         case X509_V_OK:
             let reason =
                 ERR_reason_error_string(ERR_get_error()).map { String(cString: $0) } ?? "the connection was closed"
-            return "no handshake (\(reason)). Does this port speak TLS?"
+            return .noHandshake(reason)
         case X509_V_ERR_HOSTNAME_MISMATCH, X509_V_ERR_IP_ADDRESS_MISMATCH:
-            return
+            return .tls(
                 "the name check: the certificate is for another host (\(detail)). With --ca, --any-host skips this check"
+            )
         case X509_V_ERR_CERT_HAS_EXPIRED, X509_V_ERR_CERT_NOT_YET_VALID:
-            return "the date check: \(detail)"
+            return .tls("the date check: \(detail)")
         default:
-            return "the chain check: the certificate does not lead to "
-                + (isPinned
-                    ? "the CA of --ca (\(detail))"
-                    : "one of the system's roots (\(detail)). For a private CA, pass --ca FILE")
+            return .tls(
+                "the chain check: the certificate does not lead to "
+                    + (isPinned
+                        ? "the CA of --ca (\(detail))"
+                        : "one of the system's roots (\(detail)). For a private CA, pass --ca FILE"))
         }
     }
 }

@@ -12,55 +12,15 @@ package struct Publication: Sendable {
     package var allowed: Set<PushTarget>
 
     package init(_ exchange: Exchange, required: Set<PushTarget>, allowed: Set<PushTarget>) {
-        let isPlain = !exchange.prepared.step.changes.contains { $0.field == .payload && $0.verb == .type }
+        let isPlain = !exchange.sent.step.changes.contains { $0.field == .payload && $0.verb == .type }
         (kind, payload) = (exchange.value(.kind)?.text ?? "", isPlain ? exchange.value(.payload)?.text : nil)
-        (mark, self.required, self.allowed) = (exchange.prepared.mark, required, allowed.union(required))
+        (mark, self.required, self.allowed) = (exchange.sent.mark, required, allowed.union(required))
     }
 
-    /// The pushes that belong to one publish.
-    package struct Match {
-        package let publication: Publication
-        package fileprivate(set) var pushes: [Push] = []
+    var isMarked: Bool { payload?.hasPrefix(mark) == true }
 
-        package var missing: [PushTarget] {
-            publication.required.filter { target in !pushes.contains { $0.target == target } }.sorted {
-                $0.token < $1.token
-            }
-        }
-        package var strays: [Push] { pushes.filter { !publication.allowed.contains($0.target) } }
-
-        /// A target that got a push again after APNs had taken it. A retry after an error is left open.
-        package var duplicate: PushTarget? {
-            var done = Set<PushTarget>()
-            return pushes.first { push in
-                defer { if !push.mayBeRetried { done.insert(push.target) } }
-                return done.contains(push.target)
-            }?.target
-        }
-    }
-
-    /// Pushes are unordered, so each is matched by its mark. One without a mark goes to a publish that still lacks it.
-    package static func match(_ pushes: [Push], to publications: [Publication]) -> [Match] {
-        var matches = publications.map { Match(publication: $0) }
-        for push in pushes where !matches.isEmpty {
-            let (mark, payload) = (push.mark, push.json?["payload"]?.string)
-            let marked = matches.indices.filter { publications[$0].mark == mark }
-            let unmarked = matches.indices.filter { publications[$0].payload?.hasPrefix(publications[$0].mark) != true }
-            let same = unmarked.filter {
-                publications[$0].payload == payload && publications[$0].kind == push.json?["kind"]?.string
-            }
-            let tiers = marked.isEmpty ? [same, unmarked, Array(matches.indices)] : [marked]
-            let waiting = tiers.map { tier in
-                let open = tier.filter { !matches[$0].pushes.contains { $0.target == push.target } }
-                return open.first { publications[$0].required.contains(push.target) }
-                    ?? open.first { publications[$0].allowed.contains(push.target) }
-            }
-            // A retry belongs with the push that APNs did not take, and not with a later publish of other content.
-            let retried = tiers[0].last { matches[$0].pushes.last { $0.target == push.target }?.mayBeRetried == true }
-            let choices = [waiting[0], retried] + waiting + tiers.map(\.last)
-            matches[choices.compactMap { $0 }[0]].pushes.append(push)
-        }
-        return matches
+    func hasContent(of push: Push) -> Bool {
+        payload == push.json?["payload"]?.string && kind == push.json?["kind"]?.string
     }
 
     /// What is wrong with one side of a push's form (D1 and D2).

@@ -144,13 +144,8 @@ package final class Inbox: Sendable {
 
     func answer(_ target: PushTarget, with status: Int) { state.with { $0.answers[target] = status } }
 
-    func awaitAny(until deadline: Deadline) -> Bool { state.wait(until: deadline) { !$0.pushes.isEmpty } }
-
-    /// Waits until every push of the last publish has come, or something has come in its place.
-    package func awaitLast(of publications: [Publication], until deadline: Deadline) {
-        state.wait(until: deadline) { state in
-            guard let last = Publication.match(state.pushes, to: publications).last else { return true }
-            return last.missing.count <= last.strays.count
-        }
+    @discardableResult
+    func wait(until deadline: Deadline, for condition: ([Push]) -> Bool) -> Bool {
+        state.wait(until: deadline) { condition($0.pushes) }
     }
 }

@@ -107,7 +107,7 @@ extension Stage {
 
     /// Why this profile or target cannot play a step as it is meant.
     package func skip(_ step: Step) -> Skip? {
-        if step.action == .restart, server == nil, !isOffline {
+        if step.action == .restart, !controlsServer {
             return Skip(reason: "only a server from --start can be restarted", bearing: .runGap)
         }
         guard step.action.isRequest else { return nil }
@@ -116,7 +116,7 @@ extension Stage {
             return Skip(reason: "the profile has no '\(step.action)' operation")
         }
         guard url(for: step.action) != nil else { return Skip(reason: "only --room-url was given", bearing: .runGap) }
-        if step.changes.has(.systemRoot), server == nil, !isOffline {
+        if step.changes.has(.systemRoot), !controlsServer {
             return Skip(
                 reason: "the decoy root was not tried: only --start can put it among a server's system roots",
                 bearing: .assumption)
@@ -174,6 +174,9 @@ extension Stage {
         let name = field.rawValue
         switch change {
         case .signedOver where field == .body:
+            if usage.bodyStandIn == "body", !usage.signed.contains("body"), !usage.carried.contains("bodyHash") {
+                return "does not sign its body, so whoever sees a request on its way can change that"
+            }
             return usage.bodyStandIn == nil
                 ? "has no body to change; if its body holds the assertion, name the app's own data 'content'" : nil
         case .signedOver: return usage.signed.contains(name) ? nil : "does not sign \(name)"

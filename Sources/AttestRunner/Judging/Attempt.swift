@@ -1,4 +1,5 @@
 import AttestCrypto
+import AttestNet
 import AttestScenario
 
 /// A sign that a refused request was applied. It counts only if the same steps without the refusals do not show it.
@@ -8,28 +9,33 @@ struct Suspicion: Sendable {
 }
 
 /// One play of a check, judged by the expectations of its steps. Its pushes are judged later, by `judgePushes`.
-package struct Attempt: Sendable {
-    package var result: CheckResult
+struct Attempt: Sendable {
+    let check: Check
+    var ending: Ending
+    /// The step at which it ended.
+    var stepIndex = 0
     /// The server gave no answer at some point, so it may be dead.
     var lostContact = false
-    /// The check failed because something valid was refused, which a sick server would also do.
-    var wasRefusal = false
-    /// The check is inconclusive because its set-up, or its control, was not accepted.
-    var lackedSetUp = false
-    var lackedControl = false
-    var missedMessage = false
-    var missedPush = false
+    /// Set if the breach is a sign that a refused request was applied.
     var suspicion: Suspicion?
-    /// The status of the reply, and the action, that ended it.
-    var lastStatus: Int?
-    var lastAction: Action?
-    var publications: [JudgedPublication] = []
-    var inbox: Inbox?
+    /// What its refusals may have left behind unseen.
+    var unseen = Set<Trace>()
+    /// The last request that was judged.
+    var last: (action: Action, reply: HTTPResponse?)?
+    /// Nil if the check says nothing about pushes.
+    var pushes: PushLedger<PublishExpectation>?
 
-    init(_ result: CheckResult) { self.result = result }
+    init(_ check: Check, _ ending: Ending) {
+        self.check = check
+        self.ending = ending
+    }
 
-    /// Whether it ended on something that did not happen, as it can once on a sound server.
-    var mayBeChance: Bool { wasRefusal || lackedSetUp || lackedControl || missedPush }
+    var result: CheckResult {
+        var result = CheckResult(check, ending: ending)
+        result.unseen = unseen
+        result.failedStep = ending.isFailure ? stepIndex : nil
+        return result
+    }
 
     /// Plays a check with new actors, and again after throttling or a stale connection.
     static func play(_ check: Check, on stage: Stage, seed: UInt64, means: Judge.Means) -> Attempt {
@@ -42,10 +48,11 @@ package struct Attempt: Sendable {
                 }
                 // A server may add a socket to its room a moment after the 101, so a lost message is tried with a pause there.
                 let first = try play(isPatient: false)
-                return first.missedMessage ? try play(isPatient: true) : first
+                let missedMessage = first.ending.breach == .missingMessage || first.ending.doubt == .missingMessage
+                return missedMessage ? try play(isPatient: true) : first
             }
         } catch {
-            return Attempt(CheckResult(check, .inconclusive, reason: stage.redacted("\(error)")))
+            return Attempt(check, .undecided(.problem(stage.redacted("\(error)"))))
         }
     }
 }

@@ -36,6 +36,6 @@ struct ClockProbe {
 
     private func accepts(_ offsets: Int...) -> Bool {
         let steps = area.probe(on: stage).dropLast() + offsets.map(step)
-        return Preflight.attempt(Array(steps), on: stage, seed: seed).result.status == .pass
+        return Preflight.attempt(Array(steps), on: stage, seed: seed).ending.isPass
     }
 }

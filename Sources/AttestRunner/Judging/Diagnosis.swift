@@ -29,7 +29,7 @@ struct Diagnosis {
         return candidates(for: last.action, on: stage).first { candidate in
             let varied = last.applying(candidate.changes)
             guard stage.skip(varied) == nil else { return false }
-            return Preflight.attempt(steps.dropLast() + [varied], on: stage, seed: seed).result.status == .pass
+            return Preflight.attempt(steps.dropLast() + [varied], on: stage, seed: seed).ending.isPass
         }
     }
 

@@ -32,22 +32,21 @@ struct Inquiry: Sendable {
     mutating func advance(after attempt: Attempt) {
         switch purpose {
         case .control(let accused, let trace):
-            if attempt.result.status == .pass {
+            if attempt.ending.isPass {
                 result = accused.result
-            } else if attempt.result.isFailure, sight.visible.remove(trace) != nil {
+            } else if attempt.ending.isFailure, sight.visible.remove(trace) != nil {
                 // The look goes wrong whatever came before it, so this server has another fault, or another design.
                 purpose = .first
             } else {
-                let reason = "a refusal seems to have had an effect, but that could not be confirmed"
-                result = CheckResult(check, .inconclusive, reason: reason, evidence: accused.result.evidence)
+                result = CheckResult(check, ending: .undecided(.unconfirmedEffect, accused.ending.evidence))
             }
-        case .first where attempt.mayBeChance: purpose = .repetition
+        case .first where attempt.ending.mayBeChance: purpose = .repetition
         case .first, .repetition:
             if let suspicion = attempt.suspicion {
                 purpose = .control(of: attempt, trace: suspicion.trace)
                 return
             }
-            if case .repetition = purpose { wasChance = attempt.result.status == .pass }
+            if case .repetition = purpose { wasChance = attempt.ending.isPass }
             result = attempt.result
         }
     }

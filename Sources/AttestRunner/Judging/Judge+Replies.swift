@@ -7,100 +7,83 @@ import AttestScenario
 
 extension Judge {
     func judge(_ exchange: Exchange, of step: Step, _ expectation: Expectation, next: Step?) throws {
-        attempt.lastStatus = exchange.reply?.status
-        attempt.lastAction = exchange.prepared.step.action
+        attempt.last = (exchange.sent.step.action, exchange.reply)
         attempt.lostContact = attempt.lostContact || exchange.lostContact
         // A refused challenge stands for its step only where it carried what the check is about.
         let carriedDefect = step.values[.deviceID] != nil || step.changes.has(framing: .claimed)
-        let isFetch = exchange.prepared.step.action == .challenge && step.action != .challenge && !carriedDefect
+        let isFetch = exchange.sent.step.action == .challenge && step.action != .challenge && !carriedDefect
         let verdict = isFetch ? .setUp : expectation.verdict
-        func ending(_ status: CheckResult.Status, expected: String? = nil, got: String? = nil, reason: String? = nil)
-            -> Ending
-        {
-            let evidence = exchange.evidence(of: step, expected: expected ?? verdict.demand, got: got)
-            return Ending(status: status, reason: reason, evidence: evidence)
+        func evidence(expected: String? = nil, got: String? = nil) -> CheckResult.Evidence {
+            exchange.evidence(of: step, expected: expected ?? verdict.demand, got: got)
         }
         if exchange.reply?.status == 411, step.changes.has(framing: .chunked) {
-            throw Ending(status: .skip, reason: "the server answers 411 to a body in chunks, as HTTP allows")
+            throw Ending.skipped(.byServer("the server answers 411 to a body in chunks, as HTTP allows"))
         }
         if verdict == .setUp, exchange.outcome == .refused, step.changes.contains(where: { $0.place == .member }) {
-            throw Ending(status: .skip, reason: "the server refuses an unknown field, as the protocol allows")
+            throw Ending.skipped(.byServer("the server refuses an unknown field, as the protocol allows"))
         }
         if verdict == .setUp || verdict == .control, exchange.outcome != .accepted {
-            attempt.lackedSetUp = verdict == .setUp
-            attempt.lackedControl = verdict == .control
-            throw ending(.inconclusive, reason: "the \(verdict.rawValue) was not accepted")
+            throw Ending.undecided(verdict == .setUp ? .setUpRefused : .controlRefused, evidence())
         }
         switch exchange.outcome {
         case .crashed:
-            if case .unreachable = exchange.failure {
-                throw ending(.inconclusive, reason: "the server could not be reached")
-            }
+            if case .unreachable = exchange.failure { throw Ending.undecided(.unreachable, evidence()) }
             // A route that crashes on its control too says nothing about the defect.
             if let next, next.expectation?.verdict == .control,
                 try player.exchange(next).contains(where: { $0.outcome == .crashed && $0.reply != nil })
             {
-                throw ending(.inconclusive, reason: "the control crashed too")
+                throw Ending.undecided(.controlCrashed, evidence())
             }
-            throw ending(.crash)
+            throw Ending.crash(evidence())
         case .unclear where verdict == .either || verdict == .unapplied: break
-        case .unclear, .throttled:
-            throw ending(
-                .inconclusive,
-                reason: "the reply is neither acceptance nor refusal; a profile's `outcomes` can say which it is")
+        case .unclear, .throttled: throw Ending.undecided(.unclearReply, evidence())
         case .accepted:
-            if verdict == .refused { throw ending(.fail) }
+            if verdict == .refused { throw Ending.breach(.wrongAcceptance, evidence()) }
             if try isReissued(in: exchange), verdict == .unseen {
-                throw ending(.fail, expected: "a new challenge", got: "one that was spent, or that another caller has")
+                let got = "one that was spent, or that another caller has"
+                throw Ending.breach(.wrongReply, evidence(expected: "a new challenge", got: got))
             }
             if step.action == .connect, check.rule == .l4, verdict == .accepted,
                 let wanted = exchange.missingAcceptValue
             {
                 let given = exchange.reply?.headers["Sec-WebSocket-Accept"] ?? "none"
-                throw ending(.fail, expected: "Sec-WebSocket-Accept: \(wanted)", got: given)
+                throw Ending.breach(.wrongReply, evidence(expected: "Sec-WebSocket-Accept: \(wanted)", got: given))
             }
         case .refused:
-            if !means.hasControls, seemsUnrouted(exchange) {
-                throw ending(
-                    .inconclusive,
-                    reason: "the route seems not to exist; if this is how it refuses, say so in a profile's `outcomes`")
-            }
-            attempt.wasRefusal = verdict == .accepted || verdict == .unseen
-            if attempt.wasRefusal { throw ending(.fail) }
+            if !means.hasControls, seemsUnrouted(exchange) { throw Ending.undecided(.unrouted, evidence()) }
+            if verdict == .accepted || verdict == .unseen { throw Ending.breach(.wrongRefusal, evidence()) }
             if let status = expectation.status, status != exchange.reply?.status, player.profile.isProtocol {
-                throw ending(.fail, expected: "a \(status)")
+                throw Ending.breach(.wrongReply, evidence(expected: "a \(status)"))
             }
         }
         guard expectation.isDiscreet else { return }
         let discretion = "a reply that gives nothing away"
         if let leak = player.leak(in: exchange) {
-            throw ending(.fail, expected: discretion, got: "\(leak), in \(exchange.answer)")
+            throw Ending.breach(.wrongReply, evidence(expected: discretion, got: "\(leak), in \(exchange.answer)"))
         }
-        if !exchange.isReadable {
-            throw ending(.inconclusive, expected: discretion, reason: "the reply could not be searched for secrets")
-        }
+        if !exchange.isReadable { throw Ending.undecided(.unreadableReply, evidence(expected: discretion)) }
     }
 
     /// Whether the exchange got a challenge that is spent, or is another caller's.
     private func isReissued(in exchange: Exchange) throws -> Bool {
-        let step = exchange.prepared.step
+        let step = exchange.sent.step
         if step.action == .enrol, let spent = exchange.value(.challenge) { challenges[spent] = .some(nil) }
         guard step.action == .challenge, let challenge = exchange.captures["challenge"] else { return false }
         guard let caller = challenges.updateValue(step.actor, forKey: challenge) else { return false }
         if caller == step.actor, step.expectation?.verdict != .unseen {
-            throw Ending(status: .skip, reason: "the server gives a caller its unspent challenge again, as it may")
+            throw Ending.skipped(.byServer("the server gives a caller its unspent challenge again, as it may"))
         }
         return caller != step.actor
     }
 
     /// With no control to show that the route is there, a mistyped path would pass for a refusal.
     private func seemsUnrouted(_ exchange: Exchange) -> Bool {
-        let step = exchange.prepared.step
+        let step = exchange.sent.step
         guard step.action == .enrol || step.changes.has(framing: .unsigned), let reply = exchange.reply else {
             return false
         }
         return [404, 405].contains(reply.status)
-            && player.profile.declaredOutcome(of: reply, to: exchange.prepared.composer.template) == nil
+            && player.profile.declaredOutcome(of: reply, to: exchange.sent.composer.template) == nil
     }
 }
 

@@ -6,7 +6,7 @@ extension Refusal {
         var evidence = exchange.evidence(of: step, expected: "a refusal, with no effect")
         evidence.got += ", and yet \(sign)"
         guard let seen else { return evidence }
-        if seen.prepared.step.action != .publish || seen.outcome != .accepted {
+        if seen.sent.step.action != .publish || seen.outcome != .accepted {
             evidence.got += ": \(seen.route) got \(seen.answer)"
         }
         evidence.exchange = evidence.exchange.map { $0 + "\n\nThen:\n" + seen.transcript(width: 1000) }
@@ -39,13 +39,13 @@ extension Judge {
     }
 
     func finishWitnessing() throws {
-        guard means.sight != nil, !player.stage.isOffline else { return }
+        guard means.sight != nil else { return }
         for (look, refusal) in witness.closingLooks() { try play(look, after: refusal, of: refusal.step) }
         // Only now has each of these rooms a secret, so that valid sockets can join it.
         for refusal in witness.unclaimed { try trySocket(of: refusal, refusal.step) }
         guard hasLooked || !check.steps.contains(where: { $0.expectation?.verdict == .unapplied }) else {
             let reason = Trace.caveat(for: witness.unseen) ?? "the server refused none of the requests that it is about"
-            throw Ending(status: .skip, reason: reason)
+            throw Ending.skipped(.byServer(reason))
         }
     }
 
@@ -58,19 +58,20 @@ extension Judge {
         let exchanges = try player.exchange(step)
         witness.observe(step, exchanges)
         attempt.lostContact = attempt.lostContact || exchanges.contains(where: \.lostContact)
-        return exchanges.first { $0.prepared.step.action == step.action }
+        return exchanges.first { $0.sent.step.action == step.action }
     }
 
     private func play(_ look: Look, after refusal: Refusal, of step: Step) throws {
         let isReady = try playSetUp(witness.setUp(for: look.step))
         let suspicion = Suspicion(trace: look.trace, withoutRefusals: witness.withoutRefusals + [look.control])
         let seen = isReady ? try exchange(look.step) : nil
-        if look.step.action == .connect { player.close(look.step.actor, waiting: 0.2) }
+        if look.step.action == .connect { player.sockets.close(look.step.actor, waiting: 0.2) }
         switch (look.step.expectation?.verdict, seen?.outcome, seen) {
         case (.refused, .accepted, _), (.accepted, .refused, _):
             attempt.suspicion = suspicion
-            attempt.wasRefusal = seen?.outcome == .refused
-            throw Ending(status: .fail, evidence: refusal.evidence(of: step, sign: look.sign, seen: seen))
+            throw Ending.breach(
+                seen?.outcome == .refused ? .wrongRefusal : .wrongAcceptance,
+                refusal.evidence(of: step, sign: look.sign, seen: seen))
         case (.setUp, .accepted, let seen?):
             record(seen, look.step.expectation?.delivery, suspicion: suspicion) {
                 refusal.evidence(of: step, sign: look.sign, seen: seen)
@@ -98,7 +99,7 @@ extension Judge {
         guard let room = witness.room(of: refusal) else { return }
         let presence = try player.presence(of: refusal.exchange, in: room)
         if let offence = presence.offence {
-            throw Ending(status: .fail, evidence: refusal.evidence(of: step, sign: offence, seen: nil))
+            throw Ending.breach(.wrongDelivery, refusal.evidence(of: step, sign: offence, seen: nil))
         }
         if presence == .unknown { witness.unseen.insert(.socket) } else { hasLooked = true }
     }

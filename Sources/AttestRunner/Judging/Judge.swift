@@ -13,12 +13,6 @@ final class Judge {
         var sight: Sight?
     }
 
-    struct Ending: Error {
-        let status: CheckResult.Status
-        var reason: String?
-        var evidence: CheckResult.Evidence?
-    }
-
     let check: Check
     let player: Player
     let means: Means
@@ -28,7 +22,7 @@ final class Judge {
     var attempt: Attempt
     /// Each challenge that the server has issued, with the actor that may be given it again.
     var challenges: [Bytes: String?] = [:]
-    private var stepIndex = 0
+    private var pushes: PushLedger<PublishExpectation>
     /// Whether any refusal's effect has been looked for.
     var hasLooked = false
 
@@ -38,7 +32,8 @@ final class Judge {
         self.means = means
         self.isPatient = isPatient
         witness = Witness(player.stage, sight: means.sight ?? Sight())
-        attempt = Attempt(CheckResult(check, .pass))
+        attempt = Attempt(check, .pass)
+        pushes = PushLedger(inbox: player.inbox)
     }
 
     func run() throws -> Attempt {
@@ -46,26 +41,17 @@ final class Judge {
         let steps = means.hasControls ? check.steps : check.steps.filter { $0.expectation?.verdict == .refused }
         do {
             for index in steps.indices {
-                guard !Interrupt.isRequested else { throw Ending(status: .inconclusive, reason: "interrupted") }
-                stepIndex = index
+                guard !Interrupt.isRequested else { throw Ending.undecided(.interrupted) }
+                attempt.stepIndex = index
                 try play(steps[index], before: steps[index...])
             }
-            guard means.hasControls else {
-                throw Ending(
-                    status: .unconfirmed, reason: "refused, but with --apple-root-only no control can be accepted")
-            }
+            guard means.hasControls else { throw Ending.unconfirmed }
             try finishWitnessing()
         } catch let ending as Ending {
-            attempt.result = CheckResult(
-                check, ending.status, reason: ending.reason.map(player.stage.redacted), evidence: ending.evidence)
+            attempt.ending = ending
         }
-        attempt.result.unseen = witness.unseen
-        if attempt.result.isFailure { attempt.result.failedStep = stepIndex }
-        if attempt.publications.contains(where: { $0.focus != nil }) {
-            attempt.inbox = player.inbox
-        } else {
-            attempt.publications = []
-        }
+        attempt.unseen = witness.unseen
+        if pushes.notes.contains(where: { $0.focus != nil }) { attempt.pushes = pushes }
         return attempt
     }
 
@@ -74,7 +60,7 @@ final class Judge {
         switch step.action {
         case .wait, .restart, .answerPush: try player.arrange(step)
         case .send, .close, .drop: player.transmit(step)
-        case .receive, .awaitClose, .hearNothing: if !player.stage.isOffline { try listen(step) }
+        case .receive, .awaitClose, .hearNothing: try listen(step)
         default: return try request(step, before: later)
         }
         witness.observe(step)
@@ -85,9 +71,8 @@ final class Judge {
         let isWitnessed = means.sight != nil && expectation.verdict.isWitnessed
         let sent = isWitnessed ? try aimed(step, before: later) : step
         let exchanges = try player.exchange(sent)
-        guard !player.stage.isOffline else { return }
         guard !exchanges.isEmpty else {
-            throw Ending(status: .inconclusive, reason: "the step '\(step.summary)' has nothing to send")
+            throw Ending.undecided(.problem("the step '\(step.summary)' has nothing to send"))
         }
         if isPatient, step.action == .connect { Deadline(in: 0.1).sleep() }
         let refusals = exchanges.filter { isWitnessed && $0.outcome == .refused }.map {
@@ -96,15 +81,15 @@ final class Judge {
         witness.observe(sent, exchanges, refusals: refusals)
         for exchange in exchanges {
             try judge(exchange, of: step, expectation, next: later.dropFirst().first)
-            if exchange.prepared.step.action == .publish, !refusals.contains(where: { $0.exchange === exchange }) {
+            if exchange.sent.step.action == .publish, !refusals.contains(where: { $0.exchange === exchange }) {
                 record(exchange, expectation.delivery) { exchange.evidence(of: step, expected: "") }
             }
         }
         let accepted = exchanges.filter { $0.outcome == .accepted }
         if expectation.verdict == .atMostOne, accepted.count > 1 {
             let got = "\(accepted.count) of \(exchanges.count) accepted"
-            throw Ending(
-                status: .fail, evidence: accepted[1].evidence(of: step, expected: "one accepted at most", got: got))
+            throw Ending.breach(
+                .wrongAcceptance, accepted[1].evidence(of: step, expected: "one accepted at most", got: got))
         }
         try look(after: refusals, of: step, before: later.dropFirst())
     }
@@ -116,49 +101,42 @@ final class Judge {
     ) {
         let isAccepted = exchange.outcome == .accepted
         let required = Set(delivery?.installs.compactMap(player.target) ?? [])
-        let holders = delivery == nil && isAccepted ? witness.holders(reachedBy: exchange.prepared.step) : []
+        let holders = delivery == nil && isAccepted ? witness.holders(reachedBy: exchange.sent.step) : []
         let publication = Publication(exchange, required: required, allowed: Set(holders.compactMap(player.target)))
-        let isCounted = isAccepted && exchange.prepared.composer.template.capturedNames.contains("recipients")
-        attempt.publications.append(
-            JudgedPublication(
-                stepIndex: stepIndex, publication: publication, focus: delivery?.focus,
-                recipients: isCounted ? exchange.recipients ?? -1 : nil,
-                suspicion: suspicion, evidence: LazyEvidence(evidence)))
-        if means.seesPushes, !required.isEmpty {
-            player.inbox.awaitLast(of: attempt.publications.map(\.publication), until: Deadline(in: player.timeout))
-        }
+        let isCounted = isAccepted && exchange.sent.composer.template.capturedNames.contains("recipients")
+        let expectation = PublishExpectation(
+            stepIndex: attempt.stepIndex, focus: delivery?.focus,
+            recipients: isCounted ? exchange.recipients ?? -1 : nil,
+            suspicion: suspicion, evidence: LazyEvidence(evidence))
+        pushes.add(publication, note: expectation)
+        if means.seesPushes { pushes.awaitLast(until: Deadline(in: player.timeout)) }
     }
 
     /// A barrier that does not come leaves the check inconclusive. A message that comes before it fails the check.
     private func listen(_ step: Step) throws {
-        guard player.sockets[step.actor] != nil else {
-            throw Ending(status: .inconclusive, reason: "\(step.actor) has no socket")
-        }
-        let sends = check.steps.filter { $0.action == .send }.prefix(4).map(\.summary).joined(separator: "; ")
-        func ending(_ status: CheckResult.Status, _ expected: String, _ got: Any) -> Ending {
-            Ending(
-                status: status, reason: status == .fail ? nil : "a message that the check rests on did not arrive",
-                evidence: CheckResult.Evidence(sent: sends, expected: expected, got: "\(got)"))
+        guard player.sockets[step.actor] != nil else { throw Ending.undecided(.problem("\(step.actor) has no socket")) }
+        func evidence(_ expected: String, _ got: Any) -> CheckResult.Evidence {
+            let sends = check.steps.filter { $0.action == .send }.prefix(4).map(\.summary).joined(separator: "; ")
+            return CheckResult.Evidence(sent: sends, expected: expected, got: "\(got)")
         }
         if step.action == .hearNothing {
-            if player.overheard(by: step.actor) {
-                throw ending(.fail, "nothing for the refused caller", "the room's message")
-            }
-            return
+            guard player.sockets.hasOverheard(step.actor) else { return }
+            throw Ending.breach(.wrongDelivery, evidence("nothing for the refused caller", "the room's message"))
         }
         let isJudged = step.expectation?.verdict != .either
         let wanted = player.message(of: step)
-        let arrival = player.next(on: step.actor, until: Deadline(in: isJudged ? player.timeout : 0.05))
+        let arrival = player.sockets.next(at: step.actor, until: Deadline(in: isJudged ? player.timeout : 0.05))
         guard isJudged else { return }
         switch (step.action, arrival) {
-        case (.awaitClose, .closed): return
-        case (.awaitClose, _): throw ending(.fail, "the server to close \(step.actor)'s socket", arrival)
-        case (_, .message(let frame)):
-            if frame != wanted { throw ending(.fail, "\(wanted.summary) next at \(step.actor)", arrival) }
+        case (.awaitClose, .closed), (.receive, .message(wanted)): return
+        case (.awaitClose, _):
+            throw Ending.breach(.wrongAcceptance, evidence("the server to close \(step.actor)'s socket", arrival))
+        case (_, .message):
+            throw Ending.breach(.wrongDelivery, evidence("\(wanted.summary) next at \(step.actor)", arrival))
         default:
-            if case .nothing(nil) = arrival { attempt.missedMessage = true }
+            let missing = evidence("\(wanted.summary) at \(step.actor)", arrival)
             let isBarrier = step.expectation?.verdict != .accepted
-            throw ending(isBarrier ? .inconclusive : .fail, "\(wanted.summary) at \(step.actor)", arrival)
+            throw isBarrier ? Ending.undecided(.missingMessage, missing) : .breach(.missingMessage, missing)
         }
     }
 }

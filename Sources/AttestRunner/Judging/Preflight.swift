@@ -16,9 +16,21 @@ package struct Preflight: Sendable {
         case unrouted(seen: String, cause: String)
     }
 
+    /// Why the sink sees no pushes.
+    package struct Blindness: Sendable {
+        package let reason: String
+        /// Whether the server was told where the sink is.
+        var isUnexpected = false
+
+        /// What that makes of a check that is about pushes.
+        package func result(of check: Check) -> CheckResult {
+            CheckResult(check, ending: isUnexpected ? .undecided(.problem(reason)) : .skipped(.byServer(reason)))
+        }
+    }
+
     package private(set) var states: [Area: State] = [:]
-    /// Why the sink sees no pushes, and what that makes of a delivery check. Nil if it sees them.
-    package private(set) var blindness: (status: CheckResult.Status, reason: String)?
+    /// Nil if the sink sees pushes.
+    package private(set) var blindness: Blindness?
 
     package private(set) var sight = Sight()
     /// What was learnt of the server's clock.
@@ -104,13 +116,12 @@ package struct Preflight: Sendable {
             case .broken(let cause, true) where check.isBaseline && area == areas.last:
                 let evidence = CheckResult.Evidence(
                     sent: check.steps.last?.summary ?? "", expected: "acceptance", got: cause)
-                var result = CheckResult(check, .fail, evidence: evidence)
+                var result = CheckResult(check, ending: .breach(.wrongRefusal, evidence))
                 result.failedStep = check.steps.count - 1
                 return result
             case .broken:
-                return CheckResult(
-                    check, .inconclusive, reason: "the plain, valid flow of \(area) was not accepted; the notes say why"
-                )
+                let cause = "the plain, valid flow of \(area) was not accepted; the notes say why"
+                return CheckResult(check, ending: .undecided(.problem(cause)))
             default: continue
             }
         }
@@ -123,34 +134,26 @@ package struct Preflight: Sendable {
             means: Judge.Means(seesPushes: seesPushes))
     }
 
-    /// What the plain flows of these areas get at this moment, as a sentence. Nil if they work.
-    package static func symptom(on stage: Stage, areas: [Area], seed: UInt64) -> String? {
-        for area in areas {
-            let result = attempt(area.probe(on: stage), on: stage, seed: seed).result
-            if result.status != .pass { return "A valid request got: \(result.evidence?.got ?? result.reason ?? "")." }
-        }
-        return nil
-    }
-
     private static func state(of area: Area, on stage: Stage, seed: UInt64) -> State {
         let steps = area.probe(on: stage)
         if let skip = steps.lazy.compactMap(stage.skip).first { return .absent(skip.reason) }
         let plain = attempt(steps, on: stage, seed: seed)
-        guard plain.result.status != .pass else { return .works }
-        guard let evidence = plain.result.evidence else {
+        guard !plain.ending.isPass else { return .works }
+        guard let evidence = plain.ending.evidence else {
             return .broken(
-                "A valid request could not be completed: \(plain.result.reason ?? "").", isServersFault: false)
+                "A valid request could not be completed: \(plain.ending.reason ?? "").", isServersFault: false)
         }
         let seen = "\(evidence.sent.cut(at: ":").head) got \(evidence.got)"
-        let isFirst = plain.lastAction == (area == .enrolment ? .challenge : steps[0].action)
-        let isMissing = [404, 405, 501].contains(plain.lastStatus) && isFirst
+        let isFirst = plain.last?.action == (area == .enrolment ? .challenge : steps[0].action)
+        let isMissing = [404, 405, 501].contains(plain.last?.reply?.status) && isFirst
         // The signed message route is optional, and has a key that a server of its own would not share.
         let isUnasked =
             area == .messages && stage.config.profile.isProtocol && stage.config.messageKey == nil
-            && [400, 401, 403, 404, 426].contains(plain.lastStatus) && stage.keys.rootFile == nil && stage.server == nil
+            && [400, 401, 403, 404, 426].contains(plain.last?.reply?.status) && stage.keys.rootFile == nil
+            && stage.server == nil
         let isOptional = area != .rooms || stage.target.roomURL == nil
         if (isMissing && isOptional) || isUnasked { return .absent(seen) }
-        if plain.lastAction == steps.last?.action, !plain.lostContact,
+        if plain.last?.action == steps.last?.action, !plain.lostContact,
             let found = Diagnosis.find(steps, on: stage, seed: seed)
         {
             return .broken(
@@ -161,8 +164,8 @@ package struct Preflight: Sendable {
         if isFirst, isOptional, [.rooms, .messages].contains(area), let url = stage.url(for: steps[0].action),
             let reply = try? stage.client.ping(
                 url, path: "/attestcheck-no-such-route", until: Deadline(in: stage.config.timeout)),
-            reply.status / 100 == 4, reply.status == plain.lastStatus,
-            evidence.got.hasSuffix(reply.body.prefix(160).text.trimmed)
+            reply.status / 100 == 4, reply.status == plain.last?.reply?.status,
+            reply.body == plain.last?.reply?.body
         {
             return .unrouted(seen: seen, cause: cause)
         }
@@ -175,7 +178,7 @@ package struct Preflight: Sendable {
     }
 
     private static func likelyCause(_ plain: Attempt, _ area: Area, _ stage: Stage) -> String {
-        guard let status = plain.lastStatus else {
+        guard let status = plain.last?.reply?.status else {
             return "The server hangs or breaks the connection, or does not speak HTTP here (is it https?)."
                 + (stage.server?.lastOutput ?? "")
         }
@@ -186,7 +189,7 @@ package struct Preflight: Sendable {
         if status < 300 { return "That is not how this operation is accepted. Is this the right server?" }
         if status == 404 || status == 405 { return "The route seems not to exist. \(routeHint(stage))" }
         let crash = status >= 500 ? "The server crashed on it; its log should say why. " : ""
-        guard plain.lastAction == .enrol else {
+        guard plain.last?.action == .enrol else {
             return crash
                 + (crash.isEmpty
                     ? "Either it refuses everything (a gateway that wants credentials?), or its wire is not the profile's. --verbose shows what was signed."
@@ -208,13 +211,11 @@ package struct Preflight: Sendable {
     }
 
     /// Publishes to both environments. Any push at all shows that the server reaches the sink.
-    private static func blindness(of stage: Stage, withGames: Bool, seed: UInt64) -> (
-        status: CheckResult.Status, reason: String
-    )? {
+    private static func blindness(of stage: Stage, withGames: Bool, seed: UInt64) -> Blindness? {
         let connect =
             "give the server APNS_SANDBOX_URL, APNS_PRODUCTION_URL and the APNs key from \(Workspace.defaultFolder)/server.env"
         guard stage.sink != nil else {
-            return (.skip, "no APNs sink is connected: use --start, or run `attestcheck init` and \(connect)")
+            return Blindness(reason: "no APNs sink is connected: use --start, or run `attestcheck init` and \(connect)")
         }
         var publish = Step(.publish, "sender", withGames ? [.credID: "{game}"] : [:])
         publish.addresses = [Address("{address}")]
@@ -227,15 +228,16 @@ package struct Preflight: Sendable {
             steps += [Step(.enrol, environment), register]
         }
         let played = attempt(steps + [publish], on: stage, seed: seed)
-        if played.result.status != .pass || played.inbox?.awaitAny(until: Deadline(in: stage.config.timeout)) == true {
+        let deadline = Deadline(in: stage.config.timeout)
+        if !played.ending.isPass || played.pushes?.inbox.wait(until: deadline, for: { !$0.isEmpty }) == true {
             return nil
         }
         guard stage.server == nil else {
-            return (
-                .inconclusive,
-                "no push reached the sink, though the server was given APNS_SANDBOX_URL and APNS_PRODUCTION_URL. Does it read them, and can it reach them (--sink-listen)?"
-            )
+            return Blindness(
+                reason:
+                    "no push reached the sink, though the server was given APNS_SANDBOX_URL and APNS_PRODUCTION_URL. Does it read them, and can it reach them (--sink-listen)?",
+                isUnexpected: true)
         }
-        return (.skip, "no push reached the sink: \(connect)")
+        return Blindness(reason: "no push reached the sink: \(connect)")
     }
 }

@@ -34,7 +34,7 @@ extension Runner {
         }
         var attempts: [String: Attempt] = [:]
         for (trial, first) in played.joined() {
-            let isSuspect = first.lostContact || first.result.status == .crash
+            let isSuspect = first.lostContact || first.ending.isCrash
             attempts[trial.check.id] = isSuspect ? runner(for: trial).attemptAlone(trial, after: first) : first
         }
         for trial in trials where trial.check.restarts {
@@ -52,39 +52,35 @@ extension Runner {
         }
     }
 
-    /// Nil if the part of the server that a check needs is well.
-    private func symptom(for check: Check) -> String? {
-        guard lacksControls(check) else {
-            return Preflight.symptom(on: stage, areas: Area.all(in: check.steps).suffix(1), seed: options.seed)
-        }
-        let reply = stage.url.flatMap { try? stage.client.ping($0, until: Deadline(in: stage.config.timeout)) }
-        return reply == nil ? "It gives no HTTP answer." : nil
+    /// The part of the server whose plain flow shows whether a check can be played.
+    private func vitalAreas(for check: Check) -> [Area] {
+        lacksControls(check) ? [] : Area.all(in: check.steps).suffix(1)
     }
 
-    func attempt(_ trial: Trial) -> Attempt {
+    private func attempt(_ trial: Trial) -> Attempt {
         let check = trial.check
         guard !isDown.current else {
-            var skipped = Attempt(CheckResult(check, .inconclusive, reason: "the server stopped answering"))
-            skipped.lostContact = true
-            return skipped
+            var unplayed = Attempt(check, .undecided(.serverDown))
+            unplayed.lostContact = true
+            return unplayed
         }
         var attempt = Attempt.play(check, on: stage, seed: options.seed, means: trial.means)
         // A second signal kills the server under the checks that are running.
-        if Interrupt.isHurried { return Attempt(CheckResult(check, .inconclusive, reason: "interrupted")) }
+        if Interrupt.isHurried { return Attempt(check, .undecided(.interrupted)) }
         // A socket that fails may be a server that has died.
-        let usesSockets = attempt.result.status != .pass && check.steps.contains { $0.action == .send }
-        guard attempt.lostContact || attempt.wasRefusal || usesSockets, !Interrupt.isRequested,
-            symptom(for: check) != nil
+        let usesSockets = !attempt.ending.isPass && check.steps.contains { $0.action == .send }
+        let wasRefusal = attempt.ending.breach == .wrongRefusal
+        guard attempt.lostContact || wasRefusal || usesSockets, !Interrupt.isRequested,
+            supervisor.symptom(in: vitalAreas(for: check)) != nil
         else { return attempt }
-        if attempt.wasRefusal {
+        if wasRefusal {
             attempt.suspicion = nil
-            attempt.result.status = .inconclusive
-            attempt.result.reason = "the plain, valid request was refused too"
+            attempt.ending = .undecided(.plainFlowRefused, attempt.ending.evidence)
         }
         if attempt.lostContact || usesSockets {
             isDown.with { $0 = true }
             attempt.lostContact = true
-            if usesSockets, attempt.result.status == .fail { attempt.result.status = .crash }
+            if usesSockets, case .breach(_, let evidence) = attempt.ending { attempt.ending = .crash(evidence) }
         }
         return attempt
     }
@@ -92,18 +88,14 @@ extension Runner {
     /// A crash is charged only if it happens again with nothing else going on, on a server that was well just before.
     private func attemptAlone(_ trial: Trial, after first: Attempt?) -> Attempt {
         guard !Interrupt.isRequested, !isDown.current || revive(for: trial.check) else {
-            let reason =
-                Interrupt.isRequested
-                ? "interrupted" : "the server stopped answering, so this could not be tried again alone"
-            return Attempt(CheckResult(trial.check, .inconclusive, reason: reason, evidence: first?.result.evidence))
+            return Attempt(
+                trial.check, .undecided(Interrupt.isRequested ? .interrupted : .serverDown, first?.ending.evidence))
         }
         var attempt = attempt(trial)
-        if isDown.current, attempt.lackedControl {
-            attempt.lackedControl = false
-            attempt.result.status = .crash
-            attempt.result.reason = "the server answered, and then stopped answering"
+        if isDown.current, case .undecided(.controlRefused, let evidence) = attempt.ending {
+            attempt.ending = .crash(evidence, reason: "the server answered, and then stopped answering")
         }
-        if first?.result.status == .crash, attempt.result.status == .pass {
+        if first?.ending.isCrash == true, attempt.ending.isPass {
             note("\(trial.check.id) crashed once among other checks, and passed alone.")
         }
         return attempt
@@ -111,20 +103,14 @@ extension Runner {
 
     private func revive(for check: Check) -> Bool {
         if hasGivenUp.current { return false }
-        guard let seen = symptom(for: check) else {
-            isDown.with { $0 = false }
-            return true
-        }
-        var isUp = false
-        if let server = stage.server {
-            note("The server died or hung during the run, and was started again." + server.lastOutput)
-            isUp = (try? server.restart()) != nil && (try? stage.runSetUp()) != nil && symptom(for: check) == nil
-        }
-        if !isUp {
+        let areas = vitalAreas(for: check)
+        let symptom = supervisor.symptom(in: areas)
+        let isUp = symptom == nil || supervisor.restore(areas)
+        if let symptom, !isUp {
             let hint =
                 stage.server == nil ? " With --start it is started again, and the check that ends it is named." : ""
             note(
-                "The server stopped working during the run, and did not come back. \(seen) Its log should say why.\(hint)"
+                "The server stopped working during the run, and did not come back. \(symptom) Its log should say why.\(hint)"
             )
         }
         isDown.with { $0 = !isUp }

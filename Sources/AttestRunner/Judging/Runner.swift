@@ -27,7 +27,35 @@ package final class Runner: Sendable {
     let notes = Locked<[String]>([])
     let progress = Locked((done: 0, total: 0))
 
-    package init(_ stage: Stage, options: RunOptions) { (self.stage, self.options) = (stage, options) }
+    let supervisor: Supervisor
+
+    package init(_ stage: Stage, options: RunOptions) {
+        self.stage = stage
+        self.options = options
+        supervisor = Supervisor(stage, seed: options.seed) { [notes] text in
+            notes.with { if !$0.contains(text) { $0.append(stage.redacted(text)) } }
+        }
+    }
+
+    /// Plays the requests of checks on a stage that sends nothing, so that its observer sees them.
+    package func rehearse(_ checks: [Check]) throws -> RunReport {
+        try stage.open()
+        let results = checks.map { check in
+            if let skip = skip(check) { return skip.result(check) }
+            let player = Player(stage, seed: .random())
+            do {
+                for step in stage.reachingWire(check)?.steps ?? [] where step.action.sendsRequests {
+                    _ = try player.exchange(step)
+                }
+                return CheckResult(check, .pass)
+            } catch {
+                return CheckResult(check, ending: .undecided(.problem(stage.redacted("\(error)"))))
+            }
+        }
+        var report = RunReport(seed: options.seed, target: stage.name, checks: results)
+        report.notes = stage.config.profile.remarks
+        return report
+    }
 
     /// Opens the stage, and closes it again. While it is open, `judge` plays the `others` in its own way.
     package func run(
@@ -99,11 +127,6 @@ package final class Runner: Sendable {
             results[check.id] = (check.waitsOutWindow ? copy ?? self : self).skip(check)?.result(check)
         }
         let applicable = checks.filter { results[$0.id] == nil }.compactMap(stage.reachingWire)
-        guard !stage.isOffline else {
-            for check in applicable { results[check.id] = attempt(Trial(check: check, means: Judge.Means())).result }
-            return checks.compactMap { results[$0.id] }
-        }
-
         if applicable.contains(where: lacksControls) { noteWhatWasClaimed() }
         let controlled = applicable.filter { !lacksControls($0) }
         let preflight = Preflight(
@@ -111,7 +134,7 @@ package final class Runner: Sendable {
         (preflight.notes + preflight.clockNotes).forEach(note)
         isMisconfigured.with { $0 = preflight.isMisconfigured }
         copy?.stage.hiddenClockOffsets.with { $0 = stage.hiddenClockOffsets.current }
-        if let blindness = preflight.blindness, blindness.status != .skip { note("Delivery: \(blindness.reason)") }
+        if let blindness = preflight.blindness, blindness.isUnexpected { note("Delivery: \(blindness.reason)") }
         for check in controlled { results[check.id] = preflight.verdict(on: check) }
 
         for result in inquire(into: applicable.filter { results[$0.id] == nil }, preflight: preflight, copy: copy) {
@@ -142,7 +165,7 @@ package final class Runner: Sendable {
             }
             let attempts = attempt(trials, copy: copy)
             // Absence is judged once a round: a push that should not exist has had this long to arrive.
-            if seesPushes, attempts.values.contains(where: { !$0.publications.isEmpty }) {
+            if seesPushes, attempts.values.contains(where: { $0.pushes != nil }) {
                 Deadline(in: stage.config.grace).sleep()
             }
             for index in open {
@@ -150,8 +173,8 @@ package final class Runner: Sendable {
                 let runner = inquiries[index].check.waitsOutWindow ? copy ?? self : self
                 attempt.judgePushes(on: runner.stage, seesPushes: seesPushes)
                 // Its pushes have not had their time.
-                if Interrupt.isRequested, attempt.result.status == .pass, !attempt.publications.isEmpty {
-                    attempt.result.settle(.inconclusive, reason: "interrupted")
+                if Interrupt.isRequested, attempt.ending.isPass, attempt.pushes != nil {
+                    attempt.ending = .undecided(.interrupted)
                 }
                 inquiries[index].advance(after: attempt)
             }
@@ -161,11 +184,9 @@ package final class Runner: Sendable {
             note("Something valid was refused or lost once, and not when played again: \(lucky.listed()).")
         }
         return inquiries.compactMap { inquiry in
-            var result = inquiry.result
-            if let blindness = preflight.blindness, result?.status == .pass, inquiry.check.expectsPushes {
-                result?.settle(blindness.status, reason: blindness.reason)
-            }
-            return result
+            guard let blindness = preflight.blindness, inquiry.result?.status == .pass, inquiry.check.expectsPushes
+            else { return inquiry.result }
+            return blindness.result(of: inquiry.check)
         }
     }
 
@@ -183,7 +204,7 @@ package final class Runner: Sendable {
 
     /// A second copy of a started server, whose windows take seconds to wait out.
     private func shortWindowCopy() -> Runner? {
-        guard stage.target.launcher?.allowsCopies == true, let windows = stage.config.shortWindows, !stage.isOffline
+        guard stage.target.launcher?.allowsCopies == true, let windows = stage.config.shortWindows
         else { return nil }
         var config = stage.config
         config.windows = windows

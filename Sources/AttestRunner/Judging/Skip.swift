@@ -19,9 +19,8 @@ package struct Skip: Sendable {
     package let reason: String
     var bearing = Bearing.profileGap
 
-    func result(_ check: Check) -> CheckResult {
-        var result = CheckResult(check, .skip, reason: reason)
-        result.bearing = bearing
-        return result
-    }
+    /// For a check that found, as it was played, that it cannot be judged on this server.
+    static func byServer(_ reason: String) -> Skip { Skip(reason: reason, bearing: .runGap) }
+
+    func result(_ check: Check) -> CheckResult { CheckResult(check, ending: .skipped(self)) }
 }

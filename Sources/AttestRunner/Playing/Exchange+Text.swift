@@ -9,25 +9,25 @@ extension Exchange {
 
     /// The run's secrets, this request's own, and whatever the reply seems to grant.
     var secrets: Secrets {
-        let (composer, request) = (prepared.composer, prepared.request.bytes)
+        let (composer, request) = (sent.composer, sent.request.bytes)
         let headers = reply?.headers.fields.filter { $0.name.lowercased() != "sec-websocket-accept" } ?? []
         let texts = [Array(reply?.body.prefix(Self.lookAhead) ?? [])] + headers.map(\.value.bytes)
         let granted = texts.flatMap(Secrets.suspects).filter { suspect in
             request.find(suspect) == nil && captures["challenge"]?.find(suspect) == nil
         }
-        let kept = [.enrol, .setUp].contains(prepared.step.action) ? Array(captures.values) : []
+        let kept = [.enrol, .setUp].contains(sent.step.action) ? Array(captures.values) : []
         return stage.secrets.current.adding(
             composer.inputs.secrets.values + composer.madeSecrets.values + granted + kept)
     }
 
     /// A login's reply holds secrets that are not known as such until it has been read.
     private var isLogin: Bool {
-        prepared.step.action == .setUp && prepared.composer.template.hasCaptures && reply?.status ?? 400 < 400
+        sent.step.action == .setUp && sent.composer.template.hasCaptures && reply?.status ?? 400 < 400
     }
 
     /// The method and the path.
     package var route: String {
-        "\(prepared.request.http.method) \(secrets.hiding(in: prepared.request.http.path).shortened(to: 70))"
+        "\(sent.request.http.method) \(secrets.hiding(in: sent.request.http.path).shortened(to: 70))"
     }
 
     /// The reply in one line.
@@ -48,15 +48,15 @@ extension Exchange {
     /// Both messages and the signed strings, with each line cut at `width`.
     package func transcript(width: Int) -> String {
         let secrets = secrets
-        let (http, composer) = (prepared.request.http, prepared.composer)
+        let (http, composer) = (sent.request.http, sent.composer)
         var output = lines("\(http.method) \(http.target)", http.headers, http.body).map { "> " + $0 }
-        if prepared.isMangled {
+        if sent.isMangled {
             // A secret that the edit has touched could not be found again.
             let whole = http.serialized().text
             let holdsSecret = http.headers.fields.contains { isSecret($0.name) } || secrets.hiding(in: whole) != whole
-            output.append("  as sent: " + (holdsSecret ? Secrets.placeholder : Self.quoted(prepared.request.bytes)))
+            output.append("  as sent: " + (holdsSecret ? Secrets.placeholder : Self.quoted(sent.request.bytes)))
         }
-        if let minted = prepared.minted {
+        if let minted = sent.minted {
             output += [
                 composer.signed("clientData").map { "  signed clientData: " + Self.quoted($0) },
                 "  clientDataHash: " + minted.clientDataHash.hex,

@@ -34,7 +34,7 @@ extension Player {
     }
 
     func prepare(_ step: Step, template given: RequestTemplate? = nil, challenge: Challenge = Challenge()) throws
-        -> Prepared
+        -> Sent
     {
         let action = step.action == .setUp ? nil : step.action
         guard let template = given ?? profile.template(for: step.action), let url = stage.url(for: action) else {
@@ -78,12 +78,12 @@ extension Player {
         let isPastLimit =
             request.http.body.count > stage.config.bodyLimit || request.bytes.count - request.http.body.count > 4096
         let isIrregular = !changes.byteEdits.isEmpty || changes.has(.edit, .method) || changes.has(.edit, .path)
-        return Prepared(
-            step: step, request: request, composer: composer, addresses: inputs.addresses, device: device,
+        return Sent(
+            step: step, request: request, composer: composer, device: device,
             counter: counter, minted: minted, nonceTerm: step.values[.nonce] ?? "{\(nonceName)}",
             mark: step.action == .publish ? mark : "",
             mayClose: step.expectation?.mayClose == true || isPastLimit || isIrregular,
-            fetched: challenge.fetch?.captures["challenge"], claimedDevice: inputs.values["deviceID"])
+            fetched: challenge.fetch?.captures["challenge"])
     }
 
     /// The request with stand-ins for keys, proofs and captures. Two steps with the same sketch are sent alike.

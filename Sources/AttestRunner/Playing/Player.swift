@@ -36,19 +36,19 @@ package final class Player {
     var installs: [String: Install] = [:]
     var sessions: [String: Stage.Session] = [:]
     private var heldChallenges: [String: Challenge] = [:]
-    var sockets: [String: RoomSocket] = [:]
-    var sentMessages = Set<Bytes>()
+    package let sockets: SocketLedger
     var serial = 0
     /// The secret that the server last accepted for each game and room.
     var acknowledged: [String: Bytes] = [:]
-    private var labelled: [String: Prepared] = [:]
+    private var labelled: [String: Sent] = [:]
     /// The secrets that the server acknowledged, and the tokens with the install of each.
-    private var confidences: [(value: Bytes, owner: String?)] = []
+    var confidences: [(value: Bytes, owner: String?)] = []
 
     package init(_ stage: Stage, seed: Seed) {
         self.stage = stage
         cast = Cast(seed: seed, prefix: stage.prefix)
         timeout = stage.config.timeout
+        sockets = SocketLedger(stage: stage)
     }
 
     var profile: Profile { stage.config.profile }
@@ -71,13 +71,18 @@ package final class Player {
         }
         for _ in requests { try takeTurn() }
         let ready = try zip(requests, challenges).map { labelling(try prepare($0, challenge: $1)) }
-        return step.action == .together ? try race(ready) : [try send(ready[0], as: step)]
+        guard step.action == .together else { return [try send(ready[0], as: step)] }
+        return try stage.transport.race(ready, by: self).map { try learn(from: $0, as: $0.sent.step.actor) }
+    }
+
+    private func send(_ sent: Sent, as step: Step) throws -> Exchange {
+        try learn(from: stage.transport.exchange(sent, as: step, by: self), as: step.actor)
     }
 
     /// Keeps a labelled request, for a replay.
-    private func labelling(_ prepared: Prepared) -> Prepared {
-        if let label = prepared.step.label { labelled[label] = prepared }
-        return prepared
+    private func labelling(_ sent: Sent) -> Sent {
+        if let label = sent.step.label { labelled[label] = sent }
+        return sent
     }
 
     /// Comes before a request is signed, so that its timestamp does not age in the queue.
@@ -130,49 +135,13 @@ package final class Player {
         return sessions[actor] ?? start
     }
 
-    /// Updates what the actors know, as real ones would from the reply.
-    func remember(_ exchange: Exchange) {
-        guard exchange.outcome == .accepted else { return }
-        var step: Step { exchange.prepared.step }
-        if step.action.isSigned, let counter = installs[step.actor]?.device.counter {
-            installs[step.actor]?.device.counter = max(counter, exchange.prepared.counter)
-        }
-        switch profile.effectiveAction(of: step.action) {
-        case .enrol:
-            if let term = step.values[.deviceID] { installs[step.actor]?.deviceID = term }
-            sessions[step.actor]?.captures.merge(exchange.captures) { $1 }
-        case .register:
-            let target = PushTarget(
-                environment: exchange.value(.environment)?.text ?? "", token: exchange.value(.token)?.text ?? "")
-            installs[step.actor]?.target = target
-            confidences.append((target.token.bytes, step.actor))
-        case .registerGame, .registerRoom:
-            if let scope = step.scope { acknowledged[scope] = exchange.value(.secret) }
-            confidences += TextEncoding.allCases.map { ($0.encode(exchange.value(.secret) ?? []), nil) }
-        default: break
-        }
-    }
-
-    /// What a reply gives away (G5): a stored secret, or another install's token. Quoting the request is no leak.
-    package func leak(in exchange: Exchange) -> String? {
-        guard !confidences.isEmpty, let reply = exchange.reply else { return nil }
-        let text = reply.body + reply.headers.fields.flatMap(\.value.bytes)
-        let found = confidences.first { value, owner in
-            owner != exchange.prepared.step.actor && value.count >= 32 && text.find(value) != nil
-                && exchange.prepared.request.bytes.find(value) == nil
-                && value != installs[exchange.prepared.step.actor]?.target?.token.bytes
-        }
-        return found.map { $0.owner == nil ? "a stored secret" : "another install's device token" }
-    }
-
     /// Where an install last registered for pushes.
     package func target(of actor: String) -> PushTarget? { installs[actor]?.target }
 
     /// Plays a step that changes the world around the server.
     package func arrange(_ step: Step) throws {
-        guard !stage.isOffline else { return }
         switch step.action {
-        case .wait: idle(until: Deadline(in: seconds(step.values[.seconds] ?? "")))
+        case .wait: sockets.idle(until: Deadline(in: seconds(step.values[.seconds] ?? "")))
         case .answerPush:
             installs[step.actor]?.target.map { inbox.answer($0, with: Int(step.values[.status] ?? "") ?? 200) }
         default:
@@ -180,6 +149,7 @@ package final class Player {
                 throw PlayError.inconclusive("only a server from --start can be restarted")
             }
             try server.restart()
+            sockets.forgetAll()
         }
     }
 

@@ -53,12 +53,6 @@ public struct CheckResult: Sendable, CustomStringConvertible {
         (self.status, self.reason, self.evidence) = (status, reason, evidence)
     }
 
-    mutating func settle(_ status: Status, reason: String? = nil, evidence: Evidence? = nil) {
-        self.status = status
-        self.reason = reason
-        self.evidence = evidence
-    }
-
     /// The rule's ID, such as `R6`.
     public var ruleID: String { rule.id }
 

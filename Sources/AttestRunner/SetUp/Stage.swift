@@ -32,6 +32,16 @@ package final class Stage: Sendable {
         var secrets: [Bytes] { captures.values + cookies.values.map(\.bytes).filter { $0.count >= 8 } }
     }
 
+    /// What differs between a live stage and a rehearsal.
+    private struct Means {
+        let transport: any Transport
+        let client: HTTPClient
+        var sink: Sink?
+        var server: StartedServer?
+        let controlsServer: Bool
+        var rate: Double?
+    }
+
     package let config: Config
     package let keys: Keys
     package let target: Target
@@ -53,68 +63,72 @@ package final class Stage: Sendable {
     let clockDifference = Locked(0)
     /// By how much the clock that checks an area's timestamps is ahead of ours, where `Date` does not show that.
     let hiddenClockOffsets = Locked([Area: Int]())
-    /// Sends nothing, and takes every reply to be as expected.
-    let isOffline: Bool
+    let transport: any Transport
+    /// Whether the server can be restarted, and given a decoy root.
+    let controlsServer: Bool
     package let clock: @Sendable () -> Double
     /// Sees every exchange, for `--verbose` and `--dry-run`.
     let observer: (@Sendable (Exchange) -> Void)?
 
     /// Listens for pushes, but starts and sends nothing until `open`.
-    package init(
-        _ target: Target, config: Config, keys: Keys, isOffline: Bool = false, prefix: String? = nil,
+    package convenience init(
+        _ target: Target, config: Config, keys: Keys, prefix: String? = nil,
         clock: @escaping @Sendable () -> Double = unixTime, observer: (@Sendable (Exchange) -> Void)? = nil
     ) throws {
-        (self.target, self.config, self.keys, self.isOffline, self.clock, self.observer) = (
-            target, config, keys, isOffline, clock, observer
-        )
+        let client = HTTPClient(trust: target.trust ?? .system)
+        let fixedPorts = target.url != nil || target.fixesSinkPorts ? config.sinkPorts : nil
+        let ports =
+            config.profile.operation(for: .publish) == nil ? nil : fixedPorts ?? target.launcher.map { _ in [0, 0] }
+        let sink = try ports.map { try Sink(host: config.sinkListen, ports: $0) }
+        let server = try target.launcher.map {
+            try StartedServer(
+                $0, config: config, keys: keys, sinkPorts: sink?.ports, wait: target.wait,
+                isSecure: target.trust != nil, client: client)
+        }
+        let isLocal = server != nil || [target.url, target.roomURL].allSatisfy { $0?.isLoopback != false }
+        let means = Means(
+            transport: Network(client: client), client: client, sink: sink, server: server,
+            controlsServer: server != nil, rate: config.rate ?? (isLocal ? nil : 20))
+        self.init(target, means, config: config, keys: keys, prefix: prefix, clock: clock, observer: observer)
+    }
+
+    /// A stage that starts and sends nothing, and takes every reply to be as expected.
+    package convenience init(
+        rehearsing target: Target, config: Config, keys: Keys, prefix: String? = nil,
+        clock: @escaping @Sendable () -> Double = unixTime, observer: (@Sendable (Exchange) -> Void)? = nil
+    ) {
+        let means = Means(transport: Rehearsal(), client: HTTPClient(), controlsServer: true)
+        self.init(target, means, config: config, keys: keys, prefix: prefix, clock: clock, observer: observer)
+    }
+
+    private init(
+        _ target: Target, _ means: Means, config: Config, keys: Keys, prefix: String?,
+        clock: @escaping @Sendable () -> Double, observer: (@Sendable (Exchange) -> Void)?
+    ) {
+        self.target = target
+        self.config = config
+        self.keys = keys
+        self.clock = clock
+        self.observer = observer
         self.prefix = prefix ?? "ac" + Seed.random().alphanumerics(4)
         let options = [config.leakedBearer, config.leakedKey, config.messageKey ?? keys.messageKey]
         let variables = config.profile.variables.map { ProcessInfo.processInfo.environment[$0] }
         givenSecrets = Secrets((options + variables).compactMap { $0 == "none" ? nil : $0?.bytes })
         secrets = Locked(givenSecrets)
-        let client = HTTPClient(trust: target.trust ?? .system)
-        let hasPushes = config.profile.operation(for: .publish) != nil && !isOffline
-        let fixedPorts = target.url != nil || target.fixesSinkPorts ? config.sinkPorts : nil
-        let ports = fixedPorts ?? (target.launcher == nil ? nil : [0, 0])
-        let sink = hasPushes ? try ports.map { try Sink(host: config.sinkListen, ports: $0) } : nil
-        server =
-            isOffline
-            ? nil
-            : try target.launcher.map {
-                try StartedServer(
-                    $0, config: config, keys: keys, sinkPorts: sink?.ports, wait: target.wait,
-                    isSecure: target.trust != nil, client: client)
-            }
-        (self.client, self.sink) = (client, sink)
-        (url, roomURL) = (server?.url ?? target.url, server?.roomURL ?? target.roomURL ?? target.url)
-        pacer = Pacer(
-            rate: isOffline ? nil : config.rate ?? ([url, roomURL].allSatisfy { $0?.isLoopback != false } ? nil : 20))
+        transport = means.transport
+        client = means.client
+        sink = means.sink
+        server = means.server
+        controlsServer = means.controlsServer
+        url = server?.url ?? target.url
+        roomURL = server?.roomURL ?? target.roomURL ?? target.url
+        pacer = Pacer(rate: means.rate)
     }
 
     /// Starts the server if that is ours to do, makes sure that it answers, and runs the profile's set-up.
     package func open() throws {
         try server?.start()
-        for url in isOffline ? [] : Set([url, roomURL].compactMap { $0 }) {
-            do {
-                pacer.wait()
-                let reply = try client.ping(url, until: Deadline(in: config.timeout))
-                if let date = reply.headers["Date"].flatMap(CivilTime.seconds(httpDate:)) {
-                    clockDifference.with { $0 = date - Int(clock()) }
-                }
-                if let seconds = reply.retryAfter { pacer.hold(for: min(seconds, Pacer.longestWait)) }
-            } catch NetError.unreachable(let cause) {
-                throw InputError("Cannot connect to \(url): \(cause). Is the server running, and is the port right?")
-            } catch NetError.timedOut {
-                throw InputError(
-                    "\(url) took the connection, but gave no complete answer within \(config.timeout) s. Is the server hung? --timeout allows longer."
-                )
-            } catch NetError.tls(let cause) {
-                throw InputError(
-                    "TLS to \(url) failed, so nothing was sent: \(cause)\(cause.hasSuffix("?") ? "" : ".")")
-            } catch {
-                // The root path is none of the protocol's. The first real request will say what is wrong.
-            }
-        }
+        try transport.greet(self)
         try runSetUp()
     }
 

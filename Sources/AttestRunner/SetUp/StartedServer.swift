@@ -60,7 +60,7 @@ package final class StartedServer: Sendable {
                 if let ending = server.ending {
                     throw InputError("The start command \(ending) before it answered on port \(url.port).\(lastOutput)")
                 }
-                if case NetError.tls(let cause) = problem, !cause.hasPrefix("no handshake") {
+                if case NetError.tls = problem {
                     throw InputError("\(url): \(problem).")
                 }
                 guard !deadline.hasPassed, !Interrupt.isRequested else {

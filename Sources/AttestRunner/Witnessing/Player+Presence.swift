@@ -24,15 +24,15 @@ extension Player {
 
     /// Has two valid sockets talk in a room, while the connection of a refused connect listens and speaks.
     ///
-    /// Their messages are not among `sentMessages`, so the scenario's own sockets pass them over.
+    /// The socket ledger does not know their messages, so the scenario's own sockets pass them over.
     package func presence(of refusal: Exchange?, in room: String) throws -> Presence {
-        defer { for name in Self.listeners { close(name, waiting: 0.2) } }
+        defer { for name in Self.listeners { sockets.close(name, waiting: 0.2) } }
         for name in Self.listeners {
             var connect = Step(.connect, name, [.roomID: room])
             if profile.usage(of: .connect)?.uses(.secret) == true { connect.values[.secret] = Cast.acknowledgedSecret }
             guard try exchange(connect).first?.outcome == .accepted else { return .unknown }
         }
-        let suspect = refusal?.refusedSocket
+        let suspect = refusal?.socket
         // It only listens at first: a frame on a connection that was not upgraded may well get that closed.
         guard let spoken = converse(interruptedBy: nil) else { return .unknown }
         if suspect?.hasReceived(anyOf: spoken, waiting: 0.003) == true { return .hears }

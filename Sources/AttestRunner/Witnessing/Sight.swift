@@ -38,7 +38,7 @@ private struct Prober: Sendable {
         guard steps.allSatisfy({ stage.skip($0) == nil }) else { return false }
         var attempt = Preflight.attempt(steps, on: stage, seed: seed, seesPushes: seesPushes)
         attempt.judgePushes(on: stage, seesPushes: seesPushes)
-        return attempt.result.status == .pass
+        return attempt.ending.isPass
     }
 
     func sees(_ trace: Trace, in scope: String?) -> Bool {

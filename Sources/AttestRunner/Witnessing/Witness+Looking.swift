@@ -91,13 +91,13 @@ extension Witness {
     // Signed requests.
 
     private func counterLooks(_ refusal: Refusal, _ later: ArraySlice<Step>) -> [Look] {
-        let (owner, prepared) = (refusal.step.keyOwner, refusal.exchange.prepared)
+        let (owner, sent) = (refusal.step.keyOwner, refusal.exchange.sent)
         guard let install = installs[owner], !refusal.isRaced, sees(.counter) else { return [] }
-        var looks = prepared.counter < install.counter ? [loweredCounterLook(of: owner)] : []
+        var looks = sent.counter < install.counter ? [loweredCounterLook(of: owner)] : []
         if refusal.isForgery, var valid = quietRequest(by: owner, before: later) {
-            let sharing = valid.applying([.set(.nonce, prepared.nonceTerm)])
-            let isNamedLater = later.contains { $0.values[.nonce] == prepared.nonceTerm }
-            if prepared.nonceTerm.isPlainTerm, !isNamedLater, stage.skip(sharing) == nil { valid = sharing }
+            let sharing = valid.applying([.set(.nonce, sent.nonceTerm)])
+            let isNamedLater = later.contains { $0.values[.nonce] == sent.nonceTerm }
+            if sent.nonceTerm.isPlainTerm, !isNamedLater, stage.skip(sharing) == nil { valid = sharing }
             looks.append(Look(trace: .counter, step: valid.expecting(.accepted), sign: "its counter or nonce is spent"))
         }
         return looks.compactMap { $0 }
@@ -151,7 +151,7 @@ extension Witness {
             use.addresses = [Address("{unheld address}")]
         }
         let known = secrets[scope]
-        let offered = refusal.exchange.value(.secret) ?? refusal.exchange.prepared.composer.inputs.values["secret"]
+        let offered = refusal.exchange.value(.secret) ?? refusal.exchange.sent.intended(.secret)
         let edits = registration.changes.filter { $0.field == .secret && $0.verb == .edit }
         let new = Look(trace: trace, step: use.applying(edits).expecting(.refused), sign: "its secret works")
         let old = Look(

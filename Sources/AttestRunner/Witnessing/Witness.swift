@@ -17,7 +17,7 @@ package struct Refusal {
         self.isRaced = isRaced
     }
 
-    var step: Step { exchange.prepared.step }
+    var step: Step { exchange.sent.step }
 
     /// Whether it may spend neither its counter nor its nonce (S8).
     var isForgery: Bool {
@@ -94,14 +94,14 @@ package final class Witness {
         hasPushErrors = hasPushErrors || step.action == .answerPush
         let accepted = exchanges.filter { $0.outcome == .accepted }
         if step.action == .together {
-            withoutRefusals += accepted.map(\.prepared.step)
+            withoutRefusals += accepted.map(\.sent.step)
         } else if accepted.count == exchanges.count {
             withoutRefusals.append(step)
         }
-        for exchange in exchanges where exchange.prepared.step.action.isSigned {
+        for exchange in exchanges where exchange.sent.step.action.isSigned {
             guard !refusals.contains(where: { $0.exchange === exchange && $0.isForgery }) else { continue }
-            let owner = exchange.prepared.step.keyOwner
-            let ceiling = max(installs[owner]?.ceiling ?? 0, exchange.prepared.counter)
+            let owner = exchange.sent.step.keyOwner
+            let ceiling = max(installs[owner]?.ceiling ?? 0, exchange.sent.counter)
             installs[owner]?.ceiling = ceiling
         }
         accepted.forEach(remember)
@@ -109,8 +109,8 @@ package final class Witness {
     }
 
     private func remember(_ exchange: Exchange) {
-        let step = exchange.prepared.step
-        if step.action.isSigned { installs[step.keyOwner]?.counter = exchange.prepared.counter }
+        let step = exchange.sent.step
+        if step.action.isSigned { installs[step.keyOwner]?.counter = exchange.sent.counter }
         switch profile.effectiveAction(of: step.action) {
         case .enrol:
             installs[step.actor] =

@@ -72,8 +72,8 @@ import Testing
             let stage = try Stage(
                 Target(url: ServerURL(loopbackPort: gateway.port)), config: .reference, keys: testKeys,
                 observer: { exchange in
-                    guard exchange.prepared.step.action == .enrol else { return }
-                    let cookie = exchange.prepared.request.http.headers["Cookie"]
+                    guard exchange.sent.step.action == .enrol else { return }
+                    let cookie = exchange.sent.request.http.headers["Cookie"]
                     cookies.with { $0.append(cookie) }
                 })
             _ = try Catalogue.run(Selection(only: ["attestation/valid"]), on: stage, options: RunOptions())

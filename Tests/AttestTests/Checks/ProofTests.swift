@@ -33,7 +33,7 @@ import Testing
     private static func casesSentLikeTheirControl(in check: Check) throws -> [String] {
         let target = Target(url: try ServerURL("http://server.invalid"))
         let config = try ReferenceSetting(for: check).config()
-        let stage = try Stage(target, config: config, keys: testKeys, isOffline: true, clock: { 1e9 })
+        let stage = Stage(rehearsing: target, config: config, keys: testKeys, clock: { 1e9 })
         // Offline, every challenge is the same, so the cases that hold one are left to the runner's own comparison.
         let alike = try CheckCase.all(in: check).filter { item in
             guard item.step.expectation?.verdict.isAboutRefusal == true, item.step.values[.challenge] == nil,
@@ -41,7 +41,7 @@ import Testing
             else { return false }
             let earlier = item.alone(keepingEarlierCases: false).steps.dropLast().filter(\.action.isSigned).suffix(3)
             let sent = try [item.step, control].map { step in
-                try (earlier + [step]).flatMap(Player(stage, seed: Seed(1)).exchange).last?.prepared.request.bytes
+                try (earlier + [step]).flatMap(Player(stage, seed: Seed(1)).exchange).last?.sent.request.bytes
             }
             return sent[0] == sent[1]
         }

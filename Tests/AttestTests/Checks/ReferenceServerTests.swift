@@ -19,7 +19,7 @@ import Testing
         for round in 0..<5 {
             let send = Step(.send, "peer 0", [.text: "{message \(round)}{x*8000}"])
             player.transmit(send)
-            guard case .message(let frame) = player.next(on: "peer 999") else {
+            guard case .message(let frame) = player.nextArrival(at: "peer 999") else {
                 throw InputError("round \(round) did not arrive")
             }
             #expect(frame == player.message(of: send))

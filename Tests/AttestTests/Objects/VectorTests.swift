@@ -66,9 +66,9 @@ private func stored(_ kind: Vector.Kind) throws -> Document {
                 recipe.steps.lastIndex { [.refused, .accepted].contains($0.expectation?.verdict) })
             let exchange = try #require(
                 try recipe.steps[...subject].flatMap(Player(stage, seed: VectorMaker.goldenCast.seed).exchange).last)
-            #expect(exchange.prepared.request.http.target == vector["request"]?["target"]?.string)
+            #expect(exchange.sent.request.http.target == vector["request"]?["target"]?.string)
             #expect(
-                exchange.prepared.request.http.headers["X-Assertion"]
+                exchange.sent.request.http.headers["X-Assertion"]
                     == vector["request"]?["headers"]?["X-Assertion"]?.string, "\(recipe.id)")
             #expect((exchange.outcome == .accepted) == (vector["verdict"] == "accept"), "\(recipe.id)")
             #expect((try? JSON(parsing: exchange.reply?.body ?? []))?["error"] == vector["reason"], "\(recipe.id)")

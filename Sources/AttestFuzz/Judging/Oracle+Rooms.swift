@@ -1,0 +1,105 @@
+import AttestCoding
+import AttestNet
+import AttestRules
+import AttestRunner
+import AttestScenario
+
+// What each socket must hear (R9, and L1 to L4).
+
+extension Oracle {
+    private static let pong = Frame(Frame.Opcode.text, "pong".bytes)
+
+    var sockets: SocketLedger { player.sockets }
+
+    /// A socket's situation, for the coverage.
+    func state(of socket: String) -> Int {
+        let size = sockets.room(of: socket) == nil ? 0 : sockets.peers(of: socket).count + 1
+        return min(3, size) * 2 + (sockets.hasLostPeer ? 1 : 0)
+    }
+
+    func connected(_ seen: Observation, as socket: String, isRace: Bool) throws {
+        guard seen.isAccepted else { return }
+        if let accept = seen.exchange.missingAcceptValue {
+            throw Failure(
+                .l4, .wrongAcceptance, seen.step, cause: "accept-value",
+                evidence: seen.exchange.evidence(of: seen.step, expected: "Sec-WebSocket-Accept: \(accept)"))
+        }
+        // Other plays are in a literal room too, so its traffic is not judged.
+        if seen.isLiteral(.roomID) { return sockets.expel(socket) }
+        // A server may add a socket to its room a moment after the 101. In a race the socket may be a rival's.
+        if !isRace { try barrier(at: socket) }
+    }
+
+    /// Plays a `send`, `close` or `drop` of a room's member.
+    func transmit(_ step: Step) throws {
+        player.transmit(step)
+        guard step.action == .send else { return }
+        let message = player.message(of: step)
+        let isPing = message == Frame(Frame.Opcode.text, "ping".bytes)
+        let isFragmented = step.changes.fragments ?? 1 > 1
+        guard step.changes.byteEdits.isEmpty, message.opcode != Frame.Opcode.close, !(isPing && isFragmented) else {
+            throw Blind()
+        }
+        if let cause = offence(of: message, in: step) { return try expectClose(after: step, for: cause) }
+        if message.opcode == Frame.Opcode.ping {
+            try expect(Frame(Frame.Opcode.pong, message.payload), at: step.actor, rule: .l4, step)
+        }
+        if isPing { try expect(Self.pong, at: step.actor, rule: .l2, step) }
+        guard !isPing, !message.isControl else { return }
+        let peers = sockets.peers(of: step.actor)
+        for socket in peers { try expect(message, at: socket, rule: sockets.hasLostPeer ? .l3 : .l1, step) }
+        // With nobody to show that the server has dealt with the message, a later peer could rightly still get it.
+        if peers.isEmpty { try barrier(at: step.actor) }
+    }
+
+    /// How a message breaks L4.
+    private func offence(of message: Frame, in step: Step) -> String? {
+        if step.changes.has(framing: .unmasked) { return "unmasked" }
+        if step.changes.has(framing: .reservedBits) { return "reserved-bits" }
+        if ![1, 2, 9, 10].contains(message.opcode) { return "opcode" }
+        if message.isControl, step.changes.fragments ?? 1 > 1 || message.payload.count > 125 { return "control-frame" }
+        if message.opcode == Frame.Opcode.text, !message.payload.isUTF8 { return "invalid-text" }
+        return message.payload.count > stage.config.messageLimit ? "too-large" : nil
+    }
+
+    private func expectClose(after step: Step, for cause: String) throws {
+        sockets.expel(step.actor)
+        let arrival = player.nextArrival(at: step.actor)
+        if case .closed = arrival { return }
+        let evidence = CheckResult.Evidence(
+            sent: step.summary, expected: "the sender's socket to be closed", got: "\(arrival)")
+        throw Failure(.l4, .wrongAcceptance, step, cause: cause, evidence: evidence)
+    }
+
+    /// Anything that comes before the pong should not have come.
+    private func barrier(at socket: String) throws {
+        let ping = Step(.send, socket, [.text: "ping"])
+        player.transmit(ping)
+        try expect(Self.pong, at: socket, rule: .l2, ping)
+    }
+
+    /// At the end, no socket may have anything more to read.
+    func confirmSilence() throws {
+        guard sockets.hasMessages else { return }
+        for socket in sockets.members { try barrier(at: socket) }
+        guard let socket = sockets.refusedCallers.first, sockets.hasOverheard(socket) else { return }
+        let evidence = CheckResult.Evidence(
+            sent: "a refused connect", expected: "nothing for \(socket)", got: "a room's message")
+        throw Failure(.r9, .leak, Step(.send, socket), cause: "refused-caller", evidence: evidence)
+    }
+
+    private func expect(_ wanted: Frame, at socket: String, rule: Rule, _ step: Step) throws {
+        let arrival = player.nextArrival(at: socket)
+        let evidence = CheckResult.Evidence(
+            sent: step.summary, expected: "\(wanted.summary) at \(socket)", got: "\(arrival)")
+        guard case .message(let frame) = arrival else {
+            var failure = Failure(rule, .missingDelivery, step, cause: "missing-message", evidence: evidence)
+            if case .closed = arrival { failure.lostContact = true }
+            throw failure
+        }
+        guard frame != wanted else { return }
+        let isForeign = sockets.origin(of: frame).map { $0 != sockets.room(of: socket) } == true
+        let broken: Rule = ["ping", "pong"].contains(frame.payload.text) ? .l2 : isForeign ? .r9 : .l1
+        throw Failure(broken, .wrongDelivery, step, cause: "stray-message", evidence: evidence)
+    }
+}

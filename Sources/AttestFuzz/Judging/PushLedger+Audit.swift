@@ -1,0 +1,53 @@
+import AttestRules
+import AttestRunner
+import AttestScenario
+
+/// What the model knew when a publish was sent.
+struct PublishNote: Sendable {
+    let step: Step
+    let silenced: Set<PushTarget>
+    /// Set if the publish was refused: the rule that its push would break.
+    let refusal: Rule?
+    let status: Int?
+    /// Set if the publish is the witness's.
+    let blame: Blame?
+}
+
+extension PushLedger<PublishNote> {
+    private static let formRules: [(Delivery.Focus, Rule)] = [
+        (.signature, .d1), (.claims, .d1), (.topic, .d1), (.content, .d2), (.pushType, .d2),
+    ]
+
+    /// Throws the first push that is wrong or missing. Until the end, only the last publish is looked at.
+    func audit(on stage: Stage, isFinal: Bool) throws {
+        for account in accounts.suffix(isFinal ? .max : 1) {
+            let note = account.note
+            func failure(_ rule: Rule, _ kind: Failure.Kind, _ cause: String, _ got: String) -> Failure {
+                let expected = account.publication.required.map(\.description).sorted().joined(separator: ", ")
+                let evidence = CheckResult.Evidence(
+                    sent: note.step.summary, expected: expected.isEmpty ? "no push" : "a push to \(expected)",
+                    got: stage.redacted("\(got), after \(note.status.map { "a \($0)" } ?? "no reply")"))
+                let plain = Failure(rule, kind, note.step, cause: cause, evidence: evidence)
+                return note.blame?.charging(plain) ?? plain
+            }
+            if let stray = account.strays.first?.target {
+                let isMisrouted =
+                    !account.missing.isEmpty || account.publication.allowed.contains { $0.token == stray.token }
+                let rule = note.refusal ?? (note.silenced.contains(stray) ? .d4 : isMisrouted ? .e2 : .p3)
+                throw failure(rule, .wrongDelivery, "stray-push", "a push to \(stray)")
+            }
+            if let missing = account.missing.first {
+                let rule: Rule = account.pushes.contains { $0.status != 200 } ? .d5 : .p4
+                throw failure(rule, .missingDelivery, "missing-push", "no push to \(missing)")
+            }
+            if let twice = account.duplicate {
+                throw failure(.p4, .wrongDelivery, "duplicate-push", "two pushes to \(twice)")
+            }
+            guard !isFinal, let push = account.pushes.first else { continue }
+            for (focus, rule) in Self.formRules {
+                guard let flaw = account.publication.flaw(focus, in: push, stage: stage) else { continue }
+                throw failure(rule, .wrongDelivery, focus.rawValue, flaw)
+            }
+        }
+    }
+}

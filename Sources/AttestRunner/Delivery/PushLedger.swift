@@ -1,0 +1,76 @@
+import AttestSystem
+
+/// A play's publishes, held against the pushes that reach the sink. `Note` is what a judge keeps with each.
+package struct PushLedger<Note: Sendable>: Sendable {
+    /// A publish, and the pushes that belong to it.
+    package struct Account: Sendable {
+        package let publication: Publication
+        package let note: Note
+        package fileprivate(set) var pushes: [Push] = []
+
+        package var missing: [PushTarget] {
+            publication.required.filter { !reached($0) }.sorted { $0.token < $1.token }
+        }
+
+        package var strays: [Push] { pushes.filter { !publication.allowed.contains($0.target) } }
+
+        /// A target that got a push again after APNs had taken it. A retry after an error is left open.
+        package var duplicate: PushTarget? {
+            var done = Set<PushTarget>()
+            return pushes.first { push in
+                defer { if !push.mayBeRetried { done.insert(push.target) } }
+                return done.contains(push.target)
+            }?.target
+        }
+
+        fileprivate func reached(_ target: PushTarget) -> Bool { pushes.contains { $0.target == target } }
+    }
+
+    package let inbox: Inbox
+    private var blank: [Account] = []
+
+    package init(inbox: Inbox) { self.inbox = inbox }
+
+    package var isEmpty: Bool { blank.isEmpty }
+    var notes: [Note] { blank.map(\.note) }
+
+    package mutating func add(_ publication: Publication, note: Note) {
+        blank.append(Account(publication: publication, note: note))
+    }
+
+    /// Waits until every push of the last publish has come, or something has come in its place.
+    package func awaitLast(until deadline: Deadline) {
+        guard blank.last?.publication.required.isEmpty == false else { return }
+        inbox.wait(until: deadline) { pushes in
+            accounts(of: pushes).last.map { $0.missing.count <= $0.strays.count } ?? true
+        }
+    }
+
+    /// Each publish with the pushes that have come so far.
+    package var accounts: [Account] { accounts(of: inbox.pushes) }
+
+    private func accounts(of pushes: [Push]) -> [Account] {
+        var accounts = blank
+        for push in pushes where !accounts.isEmpty {
+            accounts[Self.owner(of: push, among: accounts)].pushes.append(push)
+        }
+        return accounts
+    }
+
+    /// Pushes are unordered, so each is matched by its mark. One without a mark goes to a publish that still lacks it.
+    private static func owner(of push: Push, among accounts: [Account]) -> Int {
+        let marked = accounts.indices.filter { accounts[$0].publication.mark == push.mark }
+        let unmarked = accounts.indices.filter { !accounts[$0].publication.isMarked }
+        let alike = unmarked.filter { accounts[$0].publication.hasContent(of: push) }
+        let tiers = marked.isEmpty ? [alike, unmarked, Array(accounts.indices)] : [marked]
+        let waiting = tiers.map { tier in
+            let open = tier.filter { !accounts[$0].reached(push.target) }
+            return open.first { accounts[$0].publication.required.contains(push.target) }
+                ?? open.first { accounts[$0].publication.allowed.contains(push.target) }
+        }
+        // A retry belongs with the push that APNs did not take, and not with a later publish of other content.
+        let retried = tiers[0].last { accounts[$0].pushes.last { $0.target == push.target }?.mayBeRetried == true }
+        let choices = [waiting[0], retried] + waiting + tiers.map(\.last)
+        return choices.compactMap { $0 }[0]
+    }
+}

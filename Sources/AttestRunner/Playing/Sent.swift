@@ -1,0 +1,49 @@
+import AttestCoding
+import AttestMint
+import AttestProfile
+import AttestScenario
+
+/// A request as it goes out, and what went into it. The fuzzer's model knows a request by this alone.
+package struct Sent {
+    package let step: Step
+    package let request: ComposedRequest
+    let composer: Composer
+    /// The key that signed, whatever the request claims.
+    package let device: FakeDevice?
+    package let counter: UInt32
+    package let minted: Minted?
+    /// The term of its nonce, by which a later step can send the same one.
+    let nonceTerm: String
+    /// What identifies this publish's pushes.
+    package let mark: String
+    /// Whether a server may answer by closing the connection (G1).
+    package let mayClose: Bool
+    /// The challenge that was fetched for it, unless one was held from earlier.
+    package let fetched: Bytes?
+
+    /// A value as it went on the wire.
+    package subscript(field: Field) -> Bytes? { composer.sent(field.rawValue) }
+
+    package func signed(_ field: Field) -> Bytes? { composer.signed(field.rawValue) }
+
+    /// A value before any change to it.
+    package func intended(_ field: Field) -> Bytes? { composer.inputs.values[field.rawValue] }
+
+    package func encodedText(of field: Field) -> Bytes? { composer.encodedTexts[field.rawValue] }
+
+    package var addresses: [Address] { composer.inputs.addresses }
+
+    /// The step's changes, with their terms filled in.
+    package var changes: [Change] { composer.changes }
+
+    /// The edits that really changed something.
+    package var applied: [Change] { composer.applied }
+
+    /// The MAC that it carries, before any edit.
+    package var mac: (key: Bytes, message: Bytes, value: Bytes)? { composer.mac }
+
+    /// Whether its finished bytes were edited, so that it may not be HTTP.
+    var isMangled: Bool { !step.changes.byteEdits.isEmpty }
+
+    package var hasInvalidLength: Bool { request.http.headers["Content-Length"]?.isDigits == false }
+}

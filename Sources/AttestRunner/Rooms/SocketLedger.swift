@@ -1,0 +1,116 @@
+import AttestCoding
+import AttestNet
+import AttestScenario
+import AttestSystem
+
+/// A play's sockets: which room each is in, and what was said there. Checks and the fuzzer both judge by it.
+package final class SocketLedger {
+    private struct Entry {
+        let socket: RoomSocket
+        /// Nil for a caller that was refused, or that has forfeited its place.
+        var room: Bytes?
+        let isRefused: Bool
+    }
+
+    private let stage: Stage
+    private var entries: [String: Entry] = [:]
+    /// Each message of the play, and the room in which it was last sent.
+    private var origins: [Bytes: Bytes] = [:]
+    /// Whether a socket of the scenario has left its room.
+    package private(set) var hasLostPeer = false
+
+    init(stage: Stage) { self.stage = stage }
+
+    subscript(actor: String) -> RoomSocket? { entries[actor]?.socket }
+
+    package var hasMessages: Bool { origins.keys.contains { $0 != "ping".bytes } }
+    package var members: [String] { entries.filter { $1.room != nil }.keys.sorted() }
+    package var refusedCallers: [String] { entries.filter { $1.isRefused }.keys.sorted() }
+
+    package func room(of actor: String) -> Bytes? { entries[actor]?.room }
+    package func origin(of message: Frame) -> Bytes? { origins[message.payload] }
+
+    /// The other sockets of an actor's room.
+    package func peers(of actor: String) -> [String] {
+        members.filter { $0 != actor && room(of: $0) == room(of: actor) }
+    }
+
+    /// Takes the connection of a connect. It replaces the actor's earlier one.
+    func add(_ exchange: Exchange, as actor: String) {
+        guard let socket = exchange.socket else { return }
+        let isAccepted = exchange.outcome == .accepted
+        expel(actor)
+        entries[actor] = Entry(socket: socket, room: isAccepted ? exchange.sent[.roomID] : nil, isRefused: !isAccepted)
+        // The connection ends when it is released, which a `drop` relies on.
+        if isAccepted { exchange.socket = nil }
+    }
+
+    /// From now on nothing is due to this socket, though it can still be read.
+    package func expel(_ actor: String) {
+        hasLostPeer = hasLostPeer || room(of: actor) != nil
+        entries[actor]?.room = nil
+    }
+
+    func send(_ message: Frame, as bytes: Bytes, from actor: String, until deadline: Deadline) {
+        guard let entry = entries[actor], entry.socket.isUpgraded else { return }
+        origins[message.payload] = entry.room ?? []
+        entry.socket.write(bytes: bytes, until: deadline)
+    }
+
+    func drop(_ actor: String) {
+        guard entries[actor]?.isRefused == false else { return }
+        expel(actor)
+        entries[actor] = nil
+    }
+
+    /// Ends a socket with the closing handshake.
+    package func close(_ actor: String, waiting seconds: Double) {
+        guard let socket = entries.removeValue(forKey: actor)?.socket, socket.isUpgraded else { return }
+        let deadline = Deadline(in: seconds)
+        socket.write(Frame(Frame.Opcode.close, Bytes(bigEndian: 1000, count: 2)), until: deadline)
+        while let frame = try? socket.read(until: deadline), frame.opcode != Frame.Opcode.close {}
+    }
+
+    package func forgetAll() { entries = [:] }
+
+    /// The next message that this play could have caused. A server's own are not forbidden, so those are passed over.
+    func next(at actor: String, until deadline: Deadline) -> Arrival {
+        guard let socket = self[actor], socket.isUpgraded else { return .closed("the socket is not open") }
+        var stranger: Frame?
+        do {
+            while true {
+                let frame = try socket.read(until: deadline)
+                if frame.opcode == Frame.Opcode.close {
+                    return .closed("the server closed the socket, with code \(frame.payload.prefix(2).bigEndian)")
+                }
+                if origins[frame.payload] != nil || frame.payload == "pong".bytes { return .message(frame) }
+                if !frame.isControl { stranger = frame }
+            }
+        } catch NetError.timedOut {
+            return .nothing(stranger: stranger.map(describe))
+        } catch {
+            return .closed("\(error)")
+        }
+    }
+
+    /// A frame of the server's own may hold a credential.
+    private func describe(_ frame: Frame) -> String {
+        let start = Array(frame.payload.prefix(64 << 10))
+        let text = stage.secrets.current.adding(Secrets.suspects(in: start)).hiding(in: start.text)
+        return frame.summary(showing: text)
+    }
+
+    /// Whether any message of this play has reached a caller that was refused.
+    package func hasOverheard(_ actor: String) -> Bool {
+        // A barrier has passed, so whatever was written is already on its way.
+        self[actor]?.hasReceived(anyOf: origins.keys.filter { $0.count >= 16 }, waiting: 0.01) == true
+    }
+
+    /// Sleeps, but answers the pings by which a server sees that an open socket is alive.
+    func idle(until deadline: Deadline) {
+        while !deadline.hasPassed, !Interrupt.isRequested {
+            for actor in entries.keys { _ = next(at: actor, until: Deadline(in: 0.02)) }
+            min(deadline, Deadline(in: 0.5)).sleep()
+        }
+    }
+}

@@ -1,0 +1,108 @@
+import AttestCoding
+import AttestNet
+import AttestProfile
+import AttestScenario
+import AttestSystem
+
+/// Sends requests to the server, and reads the outcome of each from its reply.
+struct Network: Transport {
+    let client: HTTPClient
+
+    func greet(_ stage: Stage) throws {
+        let timeout = stage.config.timeout
+        for url in Set([stage.url, stage.roomURL].compactMap { $0 }) {
+            do {
+                stage.pacer.wait()
+                let reply = try client.ping(url, until: Deadline(in: timeout))
+                if let date = reply.headers["Date"].flatMap(CivilTime.seconds(httpDate:)) {
+                    stage.clockDifference.with { $0 = date - Int(stage.clock()) }
+                }
+                if let seconds = reply.retryAfter { stage.pacer.hold(for: min(seconds, Pacer.longestWait)) }
+            } catch NetError.unreachable(let cause) {
+                throw InputError("Cannot connect to \(url): \(cause). Is the server running, and is the port right?")
+            } catch NetError.timedOut {
+                throw InputError(
+                    "\(url) took the connection, but gave no complete answer within \(timeout) s. Is the server hung? --timeout allows longer."
+                )
+            } catch NetError.noHandshake(let cause) {
+                throw InputError(
+                    "TLS to \(url) failed, so nothing was sent: no handshake (\(cause)). Does this port speak TLS?")
+            } catch NetError.tls(let cause) {
+                throw InputError("TLS to \(url) failed, so nothing was sent: \(cause).")
+            } catch {
+                // The root path is none of the protocol's. The first real request will say what is wrong.
+            }
+        }
+    }
+
+    func exchange(_ sent: Sent, as step: Step, by player: Player) throws -> Exchange {
+        let deadline = Deadline(in: player.timeout)
+        // A server that does not know chunks leaves them unread, and the next request would get the blame.
+        let isOrdinary = sent.step.action != .connect && !sent.mayClose && !sent.changes.has(framing: .chunked)
+        let line = Result {
+            try client.begin(
+                sent.request.bytes, to: sent.request.url, reusing: player.mayReuseConnections && isOrdinary,
+                until: deadline)
+        }
+        return try receiveReply(to: sent, on: line, by: player, until: deadline)
+    }
+
+    /// Every request goes out but for its last byte, on a new connection; then the last bytes go together. Kept
+    /// connections would tie up a server's workers afterwards, and a crash on one would pass for a stale connection.
+    func race(_ rivals: [Sent], by player: Player) throws -> [Exchange] {
+        let lines = rivals.map { sent in
+            Result {
+                try client.begin(
+                    sent.request.bytes.dropLast(), to: sent.request.url, reusing: false,
+                    until: Deadline(in: player.timeout))
+            }
+        }
+        let deadline = Deadline(in: player.timeout)
+        for (sent, line) in zip(rivals, lines) {
+            try? line.get().connection.write(sent.request.bytes.suffix(1), until: deadline)
+        }
+        return try zip(rivals, lines).map { sent, line in
+            try receiveReply(to: sent, on: line, by: player, until: max(deadline, Deadline(in: 0.01)))
+        }
+    }
+
+    private func receiveReply(
+        to sent: Sent, on begun: Result<HTTPClient.Line, any Error>, by player: Player, until deadline: Deadline
+    ) throws -> Exchange {
+        let exchange = Exchange(sent, outcome: .crashed, stage: player.stage)
+        do {
+            let line = try begun.get()
+            // A mangled request may be incomplete, and the server would rightly wait for the rest.
+            if sent.isMangled { line.connection.finishSending() }
+            let reply = try client.reply(on: line, to: sent.request.http.method, until: deadline)
+            exchange.reply = reply
+            exchange.outcome = outcome(of: reply, to: sent, in: player.profile)
+            if sent.step.action == .connect {
+                exchange.socket = RoomSocket(line.connection, isUpgraded: reply.status == 101)
+            }
+        } catch is HTTPClient.StaleConnection {
+            throw PlayError.staleConnection
+        } catch let failure as NetError {
+            exchange.failure = failure
+            if isRefusal(failure, of: sent) { exchange.outcome = .refused }
+        }
+        return exchange
+    }
+
+    private func outcome(of reply: HTTPResponse, to sent: Sent, in profile: Profile) -> Outcome {
+        // A proxy says 502 when the server closes on it; 501 and 505 are HTTP's own refusals of odd requests.
+        if sent.mayClose, [501, 502, 505].contains(reply.status) { return .refused }
+        let outcome = profile.outcome(of: reply, to: sent.composer.template, isUpgrade: sent.step.action == .connect)
+        // A runtime may answer invalid HTTP with any 5xx, before the application sees it (G1).
+        return outcome == .crashed && (sent.isMangled || sent.hasInvalidLength) ? .refused : outcome
+    }
+
+    private func isRefusal(_ failure: NetError, of sent: Sent) -> Bool {
+        switch failure {
+        case .closed, .malformed: sent.mayClose
+        case .brokenBody(let status, _): sent.mayClose && status / 100 == 4
+        case .timedOut: sent.isMangled
+        case .unreachable, .tls, .noHandshake, .tooLarge: false
+        }
+    }
+}
