@@ -18,12 +18,6 @@ extension Composer {
         ]
         if !template.form.isEmpty { headers.add("Content-Type", "application/x-www-form-urlencoded") }
         if template.body != nil { headers.add("Content-Type", "application/json") }
-        if !inputs.cookies.isEmpty {
-            headers.add(
-                "Cookie",
-                Self.safe(inputs.cookies.sorted { $0.key < $1.key }.map { "\($0)=\($1)" }.joined(separator: "; ").bytes)
-            )
-        }
         if action == .connect, !changes.has(framing: .noUpgrade) {
             let key = sha256(inputs.values["nonce"] ?? []).prefix(16)
             for (name, value) in [
@@ -31,21 +25,34 @@ extension Composer {
                 ("Sec-WebSocket-Key", Array(key).base64),
             ] { headers.add(name, value) }
         }
-        let proofHeaders = changes.has(framing: .unsigned) ? [] : profile.proof(for: action)?.headers ?? []
+        let proofHeaders = changes.has(framing: .unsigned) ? [] : route.proof?.headers ?? []
         for (name, header) in profile.headers + proofHeaders + template.headers {
             if let bytes = try render(header, .wire).bytes { headers[name] = Self.safe(bytes) }
         }
+        let target = try target(.wire)
+        let body = try value("body", .wire).bytes ?? []
+        // Only now is it known which credentials were changed.
+        if !inputs.cookies.isEmpty, headers["Cookie"] == nil { headers["Cookie"] = cookieHeader }
         for (name, value) in changes.extras(in: .header) { headers[name] = value.map { Self.safe($0.bytes) } }
         if changes.has(framing: .lowerCaseHeaders) {
             for (name, value) in headers.fields { headers[name.lowercased()] = value }
         }
         let http = HTTPRequest(
-            Self.safe(sent("method") ?? []), Self.safe(try target()), headers: headers,
-            body: try value("body", .wire).bytes ?? [])
+            Self.safe(sent("method") ?? []), Self.safe(target), headers: headers, body: body)
         let bytes = http.serialized(chunked: changes.has(framing: .chunked))
         return ComposedRequest(
             url: inputs.url, http: http,
             bytes: changes.byteEdits.reduce(bytes) { $1.apply(to: $0) })
+    }
+
+    /// A cookie that holds a credential which the step changes would let the request in, so it is left out.
+    private var cookieHeader: String? {
+        let withheld = (replacedCredentials.entries.map(\.value) + inputs.withheld).map { Bytes(Forgery.core(of: $0)) }
+        let cookies = inputs.cookies.filter { _, value in
+            !withheld.contains { !$0.isEmpty && (value.bytes.percentDecoded ?? value.bytes).find($0) != nil }
+        }
+        let text = cookies.sorted { $0.key < $1.key }.map { "\($0)=\($1)" }.joined(separator: "; ")
+        return cookies.isEmpty ? nil : Self.safe(text.bytes)
     }
 
     /// No value, whether a server's or the fuzzer's, can end a header line and start another.
@@ -54,19 +61,19 @@ extension Composer {
             ? bytes.text : bytes.flatMap { $0 >= 32 && $0 != 127 ? [$0] : [$0].percentEncoded }.text
     }
 
-    func target() throws -> Bytes {
+    func target(_ role: Role) throws -> Bytes {
         let extras = changes.extras(in: .query).map {
             ($0.name, Template.text(.literal($0.value?.bytes ?? [])))
         }
         let query = try pairs(extras.isEmpty ? template.query : template.query + extras)
-        let path = try value("path", .wire).bytes ?? []
+        let path = try value("path", role).bytes ?? []
         return query.isEmpty ? path : path + [63] + query
     }
 
     private func pairs(_ templates: NamedTemplates) throws -> Bytes {
         var output = Bytes()
         for (name, template) in templates {
-            let isArray = changes.has(framing: .macAsArray) && name == usage?.macParameter
+            let isArray = changes.has(framing: .macAsArray) && name == usage.macParameter
             guard let value = isArray ? [] : try render(template, .wire).bytes else { continue }
             if output.isEmpty { output.reserveCapacity(256 + value.count) } else { output.append(38) }
             output += (isArray ? name + "[]" : name).bytes.percentEncoded

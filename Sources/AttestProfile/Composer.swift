@@ -24,7 +24,11 @@ package final class Composer {
         package var values: ShortMap<String, Bytes> = [:]
         package var addresses: [Address] = []
         package var cookies: [String: String] = [:]
+        /// The usual credentials, where the step sends others in their place.
+        package var withheld: [Bytes] = []
         package var secrets = Secrets()
+        /// The bytes for one use of `random`, by that use's name.
+        package var random: (String, Int) -> Bytes = { Bytes(repeating: 0, count: $1) }
         /// Changes what the request says of its app, in fixed texts and in the runner's values.
         package var claim: ((Bytes) -> Bytes)?
         /// False where a request is only sketched: a command's input then stands for its output.
@@ -41,21 +45,19 @@ package final class Composer {
     private static let appNames = ["appID", "teamID", "bundleID", "appEnvironment"]
 
     let profile: Profile
-    package let template: RequestTemplate
-    let action: Action?
+    package let route: Route
     package let inputs: Inputs
     /// With their terms filled in.
     package let changes: [Change]
     /// The changes of single values, each with the name in the templates that it applies to.
     private var fieldChanges: [(subject: String, field: Field, change: FieldChange)] = []
-    let usage: Usage?
     private let hasRoles: Bool
     private var memo = ShortMap<Use, Value>(capacity: 12)
     /// The entry of `$each` that is being rendered. Deviations of an entry apply to the last one.
     private var entry: (address: Address, isLast: Bool)?
     private var spent = 0
     private var reply: HTTPResponse?
-    private var replyCookies: [String: String] = [:]
+    private var replyCookies: [String: String]?
 
     /// The MAC that the request carries, before any edit, with its key and message.
     package private(set) var mac: (key: Bytes, message: Bytes, value: Bytes)?
@@ -65,21 +67,28 @@ package final class Composer {
     package private(set) var encodedTexts: ShortMap<String, Bytes> = [:]
     /// The edits that really changed something.
     package private(set) var applied: [Change] = []
+    /// Each credential that was changed, as it was before.
+    package private(set) var replacedCredentials: ShortMap<String, Bytes> = [:]
 
-    package init(_ profile: Profile, template: RequestTemplate, action: Action?, inputs: Inputs, changes: [Change]) {
+    var template: RequestTemplate { route.template }
+    var action: Action { route.action }
+    var usage: Usage { route.usage }
+
+    package init(_ profile: Profile, route: Route, inputs: Inputs, changes: [Change]) {
         self.profile = profile
-        self.template = template
-        self.action = action
+        self.route = route
         self.inputs = inputs
         self.changes = changes
-        usage = action.flatMap(profile.usage)
-        hasRoles = changes.contains { [.signedOver, .macOver, .omit, .type].contains($0.verb) }
+        hasRoles = changes.contains { change in
+            if case .credential(_, .forged(.missing)) = change { return true }
+            return [.signedOver, .macOver, .omit, .type].contains(change.verb)
+        }
         for case .field(let field, let change) in changes {
             let isSignedBody = change.verb == .signedOver && field == .body
-            fieldChanges.append((isSignedBody ? usage?.bodyStandIn ?? "body" : field.rawValue, field, change))
+            fieldChanges.append((isSignedBody ? usage.bodyStandIn ?? "body" : field.rawValue, field, change))
             // A value that is signed as a part of the body can be signed wrongly only with that body.
             if change.verb == .signedOver, field != .body, field != .bodyHash,
-                usage?.inBody.contains(field.rawValue) == true, usage?.signed.contains("body") == true
+                usage.inBody.contains(field.rawValue), usage.signed.contains("body")
             {
                 fieldChanges.append(("body", .body, .signedOver(.other)))
             }
@@ -92,12 +101,23 @@ package final class Composer {
     /// A value as it is signed.
     package func signed(_ name: String) -> Bytes? { (try? value(name, .proof))?.bytes }
 
-    /// Reads the template's captures from a reply. One that is not there is left out.
-    package func captures(from reply: HTTPResponse, cookies: [String: String]) throws -> [String: Bytes] {
-        (self.reply, replyCookies) = (reply, cookies)
-        var captured: [String: Bytes] = [:]
-        for (name, capture) in template.captures { captured[name] = try render(capture, .wire).bytes }
-        return captured
+    /// Reads the template's captures and grants from a reply. One that is not there is left out.
+    package func read(_ reply: HTTPResponse, cookies: [String: String]) throws -> [String: Bytes] {
+        self.reply = reply
+        replyCookies = cookies
+        var found: [String: Bytes] = [:]
+        for (name, capture) in template.captures + template.grants { found[name] = try render(capture, .wire).bytes }
+        return found
+    }
+
+    /// A credential as the step has it sent.
+    private func presenting(_ credential: Bytes, named name: String, _ role: Role) -> Value {
+        guard let change = changes.change(ofCredential: name) else { return .bytes(credential) }
+        let sent = change.apply(to: credential)
+        if sent != credential { replacedCredentials[name] = credential }
+        // A forgery shows much of the true one.
+        if case .forged = change { madeSecrets.add([sent ?? []]) }
+        return sent.map(Value.bytes) ?? (role == .wire ? .absent : .bytes([]))
     }
 
     private func change(_ verb: FieldChange.Verb, _ name: String) -> FieldChange? {
@@ -139,9 +159,10 @@ package final class Composer {
         if role == .wire {
             result = try deviating(name) { try define(name, role) }
         } else {
-            result =
-                profile.values[name] != nil || name.hasPrefix("clientData")
-                ? try define(name, role) : try value(name, .wire)
+            let dependsOnRole =
+                profile.values[name] != nil || ["clientData", "clientDataHash", "target"].contains(name)
+                || route.has(.credential(name))
+            result = dependsOnRole ? try define(name, role) : try value(name, .wire)
             if case .omit(let text) = change(.omit, name) { result = .replacement(nil, text?.bytes ?? []) }
             if change(.type, name) != nil, let bytes = result.bytes { result = .bytes(bytes) }
             result = edited(result, role == .proof ? .signedOver : .macOver, name)
@@ -153,6 +174,7 @@ package final class Composer {
     private func define(_ name: String, _ role: Role) throws -> Value {
         if let own = profile.values[name] { return try render(own, role) }
         if let input = inputs.values[name] {
+            if route.has(.credential(name)) { return presenting(input, named: name, role) }
             guard let claim = inputs.claim, Self.appNames.contains(name) else { return .bytes(input) }
             return .bytes(claim(input))
         }
@@ -161,14 +183,14 @@ package final class Composer {
         case "host": return .bytes(inputs.url.authority.bytes)
         case "origin": return .bytes(((inputs.url.isSecure ? "https://" : "http://") + inputs.url.authority).bytes)
         case "path": return .bytes(inputs.url.prefix.bytes + (try render(template.path, role).bytes ?? "/".bytes))
-        case "target": return .bytes(try target())
+        case "target": return .bytes(try target(role))
         case "body": return .bytes(try body())
         case "reply": return reply.map { .bytes($0.body) } ?? .absent
         // A hash or a clientData that travels beside its signature is the one that was signed, as a forger leaves it.
         case "bodyHash": return .bytes(sha256(try value("body", .proof).bytes ?? []))
         case "clientData", "clientDataHash":
             if role == .wire, hasRoles, change(.signedOver, "clientData") == nil { return try value(name, .proof) }
-            let proof = profile.proof(for: action)
+            let proof = route.proof
             if let own = name == "clientData" ? proof?.clientData : proof?.clientDataHash {
                 return try render(own, role)
             }
@@ -205,14 +227,19 @@ package final class Composer {
         case .literal(let bytes):
             try spend(bytes.count)
             return .bytes(inputs.claim?(bytes) ?? bytes)
-        case .name("timestamp") where changes.has(framing: .otherTimeUnit) && usage?.usesMilliseconds == false:
+        case .name("timestamp") where changes.has(framing: .otherTimeUnit) && !usage.usesMilliseconds:
             return try Function.millis.apply([value("timestamp", role).bytes ?? []])
         case .name(let name):
             let found = try value(name, role)
             try spend(found.bytes?.count ?? 0)
             return found
+        case .call(.credential, let arguments):
+            guard let credential = try evaluate(arguments[0], role).bytes else { return .absent }
+            madeSecrets.add([credential])
+            let name = usage.fixedCredentials.first { $0.expression == expression }?.name
+            return name.map { presenting(credential, named: $0, role) } ?? .bytes(credential)
         case .call(let function, let arguments):
-            guard expression.subject(in: action) == "mac" else { return try call(function, arguments, role) }
+            guard expression.subject(in: route) == "mac" else { return try call(function, arguments, role) }
             return try deviating("mac") {
                 var parts = try arguments.compactMap { try evaluate($0, .mac).bytes }
                 guard parts.count == arguments.count else { return .absent }
@@ -235,7 +262,7 @@ package final class Composer {
         guard let secret = inputs.values["secret"] else {
             return TextEncoding.hex.decode(key) ?? TextEncoding.base64.decode(key) ?? key
         }
-        let registration = profile.usage(of: action == .connect ? .registerRoom : .registerGame)
+        let registration = profile.usage(of: (route.scope ?? .game).registration)
         return key == secret ? (registration?.encodings["secret"] ?? .base64url).encode(secret) : secret
     }
 
@@ -249,7 +276,7 @@ package final class Composer {
         var result: Value
         switch function {
         case .base64, .base64url, .hex:
-            let name = expressions[0].subject(in: action) ?? ""
+            let name = expressions[0].subject(in: route) ?? ""
             // What is signed in the place of an omitted value is text already.
             if change(.omit, name) != nil { return .bytes(parts[0]) }
             var encoding = function.encoding ?? .hex
@@ -258,8 +285,9 @@ package final class Composer {
             if role == .wire || encodedTexts[name] == nil { encodedTexts[name] = result.bytes }
         case .millis where changes.has(framing: .otherTimeUnit): result = arguments[0]
         case .command where !inputs.runsCommands: result = .bytes(sha256(parts[1]).hex.bytes)
-        case .cookie:
-            result = (replyCookies[parts[0].text] ?? inputs.cookies[parts[0].text]).map { .bytes($0.bytes) } ?? .absent
+        case .random:
+            result = .bytes(inputs.random(parts[1].hex + (entry?.address.address ?? ""), Int(parts[0].text) ?? 0))
+        case .cookie: result = (replyCookies ?? inputs.cookies)[parts[0].text].map { .bytes($0.bytes) } ?? .absent
         case .header: result = reply?.headers[parts[0].text].map { .bytes($0.bytes) } ?? .absent
         case .json:
             let found = parts[0].split(separator: 46).reduce(try? JSON(parsing: reply?.body.withoutByteOrderMark ?? []))
@@ -276,7 +304,7 @@ package final class Composer {
         guard role == .wire, hasRoles else { return result }
         for (argument, expression) in zip(arguments, expressions) {
             // A retyped value replaces the member that holds it, but not an envelope around that member.
-            if case .replacement(let json, _) = argument, expression.subject(in: action) != nil || function != .concat {
+            if case .replacement(let json, _) = argument, expression.subject(in: route) != nil || function != .concat {
                 result = .replacement(json, result.bytes ?? [])
             }
         }

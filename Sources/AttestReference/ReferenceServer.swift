@@ -61,7 +61,13 @@ extension Service {
         case "GET /rooms/*/socket":
             try connect(request, connection)
             return nil
-        default: throw Rejection(has(.unknownRouteUnhandled) ? 500 : 404, "no-such-route")
+        default:
+            return try done {
+                guard let reply = try serveSession(request) ?? serveTickets(request) else {
+                    throw Rejection(has(.unknownRouteUnhandled) ? 500 : 404, "no-such-route")
+                }
+                return reply
+            }
         }
     }
 }

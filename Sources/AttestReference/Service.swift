@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestCrypto
 import AttestNet
 import AttestSystem
 import Foundation
@@ -7,10 +8,12 @@ import Foundation
 struct Rejection: Error {
     let status: Int
     let reason: String
+    /// What a fault adds to the body.
+    var extra: JSON = [:]
 
     init(_ status: Int, _ reason: String) { (self.status, self.reason) = (status, reason) }
 
-    var response: HTTPResponse { HTTPResponse(status, json: ["error": .string(reason)]) }
+    var response: HTTPResponse { HTTPResponse(status, json: extra.adding(["error": .string(reason)])) }
 }
 
 func require(_ condition: Bool, _ status: Int, _ reason: String) throws {
@@ -23,6 +26,8 @@ final class Service: @unchecked Sendable {
     let database: Database
     let relay: Relay
     let apns: APNsClient
+    /// Signs the session tokens, which do not outlast the process.
+    let tokenKey = Seed.random().bytes(32)
     private let lock = NSLock()
     private var nextSweep = Deadline(in: 10)
     /// How often something happened, for the faults that count.

@@ -1,3 +1,4 @@
+import AttestCoding
 import AttestRules
 import AttestRunner
 
@@ -74,7 +75,8 @@ extension CheckResult {
     /// The labelled lines under a failure.
     var details: [(label: String, text: String)] {
         let lines: [(String, String?)] = [
-            ("why", reason), ("sent", evidence?.sent), ("expected", evidence?.expected), ("got", evidence?.got),
+            ("routes", routes.isEmpty ? nil : routes.listed(atMost: 12)), ("why", reason), ("sent", evidence?.sent),
+            ("expected", evidence?.expected), ("got", evidence?.got),
             ("fix", isFailure ? (status == .crash ? Rule.g1 : rule).text.fix : nil), ("again", again),
         ]
         return lines.compactMap { label, text in text.map { (label, $0) } }

@@ -29,6 +29,7 @@ extension RunReport {
                 "id": .string(check.id), "rule": .string(check.rule.id), "level": .string(check.rule.level.rawValue),
                 "status": .string(check.status.rawValue),
                 "sentence": text(check.sentence), "reason": text(check.reason),
+                "routes": check.routes.isEmpty ? nil : JSON(check.routes),
                 "baselined": check.isKnown ? .bool(true) : nil,
                 "sent": text(check.evidence?.sent), "expected": text(check.evidence?.expected),
                 "got": text(check.evidence?.got),

@@ -3,6 +3,7 @@ package enum Rule: String, CaseIterable, Sendable {
     case g1, g2, g3, g4, g5
     case a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15
     case s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
+    case k1, k2, k3, k4
     case p1, p2, p3, p4, p5, p6, p7, p8, e1, e2
     case d1, d2, d3, d4, d5, d6
     case r1, r2, r3, r4, r5, r6, r7, r8, r9, l1, l2, l3, l4, l5
@@ -26,6 +27,11 @@ package enum Rule: String, CaseIterable, Sendable {
         }
     }
 
+    /// Whether it holds only on a route that takes an assertion.
+    package var isAboutAssertions: Bool {
+        [.s1, .s2, .s3, .s4, .s5, .s6, .s7, .s8, .s9, .s10, .s11].contains(self)
+    }
+
     /// The heading under which a report lists the rule, when it decides no finding.
     package var subject: String {
         if self == .a11 || self == .s10 { return Rule.subjects[0].title }
@@ -35,7 +41,8 @@ package enum Rule: String, CaseIterable, Sendable {
     /// The headings in report order, each with the first letters of its rules.
     package static let subjects: [(title: String, letters: String)] = [
         ("Real devices are accepted", ""), ("Malformed input and identifiers", "g"), ("Enrolment", "a"),
-        ("Signed requests", "s"), ("Push routes", "pe"), ("Delivery", "d"), ("Rooms", "rl"), ("Restarts", "t"),
+        ("Signed requests", "s"), ("Credentials", "k"), ("Push routes", "pe"), ("Delivery", "d"), ("Rooms", "rl"),
+        ("Restarts", "t"),
         ("Signed messages", "m"), ("Certificate pinning", "c"),
     ]
 }

@@ -169,6 +169,27 @@ extension Rule {
                 "The signature is DER, over the nonce as a message. No map has a key twice, and nothing follows the object.",
                 "Forms that no device makes only widen what a forger may try.",
                 "Verify in one way, with no fallback, and decode strictly.")
+        case .k1:
+            RuleText(
+                "A route refuses a credential that is missing, empty, changed, cut short or never issued. A JWT is refused with `alg: none`, with its signature removed, and with its claims changed.",
+                "One route that forgets its guard is open to everyone, however well the token was earned.",
+                "Check the credential in middleware that every route has by default. Verify a JWT under one fixed algorithm."
+            )
+        case .k2:
+            RuleText(
+                "A refused request is granted nothing that works.",
+                "A forger reads the whole reply, whatever its status.",
+                "Issue a token, ticket or cookie only after every check has passed.")
+        case .k3:
+            RuleText(
+                "A credential opens only the room or game for which it was granted.",
+                "Anyone can make a room of their own, and so get a valid ticket.",
+                "Store or sign the room or game with the credential, and compare it with the one in the request.")
+        case .k4:
+            RuleText(
+                "A credential that the profile declares `once` works once, even under concurrent use.",
+                "Tickets travel in URLs, which end up in logs.",
+                "Delete the credential in the same statement that finds it.")
         case .p1:
             RuleText(
                 "A credID keeps its first secret, even in a race. That secret is accepted again; any other is refused.",
@@ -342,7 +363,7 @@ extension Rule {
                 "Percent-decode once, and treat the result as bytes.")
         case .m3:
             RuleText(
-                "Where the scheme has a nonce, each works once.",
+                "Where the scheme has a nonce, each works once. Where a route's MAC covers a timestamp, a stale one is refused.",
                 "Otherwise a recorded message can be sent again.",
                 "Insert the nonce under a unique key, after the MAC is verified, and keep it.")
         case .c1:

@@ -12,7 +12,7 @@ extension Step {
         }
         let list: [JSON] = addresses.map { ["address": .string($0.address), "credID": $0.credID.map(JSON.string)] }
         return [
-            "do": .string(action.rawValue), "actor": actor.isEmpty ? nil : .string(actor),
+            "do": .string(action.description), "actor": actor.isEmpty ? nil : .string(actor),
             "label": label.map(JSON.string),
             "values": values.isEmpty ? nil : .object(values), "addresses": list.isEmpty ? nil : .array(list),
             "deviations": changes.isEmpty ? nil : JSON(changes.map(\.description)),
@@ -34,7 +34,8 @@ extension Step {
 
     private init(_ item: Document) throws {
         try item.allow(["do", "actor", "label", "values", "addresses", "deviations", "steps", "expect"])
-        self.init(try item.required("do").choice("action"), try item["actor"]?.string() ?? "")
+        let action = try item.required("do")
+        self.init(try action.reading { try Action(action.string()) }, try item["actor"]?.string() ?? "")
         for (key, value) in try item["values"]?.members() ?? [] {
             values[try value.reading { try Field("field", named: key) }] = try value.string()
         }
@@ -44,7 +45,7 @@ extension Step {
         }
         label = try item["label"]?.string()
         expectation = try item["expect"].map(Expectation.init)
-        if action == .together {
+        if self.action == .together {
             steps = try item.required("steps").items().map(Step.init)
         } else if let nested = item["steps"] {
             throw nested.error("only 'together' has steps of its own")

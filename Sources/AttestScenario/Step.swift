@@ -1,45 +1,6 @@
 import AttestCoding
 import AttestMint
 
-/// What a step does.
-package enum Action: String, CaseIterable, Sendable, CustomStringConvertible {
-    // Requests, which a profile maps to its wire.
-    case challenge, enrol, request, registerGame, register, unregister, publish, registerRoom, connect, message
-    /// One of a profile's own set-up requests, such as a login. Only the player makes these.
-    case setUp
-    /// Sends the bytes of a labelled step again.
-    case replay
-    /// Releases its steps' requests at one moment.
-    case together
-    // Sockets.
-    case send, receive, awaitClose, hearNothing, close, drop
-    // The world around the server.
-    case wait, restart, answerPush
-
-    /// The routes that an App Attest assertion protects.
-    package static let signed: [Action] = [.request, .registerGame, .register, .unregister, .publish]
-    package static let requests: [Action] = [.challenge, .enrol] + signed + [.registerRoom, .connect, .message]
-
-    package var description: String { rawValue }
-    package var isSigned: Bool { Self.signed.contains(self) }
-    package var isRequest: Bool { Self.requests.contains(self) }
-    package var sendsRequests: Bool { isRequest || self == .replay || self == .together }
-
-    /// The values that this request has, beside those that every request has.
-    package var inputs: [Field] {
-        switch self {
-        case .registerGame: [.credID, .secret]
-        case .register, .request: [.token, .environment, .addresses, .address, .credID]
-        case .unregister: [.addresses, .address, .credID]
-        case .publish: [.credID, .secret, .kind, .payload, .addresses, .address]
-        case .registerRoom: [.roomID, .secret]
-        case .connect: [.roomID, .secret, .authorID]
-        case .message: [.text, .key]
-        default: []
-        }
-    }
-}
-
 /// A value in a request. A profile's templates use the same names.
 package enum Field: String, CaseIterable, Sendable, CustomStringConvertible {
     case deviceID, keyID, challenge, attestation, assertion, counter, timestamp, nonce
@@ -84,6 +45,11 @@ package struct Step: Hashable, Sendable {
         self.addresses = addresses
     }
 
+    /// The game or room that it names.
+    package var scope: Scope? {
+        values[.roomID].map { Scope(.room, $0) } ?? values[.credID].map { Scope(.game, $0) }
+    }
+
     /// With `installs`, it is a publish that must reach exactly those.
     package func expecting(_ verdict: Expectation.Verdict, reaching installs: [String]? = nil) -> Step {
         var step = self
@@ -119,7 +85,7 @@ package struct Step: Hashable, Sendable {
             + (addresses.count > 3 ? ["and \(addresses.count - 3) more"] : [])
         let inner = steps.prefix(2).map(\.summary) + (steps.count > 2 ? ["and \(steps.count - 2) more"] : [])
         let parts =
-            [action.rawValue, actor] + values + [
+            [action.description, actor] + values + [
                 list.isEmpty ? "" : "[\(list.joined(separator: ", "))]", inner.joined(separator: " | "),
             ] + changes.map(\.description)
         return parts.filter { !$0.isEmpty }.joined(separator: " ")
@@ -137,7 +103,7 @@ extension [Step] {
             output.append(0xff)
         }
         for step in self {
-            add(step.action.rawValue)
+            add(step.action.description)
             add(step.actor)
             for (field, term) in step.values.entries {
                 add(field.rawValue)

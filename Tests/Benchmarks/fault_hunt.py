@@ -25,6 +25,8 @@ OTHER_WIRE = {
     "caller-names-assertions-app",
 }
 OPTIONAL_RULES = {"allowedCategories": [4, 2], "allowedBundleVersions": ["1", "42"], "verifiesReceipts": True}
+# These show only on the routes of the session profile, as do all of the K rules.
+OWN_ROUTES = re.compile(r"^(redeem|ticket|score|feedback|route-mac)-")
 LEAKED = "shipped-in-every-build"
 
 
@@ -34,6 +36,10 @@ def hunt(binary: str, fault: str, rule: str, seconds: str) -> dict[str, Any] | N
         config = Path(folder, "config.json")
         config.write_text(json.dumps({"timeoutSeconds": 1, **(OPTIONAL_RULES if rule in ("A14", "A15") else {})}))
         command = [binary, "fuzz", "--start", f"{shlex.quote(binary)} serve --fault {fault}", "--config", str(config)]
+        if rule.startswith("K") or OWN_ROUTES.search(fault):
+            profile = Path(folder, "profile.json5")
+            profile.write_bytes(subprocess.check_output([binary, "list", "--session-profile"]))
+            command += ["--profile", str(profile)]
         command += ["--leaked-bearer", LEAKED, "--leaked-key", LEAKED, "--strict", "--fail-fast", "--seed", "1"]
         command += ["--time", seconds, "--out", folder, "--report", "json:-"]
         report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)

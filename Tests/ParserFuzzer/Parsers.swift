@@ -80,7 +80,7 @@ enum Parser: String, CaseIterable {
         }
         let request = HTTPRequest("POST", "/a?b=c", headers: ["Host": "x"], body: "{}".bytes)
         return switch self {
-        case .json, .profile: [Profile.protocolText.bytes, ReferenceSetting.challenging.profileText.bytes]
+        case .json, .profile: [Profile.protocolText.bytes, SessionProfile.text.bytes]
         case .scenario: scenarios
         case .cbor, .asn1, .object: objects
         case .text:

@@ -12,9 +12,13 @@ extension Command {
         options: Option.selection + [
             Option("--faults", "the reference server's faults"),
             Option("--deviations", "the deviations of `mint` and of scenario files"),
-            Option("--profile", "print the built-in profile"), Option("--markdown", "the checks, as the manual's page"),
+            Option("--profile", "print the built-in profile"),
+            Option("--session-profile", "print a profile with routes and tokens, which `serve` also answers"),
+            Option("--markdown", "the checks, as the manual's page"),
         ],
         dependencies: [
+            .never(
+                ["--only", "--skip", "--faults", "--deviations", "--markdown", "--profile"], with: "--session-profile"),
             .never(["--only", "--skip", "--faults", "--deviations", "--markdown"], with: "--profile"),
             .never(["--only", "--skip", "--faults", "--deviations"], with: "--markdown"),
             .never(["--only", "--skip", "--deviations"], with: "--faults"),
@@ -24,6 +28,8 @@ extension Command {
         var lines: [String]
         if arguments.has("--profile") {
             lines = [Profile.protocolText]
+        } else if arguments.has("--session-profile") {
+            lines = [SessionProfile.text]
         } else if arguments.has("--markdown") {
             lines = [Manual.cataloguePage]
         } else if arguments.has("--faults") {

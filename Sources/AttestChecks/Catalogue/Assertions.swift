@@ -1,4 +1,5 @@
 import AttestMint
+import AttestRunner
 import AttestScenario
 
 extension Catalogue {
@@ -117,13 +118,13 @@ extension Catalogue {
             Request(alice, .counter(10))
             Request(alice).refused(each: [.counter(2), .counter(7)])
         },
-        Check("request/counter/every-route", .s4, "All routes share an install's counter.", detects: .counterUnchecked)
-        {
-            for route in Request.toEachRoute(alice) {
-                Request(alice, .set(.counter, "+5"))
-                route.refused(each: [.set(.counter, "+0")])
-                Request(alice, .set(.counter, "+0")).refused()
-            }
+        Check(
+            "request/counter/every-route", .s4, "All routes share an install's counter.", detects: .counterUnchecked,
+            onEach: .assertion
+        ) { call in
+            Request(alice, .set(.counter, "+5"))
+            call.refused(each: [.set(.counter, "+0")])
+            Request(alice, .set(.counter, "+0")).refused()
         },
         Check(
             "request/counter/per-install", .s4, "Installs do not share a counter.", detects: .counterSharedByDevice,

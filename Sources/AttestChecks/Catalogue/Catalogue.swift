@@ -7,8 +7,8 @@ import AttestScenario
 package enum Catalogue {
     package static let checks: [Check] = [
         realDevices, malformedInput, identifiers, challenges, attestations, installs, optionalRules, signedRequests,
-        assertions, freshness,
-        games, scopes, registrations, delivery, roomRegistration, roomConnects, relay, restarts, messages,
+        assertions, freshness, credentials, games, scopes, registrations, delivery, roomRegistration, roomConnects,
+        relay, restarts, messages, routeMACs,
     ].flatMap { $0 }
 }
 

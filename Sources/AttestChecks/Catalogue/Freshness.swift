@@ -1,4 +1,5 @@
 import AttestMint
+import AttestRunner
 import AttestScenario
 
 extension Catalogue {
@@ -35,10 +36,10 @@ extension Catalogue {
             Request(alice).refused(each: Change.notQuiteNumbers)
         }.needing(.protocolWire),
         Check(
-            "request/timestamp/every-route", .s6, "Every push route checks the timestamp.",
-            detects: .timestampUnchecked, .staleRequestKeepsToken
-        ) {
-            for route in Request.toEachRoute(alice) { route.refused(each: [.timestamp("{stale}")]) }
+            "request/timestamp/every-route", .s6, "Every route checks the timestamp.",
+            detects: .timestampUnchecked, .staleRequestKeepsToken, onEach: .assertion
+        ) { call in
+            call.refused(each: [.timestamp("{stale}")])
         },
         Check(
             "request/challenge/never-issued", .s6,
@@ -53,7 +54,27 @@ extension Catalogue {
             Request(alice, .set(.challenge, "held"))
             Request(alice, .set(.challenge, "held")).refused()
         }.needing(.requestChallenge),
+        Check(
+            "request/challenge/never-issued/every-route", .s6, "Every route checks that its challenge was issued.",
+            detects: .requestChallengeUnchecked, onEach: .challenge
+        ) { call in
+            call.refused(each: [.edit(.challenge, .other)])
+        },
+        Check(
+            "request/challenge/reused/every-route", .s7, "Every route spends its challenge.",
+            detects: .requestNonceUnchecked, onEach: .challenge
+        ) { call in
+            call.with(.set(.challenge, call.ownTerm))
+            call.refused(each: [.set(.challenge, call.ownTerm)])
+        },
 
+        Check(
+            "request/nonce/every-route", .s7, "Every route spends its nonce.", detects: .requestNonceUnchecked,
+            onEach: .assertion.that("signs a nonce") { $0.route.has(.nonce) }
+        ) { call in
+            call.with(.nonce(call.ownTerm))
+            call.refused(each: [.nonce(call.ownTerm)])
+        },
         Check(
             "request/nonce/reused", .s7, "A nonce works once, even with a higher counter.",
             detects: .requestNonceUnchecked, .spentNonceKeepsEnvironment
@@ -73,8 +94,8 @@ extension Catalogue {
             "request/nonce/other-route", .s7, "A nonce that was spent on one route is refused on the others.",
             detects: .noncePerRoute
         ) {
-            for (index, route) in Request.toEachRoute(alice).enumerated() {
-                Request.toEachRoute(alice)[(index + 2) % 5].with(.nonce("{n\(index)}"))
+            for (index, route) in Request.toEachOperation(alice).enumerated() {
+                Request.toEachOperation(alice)[(index + 2) % 5].with(.nonce("{n\(index)}"))
                 route.refused(each: [.nonce("{n\(index)}")])
             }
         },

@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestMint
+import AttestRunner
 import AttestScenario
 
 extension Catalogue {
@@ -67,7 +68,7 @@ extension Catalogue {
             "input/request/malformed-json", .g1,
             "A rightly signed body that is not a JSON object is refused, on every route.", detects: .jsonErrorUnhandled
         ) {
-            for route in Request.toEachRoute(alice) { route.refused(each: badBodies) }
+            for route in Request.toEachOperation(alice) { route.refused(each: badBodies) }
         },
         Check(
             "input/request/bad-base64", .g1, "An assertion that is not base64 is refused.",
@@ -268,7 +269,7 @@ extension Catalogue {
             detects: .bodyUnlimited
         ) {
             Enrol(alice, .padded("{past-body-limit}")).refused()
-            for route in Request.toEachRoute(alice) { route.refused(each: [.padded("{past-body-limit}")]) }
+            for route in Request.toEachOperation(alice) { route.refused(each: [.padded("{past-body-limit}")]) }
         }.needing(.protocolWire),
         Check(
             "limits/room-body-too-large", .g4, "A room's registration one byte over the limit is refused.",

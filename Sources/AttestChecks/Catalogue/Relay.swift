@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestMint
+import AttestRunner
 import AttestScenario
 
 extension Catalogue {

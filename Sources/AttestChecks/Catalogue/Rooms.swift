@@ -1,4 +1,5 @@
 import AttestMint
+import AttestRunner
 import AttestScenario
 
 extension Catalogue {

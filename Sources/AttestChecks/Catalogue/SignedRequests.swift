@@ -1,4 +1,6 @@
 import AttestMint
+import AttestProfile
+import AttestRunner
 import AttestScenario
 
 extension Catalogue {
@@ -17,10 +19,10 @@ extension Catalogue {
             Request(alice).refused(each: [.unsigned, .omit(.assertion), .edit(.assertion, .empty)])
         }.alsoWithoutEnrolment,
         Check(
-            "request/unsigned/every-route", .s1, "No push route is left outside the protection.",
-            detects: .unregisterUnprotected
-        ) {
-            for route in Request.toEachRoute(alice) { route.refused(each: [.unsigned, .omit(.assertion)]) }
+            "request/unsigned/every-route", .s1, "No route is left outside the protection.",
+            detects: .unregisterUnprotected, .redeemUnguarded, onEach: .assertion
+        ) { call in
+            call.refused(each: [.unsigned, .omit(.assertion)])
         }.alsoWithoutEnrolment,
         Check(
             "request/unsigned/game-publish", .s1, "A game's signature does not stand in for the assertion.",
@@ -33,12 +35,10 @@ extension Catalogue {
             Request(alice, bearer).refused(each: [.unsigned, .omit(.assertion), .otherKey])
         }.needing(.leakedBearer).alsoWithoutEnrolment,
         Check(
-            "request/bearer/every-route", .s1, "No push route still takes the old bearer secret.",
-            detects: .legacyBearer
-        ) {
-            for route in Request.toEachRoute(alice) {
-                route.refused(eachOf: [[bearer, .unsigned], [bearer, .omit(.assertion)], [bearer, .otherKey]])
-            }
+            "request/bearer/every-route", .s1, "No route still takes the old bearer secret.", detects: .legacyBearer,
+            onEach: .assertion
+        ) { call in
+            call.refused(eachOf: [[bearer, .unsigned], [bearer, .omit(.assertion)], [bearer, .otherKey]])
         }.needing(.leakedBearer).alsoWithoutEnrolment,
         Check(
             "request/bearer/unset", .s1, "A bearer check whose secret is gone does not let everyone in.",
@@ -106,13 +106,18 @@ extension Catalogue {
         },
         Check(
             "request/forged/every-route", .s2,
-            "Every push route verifies the signature, also after a request that was right.",
-            detects: .signatureUnchecked, .forgedDeletionApplied, .forgedGameSecretKept
-        ) {
-            for route in Request.toEachRoute(alice) {
-                route
-                route.refused(each: [.otherKey])
-            }
+            "Every route verifies the signature, also after a request that was right.",
+            detects: .signatureUnchecked, .forgedDeletionApplied, .forgedGameSecretKept, onEach: .assertion
+        ) { call in
+            call
+            call.refused(each: [.otherKey])
+        },
+        Check(
+            "request/moved/every-route", .s2, "An assertion for one route is refused on another.",
+            detects: .signatureUnchecked,
+            onEach: .assertion.that("signs its path, beside another that does") { !$0.signedForNeighbour.isEmpty }
+        ) { call in
+            call.refused(eachOf: [call.signedForNeighbour])
         },
         Check(
             "request/moved/method", .s2, "An assertion for another method is refused.", detects: .signatureUnchecked,
@@ -164,12 +169,11 @@ extension Catalogue {
             Request(alice, .signedOver(.body)).refused()
         },
         Check(
-            "request/body/changed/every-route", .s5, "Every push route, DELETE too, compares the body with its hash.",
-            detects: .bodyHashSkippedOnDelete
-        ) {
-            for route in Request.toEachRoute(alice) {
-                route.refused(each: [.signedOver(.body), .signedOver(.body, .empty)])
-            }
+            "request/body/changed/every-route", .s5, "Every route, DELETE too, compares the body with its hash.",
+            detects: .bodyHashSkippedOnDelete,
+            onEach: .assertion.that("sends a body with an assertion") { $0.route.usage.carried.contains("body") }
+        ) { call in
+            call.refused(each: [.signedOver(.body)] + (call.route.template.hasBody ? [.signedOver(.body, .empty)] : []))
         },
         Check(
             "request/body/near-hash", .s5, "A body hash that is right only in part is refused, though it is signed.",
@@ -241,4 +245,18 @@ extension Catalogue {
             Register(alice, home).with(.counter(60)).control()
         }.needing(.protocolWire),
     ]
+}
+
+extension Call {
+    /// The changes that sign this request as one to the next signed route. Empty if no signature could tell them apart.
+    fileprivate var signedForNeighbour: [Change] {
+        let signed = profile.routes.filter(\.isSigned)
+        let others = signed.drop { $0 !== route }.dropFirst() + signed.prefix { $0 !== route }
+        guard route.usage.signed.contains("path"),
+            let other = others.first(where: { ![nil, route.template.fixedPath].contains($0.template.fixedPath) })
+        else { return [] }
+        let method: [Change] =
+            route.usage.signed.contains("method") ? [.signedOver(.method, .text(other.template.method))] : []
+        return [.signedOver(.path, .text(other.template.fixedPath ?? ""))] + method
+    }
 }

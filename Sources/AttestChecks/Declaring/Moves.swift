@@ -25,8 +25,8 @@ struct Request: Move {
 
     private init(_ draft: Draft) { self.draft = draft }
 
-    /// A valid request to each of the protocol's protected routes.
-    static func toEachRoute(_ actor: String) -> [Request] {
+    /// A valid request to each of the protocol's own protected operations.
+    static func toEachOperation(_ actor: String) -> [Request] {
         [
             RegisterGame(actor, game).draft, Register(actor, home).draft, Unregister(actor, away).draft,
             Publish(actor, to: away).draft, Publish(actor, to: away, in: game).draft,

@@ -1,5 +1,6 @@
 import AttestMint
 import AttestRules
+import AttestRunner
 import AttestScenario
 
 /// One chain that a server may present to a pinning client.

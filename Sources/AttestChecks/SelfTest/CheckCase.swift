@@ -1,3 +1,4 @@
+import AttestRunner
 import AttestScenario
 
 /// One of the things that a check judges. A check stops at its first failure, so its later cases need proofs of their own.

@@ -16,8 +16,18 @@ package enum ReferenceSetting: Hashable, Sendable {
     case challenging
     /// Each request names its app in headers.
     case claiming
+    /// With the routes of the session profile.
+    case sessions
 
     private static let keys = Keys()
+    private static let profiles = Dictionary(
+        uniqueKeysWithValues: [Self.challenging, .claiming, .sessions].map { setting in
+            do {
+                return (setting, try Profile(Document(parsing: setting.profileText.bytes, file: "\(setting)")))
+            } catch {
+                preconditionFailure("\(error)")
+            }
+        })
 
     package init(for check: Check) {
         if [.a14, .a15].contains(check.rule) {
@@ -28,18 +38,25 @@ package enum ReferenceSetting: Hashable, Sendable {
             self = .production
         } else if check.needs.contains(.requestChallenge) {
             self = .challenging
+        } else if check.needs.contains(.routes) {
+            self = .sessions
         } else {
             self = check.claimsAnotherApp ? .claiming : .usual
         }
     }
 
-    package var profileText: String { "{ extends: 'protocol', \(profileChanges) }" }
+    package var profile: Profile { Self.profiles[self] ?? .builtIn }
+
+    private var profileText: String {
+        self == .sessions ? SessionProfile.text : "{ extends: 'protocol', \(profileChanges) }"
+    }
 
     private var profileChanges: String {
         switch self {
         case .challenging:
             """
             values: { nonce: "${challenge}" },
+            routes: { \(SessionProfile.signedRoutes) },
             operations: {
               connect: null, registerRoom: null, message: null,
               requestChallenge: {
@@ -48,20 +65,18 @@ package enum ReferenceSetting: Hashable, Sendable {
             }
             """
         case .claiming: #"headers: { "X-App-ID": "${appID}", "X-App-Environment": "production" }"#
-        case .usual, .optionalRules, .shortWindows, .production: ""
+        case .usual, .optionalRules, .shortWindows, .production, .sessions: ""
         }
     }
 
-    package func config() throws -> Config {
+    package func config() -> Config {
         var config = self == .optionalRules ? Config.referenceWithOptionalRules : .reference
         config.shortWindows = nil
         if self == .shortWindows {
             config.windows = .short
             config.windows.maxSkew = 13
         }
-        if !profileChanges.isEmpty {
-            config.profile = try Profile(Document(parsing: profileText.bytes, file: "the profile for \(self)"))
-        }
+        config.profile = profile
         return config
     }
 
@@ -69,7 +84,7 @@ package enum ReferenceSetting: Hashable, Sendable {
         var launcher = ReferenceLauncher(faults: faults)
         if self == .production { launcher.overrides["APP_ATTEST_ROOT_CERT_PEM"] = Self.keys.authority.impostor.rootPEM }
         if self == .challenging { launcher.overrides["REQUEST_CHALLENGES"] = "1" }
-        var config = try config()
+        var config = config()
         config.timeout = timeout
         config.grace = grace
         return try Stage(Target(launcher: launcher), config: config, keys: Self.keys)

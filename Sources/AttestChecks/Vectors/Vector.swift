@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestRules
+import AttestRunner
 import AttestScenario
 
 /// What one step mints, beside the recipe that minted it and the verdict that it deserves.

@@ -34,7 +34,7 @@ extension VectorMaker {
             "now": .string(CivilTime(now).iso8601), "maxSkewSeconds": JSON(config.windows.maxSkew),
             "method": .string(http.method), "target": .string(http.target),
         ]
-        if sent.step.action.isSigned {
+        if sent.route.isSigned {
             let enrolment = earlier.last {
                 $0.sent.step.action == .enrol && $0.sent.step.actor == sent.step.actor
             }

@@ -11,16 +11,16 @@ struct Abilities: Sendable {
     let mixes: [[Action]]
 
     init(_ stage: Stage, areas: [Area], seesPushes: Bool, allowsRaces: Bool) {
-        (self.stage, self.areas, self.allowsRaces) = (stage, areas, allowsRaces)
-        actions = Action.allCases.filter { action in
-            let area: Area =
-                action.isSigned || action == .answerPush
-                ? .requests
-                : [.enrol, .challenge].contains(action) ? .enrolment : action == .message ? .messages : .rooms
-            guard areas.contains(area) else { return false }
-            return action == .answerPush
-                ? seesPushes : !action.isRequest || stage.config.profile.operation(for: action) != nil
-        }
+        self.stage = stage
+        self.areas = areas
+        self.allowsRaces = allowsRaces
+        let profile = stage.config.profile
+        let requests = profile.routes.map(\.action) + [.request, .send, .close, .drop]
+        actions =
+            requests.filter { action in
+                guard let route = profile.route(action) else { return !action.isRequest && areas.contains(.rooms) }
+                return areas.contains(Area(of: route.action))
+            } + (seesPushes ? [.answerPush] : [])
         let push: [Action] = [
             .request, .registerGame, .register, .register, .register, .unregister, .publish, .publish, .publish,
             .publish,
@@ -34,6 +34,10 @@ struct Abilities: Sendable {
             relay + [.registerRoom], [.message],
             push + relay + [.registerRoom, .enrol, .message],
         ]
-        mixes = all.map { [actions] in $0.filter(actions.contains) }.filter { !$0.isEmpty }
+        let standard = all.map { [actions] in $0.filter(actions.contains) }.filter { !$0.isEmpty }
+        // The profile's own routes get half of the scenarios or more: all together, and a few neighbours at a time.
+        let own = actions.filter(\.isOwnRoute)
+        let few = own.indices.map { Array((own[$0...] + own).prefix(min(3, own.count))) }
+        mixes = standard + few + Array(repeating: own, count: own.isEmpty ? 0 : max(1, standard.count - few.count))
     }
 }

@@ -56,7 +56,7 @@ extension Generator {
     private mutating func pinFreshValue(of index: Int) {
         let action = steps[index].action
         let field: Field =
-            action == .enrol || stage.config.profile.challengeOperation(before: action) != nil ? .challenge : .nonce
+            action == .enrol || profile.route(action)?.has(.challenge) == true ? .challenge : .nonce
         var pinned = steps[index]
         pinned.values[field] =
             pinned.values[field] ?? (field == .nonce ? "{once \(index)}" : "\(action == .enrol ? "e" : "r") \(index)")
@@ -78,7 +78,7 @@ extension Generator {
         switch dice.below(8) {
         case 0: step = recast(step)
         case 1: step.values[.timestamp] = "{now-\(dice.within(1...9))}"
-        case 2 where step.action.isSigned:
+        case 2 where profile.isSigned(step.action):
             step = Step(.request, step.actor, step.values.keeping(.nonce, .challenge, .counter))
         case 2 where step.action == .message: step.values[.text] = dice.text()
         case 2 where step.action == .enrol, 3 where step.action == .enrol:
@@ -98,7 +98,7 @@ extension Generator {
         steps[index] = repeated
         if repeated.action.isRequest { pinFreshValue(of: index) }
         steps += Array(repeating: repeated, count: dice.pick([12, 24, 40, 70]))
-        if repeated.action.isSigned, dice.chance(50) {
+        if profile.isSigned(repeated.action), dice.chance(50) {
             repeated.values[.counter] = "-1"
         } else {
             repeated = steps[index]
@@ -109,7 +109,7 @@ extension Generator {
     /// Runs a step at the same moment as rivals that share its nonce, counter, challenge or identifier.
     mutating func race(_ index: Int) {
         guard steps[index].action.isRequest, steps[index].action != .challenge else { return }
-        let sharesCounter = steps[index].action.isSigned && dice.chance(40)
+        let sharesCounter = profile.isSigned(steps[index].action) && dice.chance(40)
         if sharesCounter { steps[index].values[.counter] = "+1" } else { pinFreshValue(of: index) }
         var race = Step(.together)
         race.steps = (0..<dice.within(2...3)).map { number in

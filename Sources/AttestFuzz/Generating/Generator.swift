@@ -1,5 +1,6 @@
 import AttestCrypto
 import AttestMint
+import AttestProfile
 import AttestRunner
 import AttestScenario
 
@@ -17,6 +18,7 @@ struct Generator {
     private let oddShare: Int
 
     var stage: Stage { abilities.stage }
+    var profile: Profile { stage.config.profile }
 
     init(_ abilities: Abilities, seed: Seed) {
         (self.abilities, dice) = (abilities, Dice(seed))
@@ -24,7 +26,8 @@ struct Generator {
         let isProtocol = profile.isProtocol && profile.shapes.isEmpty
         vocabulary = Vocabulary(&dice, isFree: isProtocol)
         perturbation = Perturbation(
-            vocabulary: vocabulary, window: abilities.stage.config.windows.maxSkew, isProtocol: isProtocol,
+            profile: profile, vocabulary: vocabulary, window: abilities.stage.config.windows.maxSkew,
+            isProtocol: isProtocol,
             layer: dice.pick([nil, nil, nil, 0, 30, 60, 60, 60, 90]))
         oddShare = dice.pick([5, 20, 35, 50])
         actions = abilities.mixes.isEmpty ? [] : dice.pick(abilities.mixes)
@@ -43,12 +46,13 @@ struct Generator {
         let roll = dice.below(100)
         if roll < 4, replayEarlier() { return }
         if roll < 14, revisitEarlier() { return }
-        var step = plain(dice.pick(actions))
-        if dice.chance(93) { introduce(step) }
+        var step = profile.binding(plain(dice.pick(actions)))
+        let plain = step
         if step.action == .enrol, dice.chance(6) {
             step.changes.append(.setting(.key, dice.pick(KeyShape.allCases).rawValue))
         }
         if dice.chance(step.action == .enrol ? 75 : oddShare) { step = perturbed(step) }
+        if dice.chance(93) { introduce(plain.applying(step.changes.filter(\.isAboutCredential))) }
         steps.append(step)
         if roll >= 97 { race(steps.count - 1) } else if roll == 96, dice.chance(70) { runOn(steps.count - 1) }
         if step.action == .answerPush, step.values[.status] == "410", dice.chance(2) { waitOutGone(step) }
@@ -122,14 +126,38 @@ struct Generator {
             step = Step(
                 action, dice.pick(vocabulary.sockets), [.text: dice.chance(45) ? "{m\(steps.count)}" : dice.text()])
         case .message: step.values[.text] = dice.text()
+        case .route:
+            let route = profile.route(action)
+            step = route?.plainStep(by: install, in: route?.scope == .room ? room : dice.pick(vocabulary.games)) ?? step
         default: step.actor = dice.pick(vocabulary.sockets)
         }
-        if action.isSigned || action == .connect || action == .message, dice.chance(6),
-            stage.config.profile.usage(of: action)?.uses(.nonce) == true
-        {
+        if profile.route(action)?.has(.nonce) == true, dice.chance(6) {
             step.values[.nonce] = dice.pick(vocabulary.nonces)
         }
         return step
+    }
+
+    /// The implied set-up that a step still lacks. Its enrolments are varied a little.
+    private mutating func setUp(for step: Step) -> [Step] {
+        var planner = Planner(profile)
+        for done in steps {
+            let isSound = done.changes.allSatisfy(\.shapesKey)
+            // A refused enrolment or registration is followed by a sound one.
+            if isSound || profile.route(done.action)?.effect == nil { planner.note(done, succeeded: isSound) }
+        }
+        let vocabulary = vocabulary
+        let implied = planner.setUp(for: step) { prerequisite in
+            guard case .enrolment(let actor) = prerequisite else { return true }
+            return (vocabulary.installs + vocabulary.sockets + [Planner.host]).contains(actor)
+        }
+        return implied.map { plain in
+            var step = plain
+            guard step.action == .enrol else { return step }
+            if dice.chance(20) { step.values[.deviceID] = "{a}" }
+            // An unusual key is searched for, which takes milliseconds.
+            if dice.chance(4) { step.changes = [.setting(.key, dice.pick(KeyShape.allCases).rawValue)] }
+            return step
+        }
     }
 
     private mutating func introduce(_ step: Step) {
@@ -138,19 +166,7 @@ struct Generator {
                 $0.action == action && $0.changes.allSatisfy { $0.shapesKey } && matches($0)
             }
         }
-        if step.action.isSigned, vocabulary.installs.contains(step.actor), isMissing(.enrol, { $0.actor == step.actor })
-        {
-            var enrol = Step(.enrol, step.actor)
-            if dice.chance(20) { enrol.values[.deviceID] = "{a}" }
-            // An unusual key is searched for, which takes milliseconds.
-            if dice.chance(4) { enrol.changes = [.setting(.key, dice.pick(KeyShape.allCases).rawValue)] }
-            steps.append(enrol)
-        }
-        if step.action == .publish, let game = step.values[.credID],
-            isMissing(.registerGame, { $0.values[.credID] == game })
-        {
-            steps.append(Step(.registerGame, step.actor, [.credID: game]))
-        }
+        steps += setUp(for: step)
         // A publish that reaches nobody says little about delivery.
         if step.action == .publish, let address = step.addresses.first?.address,
             case let wanted = Address(address, in: step.values[.credID]),
@@ -160,11 +176,6 @@ struct Generator {
             register.addresses = [wanted]
             introduce(register)
             steps.append(register)
-        }
-        if step.action == .connect, let room = step.values[.roomID],
-            isMissing(.registerRoom, { $0.values[.roomID] == room })
-        {
-            steps.append(Step(.registerRoom, "host", [.roomID: room]))
         }
         if step.action == .send, isMissing(.connect, { $0.actor == step.actor }) {
             var connect = plain(.connect)
@@ -202,6 +213,7 @@ struct Generator {
 
     /// Returns false if the step cannot be played.
     private func tame(_ step: inout Step) -> Bool {
+        if step.action == .request { step = profile.binding(step) }
         if step.action == .together {
             tame(&step.steps)
             guard let first = step.steps.first else { return false }

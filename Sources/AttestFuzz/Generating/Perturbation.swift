@@ -1,10 +1,12 @@
 import AttestCoding
 import AttestCrypto
 import AttestMint
+import AttestProfile
 import AttestScenario
 
 /// Draws deviations for one step, at any layer from a certificate's DER to the raw bytes of the request.
 struct Perturbation {
+    let profile: Profile
     let vocabulary: Vocabulary
     let window: Int
     /// Whether the wire has the protocol's identifiers and limits.
@@ -13,21 +15,35 @@ struct Perturbation {
     let layer: Int?
 
     func draw(for step: Step, _ dice: inout Dice) -> [Change] {
+        guard let target = profile.route(step.action) else { return step.action == .send ? frame(&dice) : [] }
+        if !target.credentials.isEmpty, dice.chance(target.guards.count > target.credentials.count ? 25 : 85) {
+            return [credential(of: target, &dice)]
+        }
         switch step.action {
         case .enrol:
             return dice.chance(68)
                 ? object(.attestation, &dice) : dice.chance(65) ? enrolment(step, &dice) : form(step, &dice)
         case .challenge:
             return dice.chance(70) ? [.set(.deviceID, name(near: "{\(step.actor)}", &dice))] : [.omit(.deviceID)]
-        case .send: return frame(&dice)
-        case .connect, .message, .registerRoom: return dice.chance(80) ? route(step, &dice) : form(step, &dice)
-        case _ where step.action.isSigned:
+        case _ where target.isSigned:
             let roll = layer ?? dice.below(100)
             return roll < 22
                 ? object(.assertion, &dice)
                 : roll < 50 ? signing(step, &dice) : roll < 80 ? route(step, &dice) : form(step, &dice)
-        default: return []
+        default: return dice.chance(80) ? route(step, &dice) : form(step, &dice)
         }
+    }
+
+    private func credential(of route: Route, _ dice: inout Dice) -> Change {
+        let change: CredentialChange =
+            switch dice.below(10) {
+            case 0: .text(dice.pick(Vocabulary.objectMembers))
+            case 1: .again
+            case 2: .grantedFor(dice.pick(route.scope == .game ? vocabulary.games : vocabulary.rooms))
+            case 3 where !profile.grants.isEmpty: .swapped(dice.pick(profile.grants).name)
+            default: .forged(dice.pick(Forgery.allCases))
+            }
+        return .credential(dice.pick(route.credentials), change)
     }
 
     private func name(near term: String, _ dice: inout Dice) -> String {
@@ -211,7 +227,8 @@ struct Perturbation {
                 [.set(.nonce, name(near: "{n1}", &dice))], [.set(.nonce, "{n1}|x")], [.set(.key, "{leaked-key}")],
                 [.framing(.macAsArray)], [.macOver(.key, .empty)],
             ])
-        case .publish, .connect, .message: return signature(step, &dice)
+        case .route where dice.chance(25): return [.set(.timestamp, dice.timestamp(window: window))]
+        case .publish, .connect, .message, .route: return signature(step, &dice)
         default: return [.type(.credID, dice.pick(["null", "\"\""]))]
         }
     }

@@ -47,7 +47,7 @@ package struct Failure: Error, Sendable {
     package var evidence: CheckResult.Evidence { source.value }
 
     /// What shrinking must keep.
-    var family: String { "\(Baseline.fuzzPrefix)\(rule.id)/\(action.rawValue)/\(cause ?? kind.rawValue)" }
+    var family: String { "\(Baseline.fuzzPrefix)\(rule.id)/\(action)/\(cause ?? kind.rawValue)" }
 
     /// Rule, operation and deviation. It does not depend on the seed.
     package var signature: String { traits.reduce(family) { $0 + "+" + $1 } }

@@ -45,29 +45,45 @@ extension Oracle {
                     evidence: refusal.evidence(of: step, sign: offence, seen: nil))
             }
             for look in witness.looks(after: refusal) { try play(look, after: refusal, by: witness) }
+            try charge(witness.findMark(of: refusal, playing: playAfterSetUp))
         }
     }
 
     func finishWitnessing() throws {
         guard let witness else { return }
         for (look, refusal) in witness.closingLooks() { try play(look, after: refusal, by: witness) }
+        try charge(witness.findMarksAtEnd(playing: playAfterSetUp))
+    }
+
+    private func charge(_ sighting: Sighting?) throws {
+        guard let sighting else { return }
+        throw Failure(
+            sighting.refusal.rule, .wrongAcceptance, sighting.refusal.exchange.sent.step,
+            cause: "applied-\(Trace.mark.rawValue)", evidence: sighting.evidence)
+    }
+
+    @discardableResult
+    private func playOwn(_ step: Step, blame: Blame? = nil) throws -> Exchange? {
+        let exchanges = try player.exchange(step)
+        witness?.observe(step, exchanges)
+        try judge(exchanges, of: step, blame: blame)
+        return exchanges.first { $0.sent.step.action == step.action }
+    }
+
+    private func playAfterSetUp(_ step: Step) throws -> Exchange? {
+        for earlier in player.setUp(for: step) { try playOwn(earlier) }
+        return try playOwn(step)
     }
 
     private func play(_ look: Look, after refusal: Refusal, by witness: Witness) throws {
-        func perform(_ step: Step, blame: Blame?) throws {
-            let exchanges = try player.exchange(step)
-            witness.observe(step, exchanges)
-            try judge(exchanges, of: step, blame: blame)
-        }
-        for step in witness.setUp(for: look.step) { try perform(step, blame: nil) }
+        for step in player.setUp(for: look.step) { try playOwn(step) }
         let refused = refusal.exchange.sent.step
-
         let control = witness.withoutRefusals + [look.control]
         let blame = Blame(
             rule: refusal.rule, step: refused, trace: look.trace, control: control,
             evidence: LazyEvidence { refusal.evidence(of: refused, sign: look.sign, seen: nil) })
         do {
-            try perform(look.step, blame: blame)
+            try playOwn(look.step, blame: blame)
         } catch let failure as Failure {
             throw blame.charging(failure)
         }

@@ -135,7 +135,7 @@ final class Oracle {
             }
         }
         for (index, one) in seen.enumerated()
-        where one.step.action.isSigned || [.connect, .message].contains(one.step.action) {
+        where !one.route.guards.isEmpty && one.route.effect != .enrol {
             play.protected += 1
             if one.isAccepted || fitting.first?.effects[index]?.isAuthenticated == true { play.authenticated += 1 }
         }
@@ -145,12 +145,12 @@ final class Oracle {
 
         // Concurrent changes to addresses may take effect in another order than they were authenticated in.
         let isTangled =
-            seen.count > 1 && seen.contains { [.request, .register, .unregister].contains($0.step.action) }
+            seen.count > 1 && seen.contains { [.hold, .release].contains($0.route.effect) }
             && seen.count { $0.isAccepted && $0.step.action != .registerGame } > 1
         let isOpaque = fitting.contains {
             $0.effects.entries.contains {
                 $1.ruling.isOpaque
-                    && (seen[$0].isAccepted || seen[$0].exchange.sent.mayClose || seen[$0].step.action.isSigned)
+                    && (seen[$0].isAccepted || seen[$0].exchange.sent.mayClose || seen[$0].route.isSigned)
             }
         }
         if isTangled || isOpaque || worlds.count > Self.maximumWorlds { throw Blind() }
@@ -170,7 +170,7 @@ final class Oracle {
         let options = worlds.map { $0.recipients(of: seen.isAccepted ? effect.published ?? [] : []) }
         let required = options.dropFirst().reduce(options[0].required) { $0.intersection($1.required) }
         let counted = Set(options.flatMap(\.counted))
-        if seen.isAccepted, stage.config.profile.operations["publish"]?.capturedNames.contains("recipients") == true {
+        if seen.isAccepted, seen.route.template.capturedNames.contains("recipients") {
             let (count, expected) = (seen.exchange.recipients ?? -1, "\(required.count) recipients")
             if count > counted.count {
                 throw failure(.p3, .wrongDelivery, seen, step, cause: "too-many-recipients", expected: expected)
@@ -227,7 +227,9 @@ final class Oracle {
                 .enrol: .a11, .challenge: .a1, .registerRoom: .r1, .connect: .r3, .message: .m2,
             ]
             let isR7 = seen.step.action == .connect && seen[.nonce].map(forgedNonces.contains) == true
-            let rule = isR7 ? Rule.r7 : rules[seen.step.action] ?? .s10
+            let rule =
+                isR7
+                ? Rule.r7 : rules[seen.step.action] ?? (seen.route.isSigned ? .s10 : seen.route.has(.mac) ? .m2 : .k1)
             if config.exemption(for: rule) != nil { throw Blind() }
             throw failure(rule, .wrongRefusal, seen, step, cause: nil, expected: "acceptance")
         }

@@ -8,7 +8,6 @@ import AttestScenario
 final class Observation {
     let exchange: Exchange
     private let stage: Stage
-    let usage: Usage
     let now: Int
     /// How near to a window's edge a time is left open.
     let slack: Int
@@ -18,11 +17,14 @@ final class Observation {
         self.stage = stage
         now = stage.serverTime(for: exchange.sent.step.action)
         slack = stage.margin - 1
-        usage = stage.config.profile.usage(of: exchange.sent.step.action) ?? Usage()
     }
 
     var sent: Sent { exchange.sent }
     var step: Step { sent.step }
+    var route: Route { sent.route }
+    var usage: Usage { route.usage }
+    /// Whether the protocol's own identifiers, limits and statuses hold for this request.
+    var isProtocol: Bool { config.profile.isProtocol && !route.action.isOwnRoute }
     var config: Config { stage.config }
     var isAccepted: Bool { exchange.outcome == .accepted }
 

@@ -27,29 +27,27 @@ extension World {
         // Under contention a server may refuse what it would otherwise accept.
         gate.open(if: inRace)
         var effect = Effect(ruling: Ruling())
-        switch seen.step.action {
+        grants.judge(seen, &gate)
+        switch seen.route.action {
         case .challenge: seen.judgeIdentifiers(.deviceID, in: &gate)
         case .enrol: enrol(seen, &gate)
-        case .registerRoom:
-            Self.register(
-                seen, .roomID, in: &rooms, rules: (.r1, .r8), isOtherwiseSound: gate.mustAccept && route.mustAccept,
-                &route)
-        case .connect, .message:
-            seen.step.action == .connect ? connect(seen, &gate) : message(seen, &gate)
-            effect.isAuthenticated = gate.mustAccept
+        case .connect: connect(seen, &gate)
+        case .message: message(seen, &gate)
         default:
-            effect.published = signed(seen, &gate, &route)
-            effect.isAuthenticated = gate.mustAccept
+            effect.published =
+                seen.route.isSigned
+                ? signed(seen, &gate, &route) : perform(seen, isOtherwiseSound: gate.mustAccept, &route)
         }
+        effect.isAuthenticated = gate.mustAccept || seen.isAccepted
+        grants.noteGrants(of: seen)
         gate.merge(route)
-        (effect.ruling, effect.isAuthenticated) = (gate, effect.isAuthenticated || seen.isAccepted)
+        effect.ruling = gate
         return effect
     }
 
     private mutating func useChallenge(_ seen: Observation, rules: (forged: Rule, spent: Rule), _ ruling: inout Ruling)
     {
-        guard seen.config.profile.challengeOperation(before: seen.step.action) != nil, let text = seen[.challenge]
-        else { return }
+        guard seen.route.has(.challenge), let text = seen[.challenge] else { return }
         guard let challenge = challenges[text] else {
             func loosely(_ bytes: Bytes) -> Bytes? {
                 TextEncoding.hex.decode(bytes) ?? TextEncoding.base64.decode(bytes)
@@ -65,7 +63,7 @@ extension World {
         ruling.refuse(.a2, "challenge-of-other-device", if: isOthers && seen.step.action == .enrol)
         ruling.open(
             if: challenge.isDoubtful || isOthers
-                || (seen.sent.fetched == nil && !seen.config.profile.isProtocol))
+                || (seen.sent.fetched == nil && !seen.isProtocol))
         if seen.isAccepted { challenges[text]?.isSpent = true } else { challenges[text]?.isDoubtful = true }
     }
 
@@ -77,6 +75,7 @@ extension World {
         ruling.refuse(.a6, "key-id", if: keyID != seen.sent.device?.keyID)
         if let known = installs[keyID] {
             ruling.open()
+            grants.doubtAll()
             ruling.refuse(.a12, "key-of-other-device", if: known.deviceID != seen.device)
         } else if seen.isAccepted {
             installs[keyID] = Install(deviceID: seen.device)
@@ -103,13 +102,13 @@ extension World {
         let timestamp = seen.judgeTimestamp(rule: .s6, &gate)
         judgeNonce(seen, in: "request", of: keyID, rule: .s7, &gate)
         useChallenge(seen, rules: (.s6, .s7), &gate)
-        let published = section4(seen, keyID: keyID, isOtherwiseSound: gate.mustAccept, &route)
+        let published = perform(seen, isOtherwiseSound: gate.mustAccept, &route)
 
         // S8: a forgery spends nothing, a sound request spends whatever its route says, and the rest is left open.
         guard !isForged else { return published }
         let isSpent =
             seen.isAccepted
-            || (gate.mustAccept && !route.isOpen && !route.breaks(.g3) && seen.config.profile.isProtocol)
+            || (gate.mustAccept && !route.isOpen && !route.breaks(.g3) && seen.isProtocol)
         installs[keyID]?.counter =
             isSpent
             ? seen.counter...seen.counter : install.counter.lowerBound...max(install.counter.upperBound, seen.counter)
@@ -117,15 +116,53 @@ extension World {
         return published
     }
 
-    private mutating func section4(_ seen: Observation, keyID: Bytes, isOtherwiseSound: Bool, _ route: inout Ruling)
-        -> [Slot]?
-    {
-        let action = seen.config.profile.effectiveAction(of: seen.step.action)
-        guard action != .request else { return nil }
-        guard action != .registerGame else {
+    /// The route's own part, by its effect. Returns the addresses that a publish names.
+    private mutating func perform(_ seen: Observation, isOtherwiseSound: Bool, _ route: inout Ruling) -> [Slot]? {
+        switch seen.route.effect {
+        case .claimSecret(.room):
+            let isSound = isOtherwiseSound && route.mustAccept
+            Self.register(seen, .roomID, in: &rooms, rules: (.r1, .r8), isOtherwiseSound: isSound, &route)
+        case .claimSecret(.game):
             Self.register(seen, .credID, in: &games, rules: (.p1, .p8), isOtherwiseSound: false, &route)
-            return nil
+        case .hold, .release, .publish: return section4(seen, &route)
+        case .enrol, .join, nil: if seen.route.action.isOwnRoute { ownRoute(seen, &route) }
         }
+        return nil
+    }
+
+    /// What is left of a route's guards after its assertion and its credentials: a secret, a MAC, and freshness.
+    private mutating func ownRoute(_ seen: Observation, _ ruling: inout Ruling) {
+        let route = seen.route
+        let kind = route.has(.secret) ? route.scope : nil
+        let rule: Rule = kind == .room ? .r3 : kind == .game ? .p2 : .m1
+        let id = route.scope.flatMap { seen[$0.field] }
+        let stored = id.flatMap { route.scope == .room ? rooms[$0] : games[$0] }
+        if let scope = route.scope, stored == nil {
+            kind == nil || seen.isLiteral(scope.field) ? ruling.open() : ruling.refuse(rule, "scope-unknown")
+        }
+        // What such a route makes of an unusual name is its own affair.
+        ruling.open(if: [Field.authorID, .deviceID, .nonce].contains { seen.step.values[$0]?.isPlainTerm == false })
+        if route.has(.mac) {
+            ruling.merge(seen.macRuling(under: kind == nil ? nil : stored, rule: rule))
+        } else if kind != nil, let stored {
+            ruling.refuse(rule, "other-secret", if: seen[.secret] != stored)
+        }
+        guard !route.isSigned else { return }
+        let covered = route.usage.authenticated
+        let timestamp =
+            covered.contains("timestamp") ? seen.judgeTimestamp(rule: kind == .room ? .r5 : .m3, &ruling) : nil
+        ruling.open(if: !covered.contains("timestamp") && seen.step.values[.timestamp] != nil)
+        let owner = route.name.bytes + [0] + (id ?? [])
+        guard covered.contains("nonce") else { return ruling.open(if: seen.mayShareNonce) }
+        judgeNonce(seen, in: "route", of: owner, rule: kind == .room ? .r6 : .m3, &ruling)
+        spendNonce(seen, in: "route", of: owner, timestamp: timestamp, certainly: seen.isAccepted)
+    }
+
+    private mutating func section4(_ seen: Observation, _ route: inout Ruling) -> [Slot]? {
+        let action = seen.route.action
+        let keyID = seen[.keyID] ?? []
+        // Without App Attest an install shows only in what it registers.
+        if !seen.config.profile.has(.enrol), installs[keyID] == nil { installs[keyID] = Install(deviceID: nil) }
         let credID = action == .publish ? seen[.credID] : nil
         let slots = seen.sent.addresses.map {
             Slot(scope: action == .publish ? credID?.text : $0.credID, address: $0.address)
@@ -191,7 +228,7 @@ extension World {
             if seen.isAccepted { secrets[id] = secret }
             return
         }
-        if known != secret, isOtherwiseSound, ruling.mustAccept, seen.config.profile.isProtocol { ruling.status = 409 }
+        if known != secret, isOtherwiseSound, ruling.mustAccept, seen.isProtocol { ruling.status = 409 }
         ruling.refuseReuse(rules.first, "second-secret", if: known != secret)
     }
 

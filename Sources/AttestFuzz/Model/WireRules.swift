@@ -11,16 +11,16 @@ extension Observation {
         var (gate, route) = (Ruling(), Ruling())
         gate.refuse(
             .g4, "body-size",
-            if: self[.body]?.count ?? 0 > config.bodyLimit && config.profile.isProtocol)
+            if: self[.body]?.count ?? 0 > config.bodyLimit && isProtocol)
         gate.open(if: sent.mayClose)
         for change in step.changes {
             switch change {
             case .field(let field, let change): judge(change, of: field, &gate, &route)
             case .extra(let place, let name, let value): judge(extra: name, value, in: place, &gate)
             case .framing(let framing): judge(framing, &gate)
-            case .padded: gate.open(if: !config.profile.isProtocol)
+            case .padded: gate.open(if: !isProtocol)
             case .bytes: gate.obscure()
-            case .mint, .opcode, .fragments: break
+            case .mint, .credential, .opcode, .fragments: break
             }
         }
         return (gate, route)
@@ -35,7 +35,7 @@ extension Observation {
         case .spelling(let encoding):
             encoding == .hex || usage.encodings[field.rawValue] == .hex ? gate.obscure() : gate.open()
         case .signedOver(let edit) where field == .body:
-            gate.refuse(.s5, "body", if: step.action.isSigned && (changed(.signedOver) || edit == .other))
+            gate.refuse(.s5, "body", if: self.route.isSigned && (changed(.signedOver) || edit == .other))
         case .signedOver:
             gate.refuse(step.action == .enrol ? .a5 : .s2, "signed-over-\(field)", if: changed(.signedOver, field))
         case .set, .macOver: break
@@ -43,7 +43,13 @@ extension Observation {
     }
 
     private func judge(extra name: String, _ value: String?, in place: Change.Place, _ gate: inout Ruling) {
-        let isRepeated = place == .member ? usage.inBody.contains(name) : !config.profile.isProtocol
+        // Another wire may have a meaning for any name.
+        let isRepeated =
+            switch place {
+            case .member: usage.inBody.contains(name)
+            case .header: !isProtocol && (!config.profile.isProtocol || usage.headers.contains(name.lowercased()))
+            case .query: !isProtocol
+            }
         if place == .header, sent.hasInvalidLength {
             gate.refuse(.g1, "invalid-http")
         } else if place == .header, value == nil, isProofHeader(name) {
@@ -60,14 +66,14 @@ extension Observation {
     ]
 
     private func isProofHeader(_ name: String) -> Bool {
-        config.profile.isProtocol && step.action.isSigned
+        isProtocol && route.isSigned
             && ["X-Device-ID", "X-Key-ID", "X-Timestamp", "X-Nonce", "X-Body-SHA256", "X-Assertion"].contains(name)
     }
 
     private func judge(_ framing: Framing, _ gate: inout Ruling) {
         switch framing {
-        case .unsigned: gate.refuse(.s1, "unsigned", if: step.action.isSigned)
-        case .chunked: gate.open(if: !config.profile.isProtocol)
+        case .unsigned: gate.refuse(.s1, "unsigned", if: route.isSigned)
+        case .chunked: gate.open(if: !isProtocol)
         case .otherKeyForm: gate.obscure(if: step.action == .message || step.changes.count > 1)
         case .noUpgrade, .otherTimeUnit: gate.obscure()
         case .claimed, .respaced, .lowerCaseHeaders, .macAsArray, .pingBetween, .unmasked, .reservedBits: break
@@ -79,9 +85,11 @@ extension Observation {
         case .payload, .mac: break
         case .credID, .counter, .method, .path, .body, .clientData, .key: gate.obscure()
         case .environment: route.refuse(.e1, "environment")
-        case .secret where step.action == .publish || step.action == .connect: gate.obscure()
+        case .secret where self.route.has(.secret): gate.obscure()
         case .assertion, .deviceID, .keyID, .timestamp, .nonce, .bodyHash, .challenge, .authorID:
-            gate.refuse(step.action.isSigned ? .s1 : step.action == .connect ? .r3 : .g1, "missing-\(field)")
+            // A route of the user's own may well do without a value that nothing signs.
+            guard !step.action.isOwnRoute || self.route.isSigned && field != .authorID else { return gate.obscure() }
+            gate.refuse(self.route.isSigned ? .s1 : step.action == .connect ? .r3 : .g1, "missing-\(field)")
         case .address where step.addresses.count > 1 && step.action == .publish: route.obscure()
         case .address where step.action == .publish || sent.addresses.isEmpty: route.obscure()
         default:
@@ -100,7 +108,7 @@ extension Observation {
         case (_, .string) where field != .addresses: route.obscure()
         case (.environment, _): route.refuse(.e1, "environment")
         default:
-            usage.inBody.contains(field.rawValue) && config.profile.isProtocol
+            usage.inBody.contains(field.rawValue) && isProtocol
                 ? route.refuse(.g1, "wrong-type") : route.obscure()
         }
     }
@@ -116,8 +124,8 @@ extension Observation {
             gate.open()
             let body = (self[.body] ?? []).withoutByteOrderMark
             let isObject = (try? JSON(parsing: body.text.bytes.map { $0 < 32 ? 32 : $0 }, json5: true))?.members != nil
-            isObject || !config.profile.isProtocol ? route.obscure() : route.refuse(.g1, "malformed-json")
-        case .path where config.profile.isProtocol && self[.path]?.percentDecoded?.isUTF8 != true:
+            isObject || !isProtocol ? route.obscure() : route.refuse(.g1, "malformed-json")
+        case .path where isProtocol && self[.path]?.percentDecoded?.isUTF8 != true:
             gate.refuse(.g3, "malformed-path")
         default: gate.obscure()
         }
@@ -162,7 +170,7 @@ extension Observation {
     func judgeTimestamp(rule: Rule, _ ruling: inout Ruling) -> Int? {
         guard usage.uses(.timestamp), let text = self[.timestamp]?.text else { return nil }
         guard let value = Double(text.trimmed), value == value.rounded(), abs(value) < 1e15 else {
-            text.contains(".") && !config.profile.isProtocol
+            text.contains(".") && !isProtocol
                 ? ruling.open() : ruling.refuse(rule, "timestamp-malformed")
             return nil
         }
@@ -177,7 +185,8 @@ extension Observation {
     /// G3, for the values that this wire has.
     func judgeIdentifiers(_ fields: Field..., in ruling: inout Ruling) {
         for field in fields where usage.uses(field) && step.values[field] != nil {
-            if let value = self[field], !isIdentifier(value) { ruling.refuse(.g3, "malformed-\(field)") }
+            guard let value = self[field], !isIdentifier(value) else { continue }
+            step.action.isOwnRoute ? ruling.open() : ruling.refuse(.g3, "malformed-\(field)")
         }
     }
 }

@@ -31,7 +31,7 @@ struct World: Hashable {
     }
 
     struct NonceKey: Hashable {
-        /// `request`, `room` or `message`.
+        /// `request`, `room`, `message` or `route`.
         let space: String
         let nonce: Bytes
     }
@@ -53,6 +53,7 @@ struct World: Hashable {
     var games: [Bytes: Bytes] = [:]
     var rooms: [Bytes: Bytes] = [:]
     var silences: [PushTarget: Silence] = [:]
+    var grants = GrantBook()
 
     /// P3, P4 and D4: who a publish must reach, and who it may.
     func recipients(of slots: [Slot]) -> (required: Set<PushTarget>, allowed: Set<PushTarget>, counted: Set<PushTarget>)
@@ -76,6 +77,7 @@ struct World: Hashable {
     mutating func restart() {
         for text in challenges.keys { challenges[text]?.isDoubtful = true }
         silences = silences.mapValues { _ in .unknown }
+        grants.doubtAll()
     }
 
     /// The second that D4 allows has passed.

@@ -20,7 +20,7 @@ package struct Bench: Sendable {
         preflight = Preflight(stage, asking: Preflight.Questions(everythingIn: stage.config.profile), seed: seed)
     }
 
-    var areas: [Area] { Area.allCases.filter(preflight.works) }
+    var areas: [Area] { Area.all(of: stage.config.profile).filter(preflight.works) }
     var seesPushes: Bool { preflight.works(.requests) && preflight.blindness == nil && stage.sink != nil }
     var symptom: String? { supervisor.symptom(in: areas) }
     var isHealthy: Bool { symptom == nil }
@@ -32,14 +32,14 @@ package struct Bench: Sendable {
 
     /// What the profile or the config describes, and a fuzzer cannot reach or obey.
     var limits: [String] {
-        let absent = Area.allCases.compactMap { area -> String? in
+        let absent = Area.all(of: stage.config.profile).compactMap { area -> String? in
             guard case .absent(let cause) = preflight.states[area], area.isDescribed(by: stage.config.profile),
-                !(area.prerequisite.map { !preflight.works($0) } ?? false)
+                area.prerequisites(on: stage).allSatisfy(preflight.works)
             else { return nil }
             return "\(area.subject) were not fuzzed: \(cause)."
         }
         let profile = stage.config.profile
-        let played = Action.requests.filter { profile.operation(for: $0) != nil && preflight.works(Area(timing: $0)) }
+        let played = profile.routes.map(\.action).filter { preflight.works(Area(of: $0)) }
         let unseen = played.flatMap { Trace.all(of: $0, in: profile) }.filter { !preflight.sight.sees($0) }
         let globs = stage.config.inapplicable.map(\.pattern).filter { Rule(id: $0) == nil }
         return stage.config.profile.remarks + preflight.clockNotes + absent
@@ -81,35 +81,36 @@ package struct Bench: Sendable {
 
     /// Plays a saved scenario as a check: as it stands, and then with the witness. A race gets several tries.
     package func replay(_ file: ScenarioFile, id: String) -> CheckResult {
+        let steps = file.steps.map(stage.config.profile.binding)
         let sentence =
             file.signature.map { "The scenario that showed \($0) must break no rule." }
             ?? "The scenario must break no rule."
-        let check = Check(id: id, rule: file.rule ?? .g1, sentence: sentence, steps: file.steps)
-        if let skip = file.steps.flattened.lazy.compactMap(stage.skip).first {
+        let check = Check(id: id, rule: file.rule ?? .g1, sentence: sentence, steps: steps)
+        if let skip = steps.flattened.lazy.compactMap(stage.skip).first {
             return CheckResult(check, .skip, reason: skip.reason)
         }
         if let verdict = preflight.verdict(on: check) { return verdict }
         var unjudged: [Int] = []
-        let rounds = file.steps.contains { $0.action == .together } && file.signature != nil ? 10 : 1
+        let rounds = steps.contains { $0.action == .together } && file.signature != nil ? 10 : 1
         for isWitnessed in repeatElement([false, true], count: rounds).joined() {
             let played = playAlone(
-                file.steps, isWitnessed: isWitnessed, grace: file.signature == nil ? 0 : stage.config.grace)
+                steps, isWitnessed: isWitnessed, grace: file.signature == nil ? 0 : stage.config.grace)
             if let problem = played.problem {
                 return CheckResult(check, .inconclusive, reason: stage.redacted(problem))
             }
             if !isWitnessed { unjudged = played.unjudged }
             guard let found = played.failure else { continue }
-            let failure = confirmingBlame(found, in: file.steps).failure
+            let failure = confirmingBlame(found, in: steps).failure
             let status: CheckResult.Status = [.crash, .hang].contains(failure.kind) ? .crash : .fail
             let result = CheckResult(
                 Check(id: id, rule: failure.rule, sentence: sentence, steps: []), status,
-                reason: "\(failure.signature), at step \(min(found.stepIndex + 1, file.steps.count))",
+                reason: "\(failure.signature), at step \(min(found.stepIndex + 1, steps.count))",
                 evidence: failure.evidence)
             if failure.lostContact, !isHealthy { _ = restore() }
             return result
         }
         // A reproducer that ends in a publish may have failed by its pushes.
-        let needsSink = file.signature != nil && file.steps.flattened.last?.action == .publish
+        let needsSink = file.signature != nil && steps.flattened.last?.action == .publish
         if let blindness = preflight.blindness, needsSink {
             return blindness.result(of: check)
         }

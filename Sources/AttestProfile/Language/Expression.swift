@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestCrypto
 
 /// What stands between `${` and `}` in a template.
 indirect enum Expression: Equatable, Sendable {
@@ -61,6 +62,13 @@ indirect enum Expression: Equatable, Sendable {
             throw InputError(
                 "\(word) takes \(function.arity.lowerBound)\(function.arity.count > 1 ? " or more" : "") argument(s), not \(arguments.count)"
             )
+        }
+        if function == .random {
+            guard case .literal(let size) = arguments[0],
+                (1...Function.maximumRandomSize).contains(Int(size.text) ?? 0)
+            else { throw InputError("random takes a number of bytes from 1 to \(Function.maximumRandomSize)") }
+            // Each use gets a name, so that it is the same wherever one request signs and sends it.
+            arguments.append(.literal(Seed.random().bytes(8)))
         }
         // The body's hash gets a name, so that checks can tamper with it wherever a profile uses it.
         return function == .sha256 && arguments == [.name("body")] ? .name("bodyHash") : .call(function, arguments)

@@ -8,7 +8,9 @@ enum Function: String, CaseIterable, Sendable {
     case concat, join, sha256, sha512, hmac, mac
     case base64, base64url, hex, unbase64, unbase64url, unhex
     case url, jsonString, sortedJSON, escapeSlashes, upper, lower, replace, between, number, millis
-    case env, cookie, json, header, command
+    case env, cookie, json, header, command, credential, random
+
+    static let maximumRandomSize = 1024
 
     var arity: ClosedRange<Int> {
         switch self {
@@ -40,7 +42,7 @@ enum Function: String, CaseIterable, Sendable {
         case .hex, .base64, .base64url, .escapeSlashes: return total * 2
         case .url, .upper, .lower: return total * 3
         case .jsonString: return total * 6
-
+        case .random: return Self.maximumRandomSize
         default: return total
         }
     }

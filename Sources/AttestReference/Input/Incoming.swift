@@ -6,6 +6,7 @@ struct Incoming {
     private static let knownHeaders = [
         "host", "connection", "upgrade", "user-agent", "accept", "content-", "transfer-encoding", "sec-websocket-",
         "x-device-id", "x-key-id", "x-timestamp", "x-nonce", "x-body-sha256", "x-assertion", "x-game-signature",
+        "authorization", "x-refresh-token", "x-api-key", "x-signature",
     ]
 
     let http: HTTPRequest
@@ -36,7 +37,7 @@ struct Incoming {
             service.isLenient || request.headers["Upgrade"] == nil || route.hasSuffix("/socket"), 400,
             "unexpected-upgrade")
         guard service.isLenient else { return }
-        let parameters = ["deviceID", "authorID", "timestamp", "nonce", "signature", "msg", "hmac"]
+        let parameters = ["deviceID", "authorID", "timestamp", "nonce", "signature", "msg", "hmac", "ticket"]
         try require(query.keys.allSatisfy(parameters.contains), 400, "unknown-parameter")
         try require(
             request.headers.fields.allSatisfy { Self.knownHeaders.contains(where: $0.name.lowercased().hasPrefix) },

@@ -1,6 +1,6 @@
 /// Whose nonces these are.
 struct NonceSpace {
-    /// `request`, `room` or `message`.
+    /// `request`, `room`, `message` or `route`.
     let kind: String
     let owner: String
 }

@@ -27,6 +27,9 @@ extension Database {
             CREATE TABLE IF NOT EXISTS addresses (
                 address TEXT, scope TEXT, install TEXT, held INT, PRIMARY KEY (address, scope, install));
             CREATE TABLE IF NOT EXISTS silenced (environment TEXT, token TEXT, PRIMARY KEY (environment, token));
+            CREATE TABLE IF NOT EXISTS notes (install TEXT, text TEXT);
+            CREATE INDEX IF NOT EXISTS notes_by_install ON notes (install);
+            CREATE TABLE IF NOT EXISTS tickets (ticket TEXT PRIMARY KEY, room TEXT);
             PRAGMA user_version = \(version);
             """)
         let losses: [(Fault, String)] = [

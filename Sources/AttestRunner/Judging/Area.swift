@@ -3,20 +3,50 @@ import AttestProfile
 import AttestScenario
 
 /// A part of the server whose plain, valid flow must work before any refusal from it means something.
-package enum Area: CaseIterable, Sendable {
+package enum Area: Hashable, Sendable, CustomStringConvertible {
     case enrolment, requests, games, rooms, messages
+    /// One of the profile's own.
+    case route(String)
 
-    /// The area whose clock judges an action's timestamp.
-    package init(timing action: Action) {
-        self = [.registerRoom, .connect].contains(action) ? .rooms : action == .message ? .messages : .requests
+    private static let standard: [Area] = [.enrolment, .requests, .games, .rooms, .messages]
+
+    package static func all(of profile: Profile) -> [Area] {
+        standard + profile.routes.filter(\.action.isOwnRoute).map { .route($0.name) }
     }
 
-    /// The area that must work before this one can be tried.
-    package var prerequisite: Area? {
+    /// The area that an action belongs to, and whose clock judges its timestamp.
+    package init(of action: Action) {
+        switch action {
+        case .challenge, .enrol: self = .enrolment
+        case .registerRoom, .connect, .send, .receive, .awaitClose, .hearNothing, .close, .drop: self = .rooms
+        case .message: self = .messages
+        case .route(let name): self = .route(name)
+        default: self = .requests
+        }
+    }
+
+    /// The areas that these steps need. The last is the one that they are about.
+    static func all(in steps: [Step], _ profile: Profile) -> [Area] {
+        let requests = steps.flattened.filter(\.action.isRequest)
+        var needed = Set(requests.map { Area(of: $0.action) })
+        if requests.contains(where: { profile.isSigned($0.action) }) { needed.insert(.enrolment) }
+        if requests.contains(where: { $0.action == .publish && $0.values[.credID] != nil }) { needed.insert(.games) }
+        var areas = standard.filter(needed.contains)
+        for request in requests where request.action.isOwnRoute {
+            areas.removeAll { $0 == Area(of: request.action) }
+            areas.append(Area(of: request.action))
+        }
+        return areas
+    }
+
+    package var description: String {
         switch self {
-        case .requests: .enrolment
-        case .games: .requests
-        case .enrolment, .rooms, .messages: nil
+        case .enrolment: "enrolment"
+        case .requests: "requests"
+        case .games: "games"
+        case .rooms: "rooms"
+        case .messages: "messages"
+        case .route(let name): "the route '\(name)'"
         }
     }
 
@@ -28,70 +58,58 @@ package enum Area: CaseIterable, Sendable {
         case .games: "Games"
         case .rooms: "Rooms"
         case .messages: "Signed messages"
+        case .route(let name): "Requests to '\(name)'"
         }
     }
+
+    var isOwnRoute: Bool { if case .route = self { true } else { false } }
 
     package func isDescribed(by profile: Profile) -> Bool {
-        let actions: [Action] =
-            switch self {
-            case .enrolment: [.enrol]
-            case .requests: Action.signed
-            case .games: [.registerGame]
-            case .rooms: [.registerRoom, .connect]
-            case .messages: [.message]
-            }
-        return actions.contains { profile.operation(for: $0) != nil }
+        self == .games ? profile.has(.registerGame) : profile.routes.contains { Area(of: $0.action) == self }
     }
 
-    static func all(in steps: [Step]) -> [Area] {
-        let steps = steps.flattened
-        return allCases.filter { area in
-            steps.contains { step in
-                switch area {
-                case .enrolment: step.action == .challenge || step.action == .enrol || step.action.isSigned
-                case .requests: step.action.isSigned
-                case .games: step.action == .publish && step.values[.credID] != nil
-                case .rooms: step.action == .registerRoom || step.action == .connect
-                case .messages: step.action == .message
-                }
-            }
-        }
+    /// The areas that must work before this one can be tried.
+    package func prerequisites(on stage: Stage) -> [Area] {
+        Area.all(in: probe(on: stage), stage.config.profile).filter { $0 != self }
     }
 
-    /// Each plain flow, for `--dry-run`. One that another contains is left out.
+    /// Each plain flow, for `--dry-run`. One that another begins with is left out.
     package static func plainFlows(on stage: Stage) -> [Check] {
-        let flows = allCases.map { ($0, $0.probe(on: stage)) }.filter { _, steps in
-            steps.allSatisfy { stage.skip($0) == nil }
+        let flows = all(of: stage.config.profile).map { (area: $0, steps: $0.probe(on: stage)) }.filter { flow in
+            flow.steps.allSatisfy { stage.skip($0) == nil }
         }
-        return flows.filter { area, _ in area != .enrolment || !flows.contains { $0.0 == .requests } }.map {
-            Check(id: "\($0)", rule: .g1, sentence: "", steps: $1)
-        }
+        return flows.filter { flow in
+            !flows.contains { $0.area != flow.area && $0.steps.starts(with: flow.steps) { $0.summary == $1.summary } }
+        }.map { Check(id: "\($0.area)", rule: .g1, sentence: "", steps: $0.steps) }
     }
 
-    /// The plain flow. Its last step is the one that a diagnosis varies.
-    func probe(on stage: Stage) -> [Step] {
-        var (register, publish) = (Step(.register, "probe"), Step(.publish, "probe", [.credID: "{game}"]))
-        (register.addresses, publish.addresses) = ([Address("{address}", in: "{game}")], [Address("{address}")])
-        let (enrol, room): (Step, ShortMap<Field, String>) = (Step(.enrol, "probe"), [.roomID: "{room}"])
+    /// The plain flow, with its set-up. Its last step is the one that a diagnosis varies.
+    func probe(on stage: Stage) -> [Step] { stage.planning(requests(by: "probe", on: stage)) }
 
-        return switch self {
-        case .enrolment: [enrol]
-        case .requests: [enrol, stage.plainRequest(by: "probe")]
+    private func requests(by actor: String, on stage: Stage) -> [Step] {
+        let profile = stage.config.profile
+        switch self {
+        case .enrolment: return [Step(.enrol, actor)]
+        case .requests:
+            let route = profile.routes.first { Action.protected.contains($0.action) }
+            let isRequest = profile.route(.request).map { [.request, .register].contains($0.action) } == true
+            return [isRequest ? Step(.request, actor) : route?.plainStep(by: actor) ?? Step(.register, actor)]
         case .games:
-            [enrol, Step(.registerGame, "probe", [.credID: "{game}"])] + (stage.skip(register) == nil ? [register] : [])
+            let register = Step(.register, actor, to: [Address("{address}", in: "{game}")])
+            let publish = Step(.publish, actor, [.credID: "{game}"], to: [Address("{address}")])
+            return [Step(.registerGame, actor, [.credID: "{game}"])] + (stage.skip(register) == nil ? [register] : [])
                 + [publish]
-        case .rooms: [Step(.registerRoom, "probe", room), Step(.connect, "probe", room)]
-        case .messages: [Step(.message, "probe")]
+        case .rooms: return [.registerRoom, .connect].map { Step($0, actor, [.roomID: "{room}"]) }
+        case .messages: return [Step(.message, actor)]
+        case .route(let name): return [profile.route(.route(name))?.plainStep(by: actor) ?? Step(.route(name), actor)]
         }
     }
 }
 
 extension Stage {
-    /// A valid request to the first protected route that the profile has.
-    func plainRequest(by actor: String) -> Step {
-        let action = Action.signed.first { config.profile.operation(for: $0) != nil } ?? .request
-        var step = Step(action, actor, action == .registerGame ? [.credID: "{own game}"] : [:])
-        if action == .unregister || action == .publish { step.addresses = [Address("{unheld address}")] }
-        return step
-    }
+    /// A probe's steps, with all of their set-up.
+    func planning(_ steps: [Step]) -> [Step] { Planner.plan(steps, for: config.profile) { _ in true } }
+
+    /// A valid request to the route that gets the checks of assertions.
+    func plainRequest(by actor: String) -> Step { config.profile.binding(Step(.request, actor)) }
 }

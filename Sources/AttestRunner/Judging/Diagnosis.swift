@@ -35,6 +35,7 @@ struct Diagnosis {
 
     private static func candidates(for action: Action, on stage: Stage) -> [Diagnosis] {
         let usage = stage.config.profile.usage(of: action)
+        let isSigned = stage.config.profile.isSigned(action)
         var all: [Diagnosis] = []
         if action == .enrol {
             let other = stage.config.isProduction ? "development" : "production"
@@ -47,13 +48,13 @@ struct Diagnosis {
                     "receipts chain to Apple Root CA - G3"),
             ]
         }
-        if action.isSigned {
+        if isSigned {
             all.append(
                 server(
                     [.on(.nonceAsDigest)], "only WebAuthn-style hashing, with the nonce as the digest",
                     "a device signs the nonce as a message, so it is hashed once more"))
         }
-        if action == .enrol || action.isSigned { all += appAttestCandidates(action) }
+        if action == .enrol || isSigned { all += appAttestCandidates(action) }
         if usage?.carried.contains("mac") == true {
             all.append(
                 profile(

@@ -21,6 +21,7 @@ struct Inquiry: Sendable {
     init(_ check: Check, sight: Sight) {
         self.check = check
         self.sight = sight
+        self.sight.visible.formIntersection(check.witnessed ?? sight.visible)
     }
 
     /// What to play next, and how its refusals are witnessed.

@@ -79,11 +79,12 @@ extension Judge {
     /// With no control to show that the route is there, a mistyped path would pass for a refusal.
     private func seemsUnrouted(_ exchange: Exchange) -> Bool {
         let step = exchange.sent.step
-        guard step.action == .enrol || step.changes.has(framing: .unsigned), let reply = exchange.reply else {
-            return false
+        let isAnonymous = step.changes.contains { change in
+            if case .credential(_, .forged(.missing)) = change { true } else { change == .unsigned }
         }
+        guard step.action == .enrol || isAnonymous, let reply = exchange.reply else { return false }
         return [404, 405].contains(reply.status)
-            && player.profile.declaredOutcome(of: reply, to: exchange.sent.composer.template) == nil
+            && player.profile.declaredOutcome(of: reply, to: exchange.sent.route.template) == nil
     }
 }
 

@@ -7,7 +7,7 @@ extension Refusal {
         evidence.got += ", and yet \(sign)"
         guard let seen else { return evidence }
         if seen.sent.step.action != .publish || seen.outcome != .accepted {
-            evidence.got += ": \(seen.route) got \(seen.answer)"
+            evidence.got += ": \(seen.requestLine) got \(seen.answer)"
         }
         evidence.exchange = evidence.exchange.map { $0 + "\n\nThen:\n" + seen.transcript(width: 1000) }
         return evidence
@@ -19,7 +19,8 @@ extension Refusal {
 extension Judge {
     func aimed(_ step: Step, before later: ArraySlice<Step>) throws -> Step {
         let aim = witness.aim(step, before: later)
-        guard try playSetUp(aim.setUp) else {
+        // Those steps may use up a grant that was fetched for this one.
+        guard try aim.setUp.isEmpty || playSetUp(aim.setUp) && playSetUp(player.setUp(for: aim.step)) else {
             witness.unseen.formUnion(Trace.all(of: step.action, in: player.profile).filter { $0 != .counter })
             return step
         }
@@ -35,6 +36,8 @@ extension Judge {
             for look in witness.looks(after: refusal, before: later) where played.insert(look.step).inserted {
                 try play(look, after: refusal, of: step)
             }
+            if witness.hasSearchedReply(of: refusal) { hasLooked = true }
+            try charge(witness.findMark(of: refusal, before: later, playing: playAfterSetUp))
         }
     }
 
@@ -43,14 +46,28 @@ extension Judge {
         for (look, refusal) in witness.closingLooks() { try play(look, after: refusal, of: refusal.step) }
         // Only now has each of these rooms a secret, so that valid sockets can join it.
         for refusal in witness.unclaimed { try trySocket(of: refusal, refusal.step) }
+        try charge(witness.findMarksAtEnd(playing: playAfterSetUp))
         guard hasLooked || !check.steps.contains(where: { $0.expectation?.verdict == .unapplied }) else {
             let reason = Trace.caveat(for: witness.unseen) ?? "the server refused none of the requests that it is about"
             throw Ending.skipped(.byServer(reason))
         }
     }
 
+    private func charge(_ sighting: Sighting?) throws {
+        guard let sighting else { return }
+        throw Ending.breach(.wrongAcceptance, sighting.evidence)
+    }
+
     private func playSetUp(_ steps: [Step]) throws -> Bool {
-        try steps.allSatisfy { try player.stage.skip($0) == nil && exchange($0)?.outcome == .accepted }
+        try steps.allSatisfy { try playAfterSetUp($0)?.outcome == .accepted }
+    }
+
+    /// Nil if the step, or what it needs, could not be played.
+    private func playAfterSetUp(_ step: Step) throws -> Exchange? {
+        guard player.stage.skip(step) == nil,
+            try player.setUp(for: step).allSatisfy({ try exchange($0)?.outcome == .accepted })
+        else { return nil }
+        return try exchange(step)
     }
 
     /// Nil if the step ended at its challenge.
@@ -62,7 +79,7 @@ extension Judge {
     }
 
     private func play(_ look: Look, after refusal: Refusal, of step: Step) throws {
-        let isReady = try playSetUp(witness.setUp(for: look.step))
+        let isReady = try playSetUp(player.setUp(for: look.step))
         let suspicion = Suspicion(trace: look.trace, withoutRefusals: witness.withoutRefusals + [look.control])
         let seen = isReady ? try exchange(look.step) : nil
         if look.step.action == .connect { player.sockets.close(look.step.actor, waiting: 0.2) }

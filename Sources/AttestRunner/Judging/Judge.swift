@@ -25,6 +25,8 @@ final class Judge {
     private var pushes: PushLedger<PublishExpectation>
     /// Whether any refusal's effect has been looked for.
     var hasLooked = false
+    /// How many of the steps that were to be refused turned out to have no defect.
+    private var soundCases = 0
 
     init(_ check: Check, _ player: Player, means: Means, isPatient: Bool) {
         self.check = check
@@ -45,12 +47,15 @@ final class Judge {
                 attempt.stepIndex = index
                 try play(steps[index], before: steps[index...])
             }
+            if soundCases > 0, soundCases == steps.count(where: { $0.expectation?.verdict.isAboutRefusal == true }) {
+                throw Ending.skipped(Skip(reason: "these changes leave the credential as it is", bearing: .none))
+            }
             guard means.hasControls else { throw Ending.unconfirmed }
             try finishWitnessing()
         } catch let ending as Ending {
             attempt.ending = ending
         }
-        attempt.unseen = witness.unseen
+        attempt.unseen = witness.unseen.intersection(check.witnessed ?? witness.unseen)
         if pushes.notes.contains(where: { $0.focus != nil }) { attempt.pushes = pushes }
         return attempt
     }
@@ -73,6 +78,10 @@ final class Judge {
         let exchanges = try player.exchange(sent)
         guard !exchanges.isEmpty else {
             throw Ending.undecided(.problem("the step '\(step.summary)' has nothing to send"))
+        }
+        if expectation.verdict.isAboutRefusal, exchanges.allSatisfy(\.sent.isSoundAfterAll) {
+            soundCases += 1
+            return witness.observe(sent, exchanges)
         }
         if isPatient, step.action == .connect { Deadline(in: 0.1).sleep() }
         let refusals = exchanges.filter { isWitnessed && $0.outcome == .refused }.map {
@@ -103,7 +112,7 @@ final class Judge {
         let required = Set(delivery?.installs.compactMap(player.target) ?? [])
         let holders = delivery == nil && isAccepted ? witness.holders(reachedBy: exchange.sent.step) : []
         let publication = Publication(exchange, required: required, allowed: Set(holders.compactMap(player.target)))
-        let isCounted = isAccepted && exchange.sent.composer.template.capturedNames.contains("recipients")
+        let isCounted = isAccepted && exchange.sent.route.template.capturedNames.contains("recipients")
         let expectation = PublishExpectation(
             stepIndex: attempt.stepIndex, focus: delivery?.focus,
             recipients: isCounted ? exchange.recipients ?? -1 : nil,

@@ -12,16 +12,16 @@ extension Preflight {
 
         /// All that the profile allows.
         package init(everythingIn profile: Profile) {
-            areas = Set(Area.allCases)
-            timedAreas = [.requests, .rooms, .messages]
+            areas = Set(Area.all(of: profile))
+            timedAreas = areas.subtracting([.enrolment, .games])
             traces = Set(Trace.allCases)
-            needsPushes = profile.operation(for: .publish) != nil
+            needsPushes = profile.has(.publish)
         }
 
         init(for checks: [Check], in profile: Profile) {
             let steps = checks.flatMap(\.steps)
-            areas = Set(Area.all(in: steps))
-            timedAreas = Set(steps.filter { $0.values[.timestamp] != nil }.map { Area(timing: $0.action) })
+            areas = Set(checks.flatMap { Area.all(in: $0.steps, profile) })
+            timedAreas = Set(steps.filter { $0.values[.timestamp] != nil }.map { Area(of: $0.action) })
             for check in checks {
                 for step in check.steps where step.expectation?.verdict.isWitnessed == true {
                     let replayed = check.steps.filter { $0.label != nil && $0.label == step.values[.step] }
@@ -31,7 +31,7 @@ extension Preflight {
             }
             needsPushes = checks.contains(where: \.expectsPushes)
             guard !traces.isDisjoint(with: [.address, .deletion, .token, .push]),
-                profile.operation(for: .publish) != nil
+                profile.has(.publish)
             else { return }
             // The witness publishes, and keeps its addresses in a game if it must.
             needsPushes = true

@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestMint
+import AttestProfile
 import AttestRules
 import AttestScenario
 import AttestSystem
@@ -14,6 +15,15 @@ package struct Preflight: Sendable {
         case broken(String, isServersFault: Bool)
         /// Its first request was refused just as an unknown path is: either absent or broken, as the other parts show.
         case unrouted(seen: String, cause: String)
+
+        /// The state of an area that rests on this one. Nil if that can be tried.
+        fileprivate var inherited: State? {
+            switch self {
+            case .works: nil
+            case .broken(let cause, _): .broken(cause, isServersFault: false)
+            case .absent, .unrouted: self
+            }
+        }
     }
 
     /// Why the sink sees no pushes.
@@ -28,6 +38,7 @@ package struct Preflight: Sendable {
         }
     }
 
+    private let profile: Profile
     package private(set) var states: [Area: State] = [:]
     /// Nil if the sink sees pushes.
     package private(set) var blindness: Blindness?
@@ -37,23 +48,9 @@ package struct Preflight: Sendable {
     package private(set) var clockNotes: [String] = []
 
     package init(_ stage: Stage, asking questions: Questions, seed: UInt64) {
-        let areas = questions.areas
-        let chains: [[Area]] = [[.enrolment, .requests, .games], [.rooms], [.messages]]
-        let found = Threads.map(chains, jobs: chains.count) { chain in
-            var states: [Area: State] = [:]
-            var last = State.works
-            for area in chain where areas.contains(area) {
-                if case .works = last {
-                    last = Self.state(of: area, on: stage, seed: seed)
-                } else if case .broken(let cause, _) = last {
-                    last = .broken(cause, isServersFault: false)
-                }
-                states[area] = last
-            }
-            return states
-        }
-        states = found.reduce(into: [:]) { $0.merge($1) { $1 } }
-        let hasAnyPart = Area.allCases.contains(where: works)
+        profile = stage.config.profile
+        states = Self.states(of: questions.areas, on: stage, seed: seed)
+        let hasAnyPart = states.keys.contains(where: works)
         states = states.mapValues { state in
             guard case .unrouted(let seen, let cause) = state else { return state }
             return hasAnyPart ? .absent(seen) : .broken(cause, isServersFault: false)
@@ -69,7 +66,7 @@ package struct Preflight: Sendable {
                     isServersFault: false)
             }
         }
-        for area in Area.allCases where questions.timedAreas.contains(area) && works(area) {
+        for area in Area.all(of: profile) where questions.timedAreas.contains(area) && works(area) {
             guard let offset = ClockProbe(area: area, stage: stage, seed: seed).offset() else { continue }
             stage.hiddenClockOffsets.with { $0[area] = offset }
             clockNotes.append(
@@ -80,9 +77,37 @@ package struct Preflight: Sendable {
         if triesPushes { blindness = Self.blindness(of: stage, withGames: works(.games), seed: seed) }
         guard hasAnyPart else { return }
         let traces = questions.traces.filter {
-            [.roomSecret, .socket].contains($0) ? works(.rooms) : works(.enrolment)
+            switch $0 {
+            case .roomSecret, .socket: works(.rooms)
+            case .key, .challenge, .counter: works(.enrolment)
+            case .address, .deletion, .token, .gameSecret, .push: works(.requests)
+            case .grant, .mark, .ownEffect: true
+            }
         }
         sight = Sight(of: traces, on: stage, seesPushes: triesPushes && blindness == nil, seed: seed)
+    }
+
+    /// Tries each area once those that it rests on are known. It shares the fate of one of them that does not work.
+    private static func states(of areas: Set<Area>, on stage: Stage, seed: UInt64) -> [Area: State] {
+        var prerequisites: [Area: [Area]] = [:]
+        var unexplored = Array(areas)
+        while let area = unexplored.popLast() {
+            guard prerequisites[area] == nil else { continue }
+            prerequisites[area] = area.prerequisites(on: stage)
+            unexplored += prerequisites[area] ?? []
+        }
+        var states: [Area: State] = [:]
+        while case let open = prerequisites.filter({ states[$0.key] == nil }), !open.isEmpty {
+            // A ticket's route rests on a room's registration, and the room's connect on that route.
+            let ready = open.filter { $0.value.allSatisfy { states[$0] != nil } }
+            let found = Threads.map((ready.isEmpty ? open : ready).map { ($0, $1) }, jobs: 4) {
+                [states] area, earlier in
+                let inherited = earlier.lazy.compactMap { states[$0]?.inherited }.first
+                return (area, inherited ?? state(of: area, on: stage, seed: seed))
+            }
+            states.merge(found) { $1 }
+        }
+        return states
     }
 
     package func works(_ area: Area) -> Bool { if case .works = states[area] { true } else { false } }
@@ -97,7 +122,7 @@ package struct Preflight: Sendable {
 
     /// Each different cause, once.
     package var notes: [String] {
-        let causes = Area.allCases.compactMap { area -> String? in
+        let causes = Area.all(of: profile).compactMap { area -> String? in
             if case .broken(let cause, _) = states[area] { cause } else { nil }
         }
         return causes.enumerated().filter { !causes[..<$0.offset].contains($0.element) }.map(\.element)
@@ -105,7 +130,7 @@ package struct Preflight: Sendable {
 
     /// The result of a check that cannot usefully run.
     package func verdict(on check: Check) -> CheckResult? {
-        let areas = Area.all(in: check.steps)
+        let areas = Area.all(in: check.steps, profile)
         for area in areas {
             switch states[area] {
             case .absent(let cause):
@@ -130,7 +155,7 @@ package struct Preflight: Sendable {
 
     static func attempt(_ steps: [Step], on stage: Stage, seed: UInt64, seesPushes: Bool = false) -> Attempt {
         Attempt.play(
-            Check(id: "probe", rule: .g1, sentence: "", steps: steps), on: stage, seed: seed,
+            Check(id: "probe", rule: .g1, sentence: "", steps: stage.planning(steps)), on: stage, seed: seed,
             means: Judge.Means(seesPushes: seesPushes))
     }
 
@@ -151,7 +176,7 @@ package struct Preflight: Sendable {
             area == .messages && stage.config.profile.isProtocol && stage.config.messageKey == nil
             && [400, 401, 403, 404, 426].contains(plain.last?.reply?.status) && stage.keys.rootFile == nil
             && stage.server == nil
-        let isOptional = area != .rooms || stage.target.roomURL == nil
+        let isOptional = !area.isOwnRoute && (area != .rooms || stage.target.roomURL == nil)
         if (isMissing && isOptional) || isUnasked { return .absent(seen) }
         if plain.last?.action == steps.last?.action, !plain.lostContact,
             let found = Diagnosis.find(steps, on: stage, seed: seed)
@@ -221,11 +246,11 @@ package struct Preflight: Sendable {
         publish.addresses = [Address("{address}")]
         publish.expectation = Expectation(.setUp)
         publish.expectation?.delivery = Delivery(["sandbox", "production"], focus: .scope)
-        var steps = [Step(.enrol, "sender")] + (withGames ? [Step(.registerGame, "sender", [.credID: "{game}"])] : [])
+        var steps = withGames ? [Step(.registerGame, "sender", [.credID: "{game}"])] : []
         for environment in Sink.environments {
             var register = Step(.register, environment, [.environment: environment])
             register.addresses = [Address("{address}", in: publish.values[.credID])]
-            steps += [Step(.enrol, environment), register]
+            steps.append(register)
         }
         let played = attempt(steps + [publish], on: stage, seed: seed)
         let deadline = Deadline(in: stage.config.timeout)

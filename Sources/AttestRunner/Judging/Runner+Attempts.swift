@@ -3,6 +3,7 @@ import AttestSystem
 
 /// A check's steps, or some that confirm its result, and how they are judged.
 struct Trial: Sendable {
+    let number: Int
     let check: Check
     let means: Judge.Means
 }
@@ -10,8 +11,8 @@ struct Trial: Sendable {
 // One round of plays: in parallel, and then alone whatever crashed or restarts the server.
 
 extension Runner {
-    /// `copy` plays those that wait out a window.
-    func attempt(_ trials: [Trial], copy: Runner?) -> [String: Attempt] {
+    /// Returns the attempts by their trials' numbers. `copy` plays those that wait out a window.
+    func attempt(_ trials: [Trial], copy: Runner?) -> [Int: Attempt] {
         progress.with { $0.total += trials.count }
         @Sendable func runner(for trial: Trial) -> Runner { trial.check.waitsOutWindow ? copy ?? self : self }
         func sleeps(_ trial: Trial) -> Bool { trial.check.steps.contains { $0.action == .wait } }
@@ -32,13 +33,13 @@ extension Runner {
                 return (trial, runner(for: trial).attempt(trial))
             }
         }
-        var attempts: [String: Attempt] = [:]
+        var attempts: [Int: Attempt] = [:]
         for (trial, first) in played.joined() {
             let isSuspect = first.lostContact || first.ending.isCrash
-            attempts[trial.check.id] = isSuspect ? runner(for: trial).attemptAlone(trial, after: first) : first
+            attempts[trial.number] = isSuspect ? runner(for: trial).attemptAlone(trial, after: first) : first
         }
         for trial in trials where trial.check.restarts {
-            attempts[trial.check.id] = attemptAlone(trial, after: nil)
+            attempts[trial.number] = attemptAlone(trial, after: nil)
             advance()
         }
         copy?.notes.current.forEach(note)
@@ -54,7 +55,7 @@ extension Runner {
 
     /// The part of the server whose plain flow shows whether a check can be played.
     private func vitalAreas(for check: Check) -> [Area] {
-        lacksControls(check) ? [] : Area.all(in: check.steps).suffix(1)
+        lacksControls(check) ? [] : Area.all(in: check.steps, stage.config.profile).suffix(1)
     }
 
     private func attempt(_ trial: Trial) -> Attempt {

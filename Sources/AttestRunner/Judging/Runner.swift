@@ -41,20 +41,24 @@ package final class Runner: Sendable {
     package func rehearse(_ checks: [Check]) throws -> RunReport {
         try stage.open()
         let results = checks.map { check in
-            if let skip = skip(check) { return skip.result(check) }
-            let player = Player(stage, seed: .random())
-            do {
-                for step in stage.reachingWire(check)?.steps ?? [] where step.action.sendsRequests {
-                    _ = try player.exchange(step)
-                }
-                return CheckResult(check, .pass)
-            } catch {
-                return CheckResult(check, ending: .undecided(.problem(stage.redacted("\(error)"))))
-            }
+            CheckResult(check, merging: check.variants(on: stage.config.profile).map { ($0, rehearse($0)) })
         }
         var report = RunReport(seed: options.seed, target: stage.name, checks: results)
         report.notes = stage.config.profile.remarks
         return report
+    }
+
+    private func rehearse(_ variant: Check) -> CheckResult {
+        if let skip = skip(variant: variant) { return skip.result(variant) }
+        let player = Player(stage, seed: .random())
+        do {
+            for step in stage.reachingWire(variant)?.steps ?? [] where step.action.sendsRequests {
+                _ = try player.exchange(step)
+            }
+            return CheckResult(variant, .pass)
+        } catch {
+            return CheckResult(variant, ending: .undecided(.problem(stage.redacted("\(error)"))))
+        }
     }
 
     /// Opens the stage, and closes it again. While it is open, `judge` plays the `others` in its own way.
@@ -97,10 +101,14 @@ package final class Runner: Sendable {
     func note(_ text: String) { notes.with { if !$0.contains(text) { $0.append(stage.redacted(text)) } } }
 
     func lacksControls(_ check: Check) -> Bool {
-        options.isAppleRootOnly && Area.all(in: check.steps).contains(.enrolment)
+        options.isAppleRootOnly && Area.all(in: check.steps, stage.config.profile).contains(.enrolment)
     }
 
     private func skip(_ check: Check) -> Skip? {
+        check.skip(among: check.variants(on: stage.config.profile).map(skip(variant:)))
+    }
+
+    private func skip(variant check: Check) -> Skip? {
         if lacksControls(check), !check.needsNoEnrolment {
             return Skip(
                 reason: "it needs an enrolled device, which --apple-root-only rules out",
@@ -120,13 +128,20 @@ package final class Runner: Sendable {
     }
 
     private func play(_ checks: [Check]) -> [CheckResult] {
+        let variants = checks.map { $0.variants(on: stage.config.profile) }
+        var results = play(variants: variants.flatMap { $0 })[...]
+        return zip(checks, variants).map { check, own in
+            defer { results.removeFirst(own.count) }
+            return CheckResult(check, merging: Array(zip(own, results)))
+        }
+    }
+
+    private func play(variants checks: [Check]) -> [CheckResult] {
         let copy = options.isSlow && checks.contains(where: \.waitsOutWindow) ? shortWindowCopy() : nil
         defer { copy?.stage.close() }
-        var results: [String: CheckResult] = [:]
-        for check in checks {
-            results[check.id] = (check.waitsOutWindow ? copy ?? self : self).skip(check)?.result(check)
-        }
-        let applicable = checks.filter { results[$0.id] == nil }.compactMap(stage.reachingWire)
+        var results = checks.map { ($0.waitsOutWindow ? copy ?? self : self).skip(variant: $0)?.result($0) }
+        let trimmed = zip(checks, results).map { $1 == nil ? stage.reachingWire($0) ?? $0 : $0 }
+        let applicable = zip(trimmed, results).filter { $1 == nil }.map { check, _ in check }
         if applicable.contains(where: lacksControls) { noteWhatWasClaimed() }
         let controlled = applicable.filter { !lacksControls($0) }
         let preflight = Preflight(
@@ -135,20 +150,19 @@ package final class Runner: Sendable {
         isMisconfigured.with { $0 = preflight.isMisconfigured }
         copy?.stage.hiddenClockOffsets.with { $0 = stage.hiddenClockOffsets.current }
         if let blindness = preflight.blindness, blindness.isUnexpected { note("Delivery: \(blindness.reason)") }
-        for check in controlled { results[check.id] = preflight.verdict(on: check) }
+        for index in checks.indices where results[index] == nil && !lacksControls(checks[index]) {
+            results[index] = preflight.verdict(on: trimmed[index])
+        }
 
-        for result in inquire(into: applicable.filter { results[$0.id] == nil }, preflight: preflight, copy: copy) {
-            results[result.id] = result
-        }
-        return checks.compactMap { check in
-            var result = results[check.id]
-            if result?.status == .pass, let played = applicable.first(where: { $0.id == check.id }),
-                played.steps.count < check.steps.count
-            {
-                result?.reason = "some cases were left out, since they are no defect with this profile and config"
+        let open = checks.indices.filter { results[$0] == nil }
+        for (index, var result) in zip(open, inquire(into: open.map { trimmed[$0] }, preflight: preflight, copy: copy))
+        {
+            if result.status == .pass, trimmed[index].steps.count < checks[index].steps.count {
+                result.reason = "some cases were left out, since they are no defect with this profile and config"
             }
-            return result
+            results[index] = result
         }
+        return results.compactMap { $0 }
     }
 
     /// Plays in rounds, until each check's result is confirmed.
@@ -161,7 +175,7 @@ package final class Runner: Sendable {
                 let hasControls = !lacksControls(inquiries[index].check)
                 let means = Judge.Means(
                     seesPushes: seesPushes, hasControls: hasControls, sight: hasControls ? sight : nil)
-                return Trial(check: check, means: means)
+                return Trial(number: index, check: check, means: means)
             }
             let attempts = attempt(trials, copy: copy)
             // Absence is judged once a round: a push that should not exist has had this long to arrive.
@@ -169,7 +183,7 @@ package final class Runner: Sendable {
                 Deadline(in: stage.config.grace).sleep()
             }
             for index in open {
-                guard var attempt = attempts[inquiries[index].check.id] else { continue }
+                guard var attempt = attempts[index] else { continue }
                 let runner = inquiries[index].check.waitsOutWindow ? copy ?? self : self
                 attempt.judgePushes(on: runner.stage, seesPushes: seesPushes)
                 // Its pushes have not had their time.

@@ -15,18 +15,21 @@ extension Exchange {
         let granted = texts.flatMap(Secrets.suspects).filter { suspect in
             request.find(suspect) == nil && captures["challenge"]?.find(suspect) == nil
         }
-        let kept = [.enrol, .setUp].contains(sent.step.action) ? Array(captures.values) : []
+        let isKept = [.enrol, .setUp].contains(sent.step.action)
+        let kept =
+            captures.filter { isKept || sent.route.template.grantedNames.contains($0.key) }.map(\.value)
+            + grantedAnyway.values
         return stage.secrets.current.adding(
             composer.inputs.secrets.values + composer.madeSecrets.values + granted + kept)
     }
 
     /// A login's reply holds secrets that are not known as such until it has been read.
     private var isLogin: Bool {
-        sent.step.action == .setUp && sent.composer.template.hasCaptures && reply?.status ?? 400 < 400
+        sent.step.action == .setUp && sent.route.template.readsReply && reply?.status ?? 400 < 400
     }
 
     /// The method and the path.
-    package var route: String {
+    package var requestLine: String {
         "\(sent.request.http.method) \(secrets.hiding(in: sent.request.http.path).shortened(to: 70))"
     }
 

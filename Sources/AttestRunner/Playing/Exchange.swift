@@ -9,7 +9,10 @@ package final class Exchange {
     package internal(set) var outcome: Outcome
     package internal(set) var reply: HTTPResponse?
     package internal(set) var failure: NetError?
+    /// What was read from an acceptance: its captures and its grants.
     package internal(set) var captures: [String: Bytes] = [:]
+    /// The grants that a refusal held.
+    var grantedAnyway: [String: Bytes] = [:]
     /// The connection of a connect that was not accepted, and of any other until the socket ledger has it.
     var socket: RoomSocket?
 

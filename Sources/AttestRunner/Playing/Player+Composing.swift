@@ -33,34 +33,39 @@ extension Player {
         return UInt32(clamping: text.isDigits ? number : last &+ number)
     }
 
-    func prepare(_ step: Step, template given: RequestTemplate? = nil, challenge: Challenge = Challenge()) throws
-        -> Sent
-    {
-        let action = step.action == .setUp ? nil : step.action
-        guard let template = given ?? profile.template(for: step.action), let url = stage.url(for: action) else {
+    /// `given` is for the routes that no step can name.
+    func prepare(_ step: Step, on given: Route? = nil, challenge: Challenge = Challenge()) throws -> Sent {
+        guard let route = given ?? profile.route(step.action), let url = stage.url(for: step.action) else {
             throw PlayError.inconclusive("there is no '\(step.action)' operation, or no URL for it")
         }
         // A room's peers and a message's sender need no key, unless the profile gives them one.
-        let usage = given == nil ? profile.usage(of: step.action) : nil
-        let isKeyless = [.registerRoom, .connect, .message].contains(step.action) && usage?.uses(.keyID) != true
+        let isKeyless = [.registerRoom, .connect, .message].contains(step.action) && !route.usage.uses(.keyID)
         let device = isKeyless ? nil : device(of: step)
         let session = try session(of: step.actor)
         serial += 1
 
         let now = stage.serverTime(for: step.action)
-        var inputs = try inputs(for: step, usage: usage, to: url, at: now)
+        var inputs = try inputs(for: step, on: route, to: url, at: now)
         inputs.cookies = session.cookies.merging(challenge.cookies) { $1 }
-        inputs.secrets = stage.givenSecrets.adding(session.secrets)
+        inputs.secrets = stage.givenSecrets.adding(session.secrets + wallet.secrets.suffix(32))
         if let device {
             inputs.values["keyID"] = step.values[.keyID].map { self.device(of: Step(.enrol, $0)).keyID } ?? device.keyID
             inputs.values["publicKey"] = device.publicKey
         }
         for (name, value) in session.captures { inputs.values[name] = value }
         for (name, value) in challenge.captures { inputs.values[name] = value }
+        let grants = route.needs.map { grant in
+            wallet.present(
+                grant, in: step, profile, shared: session.captures, madeUp: cast.expand("{unissued \(grant.name)}"))
+        }
+        for presented in grants { inputs.values[presented.grant.name] = presented.value }
+        inputs.withheld = grants.compactMap(\.displaced)
+        inputs.secrets.add(grants.filter(\.grant.isCredential).map(\.value))
+        inputs.random = { [cast, serial] in cast.seed["random \(serial) \($0)"].bytes($1) }
         if step.action == .register, let token = inputs.values["token"] { inbox.watch(token: token.text) }
 
         let changes = changes(of: step, secret: inputs.values["secret"], at: now)
-        let counter = step.action.isSigned ? counter(for: step) : 0
+        let counter = route.isSigned ? counter(for: step) : 0
         var minted: Minted?
         if let device {
             inputs.prove = { hash in
@@ -72,7 +77,7 @@ extension Player {
                 return minted?.object ?? []
             }
         }
-        let composer = Composer(profile, template: template, action: action, inputs: inputs, changes: changes)
+        let composer = Composer(profile, route: route, inputs: inputs, changes: changes)
         let request = try composer.request()
         stage.keepSecret(session.secrets + composer.madeSecrets.values)
         let isPastLimit =
@@ -81,30 +86,33 @@ extension Player {
         return Sent(
             step: step, request: request, composer: composer, device: device,
             counter: counter, minted: minted, nonceTerm: step.values[.nonce] ?? "{\(nonceName)}",
-            mark: step.action == .publish ? mark : "",
+            mark: step.action == .publish ? mark : inputs.values["mark"]?.text ?? "", grants: grants,
             mayClose: step.expectation?.mayClose == true || isPastLimit || isIrregular,
             fetched: challenge.fetch?.captures["challenge"])
     }
 
     /// The request with stand-ins for keys, proofs and captures. Two steps with the same sketch are sent alike.
     func sketch(_ step: Step, at now: Int) -> Bytes? {
-        guard let template = profile.template(for: step.action), let usage = profile.usage(of: step.action),
-            let url = stage.url(for: step.action), var inputs = try? inputs(for: step, usage: usage, to: url, at: now)
+        guard let route = profile.route(step.action), let url = stage.url(for: step.action),
+            var inputs = try? inputs(for: step, on: route, to: url, at: now)
         else { return nil }
         func standIn(_ parts: String?...) -> Bytes { sha256("\(parts)".bytes) }
         inputs.runsCommands = false
         inputs.values["keyID"] = standIn(step.values[.keyID] ?? step.actor)
         inputs.values["publicKey"] = standIn(step.actor)
-        let fetched = profile.challengeOperation(before: step.action).flatMap { profile.operations[$0]?.capturedNames }
-        for name in profile.captured(before: step.action) {
-            let source = fetched?.contains(name) == true ? step.values[.challenge] : step.actor
-            inputs.values[name] = standIn(name, source).hex.bytes
+        for name in profile.captured(before: route) {
+            let isFetched = route.challenge?.template.capturedNames.contains(name) == true
+            inputs.values[name] = standIn(name, isFetched ? step.values[.challenge] : step.actor).hex.bytes
+        }
+        // What a change makes of a grant shows only once there is one, so each is taken to make a difference.
+        for grant in route.needs {
+            let change = step.changes.change(ofCredential: grant.name)
+            inputs.values[grant.name] = standIn(grant.name, step.actor, change?.description).hex.bytes
         }
         let changes = changes(of: step, secret: inputs.values["secret"], at: now)
         let object = changes.deviations.description
         inputs.prove = { standIn($0.hex, step.actor, step.values[.counter], object) + Bytes(0...255) }
-        let composer = Composer(
-            profile, template: template, action: step.action, inputs: inputs, changes: changes)
+        let composer = Composer(profile, route: route, inputs: inputs, changes: changes)
         return try? composer.request().bytes
     }
 }

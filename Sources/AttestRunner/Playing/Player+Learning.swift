@@ -14,45 +14,66 @@ extension Player {
             throw PlayError.throttled(retryAfter: exchange.reply?.retryAfter)
         }
         sockets.add(exchange, as: actor)
-        try readCaptures(exchange)
+        try readReply(exchange)
         remember(exchange)
+        if exchange.sent.route === profile.route(exchange.sent.step.action) {
+            planner.note(exchange.sent.step, succeeded: exchange.outcome == .accepted)
+        }
         return exchange
     }
 
-    private func readCaptures(_ exchange: Exchange) throws {
+    private func readReply(_ exchange: Exchange) throws {
         guard let reply = exchange.reply else { return }
         let step = exchange.sent.step
-        let composer = exchange.sent.composer
+        let template = exchange.sent.route.template
         for (name, value) in reply.cookies { sessions[step.actor]?.cookies[name] = value }
-        guard exchange.outcome == .accepted || (step.action == .setUp && exchange.outcome == .unclear),
-            composer.template.hasCaptures
-        else { return }
-        exchange.captures = try composer.captures(from: reply, cookies: sessions[step.actor]?.cookies ?? [:])
-        if step.action != .publish, !exchange.sent.mayClose,
-            let missing = composer.template.capturedNames.first(where: { exchange.captures[$0] == nil })
-        {
+        guard template.readsReply else { return }
+        guard exchange.outcome == .accepted || (step.action == .setUp && exchange.outcome == .unclear) else {
+            return try readGrants(ofRefusal: exchange, reply)
+        }
+        let cookies = exchange.sent.composer.inputs.cookies.merging(reply.cookies.compactMapValues { $0 }) { $1 }
+        exchange.captures = try exchange.sent.composer.read(reply, cookies: cookies)
+        let required = template.grantedNames + (step.action == .publish ? [] : template.capturedNames)
+        if !exchange.sent.mayClose, let missing = required.first(where: { exchange.captures[$0] == nil }) {
             throw PlayError.inconclusive(
-                "the reply to \(exchange.route) holds no '\(missing)' where the profile looks for it. Is this the right server? It was: \(exchange.answer)"
+                "the reply to \(exchange.requestLine) holds no '\(missing)' where the profile looks for it. Is this the right server? It was: \(exchange.answer)"
             )
         }
     }
 
+    /// A forger keeps whatever a refusal holds (K2), but what it sent itself is no gift.
+    private func readGrants(ofRefusal exchange: Exchange, _ reply: HTTPResponse) throws {
+        let names = exchange.sent.route.template.grantedNames
+        guard !names.isEmpty else { return }
+        let found = try exchange.sent.composer.read(reply, cookies: reply.cookies.compactMapValues { $0 })
+        exchange.grantedAnyway = found.filter { name, value in
+            names.contains(name) && !value.isEmpty && exchange.sent.request.bytes.find(value) == nil
+        }
+        for (name, value) in exchange.grantedAnyway { wallet.keep(value, ofRefusal: name) }
+    }
+
     private func remember(_ exchange: Exchange) {
-        guard exchange.outcome == .accepted else { return }
         var step: Step { exchange.sent.step }
-        if step.action.isSigned, let counter = installs[step.actor]?.device.counter {
+        let route = exchange.sent.route
+        for grant in route.givenNames.compactMap(profile.grant) {
+            guard let value = exchange.captures[grant.name] else { continue }
+            wallet.deposit(value, as: Claim(grant, by: step))
+            if grant.isCredential { stage.keepSecret([value]) }
+        }
+        guard exchange.outcome == .accepted else { return }
+        if route.isSigned, let counter = installs[step.actor]?.device.counter {
             installs[step.actor]?.device.counter = max(counter, exchange.sent.counter)
         }
-        switch profile.effectiveAction(of: step.action) {
+        switch route.effect {
         case .enrol:
             if let term = step.values[.deviceID] { installs[step.actor]?.deviceID = term }
             sessions[step.actor]?.captures.merge(exchange.captures) { $1 }
-        case .register:
+        case .hold:
             let target = PushTarget(
                 environment: exchange.value(.environment)?.text ?? "", token: exchange.value(.token)?.text ?? "")
             installs[step.actor]?.target = target
             confidences.append((target.token.bytes, step.actor))
-        case .registerGame, .registerRoom:
+        case .claimSecret:
             if let scope = step.scope { acknowledged[scope] = exchange.value(.secret) }
             confidences += TextEncoding.allCases.map { ($0.encode(exchange.value(.secret) ?? []), nil) }
         default: break

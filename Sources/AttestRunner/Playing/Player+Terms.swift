@@ -34,10 +34,10 @@ extension Player {
     /// The name from which that request's nonce is derived, unless its step gives one.
     var nonceName: String { "nonce \(serial)" }
 
-    /// A step's own terms, and valid defaults for the rest. What every request could have is left out where `usage`
-    /// does not need it.
-    func inputs(for step: Step, usage: Usage?, to url: ServerURL, at now: Int) throws -> Composer.Inputs {
-        func isNeeded(_ name: String) -> Bool { usage?.names.contains(name) != false }
+    /// A step's own terms, and valid defaults for the rest. What every request could have is left out where the
+    /// route does not need it.
+    func inputs(for step: Step, on route: Route, to url: ServerURL, at now: Int) throws -> Composer.Inputs {
+        func isNeeded(_ name: String) -> Bool { route.usage.names.contains(name) }
         func expand(_ term: String, _ field: Field) -> Bytes {
             let shape = field == .token ? .token : profile.shapes[field] ?? .identifier
             return cast.expand(term, as: shape) { special($0, at: now) }
@@ -54,13 +54,17 @@ extension Player {
         if isNeeded("appEnvironment") { values["appEnvironment"] = config.environment.rawValue.bytes }
         if isNeeded("timestamp") { add(.timestamp) }
         // A challenge may have been issued to a device that the request itself does not name.
-        if step.action == .enrol || step.action.isSigned || isNeeded("deviceID") { add(.deviceID) }
+        if route.hasProof || step.action == .challenge || isNeeded("deviceID") { add(.deviceID) }
         values["nonce"] =
             step.values[.nonce].map { expand($0, .nonce) }
             ?? cast.derive(nonceName, as: profile.shapes[.nonce] ?? .identifier)
         for field in step.action.inputs where field != .secret { add(field) }
         if step.action == .message, step.values[.key] == nil {
             values["key"] = (config.messageKey ?? stage.keys.messageKey).bytes
+        }
+        if step.action.isOwnRoute, isNeeded("mark") {
+            // In lower case, since a server may fold what it stores.
+            values["mark"] = cast.seed["mark \(serial)"].alphanumerics(24).lowercased().bytes
         }
         values["secret"] = try secret(of: step)
 
@@ -91,7 +95,7 @@ extension Player {
 
     private func secret(of step: Step) throws -> Bytes? {
         guard step.values[.secret] == Cast.acknowledgedSecret else {
-            return (step.values[.secret] ?? step.scope).map(cast.secret)
+            return (step.values[.secret] ?? step.scope?.secretTerm).map(cast.secret)
         }
         guard let known = step.scope.flatMap({ acknowledged[$0] }) else {
             throw PlayError.inconclusive("the server accepted none of the secrets that were offered")
@@ -108,9 +112,6 @@ extension Player {
 }
 
 extension Step {
-    /// Its game or room, which is also the term of that one's usual secret.
-    var scope: String? { values[.roomID].map { "room " + $0 } ?? values[.credID].map { "game " + $0 } }
-
     /// Its addresses. A plain request has one of its own, in case it is sent as a registration.
     var listedAddresses: [Address] { action == .request && addresses.isEmpty ? [Address("{own address}")] : addresses }
 }

@@ -39,7 +39,10 @@ package final class Player {
     package let sockets: SocketLedger
     var serial = 0
     /// The secret that the server last accepted for each game and room.
-    var acknowledged: [String: Bytes] = [:]
+    var acknowledged: [Scope: Bytes] = [:]
+    var wallet = Wallet()
+    /// Knows what has been set up so far.
+    var planner: Planner
     private var labelled: [String: Sent] = [:]
     /// The secrets that the server acknowledged, and the tokens with the install of each.
     var confidences: [(value: Bytes, owner: String?)] = []
@@ -49,6 +52,7 @@ package final class Player {
         cast = Cast(seed: seed, prefix: stage.prefix)
         timeout = stage.config.timeout
         sockets = SocketLedger(stage: stage)
+        planner = Planner(stage.config.profile)
     }
 
     var profile: Profile { stage.config.profile }
@@ -63,6 +67,7 @@ package final class Player {
         let requests = step.action == .together ? step.steps : [step]
         var challenges: [Challenge] = []
         for request in requests {
+            try renewLogins(for: request)
             let challenge = try challenge(for: request)
             if request.action == .challenge || challenge.fetch?.outcome ?? .accepted != .accepted {
                 return challenge.fetch.map { [$0] } ?? []
@@ -95,9 +100,8 @@ package final class Player {
 
     /// A labelled challenge is fetched once, and held.
     private func challenge(for step: Step) throws -> Challenge {
-        guard let name = profile.challengeOperation(before: step.action), let template = profile.operations[name] else {
-            return Challenge()
-        }
+        let own = profile.route(step.action)
+        guard let route = step.action == .challenge ? own : own?.challenge else { return Challenge() }
         let label = step.values[.challenge]
         if let held = label.flatMap({ heldChallenges[$0] }), step.action != .challenge { return held }
         var request = Step(.challenge, step.actor, step.values.keeping(.deviceID))
@@ -107,7 +111,7 @@ package final class Player {
         }
         if step.action == .challenge { request.expectation = step.expectation }
         try takeTurn()
-        let fetch = try send(prepare(request, template: template), as: request)
+        let fetch = try send(prepare(request, on: route), as: request)
         var challenge = Challenge(
             captures: fetch.captures, cookies: fetch.reply?.cookies.compactMapValues { $0 } ?? [:])
         if let label, fetch.outcome == .accepted { heldChallenges[label] = challenge }
@@ -120,19 +124,44 @@ package final class Player {
         try sessions[actor] ?? setUp(profile.installSetUp, from: stage.session.current, as: actor)
     }
 
-    /// Runs a profile's set-up requests. A redirect counts as success, as after a login.
-    func setUp(_ templates: [RequestTemplate], from start: Stage.Session, as actor: String) throws -> Stage.Session {
+    /// Runs a profile's set-up requests.
+    func setUp(_ routes: [Route], from start: Stage.Session, as actor: String) throws -> Stage.Session {
         sessions[actor] = start
-        for template in templates {
-            let step = Step(.setUp, actor)
-            try takeTurn()
-            let exchange = try send(prepare(step, template: template), as: step)
-            guard exchange.outcome == .accepted || exchange.outcome == .unclear else {
-                throw PlayError.inconclusive("the profile's set-up request \(exchange.route) got: \(exchange.answer)")
-            }
-            sessions[actor]?.captures.merge(exchange.captures) { $1 }
-        }
+        for route in routes { try logIn(on: route, as: actor) }
         return sessions[actor] ?? start
+    }
+
+    /// A redirect counts as success, as after a login.
+    private func logIn(on route: Route, as actor: String) throws {
+        let step = Step(.setUp, actor)
+        try takeTurn()
+        let exchange = try send(prepare(step, on: route), as: step)
+        guard exchange.outcome == .accepted || exchange.outcome == .unclear else {
+            throw PlayError.inconclusive("the profile's set-up request \(exchange.requestLine) got: \(exchange.answer)")
+        }
+        sessions[actor]?.captures.merge(exchange.captures) { $1 }
+    }
+
+    /// Repeats each set-up request whose grant works once, if the step needs a new one.
+    private func renewLogins(for step: Step) throws {
+        for grant in profile.route(step.action)?.needs ?? [] where grant.isOnce && grant.source.action == .setUp {
+            _ = try session(of: step.actor)
+            if wallet.hasUnused(Claim(grant, by: step)) || step.changes.change(ofCredential: grant.name) == .again {
+                continue
+            }
+            try logIn(on: grant.source, as: step.actor)
+        }
+    }
+
+    /// What must be played before a step that the witness adds. Of the scenario's own actors it enrols none.
+    package func setUp(for step: Step) -> [Step] {
+        planner.setUp(for: step) { prerequisite in
+            switch prerequisite {
+            case .enrolment(let actor): Witness.actors.contains(actor)
+            case .secret(let scope): scope.term == Witness.game || step.action.isOwnRoute
+            case .grant: true
+            }
+        }
     }
 
     /// Where an install last registered for pushes.
@@ -140,6 +169,7 @@ package final class Player {
 
     /// Plays a step that changes the world around the server.
     package func arrange(_ step: Step) throws {
+        planner.note(step, succeeded: true)
         switch step.action {
         case .wait: sockets.idle(until: Deadline(in: seconds(step.values[.seconds] ?? "")))
         case .answerPush:

@@ -14,12 +14,30 @@ package struct Sent {
     package let minted: Minted?
     /// The term of its nonce, by which a later step can send the same one.
     let nonceTerm: String
-    /// What identifies this publish's pushes.
+    /// What identifies this request's effect: its pushes, or what its route's witness shows.
     package let mark: String
+    package let grants: [Presented]
     /// Whether a server may answer by closing the connection (G1).
     package let mayClose: Bool
     /// The challenge that was fetched for it, unless one was held from earlier.
     package let fetched: Bytes?
+
+    package var route: Route { composer.route }
+
+    /// Whether this credential was forged, and is not the one that was granted or configured.
+    package func isForged(_ credential: String) -> Bool { composer.replacedCredentials[credential] != nil }
+
+    /// Whether its only defects are changes that left its credentials as they were, as a JWT's do to any other.
+    var isSoundAfterAll: Bool {
+        !step.changes.isEmpty
+            && step.changes.allSatisfy { change in
+                switch change {
+                case .credential(let name, .forged): !isForged(name)
+                case .credential(let name, .swapped): grants.contains { $0.grant.name == name && $0.isUsual }
+                default: false
+                }
+            }
+    }
 
     /// A value as it went on the wire.
     package subscript(field: Field) -> Bytes? { composer.sent(field.rawValue) }

@@ -19,13 +19,20 @@ package struct Baseline: Sendable {
 
         package let pattern: Glob
         let qualifier: Qualifier?
+        /// After the word `on`: the routes that the entry is limited to. Without any it is for all.
+        let routes: [String]
 
-        package init(_ pattern: String, _ qualifier: Qualifier? = nil) {
+        package init(_ pattern: String, _ qualifier: Qualifier? = nil, on routes: [String] = []) {
             self.pattern = Glob(pattern)
             self.qualifier = qualifier
+            self.routes = routes
         }
 
-        var text: String { [pattern.text, qualifier?.rawValue].compactMap { $0 }.joined(separator: " ") }
+        var text: String {
+            let limit = routes.isEmpty ? nil : "on " + routes.joined(separator: ",")
+            return [pattern.text, qualifier?.rawValue, limit].compactMap { $0 }.joined(separator: " ")
+        }
+
         var isFuzzers: Bool { pattern.text.hasPrefix(Baseline.fuzzPrefix) }
     }
 
@@ -64,9 +71,15 @@ package struct Baseline: Sendable {
     }
 
     private static func entry(_ content: String) -> Entry? {
-        guard let last = content.split(separator: " ").last else { return nil }
-        guard let qualifier = Entry.Qualifier(rawValue: String(last)), last != content else { return Entry(content) }
-        return Entry(content.dropLast(last.count).trimmed, qualifier)
+        var words = content.split(separator: " ", omittingEmptySubsequences: false).map(String.init)
+        var routes: [String] = []
+        if words.count > 2, words[words.count - 2] == "on" {
+            routes = words.removeLast().split(separator: ",").map(String.init)
+            words.removeLast()
+        }
+        let qualifier = words.count > 1 ? Entry.Qualifier(rawValue: words[words.count - 1]) : nil
+        let pattern = words.dropLast(qualifier == nil ? 0 : 1).joined(separator: " ").trimmed
+        return pattern.isEmpty ? nil : Entry(pattern, qualifier, on: routes)
     }
 
     /// The file that `--write-baseline` will update, which need not exist. One that is no baseline is an error.

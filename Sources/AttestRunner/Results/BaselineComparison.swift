@@ -36,6 +36,10 @@ package struct BaselineComparison {
                     report.staleEntries.append("\(result.id) passes now: remove it from the baseline")
                 }
             }
+            for result in report.checks where names(entry, result.id) && !mayComeAndGo(entry, result.id) {
+                guard case let mended = mendedRoutes(of: entry, in: result), !mended.isEmpty else { continue }
+                report.staleEntries.append("\(result.id) no longer fails on \(mended.listed()): update the baseline")
+            }
         }
     }
 
@@ -44,13 +48,15 @@ package struct BaselineComparison {
         baseline.lines.removeAll { line in
             guard let entry = ownEntry(line) else { return false }
             let decided = report.checks.filter { names(entry, $0.id) && ($0.isFailure || $0.status == .pass) }
-            return matchesNothing(entry) || decided.contains { !covers(entry, $0) }
+            return matchesNothing(entry)
+                || decided.contains { !covers(entry, $0) || !mendedRoutes(of: entry, in: $0).isEmpty }
         }
         let kept = baseline.lines.compactMap(ownEntry)
         for result in report.checks where !kept.contains(where: { covers($0, result) }) {
             guard result.isFailure || result.status == .inconclusive else { continue }
+            let qualifier = Baseline.Entry.Qualifier(rawValue: result.status.rawValue)
             baseline.add(
-                Baseline.Entry(result.id, Baseline.Entry.Qualifier(rawValue: result.status.rawValue)),
+                Baseline.Entry(result.id, qualifier, on: result.isPerRoute ? result.routes : []),
                 note: "\(result.rule.id): \(result.sentence)", for: command)
         }
     }
@@ -65,12 +71,20 @@ package struct BaselineComparison {
     }
 
     private func covers(_ entry: Baseline.Entry, _ result: CheckResult) -> Bool {
-        guard names(entry, result.id) else { return false }
+        guard names(entry, result.id), entry.routes.isEmpty || result.routes.allSatisfy(entry.routes.contains) else {
+            return false
+        }
         return switch entry.qualifier {
         case .crash: result.status == .crash
         case .inconclusive: result.status == .inconclusive
         case nil: result.isFailure
         }
+    }
+
+    /// The entry's routes on which a check that still fails has stopped failing.
+    private func mendedRoutes(of entry: Baseline.Entry, in result: CheckResult) -> [String] {
+        result.isFailure
+            ? entry.routes.filter { !result.routes.contains($0) && !result.undecidedRoutes.contains($0) } : []
     }
 
     private func matchesNothing(_ entry: Baseline.Entry) -> Bool {

@@ -24,9 +24,15 @@ public struct CheckResult: Sendable, CustomStringConvertible {
         package var expected: String
         package var got: String
         package var exchange: String?
+        /// The route of the request that it is about.
+        var route: String?
 
-        package init(sent: String, expected: String, got: String, exchange: String? = nil) {
-            (self.sent, self.expected, self.got, self.exchange) = (sent, expected, got, exchange)
+        package init(sent: String, expected: String, got: String, exchange: String? = nil, route: String? = nil) {
+            self.sent = sent
+            self.expected = expected
+            self.got = got
+            self.exchange = exchange
+            self.route = route
         }
     }
 
@@ -37,9 +43,15 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     /// Why it was skipped or inconclusive, and what would change that.
     package var reason: String?
     package var evidence: Evidence?
+    /// The routes on which it failed, crashed or was inconclusive.
+    package var routes: [String] = []
+    /// Those on which it was inconclusive, whatever it came to on the others.
+    var undecidedRoutes: [String] = []
+    /// Whether it is played route by route.
+    package var isPerRoute = false
     /// For a failure, the index of the step that was judged wrong.
     package var failedStep: Int?
-    /// What a skip means for its finding.
+    /// What a skip means for its finding. A pass that left some routes out is an assumption.
     package var bearing = Skip.Bearing.runGap
     /// What its refusals may have left behind unseen.
     package var unseen = Set<Trace>()
@@ -49,8 +61,13 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     package var again: String?
 
     package init(_ check: Check, _ status: Status, reason: String? = nil, evidence: Evidence? = nil) {
-        (id, rule, sentence) = (check.id, check.rule, check.sentence)
-        (self.status, self.reason, self.evidence) = (status, reason, evidence)
+        id = check.id
+        rule = check.rule
+        sentence = check.sentence
+        self.status = status
+        self.reason = reason
+        self.evidence = evidence
+        if isFailure { routes = [evidence?.route ?? check.route].compactMap { $0 } }
     }
 
     /// The rule's ID, such as `R6`.

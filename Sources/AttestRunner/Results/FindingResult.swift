@@ -42,7 +42,8 @@ public struct FindingResult: Sendable {
                 missing.append(
                     "`attestcheck run --gaps` lists what the profile cannot play, to declare it inapplicable")
             }
-            assumed = Self.reasons(of: untested.filter { $0.bearing == .assumption })
+            assumed = Self.reasons(
+                of: (untested + own.filter { $0.status == .pass }).filter { $0.bearing == .assumption })
             assumed += Trace.caveat(for: own.flatMap(\.unseen)).map { [$0] } ?? []
         }
         let lines = missing + assumed.map { "rests on: " + $0 }

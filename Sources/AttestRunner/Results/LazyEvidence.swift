@@ -21,7 +21,7 @@ extension Exchange {
     /// `step` is the scenario's, of which this exchange may be one part. By default `got` is the reply.
     package func evidence(of step: Step, expected: String, got: String? = nil) -> CheckResult.Evidence {
         CheckResult.Evidence(
-            sent: "\(route): \(stage.redacted(step.summary).shortened(to: 240))", expected: expected,
-            got: got.map(secrets.hiding) ?? answer, exchange: transcript(width: 1000))
+            sent: "\(requestLine): \(stage.redacted(step.summary).shortened(to: 240))", expected: expected,
+            got: got.map(secrets.hiding) ?? answer, exchange: transcript(width: 1000), route: sent.route.name)
     }
 }

@@ -78,7 +78,7 @@ package final class Stage: Sendable {
         let client = HTTPClient(trust: target.trust ?? .system)
         let fixedPorts = target.url != nil || target.fixesSinkPorts ? config.sinkPorts : nil
         let ports =
-            config.profile.operation(for: .publish) == nil ? nil : fixedPorts ?? target.launcher.map { _ in [0, 0] }
+            config.profile.has(.publish) ? fixedPorts ?? target.launcher.map { _ in [0, 0] } : nil
         let sink = try ports.map { try Sink(host: config.sinkListen, ports: $0) }
         let server = try target.launcher.map {
             try StartedServer(
@@ -155,14 +155,17 @@ package final class Stage: Sendable {
 
     package func closeKeptConnections() { client.closeKeptConnections() }
 
-    func url(for action: Action?) -> ServerURL? {
-        action == .registerRoom || action == .connect
-            ? roomURL : action == .message || action == nil ? url ?? roomURL : url
+    func url(for action: Action) -> ServerURL? {
+        switch action {
+        case .registerRoom, .connect: roomURL
+        case .message, .setUp, .route: url ?? roomURL
+        default: url
+        }
     }
 
     /// The time by which the server judges this action's timestamp, as far as that is known.
     package func serverTime(for action: Action) -> Int {
-        Int(clock()) + hiddenClockOffsets.with { $0.isEmpty ? 0 : $0[Area(timing: action)] ?? 0 }
+        Int(clock()) + hiddenClockOffsets.with { $0.isEmpty ? 0 : $0[Area(of: action)] ?? 0 }
     }
 
     /// How far inside or outside a window's edge a time must be for the protocol to decide it.

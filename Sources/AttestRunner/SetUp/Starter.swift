@@ -62,8 +62,12 @@ enum Starter {
           //     path: "/attest",
           //     body: { keyId: "${base64(keyID)}", challenge: "${challenge}", attestation: "${base64(attestation)}" },
           //   },
-          //   // Any protected route, with a body that it accepts.
-          //   request: { path: "/api/notes", body: { note: "hello" } },
+          // },
+
+          // Every protected route, with a body that it accepts again and again.
+          // routes: {
+          //   session: { path: "/session", body: {}, grants: { access: "${json('access_token')}" } },
+          //   notes: { path: "/api/notes", assertion: false, headers: { Authorization: "Bearer ${access}" } },
           // },
 
           // If a refusal is not a 4xx:

@@ -92,7 +92,7 @@ struct Network: Transport {
     private func outcome(of reply: HTTPResponse, to sent: Sent, in profile: Profile) -> Outcome {
         // A proxy says 502 when the server closes on it; 501 and 505 are HTTP's own refusals of odd requests.
         if sent.mayClose, [501, 502, 505].contains(reply.status) { return .refused }
-        let outcome = profile.outcome(of: reply, to: sent.composer.template, isUpgrade: sent.step.action == .connect)
+        let outcome = profile.outcome(of: reply, to: sent.route.template, isUpgrade: sent.step.action == .connect)
         // A runtime may answer invalid HTTP with any 5xx, before the application sees it (G1).
         return outcome == .crashed && (sent.isMangled || sent.hasInvalidLength) ? .refused : outcome
     }

@@ -20,17 +20,17 @@ package enum Presence {
 }
 
 extension Player {
-    private static let listeners = ["witness 1", "witness 2"]
-
     /// Has two valid sockets talk in a room, while the connection of a refused connect listens and speaks.
     ///
     /// The socket ledger does not know their messages, so the scenario's own sockets pass them over.
     package func presence(of refusal: Exchange?, in room: String) throws -> Presence {
-        defer { for name in Self.listeners { sockets.close(name, waiting: 0.2) } }
-        for name in Self.listeners {
+        defer { for name in Witness.listeners { sockets.close(name, waiting: 0.2) } }
+        for name in Witness.listeners {
             var connect = Step(.connect, name, [.roomID: room])
             if profile.usage(of: .connect)?.uses(.secret) == true { connect.values[.secret] = Cast.acknowledgedSecret }
-            guard try exchange(connect).first?.outcome == .accepted else { return .unknown }
+            for step in setUp(for: connect) + [connect] {
+                guard try exchange(step).first?.outcome == .accepted else { return .unknown }
+            }
         }
         let suspect = refusal?.socket
         // It only listens at first: a frame on a connection that was not upgraded may well get that closed.
@@ -47,7 +47,7 @@ extension Player {
     private func converse(interruptedBy intruder: (socket: RoomSocket, text: Bytes)?) -> [Bytes]? {
         let deadline = Deadline(in: min(timeout, max(1, stage.config.grace)))
         var heard: [Bytes] = []
-        for (speaker, listener) in zip(Self.listeners, Self.listeners.reversed()) {
+        for (speaker, listener) in zip(Witness.listeners, Witness.listeners.reversed()) {
             serial += 1
             let text = cast.expand("{witness says \(serial)}")
             var arrival: Bytes?

@@ -35,24 +35,25 @@ private struct Prober: Sendable {
     private var profile: Profile { stage.config.profile }
 
     func passes(_ steps: [Step]) -> Bool {
-        guard steps.allSatisfy({ stage.skip($0) == nil }) else { return false }
+        guard stage.planning(steps).allSatisfy({ stage.skip($0) == nil }) else { return false }
         var attempt = Preflight.attempt(steps, on: stage, seed: seed, seesPushes: seesPushes)
         attempt.judgePushes(on: stage, seesPushes: seesPushes)
         return attempt.ending.isPass
     }
 
     func sees(_ trace: Trace, in scope: String?) -> Bool {
-        let countsRecipients = profile.template(for: .publish)?.capturedNames.contains("recipients") == true
+        let countsRecipients = profile.route(.publish)?.template.capturedNames.contains("recipients") == true
         let seesHolders = seesPushes || countsRecipients
         switch trace {
-        case .challenge: return true
+        case .challenge, .grant, .mark: return true
         case .ownEffect: return false
-        case .counter: return passes(Area.requests.probe(on: stage))
+        case .counter: return passes([stage.plainRequest(by: "probe")])
         case .key:
             // Without the handle that an accepted enrolment returns, a request fails whether or not the key was kept.
-            let used = profile.usage(of: stage.plainRequest(by: "").action)?.names ?? []
-            return profile.template(for: .enrol)?.capturedNames.contains(where: used.contains) == false
-                && passes(Area.requests.probe(on: stage))
+            guard let request = profile.route(.request), let enrol = profile.route(.enrol) else { return false }
+            return !enrol.template.capturedNames.contains(where: request.usage.names.contains)
+                && request.needs.allSatisfy { !$0.source.isSigned && $0.source !== enrol }
+                && passes([stage.plainRequest(by: "probe")])
         case .gameSecret: return isKeyedBySecret(.publish) && passes(Area.games.probe(on: stage))
         case .roomSecret: return isKeyedBySecret(.connect) && passes(Area.rooms.probe(on: stage))
         case .address: return seesHolders && passes(holding(in: scope))
@@ -73,9 +74,7 @@ private struct Prober: Sendable {
     func holding(in scope: String?) -> [Step] {
         let game = scope.map { [Step(.registerGame, "sender", [.credID: $0])] } ?? []
         let hold = Step(.register, "holder", to: [Address("{first}", in: scope), Address("{second}", in: scope)])
-        return [Step(.enrol, "sender"), Step(.enrol, "holder")] + game + [
-            hold, publish(in: scope, reaching: ["holder"]),
-        ]
+        return game + [hold, publish(in: scope, reaching: ["holder"])]
     }
 
     private func publish(in scope: String?, reaching installs: [String]) -> Step {
@@ -85,11 +84,12 @@ private struct Prober: Sendable {
     }
 
     private func hearsRoom() -> Bool {
-        let registration = Area.rooms.probe(on: stage)[0]
+        let room = "{room}"
         let player = Player(stage, seed: .random())
         player.mayReuseConnections = false
-        guard stage.skip(registration) == nil, (try? player.exchange(registration).first?.outcome) == .accepted
-        else { return false }
-        return (try? player.presence(of: nil, in: registration.values[.roomID] ?? "")) == .absent
+        let isRegistered = stage.planning([Step(.registerRoom, Planner.host, [.roomID: room])]).allSatisfy {
+            stage.skip($0) == nil && (try? player.exchange($0).first?.outcome) == .accepted
+        }
+        return isRegistered && (try? player.presence(of: nil, in: room)) == .absent
     }
 }

@@ -12,21 +12,33 @@ package enum Trace: String, CaseIterable, Sendable {
     case gameSecret = "game-secret"
     case roomSecret = "room-secret"
     case push, socket
-    /// Whatever a route of the user's own does.
+    /// A credential in the reply.
+    case grant
+    /// The request's mark, at its route's witness.
+    case mark
+    /// Whatever a route of the user's own does, if it has no witness.
     case ownEffect = "own-effect"
 
     /// What a refusal of this action may leave.
     package static func all(of action: Action, in profile: Profile) -> [Trace] {
-        switch profile.effectiveAction(of: action) {
-        case .enrol: [.key, .challenge, .counter]
-        case .request: [.counter, .ownEffect]
-        case .registerGame: [.counter, .gameSecret]
-        case .register: [.counter, .address, .token]
-        case .unregister: [.counter, .deletion]
-        case .publish: [.counter, .push, .gameSecret]
-        case .registerRoom: [.roomSecret]
-        case .connect: [.socket, .roomSecret]
-        default: []
+        guard let route = profile.route(action) else { return [] }
+        let general: [Trace] =
+            (route.isSigned ? [.counter] : []) + (route.template.grantedNames.isEmpty ? [] : [.grant])
+        return general + ofEffect(of: route, in: profile)
+    }
+
+    private static func ofEffect(of route: Route, in profile: Profile) -> [Trace] {
+        switch route.effect {
+        case .enrol: return profile.has(.request) ? [.key, .challenge, .counter] : [.challenge]
+        case .claimSecret(let kind): return [kind == .room ? .roomSecret : .gameSecret]
+        case .hold: return [.address, .token]
+        case .release: return [.deletion]
+        case .publish: return [.push, .gameSecret]
+        case .join: return [.socket, .roomSecret]
+        case nil:
+            if route.template.witness != nil { return [.mark] }
+            let mayChangeState = route.template.method != "GET" && route.template.grantedNames.isEmpty
+            return route.action == .request || (route.action.isOwnRoute && mayChangeState) ? [.ownEffect] : []
         }
     }
 
@@ -42,7 +54,9 @@ package enum Trace: String, CaseIterable, Sendable {
         case .roomSecret: "rooms' secrets"
         case .push: "pushes"
         case .socket: "sockets"
-        case .ownEffect: "what the profile's 'request' does"
+        case .grant: "grants"
+        case .mark: "marks"
+        case .ownEffect: "what a route with no witness does"
         }
     }
 

@@ -17,17 +17,16 @@ extension Witness {
     /// `later` starts with the step itself.
     func aim(_ step: Step, before later: ArraySlice<Step>) -> Aim {
         var aim = Aim(step: step)
-        switch profile.effectiveAction(of: step.action) {
-        case .together:
-            aim.step.steps = step.steps.map { profile.effectiveAction(of: $0.action) == .register ? marked($0) : $0 }
-        case .register:
+        aim.step.steps = step.steps.map { profile.route($0.action)?.effect == .hold ? marked($0) : $0 }
+        switch profile.route(step.action)?.effect {
+        case .hold:
             aim.step = marked(step)
             // An earlier request would hide a server that skips a check on an install's first.
             guard step.action == .register || installs[step.actor]?.counter != 0, sight.sees(.token),
                 let setUp = keepingAddress(of: step.actor, before: later)
             else { break }
             aim = Aim(setUp: setUp, step: aim.step.retargeted(nextNumber(), in: profile))
-        case .unregister:
+        case .release:
             guard sight.sees(.deletion), let setUp = keepingAddress(of: step.actor, before: later) else { break }
             aim.setUp = setUp
             aim.step.addresses.insert(keptAddress(of: step.actor), at: 0)
@@ -37,10 +36,10 @@ extension Witness {
             // A server that cannot read the credID may take the publish for the account's.
             let scopes = step.values[.credID].map { [$0] + (sight.reachesAccounts ? [nil] : []) } ?? [nil]
             let hold = Step(.register, Self.actor, to: scopes.map { Address(marker, in: $0) })
-            aim.setUp = setUp(for: hold) + [hold]
+            aim.setUp = [hold]
             aim.step.addresses.insert(Address(marker), at: 0)
-        case .registerGame, .registerRoom: aim.step = inScopeOfItsOwn(step)
-        default: break
+        case .claimSecret: aim.step = inScopeOfItsOwn(step)
+        case .enrol, .join, nil: break
         }
         return aim
     }
@@ -59,8 +58,9 @@ extension Witness {
     private func keepingAddress(of actor: String, before later: ArraySlice<Step>) -> [Step]? {
         guard let install = installs[actor] else { return nil }
         if install.addresses.contains(keptAddress(of: actor)) { return [] }
-        guard let counter = quietRequest(by: actor, before: later)?.values[.counter] else { return nil }
         var hold = Step(.register, actor, install.target, to: [keptAddress(of: actor)])
+        guard profile.isSigned(.register) else { return [hold] }
+        guard let counter = quietRequest(by: actor, before: later)?.values[.counter] else { return nil }
         hold.values[.counter] = counter
         return [hold]
     }

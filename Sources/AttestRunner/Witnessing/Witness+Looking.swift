@@ -10,15 +10,19 @@ extension Witness {
     /// `later` is the rest of the scenario, which the looks must not disturb.
     package func looks(after refusal: Refusal, before later: ArraySlice<Step> = []) -> [Look] {
         // The counter comes first: any other request of the same install would move it.
-        var looks = refusal.step.action.isSigned ? counterLooks(refusal, later) : []
-        switch profile.effectiveAction(of: refusal.step.action) {
-        case .enrol: looks += keyLooks(refusal) + harmLooks(refusal, later) + challengeLooks(refusal)
-        case .register: looks += registrationLooks(refusal.step)
-        case .unregister: looks += deletionLooks(refusal.step)
-        case .registerGame, .registerRoom: looks += secretLooks(refusal)
-        case .request: unseen.insert(.ownEffect)
-        default: break
+        let route = refusal.exchange.sent.route
+        var looks = route.isSigned ? counterLooks(refusal, later) : []
+        switch route.effect {
+        case .enrol:
+            if profile.has(.request) { looks += keyLooks(refusal) + harmLooks(refusal, later) }
+            looks += challengeLooks(refusal)
+        case .hold: looks += registrationLooks(refusal.step)
+        case .release: looks += deletionLooks(refusal.step)
+        case .claimSecret: looks += secretLooks(refusal)
+        case .publish, .join: break
+        case nil: unseen.formUnion(Trace.all(of: route.action, in: profile).filter { $0 == .ownEffect })
         }
+        looks += grantLooks(refusal, later)
         return looks.filter { stage.skip($0.step) == nil }
     }
 
@@ -130,7 +134,7 @@ extension Witness {
     private func publish(toFirstOf addresses: [Address]) -> Step? {
         let reachable = addresses.first { entry in
             guard entry.address.isPlainTerm else { return false }
-            return entry.credID.map { $0 == Self.game || secrets["game " + $0] != nil } ?? sight.reachesAccounts
+            return entry.credID.map { $0 == Self.game || secrets[Scope(.game, $0)] != nil } ?? sight.reachesAccounts
         }
         guard let reachable, !hasPushErrors else { return nil }
         var step = Step(.publish, Self.actor, to: [Address(reachable.address)])

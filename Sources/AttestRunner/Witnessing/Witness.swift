@@ -46,6 +46,8 @@ package final class Witness {
         var counter: UInt32 = 0
         /// The highest counter that the server may have stored.
         var ceiling: UInt32 = 0
+        /// The highest that was sent, a forger's too.
+        var highest: UInt32 = 0
         var addresses: [Address] = []
         /// The terms of the token and the environment that it registered last.
         var target: ShortMap<Field, String> = [:]
@@ -54,12 +56,18 @@ package final class Witness {
     /// The witness's own install, and its game. They leave the scenario's counters and addresses alone.
     static let actor = "witness"
     static let game = "{witness game}"
+    /// Its sockets.
+    static let listeners = ["witness 1", "witness 2"]
+    static let actors = [actor] + listeners
 
     let stage: Stage
     let sight: Sight
     private(set) var installs: [String: Install] = [:]
-    /// By the term of each game and room.
-    private(set) var secrets: [String: Bytes] = [:]
+    private(set) var secrets: [Scope: Bytes] = [:]
+    /// The refused requests whose marks no witness may show.
+    var marked: [Refusal] = []
+    /// The marks of the requests that were accepted, or were not meant to be refused.
+    private(set) var acceptedMarks = Set<String>()
     /// Refusals that named a game or a room which had no secret.
     private(set) var unclaimed: [Refusal] = []
     /// Once the sink gives errors, a token may be silenced, and who holds an address says nothing of who is reached.
@@ -98,28 +106,36 @@ package final class Witness {
         } else if accepted.count == exchanges.count {
             withoutRefusals.append(step)
         }
-        for exchange in exchanges where exchange.sent.step.action.isSigned {
-            guard !refusals.contains(where: { $0.exchange === exchange && $0.isForgery }) else { continue }
+        for exchange in exchanges where exchange.sent.route.isSigned {
             let owner = exchange.sent.step.keyOwner
-            let ceiling = max(installs[owner]?.ceiling ?? 0, exchange.sent.counter)
-            installs[owner]?.ceiling = ceiling
+            guard var install = installs[owner] else { continue }
+            install.highest = max(install.highest, exchange.sent.counter)
+            if !refusals.contains(where: { $0.exchange === exchange && $0.isForgery }) {
+                install.ceiling = max(install.ceiling, exchange.sent.counter)
+            }
+            installs[owner] = install
         }
         accepted.forEach(remember)
-        unclaimed += refusals.filter { $0.step.scope.map { secrets[$0] == nil } == true }
+        for exchange in exchanges where exchange.sent.route.template.witness != nil {
+            if !refusals.contains(where: { $0.exchange === exchange }) { acceptedMarks.insert(exchange.sent.mark) }
+        }
+        unclaimed += refusals.filter { !$0.step.action.isOwnRoute && $0.step.scope.map { secrets[$0] == nil } == true }
     }
 
     private func remember(_ exchange: Exchange) {
         let step = exchange.sent.step
-        if step.action.isSigned { installs[step.keyOwner]?.counter = exchange.sent.counter }
-        switch profile.effectiveAction(of: step.action) {
-        case .enrol:
-            installs[step.actor] =
-                installs[step.actor] ?? Install(deviceID: step.values[.deviceID] ?? "{\(step.actor)}")
-        case .register:
+        let route = exchange.sent.route
+        // Without App Attest an install shows only in what it registers.
+        if route.effect == .enrol || (route.effect == .hold && !route.isSigned), installs[step.actor] == nil {
+            installs[step.actor] = Install(deviceID: step.values[.deviceID] ?? "{\(step.actor)}")
+        }
+        if route.isSigned { installs[step.keyOwner]?.counter = exchange.sent.counter }
+        switch route.effect {
+        case .hold:
             installs[step.actor]?.addresses += step.listedAddresses
             installs[step.actor]?.target = step.values.keeping(.token, .environment)
-        case .unregister: installs[step.actor]?.addresses.removeAll(where: step.addresses.contains)
-        case .registerGame, .registerRoom:
+        case .release: installs[step.actor]?.addresses.removeAll(where: step.addresses.contains)
+        case .claimSecret:
             if let scope = step.scope { secrets[scope] = exchange.value(.secret) ?? [] }
         default: break
         }
@@ -131,28 +147,24 @@ package final class Witness {
         return installs.filter { $1.addresses.contains(where: named.contains) }.keys.sorted()
     }
 
-    /// What must be played before one of the witness's own steps.
-    package func setUp(for step: Step) -> [Step] {
-        let needsGame = step.values[.credID] == Self.game && secrets["game " + Self.game] == nil
-        let isEnrolled = step.actor != Self.actor || !step.action.isSigned || installs[Self.actor] != nil
-        return (isEnrolled ? [] : [Step(.enrol, Self.actor)])
-            + (needsGame ? [Step(.registerGame, Self.actor, [.credID: Self.game])] : [])
-    }
-
     /// A valid request that leaves an install's token and environment as they are. Nil if a later step names a
     /// counter that it would spend.
     func quietRequest(by actor: String, before later: ArraySlice<Step>) -> Step? {
         guard let install = installs[actor], case let counter = Int(install.ceiling) + 1, counter <= UInt32.max else {
             return nil
         }
+        return isSpare(counter, of: actor, before: later) ? request(by: actor, counter: counter) : nil
+    }
+
+    /// Whether no later step names this counter, or a lower one.
+    func isSpare(_ counter: Int, of actor: String, before later: ArraySlice<Step>) -> Bool {
         let named = Array(later).flattened.filter { $0.keyOwner == actor }.compactMap { $0.values[.counter] }
-        guard !named.contains(where: { $0.isDigits && Int($0) ?? 0 <= counter }) else { return nil }
-        return request(by: actor, counter: counter)
+        return !named.contains { $0.isDigits && Int($0) ?? 0 <= counter }
     }
 
     func request(by actor: String, counter: Int) -> Step {
         var step = stage.plainRequest(by: actor)
-        if profile.effectiveAction(of: step.action) == .register { step.values = installs[actor]?.target ?? [:] }
+        if profile.route(step.action)?.effect == .hold { step.values = installs[actor]?.target ?? [:] }
         step.values[.counter] = String(counter)
         return step
     }
@@ -165,5 +177,5 @@ extension Step {
 
 extension String {
     /// Whether a term is one fresh name, and so a well-formed identifier that no other play has.
-    var isPlainTerm: Bool { hasPrefix("{") && firstIndex(of: "}") == indices.last && !contains("*") }
+    package var isPlainTerm: Bool { hasPrefix("{") && firstIndex(of: "}") == indices.last && !contains("*") }
 }

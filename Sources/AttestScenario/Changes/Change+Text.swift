@@ -7,6 +7,7 @@ extension Change: CustomStringConvertible {
     /// The changes that are not the minter's.
     package static let listing: [DeviationEntry] =
         FieldChange.Verb.allCases.map { DeviationEntry($0.rawValue, ":FIELD" + $0.about.syntax, $0.about.summary) } + [
+            DeviationEntry("credential", ":NAME=HOW", "sends another credential: " + CredentialChange.syntax),
             DeviationEntry("header", ":NAME[=TERM]", "sets a header, or removes it"),
             DeviationEntry("query", ":NAME=TERM", "adds a query parameter"),
             DeviationEntry("member", ":NAME=TERM", "adds a member to the JSON body"),
@@ -27,6 +28,7 @@ extension Change: CustomStringConvertible {
         // A term, such as {body-limit}, is a number only once it is played.
         let term = value?.hasPrefix("{") == true ? value : nil
         switch name.cut(at: ":") {
+        case ("credential", let subject?): self = .credential(subject, try CredentialChange(value ?? ""))
         case (let head, let subject?):
             if let place = Place(rawValue: head) {
                 self = .extra(place, subject, value)
@@ -47,6 +49,7 @@ extension Change: CustomStringConvertible {
         switch self {
         case .mint(let deviation): deviation.name
         case .field(let field, let change): "\(change.verb.rawValue):\(field)"
+        case .credential(let name, _): "credential:\(name)"
         case .extra(let place, let name, _): "\(place.rawValue):\(name)"
         case .framing(let framing): framing.rawValue
         case .padded: "padded"
@@ -61,6 +64,7 @@ extension Change: CustomStringConvertible {
         return switch self {
         case .mint(let deviation): deviation.description
         case .field(_, let change): with(change.valueText)
+        case .credential(_, let change): with(change)
         case .extra(_, _, let term): with(term)
         case .framing: name
         case .padded(let term): with(term)
@@ -81,7 +85,7 @@ extension Change: CustomStringConvertible {
                 setting == .category || setting == .bundleVersion
             else { return self }
             return .setting(setting, transform(term))
-        case .field, .framing, .bytes, .opcode, .fragments: return self
+        case .field, .credential, .framing, .bytes, .opcode, .fragments: return self
         }
     }
 }

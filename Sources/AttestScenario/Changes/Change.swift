@@ -6,6 +6,8 @@ package enum Change: Hashable, Sendable {
     /// Inside the attestation or the assertion.
     case mint(Deviation)
     case field(Field, FieldChange)
+    /// With the credential's name.
+    case credential(String, CredentialChange)
     /// A name and a term that the profile does not send. A header with no term is removed.
     case extra(Place, String, String?)
     case framing(Framing)
@@ -25,6 +27,8 @@ package enum Change: Hashable, Sendable {
     package var place: Place? { if case .extra(let place, _, _) = self { place } else { nil } }
     package var deviation: Deviation? { if case .mint(let deviation) = self { deviation } else { nil } }
 
+    package var isAboutCredential: Bool { if case .credential = self { true } else { false } }
+
     /// Whether it asks for a new key of some shape, which is legal.
     package var shapesKey: Bool { if case .setting(.key, _) = deviation?.kind { true } else { false } }
 
@@ -33,7 +37,7 @@ package enum Change: Hashable, Sendable {
         case .mint(let deviation): if case .part(_, let edit) = deviation.kind { edit } else { nil }
         case .field(_, let change): change.edit
         case .bytes(let edit): edit
-        case .extra, .framing, .padded, .opcode, .fragments: nil
+        case .credential, .extra, .framing, .padded, .opcode, .fragments: nil
         }
     }
 }
@@ -77,6 +81,12 @@ extension [Change] {
     package func has(framing: Framing) -> Bool { contains(.framing(framing)) }
     package func has(_ verb: FieldChange.Verb, _ field: Field) -> Bool {
         contains { $0.verb == verb && $0.field == field }
+    }
+
+    /// What is sent in the place of a credential, if it is not the usual one.
+    package func change(ofCredential name: String) -> CredentialChange? {
+        for case .credential(name, let change) in reversed() { return change }
+        return nil
     }
 
     /// Those that are the minter's.

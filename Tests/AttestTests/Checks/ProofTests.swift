@@ -32,14 +32,17 @@ import Testing
 
     private static func casesSentLikeTheirControl(in check: Check) throws -> [String] {
         let target = Target(url: try ServerURL("http://server.invalid"))
-        let config = try ReferenceSetting(for: check).config()
+        let config = ReferenceSetting(for: check).config()
         let stage = Stage(rehearsing: target, config: config, keys: testKeys, clock: { 1e9 })
-        // Offline, every challenge is the same, so the cases that hold one are left to the runner's own comparison.
+        // Offline, every challenge is the same, and so is every grant. The runner compares those when it has them.
         let alike = try CheckCase.all(in: check).filter { item in
+            let grants = config.profile.route(item.step.action)?.needs ?? []
             guard item.step.expectation?.verdict.isAboutRefusal == true, item.step.values[.challenge] == nil,
+                grants.allSatisfy({ item.step.changes.change(ofCredential: $0.name) == nil }),
                 let control = check.control(of: item.index)
             else { return false }
-            let earlier = item.alone(keepingEarlierCases: false).steps.dropLast().filter(\.action.isSigned).suffix(3)
+            let before = item.alone(keepingEarlierCases: false).steps.dropLast()
+            let earlier = before.filter { config.profile.isSigned($0.action) }.suffix(3)
             let sent = try [item.step, control].map { step in
                 try (earlier + [step]).flatMap(Player(stage, seed: Seed(1)).exchange).last?.sent.request.bytes
             }
@@ -57,13 +60,14 @@ import Testing
         }
         #expect(report.wrong == [])
         #expect(report.statuses == [.holds, .holds, .holds, .holds, .notChecked])
-        #expect(report.checks.count { $0.status == .skip } == (isLenient ? 21 : 8))
+        // The checks of credentials and of a profile's own routes are among them, and are played in the next test.
+        #expect(report.checks.count { $0.status == .skip } == (isLenient ? 42 : 29))
         #expect(report.findings.flatMap(\.restsOn) == [])
     }
 
     @Test func theChecksOfOtherModesPassOnACorrectServer() {
         let others = Catalogue.checks.filter {
-            [.challenging, .production, .claiming].contains(ReferenceSetting(for: $0))
+            [.challenging, .production, .claiming, .sessions].contains(ReferenceSetting(for: $0))
         }
         #expect(
             others.flatMap { SelfTest.play($0, faults: []) }.map(\.status)

@@ -39,6 +39,18 @@ import Testing
         #expect(report.authenticated * 2 >= report.protected && report.protected > 300)
     }
 
+    @Test func findsNothingOnSoundRoutesAndReachesThemAll() throws {
+        let report = try fuzz(reference(), cases: 120, config: ReferenceSetting.sessions.config())
+        #expect(report.failures.map(\.failure.signature) == [])
+        #expect(report.notes.count == 1 && report.notes[0].hasSuffix("what a route with no witness does."))
+    }
+
+    @Test func findsAnUnguardedTokenRoute() throws {
+        let config = ReferenceSetting.sessions.config()
+        let report = try fuzz(reference(.accountUnguarded), cases: 1000, config: config) { $0.failsFast = true }
+        #expect(report.failures.first?.failure.signature.hasPrefix("fuzz/K1/route:account/") == true)
+    }
+
     @Test(arguments: [302, 403, 500]) func aServerThatStopsServingIsNoCleanRun(status: Int) throws {
         let config = try Config(
             document("{ profile: { extends: 'protocol', operations: { connect: null, registerRoom: null } } }"))

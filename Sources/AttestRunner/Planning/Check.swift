@@ -1,4 +1,6 @@
+import AttestProfile
 import AttestRules
+import AttestScenario
 
 /// A scenario that someone declared, with an ID, a rule and a sentence.
 package struct Check: Sendable {
@@ -23,13 +25,33 @@ package struct Check: Sendable {
         /// That the server has games beside its rooms. Without them there is nothing to check.
         case pushHalf
         case leakedBearer, leakedKey
+        /// It is played on each route that has some guard.
+        case routes
         case allowedCategories, allowedBundleVersions, verifiedReceipts
+    }
+
+    /// A check's steps on a profile, with their set-up: one list, or one for each route that the check is about.
+    package struct Declaration: Sendable {
+        /// Why there is nothing to check, if there is no list.
+        let absence: String
+        let lists: @Sendable (Profile) -> [(route: String?, steps: [Step])]
+
+        package init(absence: String = "", lists: @escaping @Sendable (Profile) -> [(route: String?, steps: [Step])]) {
+            self.absence = absence
+            self.lists = lists
+        }
     }
 
     package var id: String
     package let rule: Rule
     package let sentence: String
+    /// Where there is a declaration, these are an example: what it comes to on the reference server.
     package private(set) var steps: [Step]
+    package var declaration: Declaration?
+    /// Set in each variant of a check that is played route by route.
+    package private(set) var route: String?
+    /// The traces that its refusals are searched for. Nil is all of them.
+    package var witnessed: Set<Trace>?
     package private(set) var needs: [Need] = []
     /// The reference server's faults that this check is proved to detect.
     package var faults: [String] = []
@@ -41,10 +63,15 @@ package struct Check: Sendable {
     package var needsNoEnrolment = false
 
     package init(id: String, rule: Rule, sentence: String, steps: [Step]) {
-        (self.id, self.rule, self.sentence, self.steps) = (id, rule, sentence, steps)
+        self.id = id
+        self.rule = rule
+        self.sentence = sentence
+        self.steps = steps
     }
 
-    package func needing(_ more: Need...) -> Check {
+    package func needing(_ more: Need...) -> Check { needing(more) }
+
+    package func needing(_ more: [Need]) -> Check {
         var check = self
         check.needs += more
         return check
@@ -53,7 +80,26 @@ package struct Check: Sendable {
     package func replacingSteps(_ steps: [Step]) -> Check {
         var check = self
         check.steps = steps
+        check.declaration = nil
         return check
+    }
+
+    /// What is played on a profile. Steps that come from a file are given their grants, and no other set-up.
+    package func variants(on profile: Profile) -> [Check] {
+        let lists =
+            declaration?.lists(profile) ?? [(route, Planner.plan(steps, for: profile, adding: \.isGrant))]
+        return lists.map { route, steps in
+            var variant = replacingSteps(steps)
+            variant.route = route
+            return variant
+        }
+    }
+
+    /// Why no variant is played, given why each is not. Nil if one is.
+    func skip(among skips: [Skip?]) -> Skip? {
+        guard !skips.isEmpty else { return Skip(reason: declaration?.absence ?? "", bearing: .none) }
+        let reasons = skips.compactMap { $0 }
+        return reasons.count < skips.count ? nil : reasons.first(where: \.bearing.isGap) ?? reasons[0]
     }
 
     /// The valid twin of a defective request: the control that follows it, or else itself without its deviations.

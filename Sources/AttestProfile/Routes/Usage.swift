@@ -7,6 +7,7 @@ package final class Usage: @unchecked Sendable {
     /// On the wire, other than inside a proof.
     package internal(set) var carried = Set<String>()
     package internal(set) var inBody = Set<String>()
+    package internal(set) var inPath = Set<String>()
     /// Under the attestation or assertion.
     package internal(set) var signed = Set<String>()
     /// Under the HMAC.
@@ -14,6 +15,8 @@ package final class Usage: @unchecked Sendable {
     /// The encoding of each value that is sent encoded.
     package internal(set) var encodings: [String: TextEncoding] = [:]
     package internal(set) var hasJSONBody = false
+    /// The names of the headers that its templates give, in lower case.
+    package internal(set) var headers = Set<String>()
     /// The query or form parameter that carries the MAC.
     package internal(set) var macParameter: String?
     var usesMilliseconds = false
@@ -23,12 +26,13 @@ package final class Usage: @unchecked Sendable {
     /// Every name that it needs a value for, those in captures too.
     package internal(set) var names: [String] = []
 
+    /// Its uses of `credential(…)`, each with the name by which a step can change it.
+    var fixedCredentials: [(name: String, expression: Expression)] = []
+
     /// The runner's own values that a capture takes the place of, so that no step can set them.
     package internal(set) var captured: [Field] = []
     /// Every fixed text in its templates.
     package internal(set) var literals = Set<Bytes>()
-
-    package init() {}
 
     package func uses(_ field: Field) -> Bool { fields.contains(field) }
 

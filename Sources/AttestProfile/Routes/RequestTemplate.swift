@@ -19,25 +19,48 @@ package final class RequestTemplate: Sendable {
     let body: Template?
     let form: NamedTemplates
     let captures: NamedTemplates
+    let grants: NamedTemplates
+    /// Whether each of its grants serves one use.
+    package let isOnce: Bool
+    /// The route whose reply shows the marks that took effect.
+    package let witness: String?
     let outcomes: OutcomeRules
 
-    init(_ document: Document) throws {
-        try document.allow(["method", "path", "query", "headers", "body", "form", "capture", "outcomes"])
+    /// `extraKeys` are those that only some kinds of request may have.
+    init(_ document: Document, allowing extraKeys: [String] = []) throws {
+        try document.allow(
+            ["method", "path", "query", "headers", "body", "form", "capture", "grants", "once", "outcomes"] + extraKeys)
         place = document
         let pathText = try document.required("path")
         guard try pathText.string().hasPrefix("/") else {
             throw pathText.error("a path starts with /, and the host comes from the command line")
         }
         path = try Template(pathText)
-        (query, headers) = (try document.templates("query"), try document.templates("headers"))
-        (body, form) = (try document["body"].map(Template.init), try document.templates("form"))
+        query = try document.templates("query")
+        headers = try document.templates("headers")
+        body = try document["body"].map(Template.init)
+        form = try document.templates("form")
         guard body == nil || form.isEmpty else { throw document.error("give 'body' or 'form', not both") }
         method = try document["method"]?.string().uppercased() ?? (body == nil && form.isEmpty ? "GET" : "POST")
-        (captures, outcomes) = (try document.templates("capture"), try OutcomeRules(document["outcomes"]))
+        captures = try document.templates("capture")
+        grants = try document.templates("grants")
+        isOnce = try document["once"]?.bool() ?? false
+        if let once = document["once"], isOnce, grants.isEmpty {
+            throw once.error("it says that this request's 'grants' serve one use, and it has none")
+        }
+        witness = try document["witness"]?.string()
+        outcomes = try OutcomeRules(document["outcomes"])
     }
 
-    package var hasCaptures: Bool { !captures.isEmpty }
+    package var hasBody: Bool { body != nil || !form.isEmpty }
+
+    /// Whether anything is read from its reply.
+    package var readsReply: Bool { !captures.isEmpty || !grants.isEmpty }
     package var capturedNames: [String] { captures.map(\.key) }
+    package var grantedNames: [String] { grants.map(\.key) }
+
+    /// Its path, if that is the same in every request.
+    package var fixedPath: String? { if case .text(.literal(let bytes)) = path { bytes.text } else { nil } }
 }
 
 /// What a device signs for an attestation or an assertion, and where the result travels.

@@ -1,0 +1,140 @@
+import AttestProfile
+import AttestRunner
+import AttestScenario
+
+extension Catalogue {
+    static let credentials: [Check] = [
+        Check(
+            "credential/missing", .k1, "A request without its credential, or with an empty one, is refused.",
+            detects: .credentialUnchecked, .accountUnguarded,
+            onEach: .credential.that("takes a credential outside its path") {
+                !$0.route.usage.inPath.contains($0.credential)
+            }
+        ) { call in
+            call.refused(forged: .missing, .empty)
+        }.alsoWithoutEnrolment,
+        Check(
+            "credential/changed", .k1, "A credential with one character changed is refused, also after the true one.",
+            detects: .tokenUnverified, .refusedNoteKept, onEach: .credential
+        ) { call in
+            call.earlier
+            call.refused(forged: .changedEnd, .changedMiddle, .changedStart)
+        },
+        Check(
+            "credential/cut-short", .k1, "The start of a credential is refused.", detects: .apiKeyPrefixCompared,
+            onEach: .credential
+        ) { call in
+            call.refused(forged: .cutShort, .halved)
+        },
+        Check(
+            "credential/never-issued", .k1, "A credential that was never issued is refused, whatever its form.",
+            detects: .credentialUnchecked, onEach: .credential
+        ) { call in
+            call.refused(sending: [.forged(.neverIssued)] + ["undefined", "null", "constructor"].map { .text($0) })
+        },
+        Check(
+            "credential/swapped", .k1, "One grant does not work in the place of another.",
+            detects: .refreshTokenGivesAccess,
+            onEach: .credential.that("takes one of several grants") { !$0.otherGrants.isEmpty }
+        ) { call in
+            call.refused(sending: call.otherGrants.map { .swapped($0) })
+        },
+        Check(
+            "credential/jwt/alg-none", .k1, "A JWT that says it needs no signature is refused.", detects: .tokenAlgNone,
+            onEach: .possibleJWT
+        ) { call in
+            call.refused(forged: .algNone, .algNoneMixedCase)
+        },
+        Check(
+            "credential/jwt/unsigned", .k1, "A JWT without its signature is refused.", detects: .tokenUnverified,
+            onEach: .possibleJWT
+        ) { call in
+            call.refused(forged: .emptySignature, .noSignature)
+        },
+        Check(
+            "credential/jwt/changed-claims", .k1, "A JWT with other claims under its old signature is refused.",
+            detects: .tokenUnverified, onEach: .possibleJWT
+        ) { call in
+            call.earlier
+            call.refused(forged: .addedClaim, .otherSubject)
+        },
+
+        Check(
+            "credential/in-refusal", .k2, "A refused request is granted nothing that works.", detects: .refusalGrants,
+            onEach: .route(that: "has a guard and grants a credential") {
+                !$0.template.grantedNames.isEmpty && !$0.defects.isEmpty
+            }
+        ) { call in
+            call.earlier
+            for defect in call.route.defects { call.with(defect).unapplied() }
+        }.witnessing(only: .grant),
+
+        Check(
+            "credential/other-scope", .k3, "A credential for one room or game is refused in another.",
+            detects: .ticketOpensAnyRoom,
+            onEach: .credential.that("names a room or game, and takes a grant for one") { call in
+                guard let kind = call.grant?.source.scope else { return false }
+                return call.route.scope == kind && call.route.usage.uses(kind.field)
+            }
+        ) { call in
+            call.refused(sending: [.grantedFor(call.route.scope == .room ? otherRoom : otherGame)])
+        },
+
+        Check(
+            "credential/reused", .k4, "A credential that is declared `once` is refused the second time.",
+            detects: .ticketReusable, onEach: .onceCredential
+        ) { call in
+            call
+            call.refused(sending: [.again])
+        },
+        Check(
+            "credential/race", .k4, "Of concurrent uses of such a credential, at most one is accepted.",
+            detects: .ticketRace, onEach: .onceCredential
+        ) { call in
+            Race { _ in call.with(call.sending(.again)) }.hasOneWinnerAtMost()
+            call.control()
+        },
+    ]
+}
+
+extension RouteChoice {
+    /// Only a live credential shows whether it is a JWT. The reference server's two tokens are.
+    fileprivate static let possibleJWT = RouteChoice(
+        trait: credential.trait, isExample: { ["access", "refresh"].contains($0.credential) }, calls: credential.calls)
+
+    fileprivate static let onceCredential = credential.that("takes a grant that is declared `once`") {
+        $0.grant?.isOnce == true && $0.route.effect != .enrol
+    }
+}
+
+extension Call {
+    /// A few credentials that this route does not take. A few will do, so that a run grows no faster than its routes.
+    fileprivate var otherGrants: [String] {
+        guard grant != nil else { return [] }
+        let others = profile.grants.filter {
+            $0.isCredential && !route.has(.credential($0.name)) && $0.source.action.isRequest
+                && $0.source.action != .challenge && route.effect != .enrol
+        }
+        return others.prefix(3).map(\.name)
+    }
+}
+
+extension Route {
+    /// One way or two to fail each of its guards.
+    fileprivate var defects: [Change] {
+        let isClaim = scope.map { effect == .claimSecret($0) } == true && usage.uses(.secret)
+        return (isClaim ? [.otherSecret] : [])
+            + guards.flatMap { kind -> [Change] in
+                switch kind {
+                case .attestation: [.otherRoot, .wrongNonce, .otherApp]
+                case .assertion: [.set(.counter, "+0"), .otherKey, .omit(.assertion)]
+                case .challenge: [.edit(.challenge, .other)]
+                case .mac: [.edit(.mac, .flip(0))]
+                case .secret: [.otherSecret]
+                case .timestamp: [.timestamp("{stale}")]
+                case .nonce: []
+                case .credential(let name): [.credential(name, .forged(.changedEnd))]
+                }
+            }
+    }
+}

@@ -1,0 +1,74 @@
+import AttestProfile
+import AttestScenario
+
+/// A valid request by Alice to any one route.
+struct Call: Move {
+    let route: Route
+    let profile: Profile
+    /// The credential that the check is about, if it is about one.
+    var credential = ""
+    var draft: Draft
+
+    init(_ route: Route, in profile: Profile) {
+        self.route = route
+        self.profile = profile
+        draft = Draft(route.action)
+        draft.step = route.plainStep(by: alice)
+    }
+
+    var grant: Grant? { profile.grant(named: credential) }
+
+    /// A term that no call to another route has.
+    var ownTerm: String { "{for \(route.name) \(draft.step.scope?.kind.rawValue ?? "alone")}" }
+
+    /// The same request as set-up, where a server takes it twice.
+    var earlier: [Step] { route.effect == .enrol ? [] : [expecting(.setUp)] }
+
+    func sending(_ change: CredentialChange) -> Change { .credential(credential, change) }
+
+    func refused(sending changes: [CredentialChange]) -> [Step] { refused(each: changes.map(sending)) }
+
+    func refused(forged forgeries: Forgery...) -> [Step] { refused(sending: forgeries.map(CredentialChange.forged)) }
+}
+
+/// The routes on which a check is played.
+struct RouteChoice: Sendable {
+    /// What they have in common, as the end of a sentence.
+    let trait: String
+    var answersChallenge = false
+    /// Whether a call to the reference server is among those on which the check is proved.
+    var isExample: @Sendable (Call) -> Bool = { _ in true }
+    let calls: @Sendable (Profile) -> [Call]
+
+    static func route(that trait: String, _ isChosen: @escaping @Sendable (Route) -> Bool) -> RouteChoice {
+        RouteChoice(trait: trait, calls: { profile in profile.routes.filter(isChosen).map { Call($0, in: profile) } })
+    }
+
+    /// A publish is tried for the account, and for a game.
+    static let assertion = RouteChoice(trait: "takes an assertion") { profile in
+        profile.routes.filter(\.isSigned).flatMap { route in
+            let call = Call(route, in: profile)
+            let hasGames = route.effect == .publish && route.usage.uses(.credID) && profile.has(.registerGame)
+            return hasGames ? [call, call.with(.set(.credID, game))] : [call]
+        }
+    }
+
+    static let challenge = RouteChoice(trait: "answers a challenge", answersChallenge: true) { profile in
+        assertion.calls(profile).filter { $0.route.has(.challenge) }
+    }
+
+    /// Each credential of each route.
+    static let credential = RouteChoice(trait: "takes a credential") { profile in
+        profile.routes.flatMap { route in
+            route.credentials.map { name in
+                var call = Call(route, in: profile)
+                call.credential = name
+                return call
+            }
+        }
+    }
+
+    func that(_ trait: String, _ isChosen: @escaping @Sendable (Call) -> Bool) -> RouteChoice {
+        RouteChoice(trait: trait, answersChallenge: answersChallenge, calls: { calls($0).filter(isChosen) })
+    }
+}

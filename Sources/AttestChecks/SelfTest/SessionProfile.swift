@@ -1,0 +1,60 @@
+import AttestReference
+
+/// The reference server's routes beside the protocol's. The checks that are played route by route are proved on them.
+package enum SessionProfile {
+    static let signedRoutes = #"""
+            session: {
+              method: "POST", path: "/session",
+              grants: { access: "${json('access_token')}", refresh: "${json('refresh_token')}" },
+            },
+            redeem: { path: "/redeem", body: { code: "${hex(random(8))}" } },
+        """#
+
+    package static let text = #"""
+        {
+          version: 1,
+          extends: "protocol",
+          values: {
+            apiKey: "\#(ReferenceServer.apiKey)",
+            routeText: "${path}|${base64url(sha256(body))}|${timestamp}|${nonce}",
+          },
+          routes: {
+        \#(signedRoutes)
+            refresh: {
+              method: "POST", path: "/session/refresh", assertion: false, headers: { "X-Refresh-Token": "${refresh}" },
+              grants: { access: "${json('access_token')}" },
+            },
+            addNote: {
+              path: "/notes", assertion: false, headers: { Authorization: "Bearer ${access}" },
+              body: { text: "${mark}" }, witness: "listNotes",
+            },
+            listNotes: { path: "/notes", assertion: false, headers: { Authorization: "Bearer ${access}" } },
+            account: { path: "/account", assertion: false, headers: { Authorization: "Bearer ${access}" } },
+            status: { path: "/status", assertion: false, headers: { "X-API-Key": "${credential(apiKey)}" } },
+            ticket: {
+              method: "POST", path: "/rooms/${url(roomID)}/ticket", assertion: false,
+              \#(macHeaders(key: "secret")),
+              grants: { ticket: "${json('ticket')}" }, once: true,
+            },
+            history: { path: "/rooms/${url(roomID)}/history", assertion: false, query: { ticket: "${ticket}" } },
+            score: {
+              path: "/games/${url(credID)}/score", assertion: false, body: { points: 7 },
+              \#(macHeaders(key: "secret")),
+            },
+            feedback: {
+              path: "/feedback", assertion: false, body: { stars: 5 },
+              \#(macHeaders(key: "apiKey")),
+            },
+          },
+        }
+        """#
+
+    private static func macHeaders(key: String) -> String {
+        """
+        headers: {
+                "X-Timestamp": "${timestamp}", "X-Nonce": "${nonce}",
+                "X-Signature": "${base64url(hmac(\(key), routeText))}",
+              }
+        """
+    }
+}

@@ -1,0 +1,73 @@
+import AttestCoding
+import AttestProfile
+import AttestRunner
+import AttestScenario
+
+/// What the model knows of the credentials that a server has issued (K1 to K4).
+struct GrantBook: Hashable {
+    /// A server may revoke a credential when it issues the next.
+    private var latest: [Claim: Bytes] = [:]
+    /// Whether one that the model did not see issued may have been revoked.
+    private var doubtsUnseen = false
+    /// Those that work once and have been sent, with whether that use was accepted.
+    private var used: [Bytes: Bool] = [:]
+
+    mutating func doubtAll() {
+        latest = [:]
+        doubtsUnseen = true
+    }
+
+    mutating func judge(_ seen: Observation, _ ruling: inout Ruling) {
+        for name in seen.route.credentials where seen.sent.isForged(name) {
+            ruling.refuse(.k1, "credential-\(Self.cause(of: seen.step.changes.change(ofCredential: name)))")
+        }
+        for presented in seen.sent.grants where !seen.sent.isForged(presented.grant.name) {
+            if seen.route.has(.credential(presented.grant.name)) {
+                judge(presented, in: seen, &ruling)
+            } else if case .granted(let claim) = presented.origin {
+                ruling.open(if: isDoubtful(presented.value, as: claim))
+            } else {
+                ruling.obscure()
+            }
+        }
+    }
+
+    /// Is called after `judge`, since a request may be granted the successor of what it sent.
+    mutating func noteGrants(of seen: Observation) {
+        for grant in seen.route.givenNames.compactMap(seen.config.profile.grant) {
+            guard let value = seen.exchange.captures[grant.name] else { continue }
+            latest[Claim(grant, by: seen.step)] = value
+            used[value] = nil
+        }
+    }
+
+    private mutating func judge(_ presented: Presented, in seen: Observation, _ ruling: inout Ruling) {
+        switch presented.origin {
+        case .nowhere: ruling.refuse(.k1, "credential-never-issued")
+        case .refusal: presented.isUsual ? ruling.open() : ruling.refuse(.k2, "credential-from-refusal")
+        case .granted(let claim):
+            let own = Claim(presented.grant, by: seen.step)
+            if claim.grant.name != own.grant.name {
+                presented.isUsual ? ruling.open() : ruling.refuse(.k1, "credential-swapped")
+            } else if claim.scope != own.scope {
+                let isNamed = own.scope.map { seen.usage.uses($0.kind.field) } == true
+                isNamed && !presented.isUsual ? ruling.refuse(.k3, "credential-of-other-scope") : ruling.obscure()
+            }
+            ruling.open(if: isDoubtful(presented.value, as: claim) || used[presented.value] != nil)
+            guard claim.grant.isOnce else { return }
+            let isSpent = used[presented.value] == true
+            ruling.refuseReuse(.k4, "credential-spent", if: isSpent)
+            // A server may take a second use for theft, and revoke the rest.
+            if isSpent { doubtAll() }
+            used[presented.value] = isSpent || seen.isAccepted
+        }
+    }
+
+    private func isDoubtful(_ value: Bytes, as claim: Claim) -> Bool {
+        latest[claim].map { $0 != value } ?? doubtsUnseen
+    }
+
+    private static func cause(of change: CredentialChange?) -> String {
+        if case .forged(let forgery) = change { forgery.rawValue } else { "never-issued" }
+    }
+}

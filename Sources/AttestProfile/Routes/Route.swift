@@ -1,0 +1,109 @@
+import AttestScenario
+
+/// What a server must check before it serves a request. A route's guards are inferred from what its template uses.
+package enum Guard: Hashable, Sendable {
+    case attestation, assertion
+    /// It answers a challenge that is fetched for it.
+    case challenge
+    case mac
+    /// It sends the secret of its room or game, or keys its MAC with that.
+    case secret
+    /// Each counts only beside an assertion or a MAC.
+    case timestamp, nonce
+    /// A grant or a fixed credential, by its name.
+    case credential(String)
+}
+
+/// What an accepted request changes, where the protocol says.
+package enum Effect: Hashable, Sendable {
+    case enrol, hold, release, publish, join
+    case claimSecret(Scope.Kind)
+}
+
+/// One request of a profile: an operation, one of its `routes`, or a part of its set-up.
+///
+/// Only the profile's own initialiser changes it, before anything else can see it.
+package final class Route: @unchecked Sendable {
+    /// Its key in the profile, which reports use.
+    package let name: String
+    package let action: Action
+    package let template: RequestTemplate
+    /// What the device signs for it.
+    let proof: ProofTemplate?
+    /// The request that fetches its challenge.
+    package let challenge: Route?
+    package let usage = Usage()
+    package internal(set) var guards: [Guard] = []
+    /// What it needs from the replies to other requests.
+    package internal(set) var needs: [Grant] = []
+
+    init(_ name: String, _ action: Action, _ template: RequestTemplate, proof: ProofTemplate?, challenge: Route?) {
+        self.name = name
+        self.action = action
+        self.template = template
+        self.proof = proof
+        self.challenge = challenge
+    }
+
+    package var effect: Effect? {
+        switch action {
+        case .enrol: .enrol
+        case .registerGame: .claimSecret(.game)
+        case .registerRoom: .claimSecret(.room)
+        case .register: .hold
+        case .unregister: .release
+        case .publish: .publish
+        case .connect: .join
+        default: nil
+        }
+    }
+
+    package var isSigned: Bool { proof != nil && action != .enrol }
+
+    /// Whether it carries an attestation or an assertion.
+    package var hasProof: Bool { proof != nil }
+
+    package func has(_ wanted: Guard) -> Bool { guards.contains(wanted) }
+
+    /// The names of the credentials that guard it.
+    package var credentials: [String] {
+        guards.compactMap { if case .credential(let name) = $0 { name } else { nil } }
+    }
+
+    /// The kind of scope that each of its requests names. A publish, which need not name a game, has none.
+    package var scope: Scope.Kind? {
+        switch action {
+        case .registerRoom, .connect: .room
+        case .registerGame: .game
+        case .route: [Scope.Kind.room, .game].first { usage.names.contains($0.field.rawValue) }
+        default: nil
+        }
+    }
+
+    /// Whether `hmac(…)` in its template is the MAC that the server checks.
+    var mayHaveMAC: Bool { action.isOwnRoute || [.publish, .connect, .message].contains(action) }
+
+    /// A valid request, in the room or game with this term if it needs one.
+    package func plainStep(by actor: String, in term: String? = nil) -> Step {
+        var step = Step(action, actor)
+        if let scope { step.values[scope.field] = term ?? "{\(scope.rawValue)}" }
+        switch effect {
+        case .hold: step.addresses = [Address("{own address}")]
+        case .release, .publish: step.addresses = [Address("{unheld address}")]
+        default: break
+        }
+        return step
+    }
+}
+
+/// A value that one reply gives, and that other requests use.
+package struct Grant: Sendable {
+    package let name: String
+    /// The request that implied set-up makes for it. Others may grant it too, as a refresh does.
+    package let source: Route
+
+    /// False for a route's capture, such as the ID of what it made.
+    package var isCredential: Bool { source.template.grantedNames.contains(name) }
+
+    package var isOnce: Bool { isCredential && source.template.isOnce }
+}

@@ -1,0 +1,190 @@
+import AttestCoding
+import AttestScenario
+import Foundation
+
+/// Follows one route's expressions through every name that they use.
+struct Walk {
+    typealias Destination = ReferenceWritableKeyPath<Usage, Set<String>>
+
+    private let profile: Profile
+    private let route: Route
+    private var known: [String]
+    private let usage: Usage
+    private(set) var variables = Set<String>()
+    private(set) var secretHeaders = Set<String>()
+    /// The profile's `values` that it came through.
+    private(set) var usedValues = Set<String>()
+    /// Its uses of `credential(…)`.
+    private(set) var fixedCredentials: [Expression] = []
+    private var runsCommand = false
+    private var isInCapture = false
+    private var visited: [Destination: Set<String>] = [:]
+
+    private var template: RequestTemplate { route.template }
+
+    init(profile: Profile, route: Route, known: [String], into usage: Usage) {
+        self.profile = profile
+        self.route = route
+        self.known = known
+        self.usage = usage
+    }
+
+    /// `secretNames` are the values that make a header a secret.
+    mutating func run(secretNames: Set<String>) throws {
+        for (name, value) in template.query + template.form where try alone(value).usage.carried.contains("mac") {
+            usage.macParameter = name
+        }
+        let headers = template.headers + profile.headers + (route.proof?.headers ?? [])
+        usage.headers = Set(headers.map { $0.key.lowercased() })
+        for (name, value) in headers {
+            let walk = try alone(value)
+            if !walk.variables.isEmpty || walk.runsCommand || !walk.fixedCredentials.isEmpty
+                || !walk.usage.carried.isDisjoint(with: secretNames)
+            {
+                secretHeaders.insert(name.lowercased())
+            }
+        }
+        try headers.flatMap(\.value.expressions).forEach(requireEncoded)
+        if let body = template.body, body.isJSON { try body.expressions.forEach(requireEncoded) }
+        let outside = (template.query + headers).flatMap(\.value.expressions)
+        for expression in outside + [.name("path")] { try follow(expression, into: \.carried, trail: []) }
+        try follow(.name("path"), into: \.inPath, trail: [])
+        if template.hasBody {
+            try follow(.name("body"), into: \.carried, trail: [])
+            try follow(.name("body"), into: \.inBody, trail: [])
+        }
+        if case .object = template.body { usage.hasJSONBody = true }
+        usage.fields = Field.allCases.filter { field in
+            [usage.carried, usage.signed, usage.authenticated].contains { $0.contains(field.rawValue) }
+        }
+        known += ["reply"]
+        isInCapture = true
+        for capture in template.captures + template.grants {
+            let walk = try alone(capture.value)
+            usage.names += walk.usage.names
+            variables.formUnion(walk.variables)
+            usedValues.formUnion(walk.usedValues)
+        }
+    }
+
+    /// Whether the path holds this use of `credential(…)`.
+    func isInPath(_ credential: Expression) throws -> Bool {
+        try alone(template.path).fixedCredentials.contains(credential)
+    }
+
+    /// A header or a JSON string cannot carry raw bytes.
+    private func requireEncoded(_ expression: Expression) throws {
+        switch expression {
+        case .call(.concat, let parts): try parts.forEach(requireEncoded)
+        case .name(let name) where Self.binary.contains(name) && profile.values[name] == nil:
+            throw template.place.error("'\(name)' is raw bytes: encode it, as in ${base64(\(name))}")
+        case .call(.random, _):
+            throw template.place.error("random(…) is raw bytes: encode it, as in ${hex(random(16))}")
+        default: break
+        }
+    }
+
+    private static let binary = ["keyID", "publicKey", "secret", "attestation", "assertion"]
+
+    /// What one template uses by itself.
+    private func alone(_ value: Template) throws -> Walk {
+        var walk = Walk(profile: profile, route: route, known: known, into: Usage())
+        walk.isInCapture = isInCapture
+        for expression in value.expressions { try walk.follow(expression, into: \.carried, trail: []) }
+        return walk
+    }
+
+    private func definition(of name: String) -> [Expression]? {
+        if let value = profile.values[name] { return value.expressions }
+        let proof = route.proof
+        switch name {
+        case "body": return (template.body?.expressions ?? []) + template.form.flatMap(\.value.expressions)
+        case "bodyHash": return [.name("body")]
+        case "path": return template.path.expressions
+        case "target": return [.name("path")] + template.query.flatMap(\.value.expressions)
+        case "clientData": return proof?.clientData?.expressions
+        case "clientDataHash": return proof.map { $0.clientDataHash?.expressions ?? [.name("clientData")] }
+        case "attestation": return route.action == .enrol ? [.name("clientDataHash")] : nil
+        case "assertion": return route.isSigned ? [.name("clientDataHash")] : nil
+        default: return nil
+        }
+    }
+
+    private mutating func follow(_ expression: Expression, into destination: Destination, trail: [String]) throws {
+        switch expression {
+        case .literal(let bytes): usage.literals.insert(bytes)
+        case .name(let name): try follow(name: name, into: destination, trail: trail)
+        case .call(let function, let arguments):
+            if function == .env, case .literal(let name) = arguments[0] {
+                guard ProcessInfo.processInfo.environment[name.text] != nil else {
+                    throw template.place.error("it needs the environment variable \(name.text), which is not set")
+                }
+                variables.insert(name.text)
+            }
+            if function == .command, !arguments[0].isLiteral {
+                throw template.place.error("a command must be a quoted text; values reach it on standard input")
+            }
+            if [.json, .header].contains(function), !isInCapture {
+                throw template.place.error(
+                    "\(function.rawValue)(…) reads a reply, so it belongs under 'capture' or 'grants'")
+            }
+            // The second argument of `random` only tells one use from another.
+            if function == .random { return }
+            if function == .credential, destination == \.carried, !fixedCredentials.contains(expression) {
+                fixedCredentials.append(expression)
+            }
+            if function == .command { runsCommand = true }
+            if function == .millis { usage.usesMilliseconds = true }
+            if let encoding = function.encoding, let name = arguments[0].subject(in: route) {
+                usage.encodings[name] = encoding
+            }
+            let isMAC = expression.subject(in: route) == "mac"
+            if isMAC { usage[keyPath: destination].insert("mac") }
+            for argument in arguments {
+                try follow(argument, into: isMAC ? \.authenticated : destination, trail: trail)
+            }
+        }
+    }
+
+    private mutating func follow(name: String, into destination: Destination, trail: [String]) throws {
+        guard !trail.contains(name), trail.count < Expression.maximumDepth else {
+            let hint =
+                trail.contains("body")
+                ? ". A body that holds the assertion cannot be signed whole: sign a value named 'content'" : ""
+            throw template.place.error(
+                "a value depends on itself, or on too many others: \((trail + [name]).joined(separator: " → "))\(hint)")
+        }
+        guard let parts = definition(of: name) else {
+            guard known.contains(name) else {
+                let derived = ["body", "path", "attestation", "assertion", "clientData", "clientDataHash"]
+                let names = known + profile.values.keys.sorted() + derived.filter { definition(of: $0) != nil }
+                let place = trail.last.map { " (in '\($0)')" } ?? ""
+                throw template.place.error("\(InputError.unknown("name", name, among: names))\(place)")
+            }
+            usage[keyPath: destination].insert(name)
+            if !usage.names.contains(name) { usage.names.append(name) }
+            return
+        }
+        if profile.values[name] != nil { usedValues.insert(name) }
+        // A profile's value that hides one of the runner's is not that field.
+        if profile.values[name] == nil || Field(rawValue: name) == nil { usage[keyPath: destination].insert(name) }
+        guard visited[destination]?.contains(name) != true else { return }
+        // What went into a proof or its hash cannot be read from it.
+        let isProof = ["attestation", "assertion", "clientDataHash"].contains(name)
+        for part in parts { try follow(part, into: isProof ? \.signed : destination, trail: trail + [name]) }
+        visited[destination, default: []].insert(name)
+    }
+}
+
+extension Expression {
+    fileprivate var isLiteral: Bool { if case .literal = self { true } else { false } }
+
+    /// The field that this expression is. On a route that may have a MAC, `hmac(…)` or `mac(…)` is that field.
+    func subject(in route: Route) -> String? {
+        switch self {
+        case .name(let name): name
+        case .call(.hmac, _), .call(.mac, _): route.mayHaveMAC ? "mac" : nil
+        default: nil
+        }
+    }
+}

@@ -1,0 +1,122 @@
+import AttestCoding
+import AttestCrypto
+
+/// A credential that the server never issued, made from one that it did.
+package enum Forgery: String, CaseIterable, Sendable {
+    case missing, empty
+    case changedStart = "changed-start"
+    case changedMiddle = "changed-middle"
+    case changedEnd = "changed-end"
+    case cutShort = "cut-short"
+    case halved
+    case neverIssued = "never-issued"
+    // These leave a credential that is no JWT as it is.
+    case algNone = "alg-none"
+    case algNoneMixedCase = "alg-none-mixed-case"
+    case emptySignature = "empty-signature"
+    case noSignature = "no-signature"
+    case addedClaim = "added-claim"
+    case otherSubject = "other-subject"
+
+    /// Nil leaves the credential out. A word around it, such as `Bearer`, stays as it is.
+    package func apply(to credential: Bytes) -> Bytes? {
+        guard self != .missing else { return nil }
+        let core = Self.core(of: credential)
+        return credential[..<core.startIndex] + forge(Bytes(core)) + credential[core.endIndex...]
+    }
+
+    /// The part that is the secret: the longest word, without its padding.
+    package static func core(of credential: Bytes) -> ArraySlice<UInt8> {
+        credential.split { $0.isSpace || $0.isOne(of: "=;,\"") }.max { $0.count < $1.count } ?? credential[...]
+    }
+
+    private func forge(_ text: Bytes) -> Bytes {
+        switch self {
+        case .missing, .empty: []
+        case .changedStart: Self.changing(text, at: text.indices)
+        case .changedMiddle: Self.changing(text, at: text.indices.dropFirst(text.count / 2))
+        // The last character of base64 may have bits that no decoder reads.
+        case .changedEnd: Self.changing(text, at: text.indices.dropLast().reversed())
+        case .cutShort: text.dropLast(4)
+        case .halved: Bytes(text.prefix(text.count / 2))
+        case .neverIssued: JWT(text).map { $0.with(signature: Self.scrambled($0.signature)) } ?? Self.scrambled(text)
+        case .algNone: JWT(text)?.setting(algorithm: "none").with(signature: []) ?? text
+        case .algNoneMixedCase: JWT(text)?.setting(algorithm: "nOnE").with(signature: []) ?? text
+        case .emptySignature: JWT(text)?.with(signature: []) ?? text
+        case .noSignature: JWT(text)?.signedPart ?? text
+        case .addedClaim: JWT(text)?.changingClaims { $0.adding(["attestcheck": 1]) } ?? text
+        case .otherSubject: JWT(text)?.changingClaims(Self.withOtherSubject) ?? text
+        }
+    }
+
+    private static func withOtherSubject(_ claims: JSON) -> JSON {
+        let subject = claims["sub"]?.string?.bytes ?? []
+        return claims.setting("sub", to: .string(subject.isEmpty ? "other" : scrambled(subject).text))
+    }
+
+    /// Changes the first letter or digit at these places.
+    private static func changing(_ text: Bytes, at places: some Sequence<Int>) -> Bytes {
+        guard let index = places.first(where: { text[$0].isAlphanumeric }) else { return text }
+        var changed = text
+        changed[index] = another(text[index], by: 0)
+        return changed
+    }
+
+    private static func scrambled(_ text: Bytes) -> Bytes {
+        zip(text, Seed(text.hex).bytes(text.count)).map { $0.isAlphanumeric ? another($0, by: $1) : $0 }
+    }
+
+    /// Digits stay digits, and letters become hex letters of their case, so that every encoding stays valid.
+    private static func another(_ character: UInt8, by choice: UInt8) -> UInt8 {
+        let first = character.isDigit ? UInt8(ascii: "1") : character & 32 | UInt8(ascii: "A")
+        let candidate = first + choice % 5
+        return candidate == character ? first + 5 : candidate
+    }
+}
+
+/// A signed JSON Web Token (RFC 7519), which is known by its shape.
+private struct JWT {
+    private var header: Bytes
+    private var claims: Bytes
+    let signature: Bytes
+
+    init?(_ text: Bytes) {
+        let parts = text.split(separator: UInt8(ascii: "."), omittingEmptySubsequences: false).map(Bytes.init)
+        guard parts.count == 3, Self.read(parts[0])?["alg"] != nil, Self.read(parts[1])?.members != nil else {
+            return nil
+        }
+        header = parts[0]
+        claims = parts[1]
+        signature = parts[2]
+    }
+
+    private static func read(_ part: Bytes) -> JSON? {
+        TextEncoding.base64url.decode(part).flatMap { try? JSON(parsing: $0) }
+    }
+
+    private static func rewriting(_ part: Bytes, _ change: (JSON) -> JSON) -> Bytes {
+        TextEncoding.base64url.encode(change(read(part) ?? [:]).compact)
+    }
+
+    var signedPart: Bytes { header + ".".bytes + claims }
+
+    func with(signature: Bytes) -> Bytes { signedPart + ".".bytes + signature }
+
+    func setting(algorithm: String) -> JWT {
+        var token = self
+        token.header = Self.rewriting(header) { $0.setting("alg", to: .string(algorithm)) }
+        return token
+    }
+
+    func changingClaims(_ change: (JSON) -> JSON) -> Bytes {
+        var token = self
+        token.claims = Self.rewriting(claims, change)
+        return token.with(signature: signature)
+    }
+}
+
+extension JSON {
+    fileprivate func setting(_ key: String, to value: JSON) -> JSON {
+        .object([Member(key, value)] + (members ?? []).filter { $0.key != key })
+    }
+}
