@@ -4,22 +4,6 @@ import AttestNet
 import AttestSystem
 import Foundation
 
-/// A refusal. Its reason is a fixed word, and never quotes the request or stored state (G5).
-struct Rejection: Error {
-    let status: Int
-    let reason: String
-    /// What a fault adds to the body.
-    var extra: JSON = [:]
-
-    init(_ status: Int, _ reason: String) { (self.status, self.reason) = (status, reason) }
-
-    var response: HTTPResponse { HTTPResponse(status, json: extra.adding(["error": .string(reason)])) }
-}
-
-func require(_ condition: Bool, _ status: Int, _ reason: String) throws {
-    guard condition else { throw Rejection(status, reason) }
-}
-
 /// What every route shares: the settings, and the state under one lock. The routes extend it, a section to a file.
 final class Service: @unchecked Sendable {
     let settings: ReferenceSettings

@@ -32,6 +32,8 @@ package struct Examination: Sendable {
     package var signature = Bytes()
     /// Whether the object has a form that no device sends, but that breaks no rule.
     package var isUnusual = false
+    /// Whether the chain's one flaw is that a root signed the leaf itself.
+    package var skipsIssuer = false
 
     package var refusal: Refusal? { steps.first { !$0.passed }?.refusal }
 

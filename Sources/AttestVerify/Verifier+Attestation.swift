@@ -58,7 +58,9 @@ extension Verifier {
             result.check("x5c", .chainTooShort, false, expected: "2 certificates", actual: "1")
             return fields
         }
-        let problems = ChainValidation.problems(leaf: certificates[0], issuer: certificates[1], roots: roots, at: now)
+        let (problems, skipsIssuer) = ChainValidation.problems(
+            leaf: certificates[0], issuer: certificates[1], roots: roots, at: now)
+        result.skipsIssuer = skipsIssuer
         let expected = "valid at \(CivilTime(now).iso8601) under the root"
         for problem in problems {
             result.check("chain", problem.reason, false, expected: expected, actual: problem.detail)

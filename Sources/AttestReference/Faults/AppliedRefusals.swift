@@ -23,13 +23,14 @@ extension Service {
         }
         func spendNonce() throws { try spend(request.header("X-Nonce") ?? "", in: install.nonces, timestamp: now) }
 
-        let (forged, old) = (Reason.signatureInvalid.rawValue, Reason.counterNotIncreased.rawValue)
-        switch (rejection.reason, request.route) {
+        let forged = Rejection.Cause.verifier(.signatureInvalid)
+        let old = Rejection.Cause.verifier(.counterNotIncreased)
+        switch (rejection.cause, request.route) {
         case _ where has(.routeRunsBeforeVerifying): try? route()
-        case ("body-hash-mismatch", _) where has(.changedBodyKeepsCounter): try? storeCounter()
-        case ("header-missing", _) where has(.unsignedRequestKeepsNonce): try? spendNonce()
-        case ("timestamp-not-fresh", "POST /register") where has(.staleRequestKeepsToken): try? store("token")
-        case ("nonce-spent", "POST /register") where has(.spentNonceKeepsEnvironment): try? store("environment")
+        case (.wrongBodyHash, _) where has(.changedBodyKeepsCounter): try? storeCounter()
+        case (.missingHeader, _) where has(.unsignedRequestKeepsNonce): try? spendNonce()
+        case (.staleTimestamp, "POST /register") where has(.staleRequestKeepsToken): try? store("token")
+        case (.spentNonce, "POST /register") where has(.spentNonceKeepsEnvironment): try? store("environment")
         case (old, "POST /register") where has(.oldCounterKeepsAddresses): try? holdAddresses()
         case (old, "POST /publish") where has(.replayPushesAgain): try? route()
         case (forged, "DELETE /register") where has(.forgedDeletionApplied): try? route()

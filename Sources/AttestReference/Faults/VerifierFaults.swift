@@ -11,12 +11,11 @@ extension Service {
             .malformedCBOR, .malformedObject, .malformedAuthData, .malformedCertificate, .chainTooShort,
         ]
         for step in examination.steps where !step.passed && !overlooking(step) {
-            if isLenient, step.reason == .malformedExtensions || step.actual.text.hasPrefix("a path that leaves out") {
-                continue
-            }
+            if isLenient, step.reason == .malformedExtensions { continue }
+            if isLenient, step.reason == .leafNotSigned, examination.skipsIssuer { continue }
             if isLenient, !settings.verifier.isProduction, step.actual == "appattestsandbox".bytes { continue }
             throw Rejection(
-                has(.shortInputUnhandled) && unreadable.contains(step.reason) ? 500 : 403, step.reason.rawValue)
+                has(.shortInputUnhandled) && unreadable.contains(step.reason) ? 500 : 403, .verifier(step.reason))
         }
         // A server that is careless about chains or receipts does not count the former, or miss the latter.
         let isCareless =

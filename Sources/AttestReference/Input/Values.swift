@@ -74,7 +74,7 @@ extension Service {
         }
         let window = settings.maxSkew * (has(faults.doubled) ? 2 : has(faults.narrow) ? 0.25 : 1) + (isLenient ? 2 : 0)
         let age = now.rounded(.down) - seconds
-        try require(age <= window && (-age <= window || has(faults.futureAccepted)), 401, "timestamp-not-fresh")
+        try require(age <= window && (-age <= window || has(faults.futureAccepted)), 401, .staleTimestamp)
         return seconds
     }
 

@@ -31,7 +31,7 @@ extension Service {
 
         // With no timestamp, a nonce stays spent for good (M3).
         let space = NonceSpace(kind: "message", owner: has(.messageNonceKeyedWithText) ? text.text : "")
-        try require(!isSpent(nonce, in: space) || has(.messageNonceUnchecked), 403, "nonce-spent")
+        try require(!isSpent(nonce, in: space) || has(.messageNonceUnchecked), 403, .spentNonce)
         try yield(under: .messageNonceRace)
         try spend(nonce, in: space, timestamp: nil)
         return [:]

@@ -45,8 +45,8 @@ extension Service {
                 return nonce
             }
         } catch let rejection as Rejection {
-            if has(.staleConnectHears), rejection.reason == "timestamp-not-fresh" { relay.join(peer) }
-            guard has(.replayedConnectIsHeard), rejection.reason == "nonce-spent" else { throw rejection }
+            if has(.staleConnectHears), rejection.cause == .staleTimestamp { relay.join(peer) }
+            guard has(.replayedConnectIsHeard), rejection.cause == .spentNonce else { throw rejection }
             peer.outbox.send(rejection.response.serialized())
             return relay.serve(peer) {}
         }
@@ -93,7 +93,7 @@ extension Service {
 
         let timestamp = try freshTimestamp(values[2], Self.timestampFaults)
         if wasSpent, has(.thirdTryOpensRoom) { try forget(nonce, in: nonces(of: room)) }
-        try require(!wasSpent || has(.roomNonceUnchecked), 401, "nonce-spent")
+        try require(!wasSpent || has(.roomNonceUnchecked), 401, .spentNonce)
         let headers = request.http.headers
         let isUpgrade =
             headers.lists("websocket", in: "Upgrade") && headers["Sec-WebSocket-Version"] == "13"

@@ -32,7 +32,7 @@ private struct Proof {
 
     init(_ request: Incoming, allowsGaps: Bool) throws {
         let values = try Self.names.map(request.header)
-        try require(!values.dropFirst(allowsGaps ? 3 : 0).contains(nil), 401, "header-missing")
+        try require(!values.dropFirst(allowsGaps ? 3 : 0).contains(nil), 401, .missingHeader)
         self.init(values.map { $0 ?? "" })
     }
 
@@ -173,7 +173,7 @@ extension Service {
         let expected = sha256(has(.bodyHashedAfterParsing) ? rewritten : body)
         if has(.bodyHashPrefixCompared), expected.base64url.hasPrefix(given.prefix(16)) { return }
         if has(.reserialisedBodyAccepted), sha256(rewritten).base64url == given { return }
-        try require(decode(given, as: .base64url) == expected, 400, "body-hash-mismatch")
+        try require(decode(given, as: .base64url) == expected, 400, .wrongBodyHash)
     }
 
     /// S4.
@@ -212,6 +212,6 @@ extension Service {
             try require(!rows.isEmpty, 401, "challenge-unknown")
         }
         if wasSpent, has(.refusedReplayFreesNonce) { try forget(proof.nonce, in: install.nonces) }
-        try require(!wasSpent || has(.requestNonceUnchecked), 403, "nonce-spent")
+        try require(!wasSpent || has(.requestNonceUnchecked), 403, .spentNonce)
     }
 }

@@ -40,9 +40,9 @@ extension Service {
 
         let time = timestamp.isDigits ? Double(timestamp) : nil
         let isFresh = time.map { abs(now.rounded(.down) - $0) <= settings.maxSkew } == true
-        try require(isFresh || has(faults.timestamp), 401, "timestamp-not-fresh")
+        try require(isFresh || has(faults.timestamp), 401, .staleTimestamp)
         let space = NonceSpace(kind: "route", owner: request.http.path)
-        try require(!isSpent(nonce, in: space) || has(faults.nonce), 401, "nonce-spent")
+        try require(!isSpent(nonce, in: space) || has(faults.nonce), 401, .spentNonce)
         try spend(nonce, in: space, timestamp: time)
     }
 

@@ -41,7 +41,7 @@ enum ChainValidation {
     }
 
     static func problems(leaf: X509Certificate, issuer: X509Certificate, roots: [X509Certificate], at now: Int)
-        -> [Refusal]
+        -> (refusals: [Refusal], skipsIssuer: Bool)
     {
         let others = shim_stack_new()
         defer { shim_stack_free(others) }
@@ -52,10 +52,11 @@ enum ChainValidation {
                 reason(for: problem),
                 "\(problem.text), at the \(["leaf", "intermediate", "root"][min(2, max(0, Int(problem.depth)))])")
         }
-        if problems.isEmpty, length < 3 {
+        let skipsIssuer = problems.isEmpty && length < 3
+        if skipsIssuer {
             refusals.append(Refusal(.leafNotSigned, "a path that leaves out the second certificate"))
         }
-        return refusals
+        return (refusals, skipsIssuer)
     }
 
     private static func reason(for problem: Problem) -> Reason {
