@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestProfile
 import AttestRunner
 import AttestSystem
 
@@ -7,13 +8,23 @@ extension Command {
         name: "init", usage: "[FOLDER] [OPTIONS]",
         summary: "Make a private test CA, a config, a profile and the server's settings",
         example: "attestcheck init --app-id ABCDE12345.com.example.app",
-        options: Option.app + [Option("--sink-listen HOST[:PORT]", "where the APNs sink will listen")], operands: 0...1
+        options: Option.app + [
+            Option("--sink-listen HOST[:PORT]", "where the APNs sink will listen"),
+            Option("--openapi FILE", "draft the profile's routes from an OpenAPI 3 document in JSON"),
+        ],
+        operands: 0...1
     ) { arguments in
         let folder = arguments.operands.first ?? Workspace.defaultFolder
         var config = Config()
         try arguments.apply(to: &config)
-        let files = try Workspace.create(in: folder, startingFrom: config)
+        let draft = try arguments["--openapi"].map { try ProfileDraft(openAPI: Files.document($0)) }
+        let draftFile = try draft.map { try Workspace.save(draft: $0.text, in: folder) }
+        let files = try Workspace.create(in: folder, startingFrom: config).filter { $0.name != draftFile }
         for (name, wasKept) in files { Console.print("  \(wasKept ? "kept " : "wrote")  \(folder)/\(name)") }
+        if let draft, let draftFile {
+            Console.print("  wrote  \(folder)/\(draftFile)\n\n\(draft.summary) This could not be worked out:")
+            for doubt in draft.doubts { Console.print("  - " + doubt) }
+        }
         let stored = try Workspace(configFile: folder).config
         var wanted = stored
         try arguments.apply(to: &wanted)

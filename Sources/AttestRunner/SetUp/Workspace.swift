@@ -64,6 +64,21 @@ package struct Workspace: Sendable {
         }
     }
 
+    /// Saves a drafted profile, and returns its file's name. It takes the place only of a profile that nobody edited.
+    package static func save(draft: String, in folder: String) throws -> String {
+        try Files.locking(folder) {
+            for name in ["profile.json5", "draft.json5"] {
+                let path = "\(folder)/\(name)"
+                let content = try Files.exists(path) ? Files.read(path).text : draft
+                guard content == draft || content == Starter.profile else { continue }
+                try Files.write(draft.bytes, to: path)
+                return name
+            }
+            throw InputError(
+                "\(folder) has a profile and another draft, and neither is overwritten: remove draft.json5")
+        }
+    }
+
     /// The protocol's settings, for a server that runs by itself.
     package func serverSettings() throws -> [String: String] {
         let paths = ["APP_ATTEST_ROOT_CERT_FILE": "root.pem", "APP_ATTEST_RECEIPT_ROOT_CERT_FILE": "receipt-root.pem"]

@@ -1,0 +1,161 @@
+import AttestCoding
+
+/// One operation of an OpenAPI document, as an entry of a profile's `routes`.
+struct RouteDraft {
+    let name: String
+    let operation: APIDescription.Operation
+    /// Why it is commented out.
+    var omission: String?
+    /// The names of the `values` that stand for its credentials.
+    private(set) var credentials: [String] = []
+    private var ownDoubts: [String] = []
+    private var examples: ExampleMaker
+    private let api: APIDescription
+    private var path: String
+    private var query: [JSON.Member] = []
+    private var headers: [JSON.Member] = []
+    private var cookies: [String] = []
+    private var content: JSON.Member?
+
+    /// What could not be worked out.
+    var doubts: [String] { ownDoubts + examples.doubts }
+
+    init(_ operation: APIDescription.Operation, named name: String, in api: APIDescription) {
+        self.name = name
+        self.operation = operation
+        self.api = api
+        examples = ExampleMaker(for: api)
+        path = operation.path
+        addSecurity()
+        for parameter in operation.parameters { add(parameter: parameter) }
+        if let body = operation.json["requestBody"] { add(body: body) }
+        if !cookies.isEmpty { headers.append(JSON.Member("Cookie", .string(cookies.joined(separator: "; ")))) }
+        if path.contains("{") { omission = "the document does not describe a parameter of its path" }
+        if operation.method == "DELETE" { omission = "it deletes, and a run sends each route many times" }
+    }
+
+    var lines: [String] {
+        let summary = operation.json["summary"]?.string.map { ": " + $0.shortened(to: 80) } ?? ""
+        var comments = ["\(operation.method) \(operation.path)\(summary)"] + doubts.map { "To do: \($0)." }
+        if credentials.isEmpty { comments.append("The document asks for no credential.") }
+        if let omission { comments.append("Left out: \(omission).") }
+        let parts = [("query", query), ("headers", headers)].filter { !$1.isEmpty }.map { JSON.Member($0, .object($1)) }
+        let place: JSON = ["method": .string(operation.method), "path": .string(Self.literal(path))]
+        let members =
+            (place.members ?? []) + [JSON.Member("assertion", .bool(false))] + parts + [content].compactMap { $0 }
+        let entry = ["\(name): {"] + members.map { "  \($0.key): \(Self.spelling(of: $0.value))," } + ["},"]
+        return comments.map { "// " + $0.inert } + entry.map { omission == nil ? $0 : "// " + $0.inert }
+    }
+
+    // MARK: Security
+
+    private mutating func addSecurity() {
+        let ways = api.security(of: operation)
+        guard let way = ways.first(where: { !$0.isEmpty }) else { return }
+        guard !ways.contains([]) else {
+            return ownDoubts.append("its credential is optional, so none is sent and none is checked")
+        }
+        if ways.count > 1 { ownDoubts.append("it has \(ways.count) ways in, and only the first is drafted") }
+        for scheme in way { add(scheme: scheme) }
+    }
+
+    private mutating func add(scheme name: String) {
+        let scheme = api.securityScheme(named: name) ?? [:]
+        let value = ProfileDraft.identifier(["credential", name])
+        let key = scheme["name"]?.string ?? ""
+        switch (scheme["type"]?.string, scheme["in"]?.string) {
+        case ("apiKey", "header"): set(header: key, to: "${\(value)}")
+        case ("apiKey", "query"): query.append(JSON.Member(key, "${\(value)}"))
+        case ("apiKey", "cookie"): cookies.append("\(Self.literal(key))=${\(value)}")
+        case ("oauth2", _), ("openIdConnect", _): set(header: "Authorization", to: "Bearer ${\(value)}")
+        case ("http", _):
+            let word = Self.literal((scheme["scheme"]?.string ?? "bearer").capitalized)
+            set(header: "Authorization", to: "\(word) ${\(value)}")
+        default: return ownDoubts.append("a profile cannot send what the security scheme '\(name)' asks for")
+        }
+        credentials.append(value)
+    }
+
+    private mutating func set(header name: String, to value: JSON) {
+        guard !headers.contains(where: { $0.key.lowercased() == name.lowercased() }) else { return }
+        headers.append(JSON.Member(name, value))
+    }
+
+    // MARK: Parameters and bodies
+
+    private mutating func add(parameter: JSON) {
+        guard let name = parameter["name"]?.string, let place = parameter["in"]?.string else {
+            return ownDoubts.append("one of its parameters is not in the document")
+        }
+        guard parameter["required"] == .bool(true) || place == "path" else {
+            // FastAPI describes a guard that reads the header itself in this way.
+            let isGuard = place == "header" && name.lowercased() == "authorization" && credentials.isEmpty
+            if isGuard { ownDoubts.append("it reads Authorization, and the document does not say what that holds") }
+            return
+        }
+        let text = Self.text(of: examples.example(of: parameter, named: name))
+        if examples.hasInvented, place != "query" {
+            ownDoubts.append("the value of \(name) in its \(place) is made up")
+        }
+        switch place {
+        case "path": path = path.replacing("{\(name)}", with: text.bytes.percentEncoded.text)
+        case "header": set(header: name, to: .string(Self.literal(text)))
+        case "cookie": cookies.append(Self.literal("\(name)=\(text)"))
+        default:
+            if !query.contains(where: { $0.key == name }) { query.append(.init(name, .string(Self.literal(text)))) }
+        }
+    }
+
+    private mutating func add(body: JSON) {
+        let media = api.resolving(body)?["content"]?.members ?? []
+        func offered(_ isWanted: (String) -> Bool) -> JSON.Member? {
+            media.first { isWanted($0.key.cut(at: ";").head) }
+        }
+        if let json = offered({ $0.hasSuffix("json") }) {
+            let example = examples.example(of: json.value, named: "its body")
+            // Text in a profile is sent as it is, so a body that is a JSON string needs its quotes.
+            content = JSON.Member("body", template(of: example.string == nil ? example : .string(example.compact.text)))
+            if json.key != "application/json" { set(header: "Content-Type", to: .string(Self.literal(json.key))) }
+        } else if let form = offered({ $0 == "application/x-www-form-urlencoded" }) {
+            let fields = examples.example(of: form.value, named: "its form").members ?? []
+            let texts = fields.map { JSON.Member($0.key, .string(Self.text(of: $0.value))) }
+            content = JSON.Member("form", template(of: .object(texts)))
+        } else if let plain = offered({ $0 == "text/plain" }) {
+            let example = examples.example(of: plain.value, named: "its body")
+            content = JSON.Member("body", .string(Self.literal(Self.text(of: example))))
+            set(header: "Content-Type", to: "text/plain")
+        } else {
+            omission = "there is no example of its body" + (media.first.map { ", which is \($0.key)" } ?? "")
+        }
+    }
+
+    // MARK: Outside text stays text
+
+    /// A template that comes to this very value.
+    private mutating func template(of value: JSON) -> JSON {
+        switch value {
+        case .string(let text): return .string(Self.literal(text))
+        case .array(let items): return .array(items.map { template(of: $0) })
+        case .object(let members):
+            if value["$each"] != nil { omission = "its body has the key $each, which means a list in a profile" }
+            return .object(members.map { JSON.Member($0.key, template(of: $0.value)) })
+        case .null, .bool, .number: return value
+        }
+    }
+
+    /// Compared by bytes, since a combining mark after the brace would hide it from a comparison of characters.
+    private static func literal(_ text: String) -> String {
+        text.bytes.replacing("${".bytes, with: "$${".bytes).text
+    }
+
+    private static func text(of value: JSON) -> String {
+        value.array.map { $0.map(text).joined(separator: ",") } ?? value.string ?? value.compact.text
+    }
+
+    private static func spelling(of value: JSON) -> String {
+        if let items = value.array { return "[" + items.map(spelling).joined(separator: ", ") + "]" }
+        guard let members = value.members, !members.isEmpty else { return value.compact.text }
+        let entries = members.map { "\(JSON.string($0.key).compact.text): \(spelling(of: $0.value))" }
+        return "{ " + entries.joined(separator: ", ") + " }"
+    }
+}
