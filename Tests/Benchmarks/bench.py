@@ -22,6 +22,7 @@ os.environ["ATTESTCHECK_BINARY"] = str(Path(sys.argv[1]).resolve())
 sys.path.insert(0, str(HERE.parent / "Interop"))
 import tool
 from behind_nginx import free_port, nginx_command
+from many_routes import write_profile
 
 PEER = f"node {shlex.quote(str(Path(sys.argv[2]).resolve()))}" if len(sys.argv) > 2 else None
 ROUNDS = 7
@@ -164,8 +165,17 @@ def corpus() -> None:
         )
 
 
+def routes() -> None:
+    """Time a whole run against a FastAPI server with 10 routes and with 50."""
+    os.environ["API_KEY"] = "k-4c1d9e0b7a52f3"
+    with tool.running(tool.python("servers/notes_api.py"), MORE_ROUTES="23") as (port, _):
+        run = ("run", f"http://127.0.0.1:{port}", "--profile")
+        few, many = (median(measure(*run, write_profile(pairs)).seconds for _ in range(3)) for pairs in (3, 23))
+    show("time, routes x 5", f"{many:.1f} s against {few:.1f} s", many / few, "<= 5")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (minting, fuzzing, catalogue, corpus)}
+    parts = {part.__name__: part for part in (minting, fuzzing, catalogue, corpus, routes)}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in os.environ.get("BENCH", ",".join(parts)).split(","):
