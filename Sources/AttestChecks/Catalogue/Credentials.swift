@@ -52,6 +52,12 @@ extension Catalogue {
             call.refused(forged: .emptySignature, .noSignature)
         },
         Check(
+            "credential/jwt/empty-key", .k1, "A JWT signed with the empty key, as of an unset variable, is refused.",
+            detects: .tokenUnverified, onEach: .possibleJWT
+        ) { call in
+            call.refused(forged: .emptyKey)
+        },
+        Check(
             "credential/jwt/changed-claims", .k1, "A JWT with other claims under its old signature is refused.",
             detects: .tokenUnverified, onEach: .possibleJWT
         ) { call in

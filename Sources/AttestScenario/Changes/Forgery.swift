@@ -17,6 +17,7 @@ package enum Forgery: String, CaseIterable, Sendable {
     case noSignature = "no-signature"
     case addedClaim = "added-claim"
     case otherSubject = "other-subject"
+    case emptyKey = "empty-key"
 
     /// Nil leaves the credential out. A word around it, such as `Bearer`, stays as it is.
     package func apply(to credential: Bytes) -> Bytes? {
@@ -45,6 +46,7 @@ package enum Forgery: String, CaseIterable, Sendable {
         case .emptySignature: JWT(text)?.with(signature: []) ?? text
         case .noSignature: JWT(text)?.signedPart ?? text
         case .addedClaim: JWT(text)?.changingClaims { $0.adding(["attestcheck": 1]) } ?? text
+        case .emptyKey: JWT(text)?.signed(withKey: []) ?? text
         case .otherSubject: JWT(text)?.changingClaims(Self.withOtherSubject) ?? text
         }
     }
@@ -101,6 +103,13 @@ private struct JWT {
     var signedPart: Bytes { header + ".".bytes + claims }
 
     func with(signature: Bytes) -> Bytes { signedPart + ".".bytes + signature }
+
+    func signed(withKey key: Bytes) -> Bytes {
+        var token = setting(algorithm: "HS256")
+        // Otherwise a server that signs with this very key would be sent its own token.
+        token.claims = Self.rewriting(claims) { $0.adding(["attestcheck": 1]) }
+        return token.with(signature: Digest.sha256.hmac(key: key, token.signedPart).base64url.bytes)
+    }
 
     func setting(algorithm: String) -> JWT {
         var token = self

@@ -61,7 +61,7 @@ import Testing
         #expect(report.wrong == [])
         #expect(report.statuses == [.holds, .holds, .holds, .holds, .notChecked])
         // The checks of credentials and of a profile's own routes are among them, and are played in the next test.
-        #expect(report.checks.count { $0.status == .skip } == (isLenient ? 42 : 29))
+        #expect(report.checks.count { $0.status == .skip } == (isLenient ? 43 : 30))
         #expect(report.findings.flatMap(\.restsOn) == [])
     }
 

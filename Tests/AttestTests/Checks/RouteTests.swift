@@ -4,6 +4,7 @@ import AttestProfile
 import AttestReference
 import AttestReport
 import AttestRunner
+import AttestScenario
 import AttestSystem
 import Testing
 
@@ -37,6 +38,14 @@ import Testing
     func aFailureNamesItsRoutesAndNoOthers(fault: Fault, rule: String, routes: [String]) throws {
         let report = try run(reference(fault), only: [rule], config: sessions)
         #expect(Set(report.checks.filter(\.isFailure).flatMap(\.routes)).sorted() == routes)
+    }
+
+    /// The expected token was signed with Python's hmac module.
+    @Test func aJWTIsSignedAgainWithTheEmptyKey() {
+        let forged = Forgery.emptyKey.apply(to: "Bearer eyJhbGciOiJFUzI1NiJ9.e30.c2ln".bytes)
+        #expect(
+            forged?.text
+                == "Bearer eyJhbGciOiJIUzI1NiJ9.eyJhdHRlc3RjaGVjayI6MX0.ltxOwtFskDqjPk9dNNmAd5BDAoOok-MDFaQ4wJOmXrY")
     }
 
     @Test func noReportShowsAGrantOrAFixedCredential() throws {
