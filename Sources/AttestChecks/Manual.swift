@@ -67,7 +67,7 @@ package enum Manual {
         return [
             row("rule", "\(rule.id) (\(rule.level)\(finding)). \(rule.text.demand)"), row("why", rule.text.why),
             row("fix", rule.text.fix),
-        ]
+        ] + [rule.convention].compactMap { $0.map { row("convention", $0) } }
     }
 
     /// `docs/catalogue.md`.
@@ -82,7 +82,8 @@ package enum Manual {
         for rule in Rule.allCases {
             lines += [
                 "", "## \(rule.id)", "",
-                "**\(rule.level)**\(rule.finding.map { ", decides \($0.id)" } ?? ""). \(rule.text.demand)", "",
+                "**\(rule.level)**\(rule.finding.map { ", decides \($0.id)" } ?? ""). \(rule.text.demand)"
+                    + (rule.convention.map { " *[Convention](protocol.md#conventions):* " + $0 } ?? ""), "",
                 "| Check | What must hold | Detects |", "|---|---|---|",
             ]
             lines += checks.filter { $0.rule == rule }.map { check in

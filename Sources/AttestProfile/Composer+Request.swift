@@ -9,6 +9,8 @@ package struct ComposedRequest: Sendable {
     package let url: ServerURL
     package let http: HTTPRequest
     package let bytes: Bytes
+    /// What a socket says as soon as it is upgraded.
+    package let firstMessage: Bytes?
 }
 
 extension Composer {
@@ -31,6 +33,7 @@ extension Composer {
         }
         let target = try target(.wire)
         let body = try value("body", .wire).bytes ?? []
+        let first = try firstMessage()
         // Only now is it known which credentials were changed.
         if !inputs.cookies.isEmpty, headers["Cookie"] == nil { headers["Cookie"] = cookieHeader }
         for (name, value) in changes.extras(in: .header) { headers[name] = value.map { Self.safe($0.bytes) } }
@@ -42,7 +45,16 @@ extension Composer {
         let bytes = http.serialized(chunked: changes.has(framing: .chunked))
         return ComposedRequest(
             url: inputs.url, http: http,
-            bytes: changes.byteEdits.reduce(bytes) { $1.apply(to: $0) })
+            bytes: changes.byteEdits.reduce(bytes) { $1.apply(to: $0) }, firstMessage: first)
+    }
+
+    /// What a step adds to a connect's query is added here too.
+    private func firstMessage() throws -> Bytes? {
+        guard let first = template.first, !changes.has(framing: .noFirstMessage) else { return nil }
+        let rendered = try render(first, .wire)
+        guard case .json(let json) = rendered, json.members != nil else { return rendered.bytes }
+        return json.adding(.object(changes.extras(in: .query).map { JSON.Member($0.name, .string($0.value ?? "")) }))
+            .compact
     }
 
     /// A cookie that holds a credential which the step changes would let the request in, so it is left out.

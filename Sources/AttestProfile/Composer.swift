@@ -65,6 +65,8 @@ package final class Composer {
     package private(set) var madeSecrets = Secrets()
     /// The text of each value that went through an encoding.
     package private(set) var encodedTexts: ShortMap<String, Bytes> = [:]
+    /// The payload of each address, where each has its own.
+    package private(set) var payloads: [String: Bytes] = [:]
     /// The edits that really changed something.
     package private(set) var applied: [Change] = []
     /// Each credential that was changed, as it was before.
@@ -153,6 +155,7 @@ package final class Composer {
                 ?? .absent
             return entry.isLast ? deviating(name) { own } : own
         }
+        if let entry, name == "payload" { return try payload(for: entry) }
         let role = hasRoles ? wanted : .wire
         if entry == nil, let known = memo[Use(role: role, name: name)] { return known }
         var result: Value
@@ -169,6 +172,17 @@ package final class Composer {
         }
         if entry == nil { memo[Use(role: role, name: name)] = result }
         return result
+    }
+
+    /// Where each recipient has a payload of its own, they differ at their end.
+    private func payload(for recipient: (address: Address, isLast: Bool)) throws -> Value {
+        entry = nil
+        defer { entry = recipient }
+        let shared = try value("payload", .wire)
+        guard case .bytes(let start) = shared else { return shared }
+        let own = start + sha256(recipient.address.address.bytes).hex.prefix(8).bytes
+        payloads[recipient.address.address] = own
+        return .bytes(own)
     }
 
     private func define(_ name: String, _ role: Role) throws -> Value {

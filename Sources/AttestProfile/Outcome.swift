@@ -15,11 +15,18 @@ struct OutcomeRules: Sendable {
         var statuses: [ClosedRange<Int>] = []
         var headers: [(name: String, text: String)] = []
         var body: Bytes?
+        /// Set in a condition on a socket's close, which no reply meets. Empty for any code.
+        var closeCodes: [Int]?
 
         init(_ document: Document) throws {
-            try document.allow(["status", "header", "body"])
+            try document.allow(["status", "header", "body", "close"])
             guard try !document.members().isEmpty else {
-                throw document.error("give a 'status', a 'header' or a 'body'")
+                throw document.error("give a 'status', a 'header', a 'body' or a 'close'")
+            }
+            if let close = document["close"] {
+                guard try document.members().count == 1 else { throw close.error("it stands alone in its condition") }
+                guard close.json != [] else { throw close.error("give a close code, a list of them, or true") }
+                closeCodes = close.json == .bool(true) ? [] : try close.oneOrMany.map { try $0.int(in: 1000...4999) }
             }
             statuses =
                 try document["status"]?.oneOrMany.map { status in
@@ -34,7 +41,7 @@ struct OutcomeRules: Sendable {
         }
 
         func matches(_ reply: HTTPResponse) -> Bool {
-            (statuses.isEmpty || statuses.contains { $0.contains(reply.status) })
+            closeCodes == nil && (statuses.isEmpty || statuses.contains { $0.contains(reply.status) })
                 && headers.allSatisfy { name, text in
                     reply.headers.all(name).contains { text.isEmpty || $0.bytes.find(text.bytes) != nil }
                 }
@@ -55,7 +62,16 @@ struct OutcomeRules: Sendable {
     /// Where acceptance is spelled out, any other 2xx is a refusal.
     func outcome(of reply: HTTPResponse) -> Outcome? {
         if let match = conditions.first(where: { $0.any.contains { $0.matches(reply) } }) { return match.outcome }
-        return reply.status / 100 == 2 && conditions.contains { $0.outcome == .accepted } ? .refused : nil
+        let namesAcceptance = conditions.contains {
+            $0.outcome == .accepted && $0.any.contains { $0.closeCodes == nil }
+        }
+        return reply.status / 100 == 2 && namesAcceptance ? .refused : nil
+    }
+
+    var namesClose: Bool { conditions.contains { $0.any.contains { $0.closeCodes != nil } } }
+
+    func outcome(ofClose code: Int) -> Outcome? {
+        conditions.first { $0.any.contains { $0.closeCodes.map { $0.isEmpty || $0.contains(code) } == true } }?.outcome
     }
 }
 
@@ -63,6 +79,11 @@ extension Profile {
     /// What the profile itself says of a reply.
     package func declaredOutcome(of reply: HTTPResponse, to template: RequestTemplate) -> Outcome? {
         template.outcomes.outcome(of: reply) ?? (reply.status == 101 ? nil : outcomes.outcome(of: reply))
+    }
+
+    /// What it means that a socket was closed before it took part in its room.
+    package func outcome(ofClose code: Int) -> Outcome {
+        route(.connect)?.template.outcomes.outcome(ofClose: code) ?? outcomes.outcome(ofClose: code) ?? .refused
     }
 
     package func outcome(of reply: HTTPResponse, to template: RequestTemplate, isUpgrade: Bool) -> Outcome {

@@ -81,7 +81,7 @@ package final class Profile: @unchecked Sendable {
 
     /// Finds an expression that is past its limit now, and not in each of a run's requests.
     private func composeEachRequest() throws {
-        for route in routes {
+        for route in routes + [envelope].compactMap({ $0 }) {
             var inputs = Composer.Inputs(url: ServerURL(loopbackPort: 1))
             inputs.runsCommands = false
             for name in route.usage.names { inputs.values[name] = "some value".bytes }

@@ -24,6 +24,12 @@ package struct ReferenceSettings: Sendable {
     let apnsKeyID: String
     let stateFolder: String?
     let maxSkew: Double
+    let maxFuture: Double
+    let otherAppIDs: [String]
+    let acceptsBothEnvironments: Bool
+    let refusesMacs: Bool
+    let hasOneKeyPerDevice: Bool
+    let maxCounterAdvance: Int?
     let challengeLifetime: Double
     let roomIdle: Double
     let messageKey: String?
@@ -67,8 +73,14 @@ package struct ReferenceSettings: Sendable {
         else {
             throw InputError("neither APP_ATTEST_ROOT_CERT_PEM nor APP_ATTEST_ROOT_CERT_FILE is set")
         }
+        let prefix = environment["APP_ID_PREFIX"] ?? teamID
+        otherAppIDs = list("APP_OTHER_BUNDLE_IDS")?.map { "\(prefix).\($0)" } ?? []
+        acceptsBothEnvironments = environment["APP_ATTEST_BOTH_ENVIRONMENTS"] == "1"
+        refusesMacs = environment["REFUSE_MACS"] == "1"
+        hasOneKeyPerDevice = environment["ONE_KEY_PER_DEVICE"] == "1"
+        maxCounterAdvance = try number("MAX_COUNTER_ADVANCE")
         verifier = Verifier(
-            appID: "\(teamID).\(bundleID)", isProduction: attestEnvironment == "production", roots: roots)
+            appID: "\(prefix).\(bundleID)", isProduction: attestEnvironment == "production", roots: roots)
         verifier.allowedCategories = list("APP_ATTEST_ALLOWED_CATEGORIES").map { Set($0.compactMap { UInt32($0) }) }
         verifier.allowedBundleVersions = list("APP_ATTEST_ALLOWED_BUNDLE_VERSIONS").map(Set.init)
         receiptRoots = try certificates("APP_ATTEST_RECEIPT_ROOT_CERT_FILE") ?? []
@@ -88,6 +100,7 @@ package struct ReferenceSettings: Sendable {
         apnsKeyID = apnsURLs.isEmpty ? "" : try required("APNS_KEY_ID")
         (stateFolder, messageKey) = (environment["STATE_DIR"], environment["MESSAGE_KEY"])
         maxSkew = Double(try number("MAX_SKEW_SECONDS") ?? 120)
+        maxFuture = try number("MAX_FUTURE_SECONDS").map(Double.init) ?? maxSkew
         challengeLifetime = Double(try number("CHALLENGE_TTL_SECONDS") ?? 300)
         roomIdle = Double(try number("ROOM_IDLE_SECONDS") ?? 600)
         challengesRequests = environment["REQUEST_CHALLENGES"] == "1"

@@ -75,11 +75,12 @@ package enum Action: Hashable, Sendable, CustomStringConvertible {
         switch self {
         case .registerGame: [.credID, .secret]
         case .register, .request: [.token, .environment, .addresses, .address, .credID]
-        case .unregister: [.addresses, .address, .credID]
-        case .publish: [.credID, .secret, .kind, .payload, .addresses, .address]
+        case .unregister: [.addresses, .address, .credID, .token, .environment]
+        case .publish: [.credID, .secret, .kind, .payload, .addresses, .address, .token, .environment]
         case .registerRoom: [.roomID, .secret]
         case .connect: [.roomID, .secret, .authorID]
         case .message: [.text, .key]
+        case .send: [.text, .roomID, .authorID]
         case .route: [.roomID, .credID, .secret, .authorID]
         default: []
         }

@@ -15,6 +15,9 @@ package final class Cast {
     /// As a secret: the one that the server accepted for this game or room, such as a race's winner.
     package static let acknowledgedSecret = "{acknowledged}"
 
+    /// As an `appEnvironment`: the one that the config does not name.
+    package static let otherEnvironment = "{other}"
+
     package let seed: Seed
     private let prefix: Bytes
     private var known: [String: Bytes] = [:]

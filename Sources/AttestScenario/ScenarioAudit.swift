@@ -47,7 +47,7 @@ struct ScenarioAudit {
         if step.values[.status] != nil {
             try require(.status, "a number from 200 to 599") { Int($0).map((200...599).contains) == true }
         }
-        if step.values[.counter] != nil {
+        if ![nil, "{largest-advance}", "{past-largest-advance}"].contains(step.values[.counter]) {
             try require(.counter, "a whole number of 32 bits, with a sign if it is relative to the last") {
                 Int64($0).map { $0.magnitude <= Self.maximumCounter } == true
             }
@@ -57,6 +57,7 @@ struct ScenarioAudit {
     private static func fields(of action: Action) -> [Field] {
         switch action {
         case .replay: [.step]
+        case .enrol: [.deviceID, .keyID, .challenge, .counter, .timestamp, .nonce, .appID, .appEnvironment]
         case .send, .receive: [.text]
         case .wait: [.seconds]
         case .answerPush: [.status]

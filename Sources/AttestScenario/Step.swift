@@ -7,6 +7,8 @@ package enum Field: String, CaseIterable, Sendable, CustomStringConvertible {
     case method, path, body, bodyHash, clientData
     case credID, secret, token, environment, addresses, address, kind, payload, mac
     case roomID, authorID, text, key
+    /// For an enrolment: the app that its device runs, where the server accepts several.
+    case appID, appEnvironment
     /// For the steps that are no requests.
     case seconds, status, step
 

@@ -78,6 +78,20 @@ func behindProxy(answer: @escaping @Sendable (Int, HTTPRequest) -> HTTPResponse?
     }
 }
 
+/// Passes each request on over a connection of its own, and lets `change` alter the reply.
+func relay(to url: ServerURL, change: @escaping @Sendable (inout HTTPResponse) -> Void) throws -> Listener {
+    try Listener { connection in
+        connection.serveHTTP(bodyLimit: 1 << 20) { request in
+            guard
+                var reply = try? HTTPClient().send(
+                    request.serialized(), method: request.method, to: url, until: Deadline(in: 5))
+            else { return nil }
+            change(&reply)
+            return reply
+        }
+    }
+}
+
 extension RunReport {
     var wrong: [String] { checks.filter { $0.isFailure || $0.status == .inconclusive }.map(\.description) }
     var statuses: [FindingResult.Status] { findings.map(\.status) }

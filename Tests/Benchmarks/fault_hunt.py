@@ -25,6 +25,14 @@ OTHER_WIRE = {
     "caller-names-assertions-app",
 }
 OPTIONAL_RULES = {"allowedCategories": [4, 2], "allowedBundleVersions": ["1", "42"], "verifiesReceipts": True}
+POLICIES = {
+    "oneKeyPerDevice": True,
+    "maxCounterAdvance": 1000,
+    "refusesMacs": True,
+    "bothEnvironments": True,
+    "otherBundleIDs": ["com.example.clip"],
+    "appIDPrefix": "LEGACY1234",
+}
 # These show only on the routes of the session profile, as do all of the K rules.
 OWN_ROUTES = re.compile(r"^(redeem|ticket|score|feedback|route-mac)-")
 LEAKED = "shipped-in-every-build"
@@ -34,7 +42,10 @@ def hunt(binary: str, fault: str, rule: str, seconds: str) -> dict[str, Any] | N
     """Return the first failure, with `minimal` set if shrinking ran until no step could be dropped."""
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder, "config.json")
-        config.write_text(json.dumps({"timeoutSeconds": 1, **(OPTIONAL_RULES if rule in ("A14", "A15") else {})}))
+        declared: dict[str, Any] = OPTIONAL_RULES if rule in ("A14", "A15") else {}
+        if fault.startswith("declared-"):
+            declared = {"policies": POLICIES}
+        config.write_text(json.dumps({"timeoutSeconds": 1, **declared}))
         command = [binary, "fuzz", "--start", f"{shlex.quote(binary)} serve --fault {fault}", "--config", str(config)]
         if rule.startswith("K") or OWN_ROUTES.search(fault):
             profile = Path(folder, "profile.json5")

@@ -51,6 +51,12 @@ extension Catalogue {
             Request(alice, .otherApp).with(.ios27).refused()
         },
         Check(
+            "assertion/app/every-route", .s3, "Every route checks an assertion's App ID.",
+            detects: .assertionRpIdUnchecked, onEach: .assertion
+        ) { call in
+            call.refused(each: [.otherApp])
+        },
+        Check(
             "assertion/app/claimed", .s3, "Another app's assertion is refused though the request names that app too.",
             detects: .callerNamesAssertionsApp
         ) {
@@ -123,7 +129,8 @@ extension Catalogue {
             onEach: .assertion
         ) { call in
             Request(alice, .set(.counter, "+5"))
-            call.refused(each: [.set(.counter, "+0")])
+            // The second time, the counter is the one that this route had to store.
+            for _ in 1...2 { call.refused(each: [.set(.counter, "+0")]) }
             Request(alice, .set(.counter, "+0")).refused()
         },
         Check(
@@ -155,7 +162,7 @@ extension Catalogue {
             Publish(alice, to: home, in: game).labelled("first")
             Replay("first").refusedAlone()
             Publish(alice, to: home, in: game).control()
-        },
+        }.inAnyScope,
         Check(
             "request/replayed/after-undoing", .s4,
             "A registration or a deletion that is sent again does not undo what came after it.",

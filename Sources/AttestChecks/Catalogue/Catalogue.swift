@@ -8,7 +8,7 @@ package enum Catalogue {
     package static let checks: [Check] = [
         realDevices, malformedInput, identifiers, challenges, attestations, installs, optionalRules, signedRequests,
         assertions, freshness, credentials, games, scopes, registrations, delivery, roomRegistration, roomConnects,
-        relay, restarts, messages, routeMACs,
+        relay, restarts, messages, routeMACs, policies,
     ].flatMap { $0 }
 }
 

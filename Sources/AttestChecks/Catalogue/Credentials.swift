@@ -14,11 +14,18 @@ extension Catalogue {
             call.refused(forged: .missing, .empty)
         }.alsoWithoutEnrolment,
         Check(
-            "credential/changed", .k1, "A credential with one character changed is refused, also after the true one.",
+            "credential/changed", .k1,
+            "A credential with one character changed, or with more, is refused, also after the true one.",
             detects: .tokenUnverified, .refusedNoteKept, onEach: .credential
         ) { call in
             call.earlier
-            call.refused(forged: .changedEnd, .changedMiddle, .changedStart)
+            call.refused(forged: .changedEnd, .changedMiddle, .changedStart, .extended)
+        },
+        Check(
+            "credential/other-case", .k1, "A credential of mixed case is refused in the other case.",
+            detects: .tokenUnverified, onEach: .possibleJWT
+        ) { call in
+            call.refused(forged: .otherCase)
         },
         Check(
             "credential/cut-short", .k1, "The start of a credential is refused.", detects: .apiKeyPrefixCompared,
@@ -68,11 +75,11 @@ extension Catalogue {
         Check(
             "credential/in-refusal", .k2, "A refused request is granted nothing that works.", detects: .refusalGrants,
             onEach: .route(that: "has a guard and grants a credential") {
-                !$0.template.grantedNames.isEmpty && !$0.defects.isEmpty
+                !$0.template.grantedNames.isEmpty && !$0.forgeries.isEmpty
             }
         ) { call in
             call.earlier
-            for defect in call.route.defects { call.with(defect).unapplied() }
+            for defect in call.route.forgeries { call.with(defect).unapplied() }
         }.witnessing(only: .grant),
 
         Check(
@@ -104,7 +111,7 @@ extension Catalogue {
 }
 
 extension RouteChoice {
-    /// Only a live credential shows whether it is a JWT. The reference server's two tokens are.
+    /// Only a live credential shows whether it is a JWT, or has mixed case. The reference server's two tokens do.
     fileprivate static let possibleJWT = RouteChoice(
         trait: credential.trait, isExample: { ["access", "refresh"].contains($0.credential) }, calls: credential.calls)
 
@@ -122,25 +129,5 @@ extension Call {
                 && $0.source.action != .challenge && route.effect != .enrol
         }
         return others.prefix(3).map(\.name)
-    }
-}
-
-extension Route {
-    /// One way or two to fail each of its guards.
-    fileprivate var defects: [Change] {
-        let isClaim = scope.map { effect == .claimSecret($0) } == true && usage.uses(.secret)
-        return (isClaim ? [.otherSecret] : [])
-            + guards.flatMap { kind -> [Change] in
-                switch kind {
-                case .attestation: [.otherRoot, .wrongNonce, .otherApp]
-                case .assertion: [.set(.counter, "+0"), .otherKey, .omit(.assertion)]
-                case .challenge: [.edit(.challenge, .other)]
-                case .mac: [.edit(.mac, .flip(0))]
-                case .secret: [.otherSecret]
-                case .timestamp: [.timestamp("{stale}")]
-                case .nonce: []
-                case .credential(let name): [.credential(name, .forged(.changedEnd))]
-                }
-            }
     }
 }

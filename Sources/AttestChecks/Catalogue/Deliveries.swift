@@ -1,14 +1,15 @@
 import AttestMint
+import AttestProfile
 import AttestRunner
 import AttestScenario
 
 extension Catalogue {
     /// A game's push to production, and an account's to the sandbox.
-    @Steps private static func pushes(judging focus: Delivery.Focus) -> [Step] {
+    @Steps private static func pushes(judging focus: Delivery.Focus, on profile: Profile) -> [Step] {
         Register(bob, home, in: game)
-        Register(carol, home, .inSandbox)
+        Register(carol, away).expecting(.setUp).applying(profile.namesEnvironment ? [.inSandbox] : [])
         Publish(alice, to: home, in: game).reaches(bob, judging: focus)
-        Publish(alice, to: home).reaches(carol, judging: focus)
+        Publish(alice, to: away).reaches(carol, judging: focus)
     }
 
     @Steps private static func payloads(_ payloads: Change...) -> [Step] {
@@ -32,30 +33,39 @@ extension Catalogue {
         Check(
             "push/jwt/signature", .d1, "A push carries a JWT that the APNs key signed, as raw r and s.",
             detects: .jwtSignatureInDer
-        ) { pushes(judging: .signature) },
+        ) { pushes(judging: .signature, on: $0) }.inAnyScope,
         Check(
             "push/jwt/claims", .d1, "The JWT has the right alg, kid and iss, and a recent iat in seconds.",
             detects: .jwtInMilliseconds
-        ) { pushes(judging: .claims) },
-        Check("push/topic", .d1, "apns-topic is the bundle ID.", detects: .topicIsAppId) { pushes(judging: .topic) },
+        ) { pushes(judging: .claims, on: $0) }.inAnyScope,
+        Check("push/topic", .d1, "apns-topic is the bundle ID.", detects: .topicIsAppId) {
+            pushes(judging: .topic, on: $0)
+        }.inAnyScope,
         Check(
             "push/payload/unchanged", .d2, "kind and payload arrive as published, though the payload does not decode.",
             detects: .payloadDecodedAgain
-        ) {
-            payloads(.set(.payload, "{mark}+/=+/A"), .set(.payload, "{mark}QQ=="))
-        },
+        ) { profile in
+            if profile.isProtocol {
+                payloads(.set(.payload, "{mark}+/=+/A"), .set(.payload, "{mark}QQ=="))
+            } else {
+                Register(bob, home)
+                Register(carol, away)
+                Publish(alice, toAll: [home, away]).with(.set(.payload, "{mark}")).reaches(
+                    bob, carol, judging: .content)
+            }
+        }.inAnyScope,
         Check(
             "push/payload/empty", .d2, "An empty payload arrives empty, and none arrives as none.",
             detects: .emptyPayloadDropped, .missingPayloadSentEmpty
         ) {
             payloads(.set(.payload, ""), .omit(.payload))
-        },
+        }.needing(.convention),
         Check(
             "push/payload/largest", .d2, "A payload of 3,000 characters arrives whole, in 4,096 bytes.",
             detects: .payloadSentTwice, .payloadTruncated
         ) {
             payloads(.set(.payload, "{mark}{A*2984}"), .set(.payload, "{mark}{/*2984}"))
-        },
+        }.needing(.convention),
         Check(
             "push/type/account", .d2,
             "Both account kinds are background pushes of priority 5, with content-available alone.",
@@ -65,13 +75,13 @@ extension Catalogue {
             for kind in ["accountJoined", "accountSeen"] {
                 Publish(alice, to: home, .set(.kind, kind)).reaches(bob, judging: .pushType)
             }
-        },
+        }.needing(.convention),
         Check("push/type/game", .d2, "Every other kind is an alert.", detects: .gameKindsInBackground) {
             Register(bob, home, in: game)
             for kind in ["move", "accountLike"] {
                 Publish(alice, to: home, in: game, .set(.kind, kind)).reaches(bob, judging: .pushType)
             }
-        },
+        }.needing(.convention),
         Check(
             "push/jwt/reused", .d3, "A hundred pushes share their JWTs, and no connection gets new ones.",
             detects: .jwtForEachPush, .jwtAndConnectionForEachPush
@@ -85,15 +95,15 @@ extension Catalogue {
             "push/gone/silences", .d4,
             "After a 410 the token gets nothing more, in any scope, and the others still do.", detects: .goneIgnored
         ) {
-            Register(bob, all: [Address(home), Address(away, in: game)])
+            Register(bob, all: [Address(home), Address("{third}", in: game)])
             Register(dave, away, .token(of: bob))
             Register(carol, home)
             afterGone(bob)
             Register(carol, away)
             Unregister(bob, unknown)
             Publish(alice, toAll: [home, away]).reaches(carol, judging: .arrivals)
-            Publish(alice, to: away, in: game).reaches(judging: .arrivals)
-        },
+            Publish(alice, to: "{third}", in: game).reaches(judging: .arrivals)
+        }.inAnyScope,
         Check(
             "push/gone/registered-again", .d4,
             "After a 410, pushes flow again once the install registers a new token, or the same one.",
@@ -105,7 +115,7 @@ extension Catalogue {
             Publish(alice, to: home).reaches(bob, carol)
             Register(bob, home)
             Publish(alice, to: home).reaches(bob, carol)
-        },
+        }.needing(.namedInstall(.register)),
         Check(
             "push/gone/one-environment", .d4, "A 410 in one environment does not silence the same token in the other.",
             detects: .goneInBothEnvironments
@@ -114,7 +124,7 @@ extension Catalogue {
             Register(dave, away, .token(of: bob), .inSandbox)
             afterGone(bob)
             Publish(alice, to: away).reaches(dave, judging: .arrivals)
-        },
+        }.needing(.namedInstall(.register)),
         Check(
             "push/error/does-not-silence", .d4, "A 429, a 500 or a 403 does not silence a token.",
             detects: .anyErrorSilences
@@ -145,12 +155,11 @@ extension Catalogue {
         Check(
             "register/malformed-token", .d6, "A token that is not hex, or has under 64 digits, is refused.",
             detects: .tokenUnchecked
-        ) {
-            Register(alice, home).refused(
-                each: [
-                    "{a*62}", "{g*64}", "{alice}/../x", "../{alice}x", "{alice}?a", "{alice}a\n",
-                    " {alice} ", "",
-                ].map { .set(.token, $0) })
+        ) { profile in
+            let notHex = ["{g*64}", "{alice}/../x", "../{alice}x", "{alice}?a"]
+            // How short a token may be, and whether it is trimmed, are conventions.
+            let tokens = profile.isProtocol ? ["{a*62}"] + notHex + ["{alice}a\n", " {alice} ", ""] : notHex
+            Register(alice, home).refused(each: tokens.map { .set(.token, $0) })
         },
         Check(
             "publish/malformed-payload", .d6,
@@ -159,6 +168,6 @@ extension Catalogue {
         ) {
             Publish(alice, to: home, in: game).refused(
                 each: ["{mark}{A*2985}", "{mark}\"}", "{mark}é", "{mark}!AAA", "{mark}*"].map { .set(.payload, $0) })
-        },
+        }.needing(.convention),
     ]
 }

@@ -39,7 +39,7 @@ extension Catalogue {
             "request/timestamp/every-route", .s6, "Every route checks the timestamp.",
             detects: .timestampUnchecked, .staleRequestKeepsToken, onEach: .assertion
         ) { call in
-            call.refused(each: [.timestamp("{stale}")])
+            call.refused(each: [.timestamp("{stale}"), .timestamp("{early}")])
         },
         Check(
             "request/challenge/never-issued", .s6,

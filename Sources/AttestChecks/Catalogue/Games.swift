@@ -67,7 +67,7 @@ extension Catalogue {
             detects: .gameSecretAnyLength
         ) {
             RegisterGame(alice, game).refused(each: wrongLengthSecrets)
-        },
+        }.needing(.convention),
         Check(
             "game/register/one-byte-repeated", .p8,
             "A game secret that is one byte repeated is refused; one that only looks odd is not.",
@@ -78,7 +78,7 @@ extension Catalogue {
                 RegisterGame(alice, "{game \(index)}", secret).accepted()
                 Publish(alice, to: home, in: "{game \(index)}", secret).accepted()
             }
-        },
+        }.needing(.convention),
 
         Check(
             "publish/signature/other-secret", .p2, "A publish that is signed with another secret is refused.",
@@ -190,13 +190,13 @@ extension Catalogue {
         ) {
             Register(bob, home)
             for kind in ["accountJoined", "accountSeen"] { Publish(alice, to: home, .set(.kind, kind)).accepted() }
-        },
+        }.needing(.convention),
         Check(
             "publish/account/other-kind", .p6, "Any other kind is refused without a credID.",
             detects: .anyKindWithoutGame
         ) {
             Publish(alice, to: home, .set(.kind, "move")).refused()
-        },
+        }.needing(.convention),
         Check(
             "publish/account/near-kind", .p6, "A kind that only resembles an account kind is refused without a credID.",
             detects: .accountKindsByPrefix
@@ -205,7 +205,7 @@ extension Catalogue {
                 each: ["accountDeleted", "accountSeen2", "ACCOUNTSEEN", "account", "Seen", "constructor"].map {
                     .set(.kind, $0)
                 })
-        },
+        }.needing(.convention),
         Check(
             "publish/account/empty-cred-id", .p6, "An empty or null credID is refused, in a publish and in a list.",
             detects: .emptyCredIdIsAccount
@@ -214,6 +214,6 @@ extension Catalogue {
             Publish(alice, to: home).refused(each: empty)
             Register(alice, all: [Address(home), Address(away)]).refused(each: empty)
             Unregister(alice, all: [Address(home), Address(away)]).refused(each: empty)
-        },
+        }.needing(.convention),
     ]
 }

@@ -87,7 +87,7 @@ extension Catalogue {
             Register(alice, home).refused(each: [.omit(.token), .omit(.addresses), .omit(.address)])
             Unregister(alice, home).refused(each: [.omit(.addresses), .omit(.address)])
             Publish(alice, to: away, in: game).refused(each: [.omit(.kind), .omit(.addresses)])
-        },
+        }.inAnyScope.refusedByConvention,
         Check(
             "input/push/wrong-type", .g1, "A push route refuses a field of the wrong type.",
             detects: .wrongTypeUnhandled
@@ -106,7 +106,7 @@ extension Catalogue {
                 each: wrongTypes(.kind, .addresses, .address) + entries + [
                     .type(.credID, "7"), .type(.payload, "7"), .type(.payload, "{}"),
                 ])
-        },
+        }.inAnyScope.refusedByConvention,
         Check(
             "input/push/list-for-text", .g1, "A list that holds the right text does not pass for that text.",
             detects: .listCoercedToText
@@ -116,7 +116,7 @@ extension Catalogue {
                 each: [.token, .environment, .address, .credID].map { .type($0, "list") })
             Publish(alice, to: away, in: game).refused(
                 each: [.kind, .address, .credID, .payload].map { .type($0, "list") })
-        },
+        }.inAnyScope.refusedByConvention,
         Check(
             "input/push/not-in-part", .g1,
             "A registration that is refused, for its last entry or for another field, is not applied in part.",
@@ -130,7 +130,7 @@ extension Catalogue {
                 Register(bob, away, defect, .token(of: carol), .inSandbox).refusedAlone()
             }
             Register(bob, all: [Address(away), Address("{third}")]).control()
-        },
+        }.inAnyScope.refusedByConvention,
         Check(
             "input/room/malformed-json", .g1, "A room's registration whose body is not a JSON object is refused.",
             detects: .jsonErrorUnhandled
@@ -327,6 +327,6 @@ extension Catalogue {
             Step.apns(answers: 400, for: bob)
             Publish(alice, to: home, in: game).discreet()
             Unregister(alice, home, in: game).discreet()
-        },
+        }.inAnyScope,
     ]
 }

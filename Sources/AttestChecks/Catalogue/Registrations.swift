@@ -1,4 +1,5 @@
 import AttestMint
+import AttestProfile
 import AttestRunner
 import AttestScenario
 
@@ -16,7 +17,7 @@ extension Catalogue {
             Publish(alice, to: home).reaches(judging: .everything)
             Register(bob, home)
             Publish(alice, to: home).reaches(bob, judging: .everything)
-        },
+        }.inAnyScope,
         Check(
             "unregister/only-its-scope", .p7, "A deletion leaves the same address in other scopes.",
             detects: .unregisterIgnoresScope
@@ -36,7 +37,16 @@ extension Catalogue {
             Register(carol, home)
             Unregister(carol, all: [Address(home), Address(away)])
             for address in [home, away] { Publish(alice, to: address).reaches(bob, judging: .everything) }
-        },
+        }.needing(.namedInstall(.unregister)),
+        Check(
+            "unregister/not-its-own", .p7, "An install cannot delete an address that only another holds.",
+            detects: .unregisterIgnoresInstall
+        ) {
+            Register(bob, home)
+            Register(carol, away)
+            Unregister(carol, home).either()
+            Publish(alice, to: home).reaches(bob, judging: .everything)
+        }.needing(.namedInstall(.unregister)),
         Check(
             "unregister/only-its-key", .p7,
             "A deletion leaves the addresses of another install with the same deviceID or token.",
@@ -51,20 +61,20 @@ extension Catalogue {
         Check(
             "unregister/only-named", .p7, "A deletion leaves the install's other addresses.",
             detects: .unregisterRemovesAll
-        ) {
-            let kept = [away, "{home}2", "{home^}"]
+        ) { profile in
+            let kept = [away] + (profile.isProtocol ? ["{home}2", "{home^}"] : [])
             Register(bob, all: ([home] + kept).map { Address($0, in: game) })
             Unregister(bob, home, in: game)
             for address in kept { Publish(alice, to: address, in: game).reaches(bob, judging: .everything) }
-        },
+        }.inAnyScope,
         Check(
             "unregister/not-held", .p7, "Deleting an address that the install does not hold is accepted.",
             detects: .unheldAddressRefused
-        ) {
+        ) { profile in
             Unregister(alice, home).accepted()
             Register(alice, away)
-            Unregister(alice, home, in: unknown).accepted()
-        },
+            Unregister(alice, home, in: profile.isProtocol ? unknown : game).accepted()
+        }.inAnyScope,
         Check(
             "register/own-token-only", .p7,
             "An install's token does not replace that of another with the same deviceID.", detects: .tokenStoredByDevice
@@ -83,7 +93,7 @@ extension Catalogue {
             Register(carol, away, .token(of: bob), .inSandbox)
             Register(carol, away)
             Publish(alice, to: home).reaches(bob, judging: .everything)
-        },
+        }.needing(.namedInstall(.register)),
 
         Check(
             "register/environment/missing", .e1,
@@ -98,12 +108,12 @@ extension Catalogue {
         Check(
             "register/environment/other", .e1, "Only the exact words sandbox and production are environments.",
             detects: .environmentDefaulted
-        ) {
+        ) { profile in
+            // Another design may have other spellings of the two.
+            let spellings = ["development", "Production", "SANDBOX", "prod", "sandbox2", "production ", "sandbox\n"]
+            let words = (profile.isProtocol ? spellings : ["elsewhere"]) + ["constructor"]
             Register(alice, home).refused(
-                each: [
-                    "development", "Production", "SANDBOX", "prod", "sandbox2", "production ", "sandbox\n",
-                    "constructor",
-                ].map { .set(.environment, $0) } + [.type(.environment, "true")])
+                each: words.map { .set(.environment, $0) } + (profile.isProtocol ? [.type(.environment, "true")] : []))
         },
         Check(
             "push/environment/sandbox", .e2, "A sandbox install's pushes go to the sandbox alone.",
@@ -112,7 +122,7 @@ extension Catalogue {
             Register(bob, all: [Address(home, in: game), Address(home)], .inSandbox)
             Publish(alice, to: home, in: game).reaches(bob, judging: .destination)
             Publish(alice, to: home).reaches(bob, judging: .destination)
-        },
+        }.inAnyScope,
         Check(
             "push/environment/production", .e2,
             "A production install's pushes go to production alone, whatever the sender's environment.",
@@ -122,7 +132,7 @@ extension Catalogue {
             Register(alice, away, .inSandbox)
             Publish(alice, to: home, in: game).reaches(bob, judging: .destination)
             Publish(alice, to: home).reaches(bob, judging: .destination)
-        },
+        }.inAnyScope,
         Check(
             "push/environment/mixed", .e2, "Each recipient of one publish gets its own environment.",
             detects: .firstRecipientsHost
@@ -134,23 +144,24 @@ extension Catalogue {
         Check(
             "push/environment/changed", .e2,
             "The environment that was registered last holds, for earlier addresses too.", detects: .firstEnvironmentKept
-        ) {
+        ) { profile in
+            let later = profile.laterAddress
             Register(bob, home, .inSandbox)
             Publish(alice, to: home).reaches(bob, judging: .destination)
-            Register(bob, away)
+            Register(bob, later)
             Publish(alice, to: home).reaches(bob, judging: .destination)
             Register(bob, home, .inSandbox)
-            Publish(alice, to: away).reaches(bob, judging: .destination)
-        },
+            Publish(alice, to: later).reaches(bob, judging: .destination)
+        }.needing(.namedInstall(.register)),
         Check(
             "push/token/changed", .e2, "The token that was registered last holds, for earlier addresses too.",
             detects: .firstTokenKept
-        ) {
+        ) { profile in
             Register(bob, home, in: game)
             Publish(alice, to: home, in: game).reaches(bob, judging: .destination)
-            Register(bob, away, .token(of: carol))
+            Register(bob, profile.laterAddress, in: profile.isProtocol ? nil : game, .token(of: carol))
             Publish(alice, to: home, in: game).reaches(bob, judging: .destination)
-        },
+        }.inAnyScope.needing(.namedInstall(.register)),
         Check(
             "push/environment/no-fallback", .e2, "A push that APNs refuses is not tried in the other environment.",
             detects: .otherHostTriedOnError
@@ -163,4 +174,9 @@ extension Catalogue {
             }
         },
     ]
+}
+
+extension Profile {
+    /// What an install that holds `home` registers with its new token. Another design may keep a token for each address.
+    fileprivate var laterAddress: String { isProtocol ? away : home }
 }

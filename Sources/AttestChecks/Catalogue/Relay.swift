@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestMint
+import AttestProfile
 import AttestRunner
 import AttestScenario
 
@@ -37,36 +38,83 @@ extension Catalogue {
             "room/relay/similar-room", .r9,
             "A message does not reach a room with a similar ID, the same secret, or the same author.",
             detects: .roomsJoinedByPrefix
-        ) {
+        ) { profile in
+            let isFree = profile.hasFree(.roomID)
+            // That case tells identifiers apart is a convention.
+            let terms = isFree ? ["{room}2"] + (profile.isProtocol ? ["{room^}"] : []) : [otherRoom]
+            let secret: [Change] =
+                isFree && profile.sends(.secret, in: .registerRoom) && profile.sends(.secret, in: .connect)
+                ? [.set(.secret, "room " + room)] : []
             inRoom(alice, bob)
-            for (index, term) in ["{room}2", "{room^}"].enumerated() {
-                let secret = Change.set(.secret, "room " + room)
-                RegisterRoom(term, secret)
+            for (index, term) in terms.enumerated() {
+                if profile.has(.registerRoom) { RegisterRoom(term).expecting(.setUp).applying(secret) }
                 for socket in ["near \(index)", "peer \(index)"] {
-                    Connect(socket, to: term, secret, .set(.authorID, "{author bob}"), .device(of: bob))
+                    Connect(socket, to: term, .set(.authorID, "{author bob}"), .device(of: bob)).expecting(.setUp)
+                        .applying(secret)
                 }
                 Send(alice, first)
                 Receive(bob, first)
                 Send("peer \(index)", barrier)
                 Receive("near \(index)", barrier)
             }
-        }.needing(.freeIdentifier(.roomID)),
+        },
         Check(
             "room/relay/refused-caller", .r9, "A caller who was refused, and keeps its connection open, hears nothing.",
             detects: .refusedCallerJoins
-        ) {
-            inRoom(alice)
-            Connect(stranger, to: room, .otherSecret).unapplied()
+        ) { profile in
+            let connect = profile.route(.connect)
+            let forgery = connect?.has(.secret) == false ? connect?.forgeries.first : nil
+            inRoom(alice, carol)
+            // So that the room has a history.
+            Send(alice, first)
+            Receive(carol, first).either()
+            Connect(forgery == nil ? stranger : bob, to: room, forgery ?? .otherSecret).unapplied()
+            if connect?.template.hasFirstMessage == true { Connect(bob, to: room, .framing(.noFirstMessage)).refused() }
         },
 
         Check(
             "room/relay/every-peer", .l1, "A message reaches every other socket of the room.",
             detects: .onlyFirstPeerReached, .messagesDropped
-        ) {
-            let peers = (1...12).map { "peer \($0)" }
+        ) { profile in
+            // Another design may have few seats in a room.
+            let peers = (1...(profile.hasProtocolRelay ? 12 : 4)).map { "peer \($0)" }
             for socket in peers { Connect(socket, to: room) }
             Send(peers[1], first)
             for socket in peers.filter({ $0 != peers[1] }) { Receive(socket, first).accepted() }
+        },
+        Check("room/relay/both-ways", .l1, "The first and the last to join hear each other.", detects: .messagesDropped)
+        {
+            inRoom(alice, bob, carol)
+            Send(alice, first)
+            Receive(carol, first).accepted()
+            Send(carol, second)
+            Receive(alice, second).accepted()
+        },
+        Check(
+            "room/relay/late-joiner", .l1, "A socket that joins after the talk has begun hears what follows.",
+            detects: .messagesDropped
+        ) {
+            inRoom(alice, bob)
+            Send(alice, first)
+            Receive(bob, first).accepted()
+            Connect(carol, to: room)
+            Send(alice, second)
+            Receive(carol, second).accepted()
+        },
+        Check(
+            "room/relay/after-leaving", .l1, "When a socket is closed, the others still hear each other.",
+            detects: .messagesDropped
+        ) {
+            inRoom(alice, bob, carol)
+            Step.closing(alice)
+            Send(bob, first)
+            Receive(carol, first).accepted()
+        },
+        Check("room/relay/burst", .l1, "Five messages that are sent at once all arrive.", detects: .messagesDropped) {
+            let burst = (1...5).map { "{message \($0)}" }
+            inRoom(alice, bob)
+            for text in burst { Send(alice, text) }
+            for text in burst { Receive(bob, text).accepted() }
         },
         Check("room/relay/no-echo", .l1, "A message is not echoed to its sender.", detects: .echoedToSender) {
             inRoom(alice, bob)
@@ -76,7 +124,7 @@ extension Catalogue {
                 Send(bob, barrier)
                 Receive(alice, barrier)
             }
-        },
+        }.needing(.protocolRelay),
         Check(
             "room/relay/binary", .l1, "A binary message arrives as binary, with every byte.",
             detects: .binaryRelayedAsText
@@ -87,7 +135,7 @@ extension Catalogue {
             Receive(bob, first, .binary).accepted()
             Send(alice, first, .binary, bytes)
             Receive(bob, first, .binary, bytes).accepted()
-        },
+        }.needing(.protocolRelay),
         Check(
             "room/relay/text-unchanged", .l1,
             "Text arrives unchanged: padded, empty, repeated, non-ASCII, or JSON in any spacing.", detects: .textTrimmed
@@ -100,7 +148,7 @@ extension Catalogue {
                 Send(alice, text)
                 Receive(bob, text).accepted()
             }
-        },
+        }.needing(.protocolRelay),
         Check(
             "room/relay/fragmented", .l1,
             "A message in fragments, split inside a character and around a ping frame, arrives whole.",
@@ -118,7 +166,7 @@ extension Catalogue {
             Receive(bob, "{message-limit}").accepted()
             Send(alice, "{message-limit}", .binary, .fragments(2))
             Receive(bob, "{message-limit}", .binary).accepted()
-        },
+        }.needing(.protocolRelay),
         Check(
             "room/relay/in-order", .l1, "A burst of large and small messages arrives in order.",
             detects: .largeMessagesOvertaken
@@ -132,7 +180,7 @@ extension Catalogue {
             inRoom(alice, bob)
             for (text, form) in burst { Send(alice, text, form) }
             for (text, form) in burst { Receive(bob, text, form).accepted() }
-        },
+        }.needing(.protocolRelay),
         Check(
             "room/relay/same-author", .l1, "Sockets with one authorID, one deviceID, or both are separate peers.",
             detects: .sameAuthorSkipped
@@ -147,13 +195,13 @@ extension Catalogue {
             Step.closing(dave)
             Send(bob, second)
             Receive(alice, second).accepted()
-        },
+        }.needing(.protocolRelay),
 
         Check("room/ping/answered", .l2, "The text ping gets the text pong.", detects: .pingUnanswered) {
             inRoom(alice)
             Send(alice, "ping")
             Receive(alice, "pong").accepted()
-        },
+        }.needing(.protocolRelay),
         Check("room/ping/private", .l2, "Neither the ping nor its pong reaches anyone else.", detects: .pongToEveryone)
         {
             inRoom(alice, bob)
@@ -161,7 +209,7 @@ extension Catalogue {
             Receive(alice, "pong")
             Send(alice, barrier)
             Receive(bob, barrier)
-        },
+        }.needing(.protocolRelay),
         Check(
             "room/ping/only-exact", .l2, "A message that only resembles ping is relayed.", detects: .pingMatchedLoosely
         ) {
@@ -174,7 +222,7 @@ extension Catalogue {
             for message in messages {
                 Receive(bob, message.draft.step.values[.text] ?? "").accepted().applying(message.draft.defects)
             }
-        },
+        }.needing(.protocolRelay),
 
         Check(
             "room/peer/vanishes", .l3, "When one of four peers vanishes, the rest still hear each other.",
@@ -212,7 +260,7 @@ extension Catalogue {
                 Send(alice, "{message-limit}")
                 Receive(bob, "{message-limit}").accepted()
             }
-        }.needing(.slow),
+        }.needing(.protocolRelay).needing(.slow),
 
         Check(
             "room/frames/accept-value", .l4, "The upgrade has the right Sec-WebSocket-Accept.",
@@ -253,13 +301,13 @@ extension Catalogue {
             closesSender(
                 Send(alice, "{message-limit}x"), Send(alice, "{message-limit}x", .binary),
                 Send(alice, "{message-limit}é", .edit(.text, .skip(1))))
-        },
+        }.needing(.protocolRelay),
         Check(
             "room/frames/too-large-in-fragments", .l4, "The limit holds for a whole message, not for each fragment.",
             detects: .limitPerFrame
         ) {
             closesSender(Send(alice, "{message-limit}x", .fragments(4)))
-        },
+        }.needing(.protocolRelay),
 
         Check("room/idle/open-socket", .l5, "A room with an open socket is not forgotten.", detects: .busyRoomForgotten)
         {

@@ -37,7 +37,7 @@ extension Catalogue {
             for _ in 1...2 { Step.restarting }
             Publish(alice, to: home).reaches(bob, judging: .everything)
             Publish(alice, to: away, in: game).reaches(bob, judging: .everything)
-        },
+        }.inAnyScope,
         Check("restart/deletions", .t1, "A deletion survives a kill.", detects: .deletionsInMemory) {
             for install in [alice, bob] { Register(install, home) }
             Unregister(bob, home)

@@ -1,4 +1,5 @@
 import AttestMint
+import AttestProfile
 import AttestRunner
 import AttestScenario
 
@@ -41,7 +42,7 @@ extension Catalogue {
         ) {
             RegisterRoom(room)
             RegisterRoom(room).accepted()
-        },
+        }.needing(.convention),
         Check(
             "room/register/apart-from-games", .r1, "A room and a game with one identifier have separate secrets.",
             detects: .roomsShareGameSecrets
@@ -79,7 +80,7 @@ extension Catalogue {
             detects: .roomSecretAnyLength
         ) {
             RegisterRoom(room).refused(each: wrongLengthSecrets)
-        },
+        }.needing(.convention),
         Check(
             "room/register/one-byte-repeated", .r8,
             "A room secret that is one byte repeated is refused; one that only looks odd is not.",
@@ -90,7 +91,7 @@ extension Catalogue {
                 RegisterRoom("{room \(index)}", secret).accepted()
                 Connect(alice, to: "{room \(index)}", secret).accepted()
             }
-        },
+        }.needing(.convention),
     ]
 
     static let roomConnects: [Check] = [
@@ -102,7 +103,7 @@ extension Catalogue {
             Connect(alice, to: unknown, .secretInQuery).refusedAlone()
             Connect(alice, to: unknown).refusedAlone()
             Connect(alice, to: room).control()
-        },
+        }.needing(.registeredRooms),
         Check(
             "room/connect/unregistered-default-key", .r2,
             "A missing secret does not fall back to an empty or default key.", detects: .unknownRoomHasEmptySecret,
@@ -110,14 +111,14 @@ extension Catalogue {
         ) {
             for key in Change.defaultKeys { Connect(alice, to: unknown, key).refusedAlone() }
             Connect(alice, to: room).control()
-        },
+        }.needing(.registeredRooms),
         Check(
             "room/connect/registers-nothing", .r2, "A refused connect does not claim the room.",
             detects: .refusedConnectClaimsRoom
         ) {
             for _ in 1...2 { Connect(alice, to: unknown, .otherSecret, .secretInQuery).refusedAlone() }
             Connect(alice, to: room).control()
-        },
+        }.needing(.registeredRooms),
 
         Check(
             "room/connect/other-secret", .r3,
@@ -136,8 +137,10 @@ extension Catalogue {
         Check(
             "room/connect/no-signature", .r3, "A connect with no signature, or an empty one, is refused.",
             detects: .missingRoomSignatureSkipsCheck, vector: "mac-invalid"
-        ) {
-            Connect(alice, to: room).refused(each: [.omit(.mac), .edit(.mac, .empty)])
+        ) { profile in
+            let silence: [Change] =
+                profile.route(.connect)?.template.hasFirstMessage == true ? [.framing(.noFirstMessage)] : []
+            Connect(alice, to: room).refused(each: [.omit(.mac), .edit(.mac, .empty)] + silence)
         },
         Check(
             "room/connect/signature-one-bit", .r3, "A signature that is wrong in one bit, wherever, is refused.",
@@ -168,16 +171,21 @@ extension Catalogue {
         Check(
             "room/connect/other-room", .r3, "One room's signature does not open another, even with the same secret.",
             detects: .roomIdFromQuery
-        ) {
-            RegisterRoom("{room}2")
-            RegisterRoom("{room}3", .set(.secret, "room " + room))
-            Connect(alice, to: room).refused(eachOf: [
-                [.macOver(.roomID, .append("3"))], [.macOver(.roomID, .append("3")), .query("roomID", "{room}3")],
-                [.set(.secret, "room {room}2")],
-                [.macOver(.roomID, .append("2")), .set(.secret, "room {room}2")],
-                [.macOver(.roomID, .append("2")), .set(.secret, "room {room}2"), .query("roomID", "{room}2")],
-            ])
-        }.needing(.freeIdentifier(.roomID)),
+        ) { profile in
+            if profile.hasFree(.roomID), profile.sends(.secret, in: .registerRoom) {
+                RegisterRoom("{room}2")
+                RegisterRoom("{room}3", .set(.secret, "room " + room))
+                Connect(alice, to: room).refused(eachOf: [
+                    [.macOver(.roomID, .append("3"))], [.macOver(.roomID, .append("3")), .query("roomID", "{room}3")],
+                    [.set(.secret, "room {room}2")],
+                    [.macOver(.roomID, .append("2")), .set(.secret, "room {room}2")],
+                    [.macOver(.roomID, .append("2")), .set(.secret, "room {room}2"), .query("roomID", "{room}2")],
+                ])
+            } else {
+                Connect(bob, to: otherRoom)
+                Connect(alice, to: room).refused(each: [.macOver(.roomID), .set(.secret, "room " + otherRoom)])
+            }
+        },
         Check(
             "room/connect/value-missing", .r3, "A connect that lacks one of its signed values is refused.",
             detects: .missingValueSignedAsEmpty, .missingValueSignedAsText
@@ -235,7 +243,7 @@ extension Catalogue {
             detects: .roomTimestampParsedLoosely, vector: "malformed-timestamp"
         ) {
             Connect(alice, to: room).refused(each: Change.notQuiteNumbers)
-        },
+        }.needing(.convention),
         Check(
             "room/connect/clock-off", .r5, "A device whose clock is slow or fast, within the window, can connect.",
             detects: .roomWindowTooNarrow, vector: "valid"
@@ -247,7 +255,7 @@ extension Catalogue {
             "room/connect/nonce-reused", .r6, "A connect that is sent again is refused, each time.",
             detects: .roomNonceUnchecked, .replayedConnectIsHeard
         ) {
-            Connect(alice, to: room).labelled("first")
+            Connect(alice, to: room, .nonce("{n}")).labelled("first")
             for _ in 1...2 { Replay("first").refusedAlone() }
             Connect(bob, to: room).control()
         },

@@ -76,7 +76,11 @@ extension Call {
     fileprivate var wrongProofs: [Change] {
         let usage = route.usage
         let secrets: [Change] = route.has(.secret) ? [.otherSecret] : []
-        guard route.has(.mac) else { return secrets }
+        guard route.has(.mac) else {
+            return secrets + [
+                .omit(.secret), .edit(.secret, .empty), .edit(.secret, .flip(-1)), .edit(.secret, .cut(3)),
+            ]
+        }
         let missing: [Change] = usage.inPath.contains("mac") ? [] : [.omit(.mac), .edit(.mac, .empty)]
         let body: Field = usage.authenticated.contains("bodyHash") ? .bodyHash : .body
         // A room or game that is signed as a part of the path is moved with that.

@@ -1,4 +1,5 @@
 import AttestMint
+import AttestProfile
 import AttestRunner
 import AttestScenario
 
@@ -19,8 +20,13 @@ extension Catalogue {
         Check(
             "publish/scope/account-to-game", .p3, "A publish without a credID reaches no game's address.",
             detects: .accountReachesGames
-        ) {
+        ) { profile in
             Register(bob, home, in: game)
+            if !profile.hasAccountScope {
+                Publish(alice, to: home, .omit(.credID)).expecting(.either) {
+                    $0.delivery = Delivery([], focus: .scope)
+                }
+            }
             Publish(alice, to: home).reaches(judging: .scope)
             Register(carol, home)
             Publish(alice, to: home).reaches(carol, judging: .scope)
@@ -28,8 +34,9 @@ extension Catalogue {
         Check(
             "publish/scope/game-to-account", .p3, "A game's secret does not reach an account address.",
             detects: .gameReachesAccount
-        ) {
+        ) { profile in
             Register(bob, home)
+            if !profile.hasAccountScope { Register(dave, home, .omit(.credID)).either() }
             Publish(alice, to: home, in: game).reaches(judging: .scope)
             Register(carol, home, in: game)
             Publish(alice, to: home, in: game).reaches(carol, judging: .scope)
@@ -50,20 +57,25 @@ extension Catalogue {
             Register(bob, home, in: game)
             Register(carol, away, in: game)
             Publish(alice, to: home, in: game).reaches(bob, judging: .scope)
-        },
+        }.inAnyScope,
         Check(
             "publish/scope/near-address", .p3, "An address is not a prefix or a pattern for others.",
             detects: .addressMatchedWithLike
-        ) {
+        ) { profile in
             Register(bob, home, in: game)
-            Register(
-                carol,
-                all: [
-                    Address("{home}2", in: game), Address("{away}x{away}", in: game), Address("x{home}", in: game),
-                    Address(home, in: "{game}2"),
-                ])
-            Publish(alice, toAll: [home, "{away}_{away}"], in: game).reaches(bob, judging: .scope)
-        }.needing(.protocolWire),
+            if profile.isProtocol, profile.hasGames {
+                Register(
+                    carol,
+                    all: [
+                        Address("{home}2", in: game), Address("{away}x{away}", in: game), Address("x{home}", in: game),
+                        Address(home, in: "{game}2"),
+                    ])
+                Publish(alice, toAll: [home, "{away}_{away}"], in: game).reaches(bob, judging: .scope)
+            } else {
+                Register(carol, all: ["{home}2", away].map { Address($0, in: game) })
+                Publish(alice, toAll: [home, "{away}2"], in: game).reaches(bob, judging: .scope)
+            }
+        }.inAnyScope.needing(.freeIdentifier(.address)),
         Check(
             "publish/scope/of-each-entry", .p3, "Each address of a registration keeps its own scope.",
             detects: .firstEntrysScopeForAll
@@ -82,7 +94,7 @@ extension Catalogue {
             Register(bob, home, in: game)
             Register(carol, away, in: game)
             Publish(alice, toAll: [home, unknown, away], in: game).reaches(bob, carol)
-        },
+        }.inAnyScope,
         Check(
             "publish/reach/hundredth", .p4, "Lists of 100 addresses are registered and resolved to their end.",
             detects: .listCappedAt50
@@ -91,7 +103,7 @@ extension Catalogue {
             Register(carol, hundred[99], in: game)
             Publish(alice, toAll: hundred, in: game).reaches(bob, carol)
             Publish(alice, to: hundred[99], in: game).reaches(bob, carol)
-        },
+        }.needing(.convention),
         Check(
             "publish/reach/every-holder", .p4, "A publish reaches every install that holds the address.",
             detects: .oneHolderPerAddress
@@ -101,12 +113,12 @@ extension Catalogue {
             Publish(alice, to: home, in: game).expecting(.accepted) {
                 $0.delivery = Delivery(holders, focus: .everything)
             }
-        },
+        }.inAnyScope,
         Check("publish/reach/sender", .p4, "A publish reaches its sender too.", detects: .senderExcluded) {
             Register(alice, all: [Address(home, in: game), Address(home)])
             Publish(alice, to: home, in: game).reaches(alice)
             Publish(alice, to: home).reaches(alice)
-        },
+        }.inAnyScope,
         Check(
             "publish/reach/once", .p4,
             "A token gets one push, however many addresses, installs and registrations lead to it.",
@@ -116,7 +128,7 @@ extension Catalogue {
             Register(bob, home, in: game)
             Register(carol, home, in: game, .token(of: bob))
             Publish(alice, toAll: [home, away, home], in: game).reaches(bob)
-        },
+        }.inAnyScope,
         Check(
             "publish/reach/token-in-both-environments", .p4, "One token in two environments is two recipients.",
             detects: .mergedByTokenAlone
@@ -124,7 +136,7 @@ extension Catalogue {
             Register(bob, home, in: game)
             Register(carol, home, in: game, .token(of: bob), .inSandbox)
             Publish(alice, to: home, in: game).reaches(bob, carol)
-        },
+        }.inAnyScope.needing(.namedInstall(.register)),
         Check(
             "publish/reach/earlier-addresses", .p4, "Registering adds to an install's addresses, in any scope.",
             detects: .registrationReplacesAddresses
@@ -134,7 +146,7 @@ extension Catalogue {
             Register(bob, home)
             for address in [home, away] { Publish(alice, to: address, in: game).reaches(bob) }
             Publish(alice, to: home).reaches(bob)
-        },
+        }.inAnyScope,
         Check(
             "publish/reach/registered-before-game", .p4, "An address can be registered before its game is.",
             detects: .registrationNeedsGame
@@ -146,15 +158,16 @@ extension Catalogue {
             "publish/reach/nobody", .p4, "A publish that resolves nobody is accepted, with 0 recipients.",
             detects: .emptyPublishRefused
         ) {
+            Register(bob, away)
             Publish(alice, to: home, in: game).reaches()
             Publish(alice, to: home).reaches()
-        },
+        }.inAnyScope,
         Check(
             "publish/reach/long-token", .p4, "A token of 200 digits is registered, and used whole.",
             detects: .tokenLengthFixed
         ) {
             Register(bob, home, .set(.token, "00{bob}{carol}{dave}abcdef")).accepted()
             Publish(alice, to: home).reaches(bob)
-        },
+        }.needing(.convention),
     ]
 }

@@ -243,7 +243,7 @@ extension Catalogue {
             Publish(alice, to: home, in: game, .otherSecret, .counter(50)).either()
             Publish(alice, to: home, in: game, .counter(50)).refusedAlone()
             Register(alice, home).with(.counter(60)).control()
-        }.needing(.protocolWire),
+        }.needing(.protocolWire, .everyCase),
     ]
 }
 

@@ -11,8 +11,23 @@ extension Check {
         @Steps steps: () -> [Step]
     ) {
         let declared = steps()
-        self.init(id: id, rule: rule, sentence: sentence, steps: Self.plan(declared, for: .builtIn))
-        declaration = Declaration { [(nil, Self.plan(declared, for: $0))] }
+        self.init(id, rule, sentence, faults: faults, vector: vector) { _ in declared }
+    }
+
+    /// A check that asks its question in another way of another design.
+    init(
+        _ id: String, _ rule: Rule, _ sentence: String, detects faults: Fault..., vector: String? = nil,
+        @Steps steps: @escaping @Sendable (Profile) -> [Step]
+    ) {
+        self.init(id, rule, sentence, faults: faults, vector: vector, declared: steps)
+    }
+
+    private init(
+        _ id: String, _ rule: Rule, _ sentence: String, faults: [Fault], vector: String?,
+        declared: @escaping @Sendable (Profile) -> [Step]
+    ) {
+        self.init(id: id, rule: rule, sentence: sentence, steps: Self.plan(declared(.builtIn), of: rule, for: .builtIn))
+        declaration = Declaration { [(nil, Self.plan(declared($0), of: rule, for: $0))] }
         self.faults = faults.map(\.name)
         vectorReasons = vector.map { $0 == "valid" ? [] : $0.split(separator: " ").map(String.init) }
     }
@@ -25,9 +40,10 @@ extension Check {
         let needs: [Need] = choice.answersChallenge ? [.routes, .requestChallenge] : [.routes]
         let example = (choice.answersChallenge ? ReferenceSetting.challenging : .sessions).profile
         let declared = choice.calls(example).filter(choice.isExample).flatMap(steps)
-        self = Check(id: id, rule: rule, sentence: sentence, steps: Self.plan(declared, for: example)).needing(needs)
+        self = Check(id: id, rule: rule, sentence: sentence, steps: Self.plan(declared, of: rule, for: example))
+            .needing(needs)
         declaration = Declaration(absence: "no route of the profile \(choice.trait)") { profile in
-            choice.calls(profile).map { ($0.route.name, Self.plan(steps($0), for: profile)) }
+            choice.calls(profile).map { ($0.route.name, Self.plan(steps($0), of: rule, for: profile)) }
         }
         self.faults = faults.map(\.name)
     }
@@ -50,11 +66,39 @@ extension Check {
         return check
     }
 
-    private static func plan(_ declared: [Step], for profile: Profile) -> [Step] {
-        Planner.plan(declared, for: profile) { prerequisite in
+    /// Its games only stand for some scope, so a design without games plays it in its only one.
+    var inAnyScope: Check {
+        rewriting { step, profile in
+            guard !profile.hasGames else { return step }
+            var plain = step
+            var seen = Set<String>()
+            plain.values[.credID] = nil
+            plain.addresses = step.addresses.map(\.address).filter { seen.insert($0).inserted }.map { Address($0) }
+            return step.action == .registerGame ? nil : plain
+        }
+    }
+
+    /// Another design may make sense of these requests. It must not crash on one, or apply one that it refuses.
+    var refusedByConvention: Check {
+        rewriting { step, profile in
+            profile.isProtocol || step.expectation?.verdict != .refused ? step : step.expecting(.unapplied)
+        }
+    }
+
+    private func rewriting(_ change: @escaping @Sendable (Step, Profile) -> Step?) -> Check {
+        guard let declaration else { return self }
+        var check = self
+        check.declaration = Declaration(absence: declaration.absence) { profile in
+            declaration.lists(profile).map { route, steps in (route, steps.compactMap { change($0, profile) }) }
+        }
+        return check
+    }
+
+    private static func plan(_ declared: [Step], of rule: Rule, for profile: Profile) -> [Step] {
+        Planner.plan(Adapter.adapt(declared, of: rule, to: profile), for: profile) { prerequisite in
             switch prerequisite {
             case .enrolment(let actor): actor != stranger
-            case .secret(let scope): [game, otherGame, room, otherRoom].contains(scope.term)
+            case .secret(let scope): [game, otherGame, room, otherRoom, Profile.accountGame].contains(scope.term)
             case .grant: true
             }
         }

@@ -76,5 +76,8 @@ enum Steps {
     static func buildExpression(_ step: Step) -> [Step] { [step] }
     static func buildExpression(_ steps: [Step]) -> [Step] { steps }
     static func buildBlock(_ parts: [Step]...) -> [Step] { parts.flatMap { $0 } }
+    static func buildEither(first steps: [Step]) -> [Step] { steps }
+    static func buildEither(second steps: [Step]) -> [Step] { steps }
+    static func buildOptional(_ steps: [Step]?) -> [Step] { steps ?? [] }
     static func buildArray(_ parts: [[Step]]) -> [Step] { parts.flatMap { $0 } }
 }

@@ -105,10 +105,12 @@ struct Replay: Move {
     init(_ label: String) { draft = Draft(.replay, "", [.step: label]) }
 }
 
-/// Eight requests, released together.
+/// Requests that are released together: eight alike, or those that are listed.
 struct Race: Move {
     var draft = Draft(.together)
     init(_ move: (Int) -> some Move) { draft.step.steps = (1...8).map { move($0).draft.step } }
+
+    init(_ moves: Request...) { draft.step.steps = moves.map { $0.expecting(.setUp).withoutExpectation } }
 
     func hasOneWinnerAtMost() -> Step { expecting(.atMostOne) }
 }

@@ -18,6 +18,8 @@ package enum ReferenceSetting: Hashable, Sendable {
     case claiming
     /// With the routes of the session profile.
     case sessions
+    /// With every policy that a config can declare.
+    case policies
 
     private static let keys = Keys()
     private static let profiles = Dictionary(
@@ -30,7 +32,9 @@ package enum ReferenceSetting: Hashable, Sendable {
         })
 
     package init(for check: Check) {
-        if [.a14, .a15].contains(check.rule) {
+        if check.isAboutPolicy {
+            self = .policies
+        } else if [.a14, .a15].contains(check.rule) {
             self = .optionalRules
         } else if check.waitsOutWindow {
             self = .shortWindows
@@ -65,7 +69,7 @@ package enum ReferenceSetting: Hashable, Sendable {
             }
             """
         case .claiming: #"headers: { "X-App-ID": "${appID}", "X-App-Environment": "production" }"#
-        case .usual, .optionalRules, .shortWindows, .production, .sessions: ""
+        case .usual, .optionalRules, .shortWindows, .production, .sessions, .policies: ""
         }
     }
 
@@ -75,6 +79,15 @@ package enum ReferenceSetting: Hashable, Sendable {
         if self == .shortWindows {
             config.windows = .short
             config.windows.maxSkew = 13
+        }
+        if self == .policies {
+            config.windows.maxFuture = 30
+            config.policies.hasOneKeyPerDevice = true
+            config.policies.maxCounterAdvance = 1000
+            config.policies.refusesMacs = true
+            config.policies.acceptsBothEnvironments = true
+            config.policies.otherBundleIDs = ["com.example.clip", "com.example.watch"]
+            config.policies.appIDPrefix = "LEGACY1234"
         }
         config.profile = profile
         return config

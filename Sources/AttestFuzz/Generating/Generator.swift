@@ -27,7 +27,7 @@ struct Generator {
         vocabulary = Vocabulary(&dice, isFree: isProtocol)
         perturbation = Perturbation(
             profile: profile, vocabulary: vocabulary, window: abilities.stage.config.windows.maxSkew,
-            isProtocol: isProtocol,
+            hasCounterBound: abilities.stage.config.policies.maxCounterAdvance != nil, isProtocol: isProtocol,
             layer: dice.pick([nil, nil, nil, 0, 30, 60, 60, 60, 90]))
         oddShare = dice.pick([5, 20, 35, 50])
         actions = abilities.mixes.isEmpty ? [] : dice.pick(abilities.mixes)
@@ -68,7 +68,9 @@ struct Generator {
                 break
             }
         }
-        if [.register, .unregister, .publish].contains(step.action), !result.addresses.isEmpty, dice.chance(14) {
+        if [.register, .unregister, .publish].contains(step.action), !result.addresses.isEmpty, profile.isProtocol,
+            dice.chance(14)
+        {
             oddenAddresses(&result)
         }
         return result
@@ -91,7 +93,8 @@ struct Generator {
     }
 
     private mutating func scope() -> String? {
-        abilities.areas.contains(.games) && dice.chance(72) ? vocabulary.games[dice.chance(70) ? 0 : 1] : nil
+        abilities.areas.contains(.games) && (!profile.hasAccountScope || dice.chance(72))
+            ? vocabulary.games[dice.chance(70) ? 0 : 1] : nil
     }
 
     private mutating func plain(_ action: Action) -> Step {
@@ -113,8 +116,10 @@ struct Generator {
             for _ in 0..<dice.pick([1, 1, 2, 3]) {
                 step.addresses.append(Address(dice.pick(vocabulary.addresses), in: action == .publish ? nil : scope()))
             }
-            if action == .register, dice.chance(45) { step.values[.environment] = "sandbox" }
-            if action == .register, dice.chance(25) {
+            if profile.takesOneAddress(action) { step.addresses = [step.addresses[0]] }
+            let namesDevice = action == .register || profile.isRelay
+            if namesDevice, dice.chance(45), profile.namesEnvironment { step.values[.environment] = "sandbox" }
+            if namesDevice, dice.chance(25) {
                 step.values[.token] = "{\(dice.pick(vocabulary.installs + ["spare"]))}"
             }
         case .answerPush: step.values[.status] = dice.pick(["400", "410", "429", "500", "200"])
@@ -154,6 +159,12 @@ struct Generator {
             var step = plain
             guard step.action == .enrol else { return step }
             if dice.chance(20) { step.values[.deviceID] = "{a}" }
+            let policies = stage.config.policies
+            if !policies.otherBundleIDs.isEmpty, dice.chance(30) { step.values[.appID] = "{last-other-app}" }
+            if policies.appIDPrefix != nil, dice.chance(4) { step.values[.appID] = "{team-as-prefix}" }
+            if policies.acceptsBothEnvironments, dice.chance(30) {
+                step.values[.appEnvironment] = Cast.otherEnvironment
+            }
             // An unusual key is searched for, which takes milliseconds.
             if dice.chance(4) { step.changes = [.setting(.key, dice.pick(KeyShape.allCases).rawValue)] }
             return step
@@ -168,7 +179,7 @@ struct Generator {
         }
         steps += setUp(for: step)
         // A publish that reaches nobody says little about delivery.
-        if step.action == .publish, let address = step.addresses.first?.address,
+        if step.action == .publish, profile.has(.register), let address = step.addresses.first?.address,
             case let wanted = Address(address, in: step.values[.credID]),
             isMissing(.register, { $0.addresses.contains(wanted) }), dice.chance(40)
         {
@@ -213,7 +224,7 @@ struct Generator {
 
     /// Returns false if the step cannot be played.
     private func tame(_ step: inout Step) -> Bool {
-        if step.action == .request { step = profile.binding(step) }
+        if step.action != .together { step = profile.binding(step) }
         if step.action == .together {
             tame(&step.steps)
             guard let first = step.steps.first else { return false }
@@ -226,6 +237,24 @@ struct Generator {
         // Without a key ID on the wire, a server keeps one key for each device.
         if step.action == .enrol, stage.config.profile.usage(of: .request)?.carried.contains("keyID") == false {
             step.values[.deviceID] = nil
+        }
+        // Another design may take a secret as text, so that a respelled one is another secret.
+        if !profile.isProtocol {
+            step.changes.removeAll { $0.field == .secret && [.spelling, .encoded].contains($0.verb) }
+        }
+        // A twin may be evicted.
+        if step.action == .connect, !profile.hasProtocolRelay {
+            step.values[.authorID] = nil
+            step.values[.deviceID] = nil
+        }
+        // Where only its token names an install, it keeps that token.
+        if step.action == .register, !profile.namesInstall(in: .register), step.values[.token]?.isPlainTerm != false {
+            step.values[.token] = nil
+            let isKnown = Sink.environments.contains(step.values[.environment] ?? "production")
+            if isKnown { step.values[.environment] = step.actor == "b" && profile.namesEnvironment ? "sandbox" : nil }
+        }
+        if step.action == .unregister, !profile.namesInstall(in: .unregister), !profile.sends(.token, in: .unregister) {
+            return false
         }
         // A literal identifier keeps the secret that it has in every play, and a literal address needs a scope of this play's.
         if [.registerGame, .registerRoom].contains(step.action),

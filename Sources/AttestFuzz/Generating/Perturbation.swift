@@ -9,6 +9,7 @@ struct Perturbation {
     let profile: Profile
     let vocabulary: Vocabulary
     let window: Int
+    let hasCounterBound: Bool
     /// Whether the wire has the protocol's identifiers and limits.
     let isProtocol: Bool
     /// If set, the roll that picks the layer for every signed request, so that one scenario digs into one layer.
@@ -149,6 +150,8 @@ struct Perturbation {
         let other = dice.pick(vocabulary.installs)
         switch dice.below(16) {
         case 14, 15: return [.otherKey]
+        case 0 where hasCounterBound:
+            return [.set(.counter, dice.pick(["{largest-advance}", "{past-largest-advance}"]))]
         case 0...2: return [.set(.counter, dice.counter())]
         case 3, 4: return [.set(.timestamp, dice.timestamp(window: window))]
         case 5:
@@ -193,7 +196,7 @@ struct Perturbation {
             if dice.chance(20) { return [.set(field, name(near: step.values[field] ?? "", &dice))] }
             if dice.chance(25) { return [.omit(.secret), .query("secret", "{secret}")] }
             return [dice.chance(45) ? otherSecret(&dice) : .edit(.secret, edit(size: 32, &dice))]
-        case .register:
+        case _ where step.action == .register || (step.action == .publish && profile.isRelay):
             let token = "{\(dice.pick(vocabulary.installs))}"
             if dice.chance(35) {
                 return [
@@ -214,6 +217,8 @@ struct Perturbation {
             let known = ["move", "accountJoined", "accountSeen", "accountSeen2", "AccountJoined", "account"]
             let kind = dice.chance(50) ? dice.pick(known) : name(near: "{kind}", &dice)
             return [.set(.kind, kind)] + (dice.chance(30) ? signature(step, &dice) : [])
+        case .connect where profile.route(.connect)?.template.hasFirstMessage == true && dice.chance(10):
+            return [.framing(.noFirstMessage)]
         case .connect where dice.chance(45):
             let field = dice.pick([Field.authorID, .deviceID, .nonce])
             if dice.chance(45) { return [.set(.timestamp, dice.timestamp(window: window))] }

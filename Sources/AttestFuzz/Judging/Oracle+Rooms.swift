@@ -3,6 +3,7 @@ import AttestNet
 import AttestRules
 import AttestRunner
 import AttestScenario
+import AttestSystem
 
 // What each socket must hear (R9, and L1 to L4).
 
@@ -32,7 +33,7 @@ extension Oracle {
 
     /// Plays a `send`, `close` or `drop` of a room's member.
     func transmit(_ step: Step) throws {
-        player.transmit(step)
+        try player.transmit(step)
         guard step.action == .send else { return }
         let message = player.message(of: step)
         let isPing = message == Frame(Frame.Opcode.text, "ping".bytes)
@@ -64,7 +65,7 @@ extension Oracle {
 
     private func expectClose(after step: Step, for cause: String) throws {
         sockets.expel(step.actor)
-        let arrival = player.nextArrival(at: step.actor)
+        let arrival = sockets.next(at: step.actor, wanted: nil, until: Deadline(in: player.timeout))
         if case .closed = arrival { return }
         let evidence = CheckResult.Evidence(
             sent: step.summary, expected: "the sender's socket to be closed", got: "\(arrival)")
@@ -73,9 +74,11 @@ extension Oracle {
 
     /// Anything that comes before the pong should not have come.
     private func barrier(at socket: String) throws {
-        let ping = Step(.send, socket, [.text: "ping"])
-        player.transmit(ping)
-        try expect(Self.pong, at: socket, rule: .l2, ping)
+        let isProtocol = stage.config.profile.hasProtocolRelay
+        let ping = Step(.send, socket, [.text: "ping"]).applying(isProtocol ? [] : [.opcode(9)])
+        try player.transmit(ping)
+        let pong = isProtocol ? Self.pong : Frame(Frame.Opcode.pong, player.message(of: ping).payload)
+        try expect(pong, at: socket, rule: isProtocol ? .l2 : .l4, ping)
     }
 
     /// At the end, no socket may have anything more to read.
@@ -89,7 +92,13 @@ extension Oracle {
     }
 
     private func expect(_ wanted: Frame, at socket: String, rule: Rule, _ step: Step) throws {
-        let arrival = player.nextArrival(at: socket)
+        // Outside the protocol, no barrier shows that a socket has joined, so a lost message is sent once more.
+        let mayRepeat = !stage.config.profile.hasProtocolRelay && !wanted.isControl
+        var arrival = sockets.next(at: socket, wanted: wanted, until: Deadline(in: mayRepeat ? 0.2 : player.timeout))
+        if mayRepeat, case .nothing = arrival {
+            try player.transmit(step)
+            arrival = sockets.next(at: socket, wanted: wanted, until: Deadline(in: player.timeout))
+        }
         let evidence = CheckResult.Evidence(
             sent: step.summary, expected: "\(wanted.summary) at \(socket)", got: "\(arrival)")
         guard case .message(let frame) = arrival else {

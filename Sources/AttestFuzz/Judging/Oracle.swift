@@ -155,6 +155,7 @@ final class Oracle {
         }
         if isTangled || isOpaque || worlds.count > Self.maximumWorlds { throw Blind() }
         let effects = seen.indices.compactMap { fitting[0].effects[$0] }
+        pushes.announce(exchanges)
         for (one, effect) in zip(seen, effects) { try follow(one, step, effect, blame: blame) }
         return effects.map(\.ruling)
     }
@@ -167,10 +168,14 @@ final class Oracle {
             if effect.ruling.breaks(.r3, .r4), let nonce = seen[.nonce] { forgedNonces.insert(nonce) }
         }
         guard seen.step.action == .publish else { return }
-        let options = worlds.map { $0.recipients(of: seen.isAccepted ? effect.published ?? [] : []) }
+        let options = worlds.map { world in
+            stage.config.profile.isRelay
+                ? world.recipients(named: seen.isAccepted ? seen.exchange.target : nil)
+                : world.recipients(of: seen.isAccepted ? effect.published ?? [] : [])
+        }
         let required = options.dropFirst().reduce(options[0].required) { $0.intersection($1.required) }
         let counted = Set(options.flatMap(\.counted))
-        if seen.isAccepted, seen.route.template.capturedNames.contains("recipients") {
+        if seen.isAccepted, !seen.exchange.foundNobody, seen.route.template.capturedNames.contains("recipients") {
             let (count, expected) = (seen.exchange.recipients ?? -1, "\(required.count) recipients")
             if count > counted.count {
                 throw failure(.p3, .wrongDelivery, seen, step, cause: "too-many-recipients", expected: expected)
@@ -219,7 +224,7 @@ final class Oracle {
         // If the model cannot tell what was sent, its other findings may be about values that never left.
         guard !ruling.isOpaque else { return }
         guard seen.isAccepted else {
-            if let status = ruling.status, status != seen.exchange.reply?.status {
+            if let status = ruling.status, seen.exchange.isRefused(otherwiseThanBy: status) {
                 throw failure(.r1, .wrongRefusal, seen, step, cause: "status", expected: "a \(status)")
             }
             guard ruling.mustAccept else { return }

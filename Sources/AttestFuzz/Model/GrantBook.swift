@@ -36,7 +36,13 @@ struct GrantBook: Hashable {
     mutating func noteGrants(of seen: Observation) {
         for grant in seen.route.givenNames.compactMap(seen.config.profile.grant) {
             guard let value = seen.exchange.captures[grant.name] else { continue }
-            latest[Claim(grant, by: seen.step)] = value
+            if latest.updateValue(value, forKey: Claim(grant, by: seen.step)) != nil {
+                // What was obtained with the earlier one may be revoked with it.
+                for claim in latest.keys where claim.grant.source !== seen.route && claim.grant.isObtained(with: grant)
+                {
+                    latest[claim] = []
+                }
+            }
             used[value] = nil
         }
     }

@@ -27,11 +27,16 @@ final class Observation {
     var isProtocol: Bool { config.profile.isProtocol && !route.action.isOwnRoute }
     var config: Config { stage.config }
     var isAccepted: Bool { exchange.outcome == .accepted }
+    /// Whether this server may refuse the request for who holds its address.
+    var mayRefuseAddress: Bool { stage.calibration.with { $0.mayRefuseAddress(in: route.action) } }
 
-    subscript(field: Field) -> Bytes? { sent[field] }
+    subscript(field: Field) -> Bytes? { exchange.value(field) }
+
+    /// Whether the request has this value, and the server was not shown to ignore it.
+    func counts(_ field: Field) -> Bool { usage.uses(field) && !stage.ignores(field, in: route.action) }
 
     /// The deviceID, if the server ever sees one.
-    var device: Bytes? { usage.uses(.deviceID) ? self[.deviceID] : nil }
+    var device: Bytes? { counts(.deviceID) ? self[.deviceID] : nil }
 
     func has(_ verb: FieldChange.Verb, _ field: Field) -> Bool { step.changes.has(verb, field) }
 
@@ -41,7 +46,7 @@ final class Observation {
     }
 
     /// A nonce that no step names cannot come again, unless the whole request does.
-    var mayShareNonce: Bool { usage.uses(.nonce) && (step.values[.nonce] != nil || step.label != nil) }
+    var mayShareNonce: Bool { counts(.nonce) && (step.values[.nonce] != nil || step.label != nil) }
 
     /// Whether other plays use the same value, so that its past on the server is unknown.
     func isLiteral(_ field: Field) -> Bool { step.values[field].map(Cast.isLiteral) == true }

@@ -30,11 +30,15 @@ extension Observation {
         let (authData, binding) = (minted.authData, isAttestation ? Rule.a5 : .s2)
         ruling.open(if: !minted.changedParts.isEmpty)
         ruling.refuse(.g1, "short-auth-data", if: authData.count < (isAttestation ? 87 : 37))
-        ruling.refuse(isAttestation ? .a7 : .s3, "rp-id-hash", if: !authData.starts(with: sha256(config.appID.bytes)))
+        let isServed = config.appIDs.contains { authData.starts(with: sha256($0.bytes)) }
+        ruling.refuse(isAttestation ? .a7 : .s3, "rp-id-hash", if: !isServed)
         ruling.refuse(binding, "nonce", if: !minted.changedParts.isDisjoint(with: [.clientDataHash, .nonce]))
         if isAttestation, authData.count >= 87 {
             ruling.refuse(.a8, "counter", if: counter != 0)
-            let aaguids = config.isProduction ? ["appattest\0\0\0\0\0\0\0"] : ["appattestdevelop", "appattestsandbox"]
+            let both = config.policies.acceptsBothEnvironments
+            let aaguids =
+                (config.isProduction || both ? ["appattest\0\0\0\0\0\0\0"] : [])
+                + (!config.isProduction || both ? ["appattestdevelop", "appattestsandbox"] : [])
             ruling.refuse(.a9, "aaguid", if: !aaguids.map(\.bytes).contains(Array(authData[37..<53])))
             ruling.refuse(.a6, "credential-id", if: Array(authData[53..<87]) != [0, 32] + device.keyID)
             let rest = Array(authData[87...])
@@ -108,7 +112,10 @@ extension Observation {
         // An edit may have cut the extensions off, or changed them.
         let isIntact = generation.isOS27 && sent.minted?.changedParts.isEmpty == true
         switch setting {
-        case .generation, .key: break
+        case .key: break
+        case .generation:
+            guard config.policies.refusesMacs, generation == .macOS27 else { break }
+            isAttestation && isIntact ? ruling.refuse(.a14, "mac") : ruling.open()
         case .category:
             let category = Int(value) ?? -1
             ruling.open(if: !(2...6).contains(category))

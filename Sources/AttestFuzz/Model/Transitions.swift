@@ -76,9 +76,20 @@ extension World {
         if let known = installs[keyID] {
             ruling.open()
             grants.doubtAll()
-            ruling.refuse(.a12, "key-of-other-device", if: known.deviceID != seen.device)
-        } else if seen.isAccepted {
-            installs[keyID] = Install(deviceID: seen.device)
+            ruling.refuse(.a12, "key-of-other-device", if: known.deviceID != seen.device && !known.isReplaced)
+            ruling.obscure(if: known.isReplaced)
+            return
+        }
+        let hasOneKey = seen.config.policies.hasOneKeyPerDevice && seen.device != nil
+        let siblings = hasOneKey ? installs.filter { $1.deviceID == seen.device } : [:]
+        ruling.open(if: !siblings.isEmpty)
+        // Another play may take a literal deviceID at any moment.
+        ruling.obscure(if: hasOneKey && seen.isLiteral(.deviceID))
+        guard seen.isAccepted else { return }
+        installs[keyID] = Install(deviceID: seen.device)
+        for (key, sibling) in siblings {
+            installs[key]?.isReplaced = true
+            installs[key]?.slots = sibling.slots.mapValues { _ in false }
         }
     }
 
@@ -88,7 +99,7 @@ extension World {
         gate.merge(seen.proofRuling)
         gate.refuse(
             .s1, "empty-header",
-            if: [Field.nonce, .timestamp].contains { seen.usage.uses($0) && seen[$0]?.isEmpty == true })
+            if: [Field.nonce, .timestamp].contains { seen.counts($0) && seen[$0]?.isEmpty == true })
         guard let install = installs[keyID],
             install.deviceID == seen.device || seen.device == nil || install.deviceID == nil
         else {
@@ -99,6 +110,11 @@ extension World {
         let isForged = gate.breaks(.s1, .s2, .s5)
         gate.refuseReuse(.s4, "counter", if: seen.counter <= install.counter.lowerBound)
         gate.open(if: seen.counter <= install.counter.upperBound)
+        gate.refuse(.a12, "replaced-key", if: install.isReplaced)
+        if let bound = seen.config.policies.maxCounterAdvance {
+            gate.refuse(.s4, "counter-advance", if: Int(seen.counter) - Int(install.counter.upperBound) > bound)
+            gate.open(if: Int(seen.counter) - Int(install.counter.lowerBound) > bound)
+        }
         let timestamp = seen.judgeTimestamp(rule: .s6, &gate)
         judgeNonce(seen, in: "request", of: keyID, rule: .s7, &gate)
         useChallenge(seen, rules: (.s6, .s7), &gate)
@@ -142,17 +158,14 @@ extension World {
         }
         // What such a route makes of an unusual name is its own affair.
         ruling.open(if: [Field.authorID, .deviceID, .nonce].contains { seen.step.values[$0]?.isPlainTerm == false })
-        if route.has(.mac) {
-            ruling.merge(seen.macRuling(under: kind == nil ? nil : stored, rule: rule))
-        } else if kind != nil, let stored {
-            ruling.refuse(rule, "other-secret", if: seen[.secret] != stored)
-        }
+        ruling.merge(seen.secretRuling(under: stored, rule: rule))
         guard !route.isSigned else { return }
         let covered = route.usage.authenticated
         let timestamp =
             covered.contains("timestamp") ? seen.judgeTimestamp(rule: kind == .room ? .r5 : .m3, &ruling) : nil
         ruling.open(if: !covered.contains("timestamp") && seen.step.values[.timestamp] != nil)
-        let owner = route.name.bytes + [0] + (id ?? [])
+        // One nonce of two installs is left open, unless a room or a game is theirs in common.
+        let owner = route.name.bytes + [0] + (id ?? seen.step.actor.bytes)
         guard covered.contains("nonce") else { return ruling.open(if: seen.mayShareNonce) }
         judgeNonce(seen, in: "route", of: owner, rule: kind == .room ? .r6 : .m3, &ruling)
         spendNonce(seen, in: "route", of: owner, timestamp: timestamp, certainly: seen.isAccepted)
@@ -167,11 +180,13 @@ extension World {
         let slots = seen.sent.addresses.map {
             Slot(scope: action == .publish ? credID?.text : $0.credID, address: $0.address)
         }
-        route.obscure(if: !(1...100).contains(slots.count))
+        let isMalformed = slots.contains {
+            !isIdentifier($0.address.bytes) || !isIdentifier(($0.scope ?? "account").bytes)
+        }
+        route.obscure(if: !(1...(seen.isProtocol ? 100 : 8)).contains(slots.count) || (isMalformed && !seen.isProtocol))
         route.refuse(.p6, "empty-cred-id", if: slots.contains { $0.scope == "" })
-        route.refuse(
-            .g3, "malformed-address",
-            if: slots.contains { !isIdentifier($0.address.bytes) || !isIdentifier(($0.scope ?? "account").bytes) })
+        route.refuse(.g3, "malformed-address", if: isMalformed)
+        route.open(if: seen.mayRefuseAddress)
         switch action {
         case .publish:
             publish(seen, credID: credID, &route)
@@ -179,15 +194,14 @@ extension World {
         case .unregister:
             for slot in slots where seen.isAccepted { installs[keyID]?.slots[slot] = nil }
         default:
-            let (environment, token) = (
-                seen[.environment]?.text ?? "sandbox", seen[.token] ?? Bytes(repeating: 48, count: 64)
-            )
-            route.refuse(.e1, "environment", if: environment != "sandbox" && environment != "production")
-            route.refuse(.d6, "token", if: token.count < 64 || token.contains { $0.hexValue == nil })
-            route.open(if: !token.count.isMultiple(of: 2) || token.count > 200)
-            route.obscure(if: token.contains { (65...70).contains($0) })
+            judgeTarget(seen, &route)
             guard seen.isAccepted else { break }
-            let target = PushTarget(environment: environment, token: token.text)
+            let target = seen.exchange.target
+            if !seen.isProtocol, let install = installs[keyID], install.target ?? target != target {
+                // Another design may keep a token for each address, or several for one.
+                let isWhole = install.slots.keys.allSatisfy(slots.contains)
+                route.obscure(if: !isWhole || !seen.config.profile.namesInstall(in: .register))
+            }
             doubtSilencedAddresses()
             // A 410 that is still on its way may land after this registration.
             silences[target] = silences[target].flatMap { $0 == .certain ? nil : .unknown }
@@ -197,7 +211,27 @@ extension World {
         return nil
     }
 
+    /// E1 and D6. The length and the case of a token are conventions.
+    private func judgeTarget(_ seen: Observation, _ route: inout Ruling) {
+        let token = seen[.token] ?? Bytes(repeating: 48, count: 64)
+        if seen.config.profile.namesEnvironment {
+            let isOther = !Sink.environments.contains(seen[.environment]?.text ?? "sandbox")
+            seen.isProtocol ? route.refuse(.e1, "environment", if: isOther) : route.obscure(if: isOther)
+        }
+        route.refuse(.d6, "token", if: token.count < 64 || token.contains { $0.hexValue == nil })
+        route.open(if: !token.count.isMultiple(of: 2) || token.count > (seen.isProtocol ? 200 : 64))
+        route.obscure(if: token.contains { (65...70).contains($0) })
+        route.obscure(if: !seen.isProtocol && (token.count < 64 || token.contains(where: \.isSpace)))
+    }
+
     private func publish(_ seen: Observation, credID: Bytes?, _ route: inout Ruling) {
+        if seen.config.profile.isRelay { judgeTarget(seen, &route) }
+        guard seen.isProtocol else {
+            // Which kinds and payloads there are is each design's own affair.
+            route.obscure(
+                if: seen.step.values[.kind] != nil || seen.step.values[.payload] != nil || seen.has(.omit, .payload))
+            return credID.map { judgeGame($0, seen, &route) } ?? route.open(if: !seen.config.profile.hasAccountScope)
+        }
         seen.judgeIdentifiers(.kind, in: &route)
         if let payload = seen[.payload] {
             route.refuse(
@@ -212,8 +246,12 @@ extension World {
             return route.open(if: seen.sent.mac != nil)
         }
         route.open(if: isAccountKind)
+        judgeGame(credID, seen, &route)
+    }
+
+    private func judgeGame(_ credID: Bytes, _ seen: Observation, _ route: inout Ruling) {
         if games[credID] == nil { seen.isLiteral(.credID) ? route.obscure() : route.refuse(.p2, "game-unknown") }
-        route.merge(seen.macRuling(under: games[credID], rule: .p2))
+        route.merge(seen.secretRuling(under: games[credID], rule: .p2))
     }
 
     /// P1 and P8, or R1 and R8.
@@ -223,19 +261,24 @@ extension World {
     ) {
         guard let id = seen[field], let secret = seen[.secret] else { return }
         seen.judgeIdentifiers(field, in: &ruling)
-        ruling.refuse(rules.strong, "weak-secret", if: secret.count != 32 || Set(secret).count == 1)
+        let isWeak = !seen.route.assigns(.secret) && (secret.count != 32 || Set(secret).count == 1)
+        seen.isProtocol ? ruling.refuse(rules.strong, "weak-secret", if: isWeak) : ruling.obscure(if: isWeak)
         guard let known = secrets[id] else {
             if seen.isAccepted { secrets[id] = secret }
             return
         }
+        // Another design may refuse to open a room twice.
+        ruling.open(if: field == .roomID && !seen.isProtocol)
         if known != secret, isOtherwiseSound, ruling.mustAccept, seen.isProtocol { ruling.status = 409 }
         ruling.refuseReuse(rules.first, "second-secret", if: known != secret)
     }
 
     private mutating func connect(_ seen: Observation, _ ruling: inout Ruling) {
         let room = seen[.roomID] ?? []
-        if rooms[room] == nil { seen.isLiteral(.roomID) ? ruling.obscure() : ruling.refuse(.r2, "room-unknown") }
-        ruling.merge(seen.macRuling(under: rooms[room], rule: .r3))
+        if rooms[room] == nil, seen.config.profile.has(.registerRoom) {
+            seen.isLiteral(.roomID) ? ruling.obscure() : ruling.refuse(.r2, "room-unknown")
+        }
+        ruling.merge(seen.secretRuling(under: rooms[room], rule: .r3))
         let isForged = ruling.breaks(.r3, .r4)
         seen.judgeIdentifiers(.authorID, .deviceID, in: &ruling)
         let timestamp = seen.judgeTimestamp(rule: .r5, &ruling)

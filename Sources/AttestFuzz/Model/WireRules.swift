@@ -76,6 +76,7 @@ extension Observation {
         case .chunked: gate.open(if: !isProtocol)
         case .otherKeyForm: gate.obscure(if: step.action == .message || step.changes.count > 1)
         case .noUpgrade, .otherTimeUnit: gate.obscure()
+        case .noFirstMessage: gate.refuse(.r3, "no-first-message")
         case .claimed, .respaced, .lowerCaseHeaders, .macAsArray, .pingBetween, .unmasked, .reservedBits: break
         }
     }
@@ -84,12 +85,13 @@ extension Observation {
         switch field {
         case .payload, .mac: break
         case .credID, .counter, .method, .path, .body, .clientData, .key: gate.obscure()
-        case .environment: route.refuse(.e1, "environment")
+        case .environment where self.route.effect != .release: route.refuse(.e1, "environment")
         case .secret where self.route.has(.secret): gate.obscure()
         case .assertion, .deviceID, .keyID, .timestamp, .nonce, .bodyHash, .challenge, .authorID:
             // A route of the user's own may well do without a value that nothing signs.
             guard !step.action.isOwnRoute || self.route.isSigned && field != .authorID else { return gate.obscure() }
             gate.refuse(self.route.isSigned ? .s1 : step.action == .connect ? .r3 : .g1, "missing-\(field)")
+        case _ where !isProtocol && field != .secret: route.obscure()
         case .address where step.addresses.count > 1 && step.action == .publish: route.obscure()
         case .address where step.action == .publish || sent.addresses.isEmpty: route.obscure()
         default:
@@ -103,10 +105,10 @@ extension Observation {
         let isInEntry = field == .address || (field == .credID && step.action != .publish)
         if has(.omit, field) || (isInEntry && sent.addresses.isEmpty) { return route.obscure() }
         switch (field, json) {
-        case (.credID, .null), (.credID, .string("")): route.refuse(.p6, "empty-cred-id")
+        case (.credID, .null), (.credID, .string("")): isProtocol ? route.refuse(.p6, "empty-cred-id") : route.obscure()
         case (.payload, .null), (.addresses, .array([])): route.obscure()
         case (_, .string) where field != .addresses: route.obscure()
-        case (.environment, _): route.refuse(.e1, "environment")
+        case (.environment, _) where isProtocol: route.refuse(.e1, "environment")
         default:
             usage.inBody.contains(field.rawValue) && isProtocol
                 ? route.refuse(.g1, "wrong-type") : route.obscure()
@@ -143,6 +145,17 @@ extension Observation {
         }
     }
 
+    /// For a route that may prove its room's or game's secret by a MAC, by sending it, or not at all.
+    func secretRuling(under stored: Bytes?, rule: Rule) -> Ruling {
+        let known = route.has(.secret) ? stored : nil
+        guard !route.has(.mac) else { return macRuling(under: known, rule: rule) }
+        var ruling = Ruling()
+        ruling.refuse(rule, "other-secret", if: known != nil && self[.secret] != known)
+        // A second value in the query may be the one that the server reads.
+        ruling.obscure(if: route.has(.secret) && !step.changes.extras(in: .query).isEmpty)
+        return ruling
+    }
+
     /// P2, R3 and M1, given the key that the server holds.
     func macRuling(under stored: Bytes?, rule: Rule) -> Ruling {
         var ruling = Ruling()
@@ -168,17 +181,18 @@ extension Observation {
 
     /// S6 and R5. Returns the time as a number, if it is one.
     func judgeTimestamp(rule: Rule, _ ruling: inout Ruling) -> Int? {
-        guard usage.uses(.timestamp), let text = self[.timestamp]?.text else { return nil }
+        guard counts(.timestamp), let text = self[.timestamp]?.text else { return nil }
         guard let value = Double(text.trimmed), value == value.rounded(), abs(value) < 1e15 else {
             text.contains(".") && !isProtocol
                 ? ruling.open() : ruling.refuse(rule, "timestamp-malformed")
             return nil
         }
         let distance = abs(Int(value) - now)
+        let window = Int(value) > now ? config.windows.future : config.windows.maxSkew
         ruling.refuse(
             rule, Int(value) > now ? "timestamp-future" : "timestamp-stale",
-            if: distance >= config.windows.maxSkew + slack)
-        ruling.open(if: distance > config.windows.maxSkew - slack || !text.isDigits || text.hasPrefix("0"))
+            if: distance >= window + slack)
+        ruling.open(if: distance > max(0, window - slack) || !text.isDigits || text.hasPrefix("0"))
         return Int(value)
     }
 
@@ -186,7 +200,7 @@ extension Observation {
     func judgeIdentifiers(_ fields: Field..., in ruling: inout Ruling) {
         for field in fields where usage.uses(field) && step.values[field] != nil {
             guard let value = self[field], !isIdentifier(value) else { continue }
-            step.action.isOwnRoute ? ruling.open() : ruling.refuse(.g3, "malformed-\(field)")
+            isProtocol ? ruling.refuse(.g3, "malformed-\(field)") : ruling.open()
         }
     }
 }

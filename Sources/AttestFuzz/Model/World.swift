@@ -13,6 +13,8 @@ struct World: Hashable {
         /// The stored counter is one of these.
         var counter: ClosedRange<UInt32> = 0...0
         var target: PushTarget?
+        /// Whether its deviceID has enrolled another key since, where it may have only one.
+        var isReplaced = false
         /// False for an address that a 410 may have removed.
         var slots: [Slot: Bool] = [:]
     }
@@ -66,6 +68,14 @@ struct World: Hashable {
             if held.contains(true), silences[target] == nil { required.insert(target) }
         }
         return (required, counted.filter { silences[$0] != .certain }, counted)
+    }
+
+    /// The same for a relay, which may or may not heed what APNs said of a token.
+    func recipients(named target: PushTarget?) -> (
+        required: Set<PushTarget>, allowed: Set<PushTarget>, counted: Set<PushTarget>
+    ) {
+        let named = Set([target].compactMap { $0 })
+        return (named.filter { silences[$0] == nil }, named, named)
     }
 
     /// A 410 must silence a token, and `BadDeviceToken` may.

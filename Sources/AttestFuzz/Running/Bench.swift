@@ -42,7 +42,7 @@ package struct Bench: Sendable {
         let played = profile.routes.map(\.action).filter { preflight.works(Area(of: $0)) }
         let unseen = played.flatMap { Trace.all(of: $0, in: profile) }.filter { !preflight.sight.sees($0) }
         let globs = stage.config.inapplicable.map(\.pattern).filter { Rule(id: $0) == nil }
-        return stage.config.profile.remarks + preflight.clockNotes + absent
+        return stage.config.profile.remarks + preflight.lessons + absent
             + [
                 preflight.blindness.map { "Pushes are judged by `recipients` alone: \($0.reason)" },
                 Trace.caveat(for: unseen).map { "Some \($0)." },

@@ -110,6 +110,16 @@ indirect enum Template: Sendable {
         case .each(let entry): [.name("addresses")] + entry.expressions
         }
     }
+
+    /// What each `$each` in it repeats.
+    var entries: [Template] {
+        switch self {
+        case .text, .constant: []
+        case .array(let items): items.flatMap(\.entries)
+        case .object(let members): members.flatMap(\.value.entries)
+        case .each(let entry): [entry]
+        }
+    }
 }
 
 /// What a template comes to.

@@ -7,7 +7,7 @@ import Foundation
 enum Function: String, CaseIterable, Sendable {
     case concat, join, sha256, sha512, hmac, mac
     case base64, base64url, hex, unbase64, unbase64url, unhex
-    case url, jsonString, sortedJSON, escapeSlashes, upper, lower, replace, between, number, millis
+    case url, jsonString, sortedJSON, escapeSlashes, upper, lower, replace, between, number, equals, millis
     case env, cookie, json, header, command, credential, random
 
     static let maximumRandomSize = 1024
@@ -16,7 +16,7 @@ enum Function: String, CaseIterable, Sendable {
         switch self {
         case .concat: 1...Int(Int16.max)
         case .join: 2...Int(Int16.max)
-        case .hmac, .command: 2...2
+        case .hmac, .command, .equals: 2...2
         case .replace, .between: 3...3
         default: 1...1
         }
@@ -78,6 +78,7 @@ enum Function: String, CaseIterable, Sendable {
         case .number:
             return first.text.isDigits && first.first != 48 || first == [48]
                 ? .json(.number(first.text)) : .bytes(first)
+        case .equals: return .json(.bool(first == arguments[1]))
         case .millis: return .bytes(first + "000".bytes)
         case .env: return ProcessInfo.processInfo.environment[first.text].map { .bytes($0.bytes) } ?? .absent
         case .command: return .bytes(try Self.run(first.text, input: arguments[1]))

@@ -105,6 +105,9 @@ struct Analysis {
             throw place.error(
                 "nothing in it sends the \(proof): use ${base64(\(proof))} in a header or the body\(other)")
         }
+        if route.action == .send, !usage.carried.contains("text") {
+            throw place.error("its body must hold the message: use ${text}")
+        }
         guard route.action.isOwnRoute else { return }
         if let witness = place["witness"], !usage.carried.contains("mark") {
             throw witness.error("a witness looks for this route's ${mark}, and it sends none")
@@ -130,7 +133,10 @@ struct Analysis {
             }
             guard own.contains(name), route.usage.names.contains(name) else { continue }
             let kind = granted.contains(name) ? "grant" : "capture"
-            guard Self.everywhere.contains(name) || route.action == .request else {
+            // Only a relay's publish, and few deletions, name a device, so `token` may well be a login's there.
+            let namesDevice =
+                [.publish, .unregister].contains(route.action) && ["token", "environment"].contains(name)
+            guard Self.everywhere.contains(name) || route.action == .request || namesDevice else {
                 throw route.template.place.error(
                     "'\(name)' is one of this request's own values, and a \(kind) would replace it: rename the \(kind)")
             }

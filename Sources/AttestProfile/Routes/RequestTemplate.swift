@@ -18,6 +18,8 @@ package final class RequestTemplate: Sendable {
     let headers: NamedTemplates
     let body: Template?
     let form: NamedTemplates
+    /// What a socket says first, in a room that authenticates there.
+    let first: Template?
     let captures: NamedTemplates
     let grants: NamedTemplates
     /// Whether each of its grants serves one use.
@@ -26,12 +28,12 @@ package final class RequestTemplate: Sendable {
     package let witness: String?
     let outcomes: OutcomeRules
 
-    /// `extraKeys` are those that only some kinds of request may have.
-    init(_ document: Document, allowing extraKeys: [String] = []) throws {
-        try document.allow(
-            ["method", "path", "query", "headers", "body", "form", "capture", "grants", "once", "outcomes"] + extraKeys)
+    /// `extraKeys` are those that only some kinds of request may have. A room's message has only a body.
+    init(_ document: Document, allowing extraKeys: [String] = [], isMessage: Bool = false) throws {
+        let keys = ["method", "path", "query", "headers", "body", "form", "capture", "grants", "once", "outcomes"]
+        try document.allow(isMessage ? ["body"] : keys + extraKeys)
         place = document
-        let pathText = try document.required("path")
+        let pathText = isMessage ? Document("/", file: document.file) : try document.required("path")
         guard try pathText.string().hasPrefix("/") else {
             throw pathText.error("a path starts with /, and the host comes from the command line")
         }
@@ -40,6 +42,7 @@ package final class RequestTemplate: Sendable {
         headers = try document.templates("headers")
         body = try document["body"].map(Template.init)
         form = try document.templates("form")
+        first = try document["first"].map(Template.init)
         guard body == nil || form.isEmpty else { throw document.error("give 'body' or 'form', not both") }
         method = try document["method"]?.string().uppercased() ?? (body == nil && form.isEmpty ? "GET" : "POST")
         captures = try document.templates("capture")
@@ -52,6 +55,7 @@ package final class RequestTemplate: Sendable {
         outcomes = try OutcomeRules(document["outcomes"])
     }
 
+    package var hasFirstMessage: Bool { first != nil }
     package var hasBody: Bool { body != nil || !form.isEmpty }
 
     /// Whether anything is read from its reply.

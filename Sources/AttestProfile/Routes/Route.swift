@@ -80,6 +80,12 @@ package final class Route: @unchecked Sendable {
         }
     }
 
+    /// Whether the server chooses this ID or secret of a room or a game, and gives it in its reply.
+    package func assigns(_ field: Field) -> Bool {
+        guard case .claimSecret(let kind) = effect, field == kind.field || field == .secret else { return false }
+        return template.capturedNames.contains(field.rawValue)
+    }
+
     /// Whether `hmac(…)` in its template is the MAC that the server checks.
     var mayHaveMAC: Bool { action.isOwnRoute || [.publish, .connect, .message].contains(action) }
 
@@ -106,4 +112,10 @@ package struct Grant: Sendable {
     package var isCredential: Bool { source.template.grantedNames.contains(name) }
 
     package var isOnce: Bool { isCredential && source.template.isOnce }
+
+    /// Whether this one is granted, at whatever remove, to the holder of a lasting credential.
+    package func isObtained(with other: Grant) -> Bool {
+        other.isCredential && !other.isOnce
+            && source.needs.contains { $0.name == other.name || $0.isObtained(with: other) }
+    }
 }

@@ -10,12 +10,16 @@ struct RouteTable {
     /// Those that a step can name.
     private(set) var routes: [Route] = []
     private(set) var requestChallenge: Route?
+    /// What a room's messages are wrapped in.
+    private(set) var envelope: Route?
     let runSetUp: [Route]
     let installSetUp: [Route]
     private let attestation: ProofTemplate?
     private let assertion: ProofTemplate?
 
-    var all: [Route] { runSetUp + installSetUp + [requestChallenge].compactMap { $0 } + routes }
+    var all: [Route] {
+        runSetUp + installSetUp + [requestChallenge].compactMap { $0 } + routes + [envelope].compactMap { $0 }
+    }
 
     init(_ document: Document) throws {
         attestation = try document["attestation"].map(ProofTemplate.init)
@@ -25,18 +29,22 @@ struct RouteTable {
         installSetUp = try document["setUp"]?["install"]?.oneOrMany.map { try Self.plain("setUp", .setUp, $0) } ?? []
 
         let operations = document["routes"] == nil ? try document.required("operations") : document["operations"]
-        try operations?.allow(Action.operations.map(\.description) + [Self.requestChallengeKey])
+        try operations?.allow((Action.operations + [.send]).map(\.description) + [Self.requestChallengeKey])
         requestChallenge = try operations?[Self.requestChallengeKey].map {
             try Self.plain(Self.requestChallengeKey, .challenge, $0)
         }
         for action in Action.operations {
             if let place = operations?[action.description] { routes.append(try operation(action, place)) }
         }
+        envelope = try operations?[Action.send.description].map {
+            Route(Action.send.description, .send, try RequestTemplate($0, isMessage: true), proof: nil, challenge: nil)
+        }
         if let listed = document["routes"] { try addOwnRoutes(listed) }
     }
 
     private static func plain(_ name: String, _ action: Action, _ place: Document) throws -> Route {
-        Route(name, action, try RequestTemplate(place), proof: nil, challenge: nil)
+        let template = try RequestTemplate(place, allowing: action == .connect ? ["first"] : [])
+        return Route(name, action, template, proof: nil, challenge: nil)
     }
 
     private func operation(_ action: Action, _ place: Document) throws -> Route {

@@ -20,6 +20,8 @@ package final class Usage: @unchecked Sendable {
     /// The query or form parameter that carries the MAC.
     package internal(set) var macParameter: String?
     var usesMilliseconds = false
+    /// Whether it has a credID, and none in an entry of its list.
+    var namesOneGame = false
 
     /// Those that are carried, signed or authenticated.
     var fields: [Field] = []

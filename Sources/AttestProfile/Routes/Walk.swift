@@ -46,7 +46,8 @@ struct Walk {
         }
         try headers.flatMap(\.value.expressions).forEach(requireEncoded)
         if let body = template.body, body.isJSON { try body.expressions.forEach(requireEncoded) }
-        let outside = (template.query + headers).flatMap(\.value.expressions)
+        if let first = template.first, first.isJSON { try first.expressions.forEach(requireEncoded) }
+        let outside = (template.query + headers).flatMap(\.value.expressions) + (template.first?.expressions ?? [])
         for expression in outside + [.name("path")] { try follow(expression, into: \.carried, trail: []) }
         try follow(.name("path"), into: \.inPath, trail: [])
         if template.hasBody {
@@ -57,6 +58,10 @@ struct Walk {
         usage.fields = Field.allCases.filter { field in
             [usage.carried, usage.signed, usage.authenticated].contains { $0.contains(field.rawValue) }
         }
+        let entries = ([template.body].compactMap { $0 } + usedValues.compactMap { profile.values[$0] })
+            .flatMap(\.entries)
+        usage.namesOneGame =
+            try usage.uses(.credID) && !entries.contains { try alone($0).usage.names.contains("credID") }
         known += ["reply"]
         isInCapture = true
         for capture in template.captures + template.grants {

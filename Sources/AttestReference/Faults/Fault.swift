@@ -19,7 +19,8 @@ package struct Fault: Hashable, Sendable {
     }
 
     package static let all =
-        general + enrolment + signedRequests + push + rooms + restarts + messages + applied + routes + fuzzOnly
+        general + enrolment + signedRequests + push + rooms + restarts + messages + applied + routes + policies
+        + fuzzOnly
 
     /// The holes that Crossmate's audit found.
     package static let preAudit: Set<Fault> = [

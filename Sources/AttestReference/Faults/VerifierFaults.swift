@@ -10,7 +10,7 @@ extension Service {
         let unreadable: [Reason] = [
             .malformedCBOR, .malformedObject, .malformedAuthData, .malformedCertificate, .chainTooShort,
         ]
-        for step in examination.steps where !step.passed && !overlooking(step) {
+        for step in examination.steps where !step.passed && !overlooking(step) && !policyAllows(step) {
             if isLenient, step.reason == .malformedExtensions { continue }
             if isLenient, step.reason == .leafNotSigned, examination.skipsIssuer { continue }
             if isLenient, !settings.verifier.isProduction, step.actual == "appattestsandbox".bytes { continue }
@@ -25,8 +25,8 @@ extension Service {
         try require(
             isLenient || isCareless || has(.atFlagPromisesData) || !examination.isUnusual, 400, "unusual-object")
         guard let authData = examination.authData else { return }
-        try require(!(has(.policyNeedsExtensions) && authData.category == nil), 403, Reason.categoryNotAllowed.rawValue)
-        try require(!(has(.categoryBigEndian) && authData.category != nil), 403, Reason.categoryNotAllowed.rawValue)
+        try require(!(has(.policyNeedsExtensions) && authData.category == nil), 403, .verifier(.categoryNotAllowed))
+        try require(!(has(.categoryBigEndian) && authData.category != nil), 403, .verifier(.categoryNotAllowed))
         try require(
             !(isAttestation
                 ? refusesRealDevice(attestation: examination, authData)

@@ -73,8 +73,9 @@ extension Service {
             return now
         }
         let window = settings.maxSkew * (has(faults.doubled) ? 2 : has(faults.narrow) ? 0.25 : 1) + (isLenient ? 2 : 0)
+        let lead = window - settings.maxSkew + settings.maxFuture
         let age = now.rounded(.down) - seconds
-        try require(age <= window && (-age <= window || has(faults.futureAccepted)), 401, .staleTimestamp)
+        try require(age <= window && (-age <= lead || has(faults.futureAccepted)), 401, .staleTimestamp)
         return seconds
     }
 

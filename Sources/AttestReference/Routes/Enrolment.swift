@@ -61,6 +61,8 @@ extension Service {
         }
         try judge(examination, isAttestation: true) { overlooks($0, inAttestation: examination, keyID: keyID) }
 
+        try requireServedPlatform(examination.authData)
+
         let owner = try database.run("SELECT device FROM installs WHERE key = ?", name).first?[0]
         try require(owner ?? device == device || has(.keyMovesBetweenDevices), 403, "key-has-another-device")
         try require(owner == nil || !isLenient, 409, "already-enrolled")
@@ -72,7 +74,7 @@ extension Service {
         // Nothing is written until every check has passed (A13), and a stored counter is left alone (A12).
         if !has(.challengeReusable) { try spend(challenge: challenge) }
         try store()
-        if has(.newKeyReplacesOld) {
+        if has(.newKeyReplacesOld) || (settings.hasOneKeyPerDevice && !has(.declaredOneKeyIgnored)) {
             try database.run("DELETE FROM installs WHERE device = ? AND key != ?", device, name)
         }
         if has(.enrolmentResetsCounter) {

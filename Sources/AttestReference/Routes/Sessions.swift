@@ -18,10 +18,10 @@ extension Service {
         switch request.route {
         case "POST /session":
             let claimed = request.http.headers["X-Key-ID"] ?? ""
-            return try granting({ tokens(for: claimed) }) { try signed(request) { _ in } }
+            return try granting(tokens(for: claimed)) { try signed(request) { _ in } }
         case "POST /session/refresh":
             let token = request.http.headers["X-Refresh-Token"]
-            return try granting({ tokens(for: read(token).subject) }) { _ = try subject(of: token, for: .refresh) }
+            return try granting(tokens(for: read(token).subject)) { _ = try subject(of: token, for: .refresh) }
         case "POST /redeem": return has(.redeemUnguarded) ? [:] : try signed(request) { _ in [:] }
         case "POST /notes": return try addNote(request)
         case "GET /notes":
@@ -42,7 +42,7 @@ extension Service {
     }
 
     /// Makes the reply only once the check has passed (K2).
-    func granting(_ grant: () throws -> JSON, after check: () throws -> Void) throws -> JSON {
+    func granting(_ grant: @autoclosure () throws -> JSON, after check: () throws -> Void) throws -> JSON {
         do {
             try check()
         } catch var rejection as Rejection where has(.refusalGrants) {

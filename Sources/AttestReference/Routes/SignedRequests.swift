@@ -133,6 +133,7 @@ extension Service {
         let timestamp = proof.timestamp.isEmpty ? now : try freshTimestamp(proof.timestamp, Self.timestampFaults)
         if has(.retryAccepted), wasSpent, counter == install.counter { return install }
         try requireGrowth(to: counter, of: install)
+        try requireBoundedAdvance(from: install.counter, to: counter)
         try yield(under: .counterRace)
         try store(counter: counter, of: install, unless: wasSpent)
         if !proof.nonce.isEmpty { try requireUnspent(proof, wasSpent: wasSpent, of: install) }
@@ -185,9 +186,9 @@ extension Service {
         }
         if has(.trustedAfterTwenty), tally[install.keyID, default: 0] >= 20 { return }
         if has(.staleCounterStored), counter < install.counter { try store(counter: counter, of: install) }
-        try require(counter > install.counter, 403, Reason.counterNotIncreased.rawValue)
+        try require(counter > install.counter, 403, .verifier(.counterNotIncreased))
         try require(!has(.counterGapRefused) || counter - install.counter == 1, 403, "counter-gap")
-        try require(!has(.attestationCheckedAgain) || install.counter == 0, 403, Reason.nonceMismatch.rawValue)
+        try require(!has(.attestationCheckedAgain) || install.counter == 0, 403, .verifier(.nonceMismatch))
         if has(.trustedAfterTwenty) { tally[install.keyID, default: 0] += 1 }
     }
 

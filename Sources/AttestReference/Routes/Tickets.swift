@@ -15,7 +15,7 @@ extension Service {
             let room = try request.pathID()
             let faults = Faults(
                 mac: .ticketMACUnchecked, timestamp: .ticketTimestampUnchecked, nonce: .ticketNonceUnchecked)
-            return try granting({ try issueTicket(for: room) }) {
+            return try granting(issueTicket(for: room)) {
                 try requireMAC(request, key: secret(of: .room, room), faults)
             }
         case "GET /rooms/*/history": try spendTicket(request.query["ticket"] ?? "", in: request.pathID())

@@ -11,10 +11,19 @@ package struct Publication: Sendable {
     /// Includes `required`.
     package var allowed: Set<PushTarget>
 
+    /// Whether each address has a payload of its own, so that one device may get several.
+    let isPerAddress: Bool
+    /// If so, the payloads that are meant for each device, where that is known.
+    var payloads: [PushTarget: [String]] = [:]
+
     package init(_ exchange: Exchange, required: Set<PushTarget>, allowed: Set<PushTarget>) {
         let isPlain = !exchange.sent.step.changes.contains { $0.field == .payload && $0.verb == .type }
-        (kind, payload) = (exchange.value(.kind)?.text ?? "", isPlain ? exchange.value(.payload)?.text : nil)
-        (mark, self.required, self.allowed) = (exchange.sent.mark, required, allowed.union(required))
+        mark = exchange.sent.mark
+        kind = exchange.value(.kind)?.text ?? ""
+        payload = isPlain && exchange.sent.route.usage.uses(.payload) ? exchange.value(.payload)?.text : nil
+        self.required = required
+        self.allowed = allowed.union(required)
+        isPerAddress = !exchange.sent.composer.payloads.isEmpty
     }
 
     var isMarked: Bool { payload?.hasPrefix(mark) == true }
@@ -66,11 +75,16 @@ package struct Publication: Sendable {
             guard push.request.body.count <= 4096, let json = push.json else {
                 return "the body has \(push.request.body.count) bytes, or is not JSON"
             }
+            guard stage.config.profile.isProtocol, !isPerAddress else {
+                let wanted = payloads[push.target] ?? [payload].compactMap { $0 }
+                let isThere = wanted.isEmpty || wanted.contains { json.compact.find($0.bytes) != nil }
+                return isThere ? nil : "the payload that was published for this device is nowhere in its push"
+            }
             let sent = json["payload"] == .null ? nil : json["payload"]
             return differs("kind", json["kind"]?.string, from: kind)
                 ?? (payload.map { differs("payload", sent?.string, from: $0) }
                     ?? (sent == nil ? nil : "there is a payload, though none was published"))
-        case .pushType:
+        case .pushType where stage.config.profile.isProtocol:
             guard ["accountJoined", "accountSeen"].contains(kind) else {
                 return differs("apns-push-type", headers["apns-push-type"], from: "alert")
                     ?? ([nil, .null].contains(push.json?["aps"]?["alert"]) ? "there is no aps.alert" : nil)

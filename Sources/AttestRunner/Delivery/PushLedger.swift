@@ -16,6 +16,7 @@ package struct PushLedger<Note: Sendable>: Sendable {
 
         /// A target that got a push again after APNs had taken it. A retry after an error is left open.
         package var duplicate: PushTarget? {
+            guard !publication.isPerAddress else { return nil }
             var done = Set<PushTarget>()
             return pushes.first { push in
                 defer { if !push.mayBeRetried { done.insert(push.target) } }
@@ -28,13 +29,19 @@ package struct PushLedger<Note: Sendable>: Sendable {
 
     package let inbox: Inbox
     private var blank: [Account] = []
+    /// The marks of publishes that were sent together, and are yet to be added.
+    private var announced = Set<String>()
 
     package init(inbox: Inbox) { self.inbox = inbox }
 
     package var isEmpty: Bool { blank.isEmpty }
     var notes: [Note] { blank.map(\.note) }
 
+    /// Keeps the pushes of these requests from being taken for an earlier one's.
+    package mutating func announce(_ exchanges: [Exchange]) { announced = Set(exchanges.map(\.sent.mark)) }
+
     package mutating func add(_ publication: Publication, note: Note) {
+        announced.remove(publication.mark)
         blank.append(Account(publication: publication, note: note))
     }
 
@@ -51,7 +58,7 @@ package struct PushLedger<Note: Sendable>: Sendable {
 
     private func accounts(of pushes: [Push]) -> [Account] {
         var accounts = blank
-        for push in pushes where !accounts.isEmpty {
+        for push in pushes where !accounts.isEmpty && !announced.contains(push.mark) {
             accounts[Self.owner(of: push, among: accounts)].pushes.append(push)
         }
         return accounts

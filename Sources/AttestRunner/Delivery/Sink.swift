@@ -26,8 +26,8 @@ package struct Push: Sendable {
 
     var mayBeRetried: Bool { status == 429 || status >= 500 }
 
-    /// The start of the payload, which names the publish.
-    var mark: String { String(json?["payload"]?.string?.prefix(16) ?? "") }
+    /// The start of the payload, which names the publish. It may be anywhere in the body.
+    fileprivate(set) var mark = ""
 }
 
 /// Stands in for APNs, with one port for each environment. It takes HTTP/1.1 and cleartext HTTP/2.
@@ -92,9 +92,11 @@ package final class Sink: Sendable {
             if routes.providerTokens.count < 100 {
                 routes.providerTokens.insert(request.headers["authorization"] ?? "")
             }
-            return routes.inboxes[String(push.mark.prefix(12))] ?? routes.inboxes[push.target.token]
+            let tag = String(push.json?["payload"]?.string?.prefix(12) ?? "")
+            return routes.inboxes[tag] ?? routes.inboxes[push.target.token]
         }
         inbox?.with { state in
+            push.mark = request.body.find(state.tag.bytes).map { request.body[$0...].prefix(16).text } ?? ""
             push.status = state.answers[push.target] ?? 200
             if state.pushes.count < 2000 { state.pushes.append(push) }
         }
@@ -113,6 +115,7 @@ package final class Sink: Sendable {
 /// The pushes of one play. They arrive for as long as this object lives.
 package final class Inbox: Sendable {
     fileprivate struct State {
+        let tag: String
         var pushes: [Push] = []
         var answers: [PushTarget: Int] = [:]
         var keys: [String] = []
@@ -120,10 +123,12 @@ package final class Inbox: Sendable {
 
     let tag: String
     private let sink: Sink?
-    private let state = Locked(State())
+    private let state: Locked<State>
 
     init(tag: String, sink: Sink?) {
-        (self.tag, self.sink) = (tag, sink)
+        self.tag = tag
+        self.sink = sink
+        state = Locked(State(tag: tag))
         watch(token: tag)
     }
 

@@ -26,12 +26,23 @@ extension Stage {
             return Skip(reason: "the profile fetches no challenge for '\(route.name)'")
         }
         for field in [Field.timestamp, .nonce]
-        where !usage.uses(field) && isNamed(field) && !(step.values[field] == "{newest}" && usage.uses(.nonce)) {
+        where isNamed(field) && !(step.values[field] == "{newest}" && usage.uses(.nonce)) {
+            guard !usage.uses(field) || ignores(field, in: step.action) else { continue }
             let replacement = route.isSigned && hasChallenge
             return Skip(
-                reason: "the profile's '\(route.name)' has no \(field)"
+                reason: (usage.uses(field)
+                    ? "the server ignores the \(field) of '\(route.name)'"
+                    : "the profile's '\(route.name)' has no \(field)")
                     + (replacement ? "; its challenge is checked instead" : ""),
                 bearing: replacement ? .none : .profileGap)
+        }
+        for field in calibration.with({ $0.ignoredValues[route.action] }) ?? []
+        where changes.contains(where: { $0.field == field }) || (field == .keyID && step.values[field] != nil) {
+            return Skip(reason: "the server ignores the \(field) of '\(route.name)'", bearing: .none)
+        }
+        if let skip = againstPolicy(step) { return skip }
+        if let kind = route.scope, route.assigns(kind.field), isNamed(.secret) {
+            return Skip(reason: "the server chooses each \(kind.field), so none is registered twice", bearing: .none)
         }
         if !route.hasProof, step.action != .challenge,
             step.values[.counter] != nil || changes.contains(where: { $0 == .unsigned || $0.deviation != nil })
@@ -44,7 +55,8 @@ extension Stage {
                 bearing: field == .nonce ? .none : .profileGap)
         }
         if let field = unsentField(of: step, on: route) {
-            return Skip(reason: "the profile's '\(route.name)' does not send \(field)")
+            return Skip(
+                reason: "the profile's '\(route.name)' does not send \(field)", bearing: bearing(of: field, usage))
         }
         if step.changes.has(framing: .claimed), !AppClaim(of: step.changes, config: config).alters(usage) {
             return Skip(
@@ -52,9 +64,24 @@ extension Stage {
         }
         for change in changes {
             guard let obstacle = obstacle(to: change, on: route) else { continue }
-            return Skip(reason: "the profile's '\(route.name)' \(obstacle)")
+            return Skip(reason: "the profile's '\(route.name)' \(obstacle)", bearing: bearing(of: change.field, usage))
         }
         return nil
+    }
+
+    /// A design is no weaker for doing without one of these values.
+    private func bearing(of field: Field?, _ usage: Usage) -> Skip.Bearing {
+        guard let field, !usage.uses(field) else { return .profileGap }
+        // Its secret is tampered with instead.
+        if field == .mac, usage.uses(.secret) { return .none }
+        return [.deviceID, .authorID, .kind, .payload, .bodyHash].contains(field) ? .none : .profileGap
+    }
+
+    /// Whether calibration has shown that this value guards nothing in this request.
+    package func ignores(_ field: Field, in action: Action) -> Bool {
+        config.profile.route(action).map { route in
+            calibration.with { $0.ignoredValues[route.action]?.contains(field) == true }
+        } == true
     }
 
     /// A value that the step is about, and that would not reach the wire.
@@ -64,13 +91,16 @@ extension Stage {
         if step.addresses.contains(where: { $0.credID != nil }), !usage.uses(.credID) { return .credID }
         // A ticket names its room, though the request may not.
         let implied = [Field.authorID] + route.needs.compactMap(\.source.scope?.field)
-        return step.action.inputs.first { !implied.contains($0) && step.values[$0] != nil && !usage.uses($0) }
+        return step.action.inputs.first {
+            !implied.contains($0) && step.values[$0] != nil && !usage.uses($0) && ($0 == .secret || !route.assigns($0))
+        }
     }
 
     private func obstacle(to change: Change, on route: Route) -> String? {
         let usage = route.usage
         return switch change {
         case .framing(.respaced), .padded, .extra(.member, _, _): usage.hasJSONBody ? nil : "has no JSON body"
+        case .framing(.noFirstMessage): route.template.hasFirstMessage ? nil : "has no first message"
         case .framing(.macAsArray): usage.macParameter == nil ? "does not send the MAC in its query or form" : nil
         case .field(let field, let change): obstacle(to: change, of: field, usage)
         case .credential(let name, let change): obstacle(to: change, ofCredential: name, on: route)

@@ -9,15 +9,42 @@ extension Stage {
         if let reason = config.exemption(for: check.rule, id: check.id) {
             return Skip(reason: "the config declares it inapplicable: \(reason)", bearing: .assumption)
         }
-        let unmet = check.needs.compactMap(unmet) + lackingAssertions(check)
+        let unmet =
+            check.needs.compactMap(unmet) + lackingAssertions(check) + againstPolicy(check)
+            + [sharingOwnedAddress(check)].compactMap { $0 }
         let obstacle =
-            unmet.first { !$0.bearing.isGap } ?? check.steps.flattened.lazy.compactMap(skip).first ?? unmet.first
-            ?? (reachingWire(check) == nil ? Skip(reason: "the profile sends the defect and its control alike") : nil)
+            unmet.first { !$0.bearing.isGap } ?? obstacle(to: check).map { besideTicket($0, in: check) } ?? unmet.first
         guard check.isSlow else { return obstacle }
         guard isSlowRun else {
             return Skip(reason: "it is slow: add --slow", bearing: obstacle == nil ? .assumption : .none)
         }
         return obstacle.map { Skip(reason: $0.reason, bearing: $0.bearing.isGap ? .assumption : $0.bearing) }
+    }
+
+    /// Why too little is left of a check once the cases that cannot be played are left out.
+    private func obstacle(to check: Check) -> Skip? {
+        guard let playable = reachingWire(check) else {
+            let skips = check.steps.flattened.compactMap(skip)
+            let ignored = check.steps.contains { $0.values[.deviceID] != nil && ignores(.deviceID, in: $0.action) }
+            return skips.first(where: \.bearing.isGap) ?? skips.first
+                ?? (ignored
+                    ? Skip(reason: "the server ignores the deviceID", bearing: .none)
+                    : Skip(reason: "the profile sends the defect and its control alike"))
+        }
+        return playable.steps.flattened.lazy.compactMap(skip).first
+    }
+
+    /// Why a check that is played leaves out cases that matter.
+    func omission(in check: Check) -> Skip? {
+        check.steps.compactMap(skip).map { besideTicket($0, in: check) }.first(where: \.bearing.isGap)
+    }
+
+    /// A ticket that works once does the work of a connect's signature, timestamp and nonce.
+    private func besideTicket(_ skip: Skip, in check: Check) -> Skip {
+        guard skip.bearing == .profileGap, check.rule.finding == .f4,
+            config.profile.ticket(for: .connect)?.isOnce == true
+        else { return skip }
+        return Skip(reason: skip.reason + "; its one-time ticket is checked instead", bearing: .none)
     }
 
     /// The checks that the profile cannot play, and that keep a finding partial. A finding with no check to run is left out.
@@ -26,8 +53,11 @@ extension Stage {
             (check, check.skip(among: check.variants(on: config.profile).map { skip($0, isSlowRun: false) }))
         }
         let checked = Set(skips.filter { $1 == nil }.map { check, _ in check.rule.finding })
-        return skips.compactMap { check, skip in
-            guard let skip, skip.bearing == .profileGap, checked.contains(check.rule.finding) else { return nil }
+        return skips.compactMap { check, whole in
+            let skip = whole ?? check.variants(on: config.profile).lazy.compactMap(omission).first
+            guard let skip, check.rule.finding.flatMap(config.profile.absence) == nil, skip.bearing == .profileGap,
+                checked.contains(check.rule.finding)
+            else { return nil }
             return (check, skip.reason)
         }
     }
@@ -38,12 +68,18 @@ extension Stage {
         let (player, now) = (Player(self, seed: Seed(0)), Int(clock()))
         let idle = refusals.filter { index in
             let step = check.steps[index]
-            if isLeftOpen(step) { return true }
+            if isLeftOpen(step) || skip(step) != nil { return true }
             guard let twin = check.control(of: index), let sketch = player.sketch(step, at: now) else { return false }
             return sketch == player.sketch(twin, at: now)
         }
-        guard idle.isEmpty || idle.count < refusals.count else { return nil }
-        return check.replacingSteps(check.steps.indices.filter { !idle.contains($0) }.map { check.steps[$0] })
+        guard idle.isEmpty || (idle.count < refusals.count && !check.needs.contains(.everyCase)) else { return nil }
+        let kept = check.steps.indices.filter { !idle.contains($0) }.map { underPolicies(check.steps[$0]) }
+        // A control that cannot be played goes with its cases.
+        return check.replacingSteps(
+            kept.filter { control in
+                control.expectation?.verdict != .control || skip(control) == nil
+                    || !idle.contains { check.control(of: $0) == control }
+            })
     }
 
     private func lackingAssertions(_ check: Check) -> [Skip] {
@@ -53,9 +89,10 @@ extension Stage {
         return unsigned.prefix(1).map { Skip(reason: "the profile's '\($0.name)' carries no assertion") }
     }
 
-    /// One of Apple's pages gives this as the aaguid of development.
+    /// One of Apple's pages gives `appattestsandbox` as the aaguid of development.
     private func isLeftOpen(_ step: Step) -> Bool {
-        !config.isProduction && step.changes.contains(.part(.aaguid, .text("appattestsandbox")))
+        (!config.isProduction || config.policies.acceptsBothEnvironments)
+            && step.changes.contains(.part(.aaguid, .text("appattestsandbox")))
     }
 
     private func unmet(_ need: Check.Need) -> Skip? {
@@ -75,6 +112,21 @@ extension Stage {
         case .protocolWire:
             return unless(
                 profile.isProtocol, "it is about the protocol's own wire, and this profile does not extend it")
+        case .convention:
+            return unless(
+                profile.isProtocol, "it is a convention of the protocol, which this profile does not extend",
+                bearing: .none)
+        case .protocolRelay:
+            return unless(profile.hasProtocolRelay, "it is a convention of the protocol's rooms", bearing: .none)
+        case .everyCase: return nil
+        case .registeredRooms:
+            return unless(profile.has(.registerRoom), "the profile's rooms need no registration", bearing: .none)
+        case .namedInstall(let action):
+            // A relay has no installs, and each publish says all.
+            let isNamed = !profile.has(action) || profile.namesInstall(in: action)
+            return unless(isNamed, "the profile's '\(action)' does not say whose it is", bearing: .none)
+        case .policy(let policy):
+            return unless(config.declares(policy), "the config does not declare \(policy.key)", bearing: .none)
         case .carried(let field, let action):
             return unless(
                 profile.usage(of: action)?.carried.contains(field.rawValue) == true,
@@ -89,15 +141,17 @@ extension Stage {
                 "it is for wires where each request answers a challenge; the profile has no 'requestChallenge'",
                 bearing: .none)
         case .casedMAC:
+            let actions = [profile.ticket(for: .connect)?.source.action ?? .connect, .publish]
             return unless(
-                [Action.connect, .publish].contains { profile.usage(of: $0)?.encodings["mac"] == .hex } == false,
+                !actions.contains { profile.usage(of: $0)?.encodings["mac"] == .hex },
                 "the MAC is hex, whose case does not matter", bearing: .none)
         case .freeIdentifier(let field):
             return unless(
-                profile.shapes[field] ?? .identifier == .identifier, "the profile gives \(field) a fixed shape")
+                profile.hasFree(field), "the profile gives \(field) a fixed shape",
+                bearing: .none)
         case .forgettableRoom:
             return unless(
-                config.windows.roomIdle + 3 <= 2 * (config.windows.maxSkew - margin),
+                config.windows.roomIdle + 3 <= config.windows.width - 2 * margin,
                 "with these windows a nonce's timestamp goes stale before its room can be forgotten", bearing: .none)
         case .pushHalf:
             return unless(

@@ -99,7 +99,9 @@ package enum Area: Hashable, Sendable, CustomStringConvertible {
             let publish = Step(.publish, actor, [.credID: "{game}"], to: [Address("{address}")])
             return [Step(.registerGame, actor, [.credID: "{game}"])] + (stage.skip(register) == nil ? [register] : [])
                 + [publish]
-        case .rooms: return [.registerRoom, .connect].map { Step($0, actor, [.roomID: "{room}"]) }
+        case .rooms:
+            let actions: [Action] = profile.has(.registerRoom) ? [.registerRoom, .connect] : [.connect]
+            return actions.map { Step($0, actor, [.roomID: "{room}"]) }
         case .messages: return [Step(.message, actor)]
         case .route(let name): return [profile.route(.route(name))?.plainStep(by: actor) ?? Step(.route(name), actor)]
         }
@@ -108,7 +110,9 @@ package enum Area: Hashable, Sendable, CustomStringConvertible {
 
 extension Stage {
     /// A probe's steps, with all of their set-up.
-    func planning(_ steps: [Step]) -> [Step] { Planner.plan(steps, for: config.profile) { _ in true } }
+    func planning(_ steps: [Step]) -> [Step] {
+        Planner.plan(Adapter.adapt(steps, to: config.profile), for: config.profile) { _ in true }
+    }
 
     /// A valid request to the route that gets the checks of assertions.
     func plainRequest(by actor: String) -> Step { config.profile.binding(Step(.request, actor)) }

@@ -12,6 +12,8 @@ struct ClockProbe {
 
     /// How many seconds the server's clock is ahead of ours. Nil if the window is in its place, or has another width.
     func offset() -> Int? {
+        // A window that the config itself puts to one side cannot be told from a clock that is off.
+        guard stage.config.windows.maxFuture == nil else { return nil }
         let window = stage.config.windows.maxSkew
         // Two seconds nearer to the edge than the checks go, so that a second that ticks cannot decide one of them.
         let slack = stage.margin - 2

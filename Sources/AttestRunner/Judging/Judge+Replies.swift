@@ -52,7 +52,7 @@ extension Judge {
         case .refused:
             if !means.hasControls, seemsUnrouted(exchange) { throw Ending.undecided(.unrouted, evidence()) }
             if verdict == .accepted || verdict == .unseen { throw Ending.breach(.wrongRefusal, evidence()) }
-            if let status = expectation.status, status != exchange.reply?.status, player.profile.isProtocol {
+            if let status = expectation.status, player.profile.isProtocol, exchange.isRefused(otherwiseThanBy: status) {
                 throw Ending.breach(.wrongReply, evidence(expected: "a \(status)"))
             }
         }

@@ -47,6 +47,7 @@ extension Judge {
         // Only now has each of these rooms a secret, so that valid sockets can join it.
         for refusal in witness.unclaimed { try trySocket(of: refusal, refusal.step) }
         try charge(witness.findMarksAtEnd(playing: playAfterSetUp))
+        if !witness.marked.isEmpty, !witness.unseen.contains(.mark) { hasLooked = true }
         guard hasLooked || !check.steps.contains(where: { $0.expectation?.verdict == .unapplied }) else {
             let reason = Trace.caveat(for: witness.unseen) ?? "the server refused none of the requests that it is about"
             throw Ending.skipped(.byServer(reason))
@@ -75,6 +76,10 @@ extension Judge {
         let exchanges = try player.exchange(step)
         witness.observe(step, exchanges)
         attempt.lostContact = attempt.lostContact || exchanges.contains(where: \.lostContact)
+        // On a relay every publish brings a push, which must not be taken for a refused one's.
+        for exchange in exchanges where exchange.sent.route.effect == .publish && step.expectation?.delivery == nil {
+            record(exchange, nil) { exchange.evidence(of: step, expected: "") }
+        }
         return exchanges.first { $0.sent.step.action == step.action }
     }
 

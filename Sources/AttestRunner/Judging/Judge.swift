@@ -64,7 +64,7 @@ final class Judge {
     private func play(_ step: Step, before later: ArraySlice<Step>) throws {
         switch step.action {
         case .wait, .restart, .answerPush: try player.arrange(step)
-        case .send, .close, .drop: player.transmit(step)
+        case .send, .close, .drop: try player.transmit(step)
         case .receive, .awaitClose, .hearNothing: try listen(step)
         default: return try request(step, before: later)
         }
@@ -109,16 +109,34 @@ final class Judge {
         evidence: @escaping () -> CheckResult.Evidence
     ) {
         let isAccepted = exchange.outcome == .accepted
-        let required = Set(delivery?.installs.compactMap(player.target) ?? [])
-        let holders = delivery == nil && isAccepted ? witness.holders(reachedBy: exchange.sent.step) : []
-        let publication = Publication(exchange, required: required, allowed: Set(holders.compactMap(player.target)))
-        let isCounted = isAccepted && exchange.sent.route.template.capturedNames.contains("recipients")
+        let publication = publication(of: exchange, delivery)
+        let isCounted =
+            isAccepted && !exchange.foundNobody && exchange.sent.route.template.capturedNames.contains("recipients")
         let expectation = PublishExpectation(
             stepIndex: attempt.stepIndex, focus: delivery?.focus,
             recipients: isCounted ? exchange.recipients ?? -1 : nil,
             suspicion: suspicion, evidence: LazyEvidence(evidence))
         pushes.add(publication, note: expectation)
         if means.seesPushes { pushes.awaitLast(until: Deadline(in: player.timeout)) }
+    }
+
+    private func publication(of exchange: Exchange, _ delivery: Delivery?) -> Publication {
+        let isFree = delivery == nil && exchange.outcome == .accepted
+        guard !player.profile.isRelay else {
+            let required: Set = delivery?.installs.isEmpty == false ? [exchange.target] : []
+            return Publication(exchange, required: required, allowed: isFree ? [exchange.target] : [])
+        }
+        func targets(_ installs: [String]) -> Set<PushTarget> { Set(installs.compactMap(player.target)) }
+        let step = exchange.sent.step
+        var publication = Publication(
+            exchange, required: targets(delivery?.installs ?? []),
+            allowed: isFree ? targets(witness.holders(reachedBy: step)) : [])
+        for (term, sent) in zip(step.addresses, exchange.sent.addresses) {
+            guard let payload = exchange.sent.composer.payloads[sent.address] else { continue }
+            let holders = witness.holders(reachedBy: Step(.publish, "", step.values, to: [term]))
+            for target in targets(holders) { publication.payloads[target, default: []].append(payload.text) }
+        }
+        return publication
     }
 
     /// A barrier that does not come leaves the check inconclusive. A message that comes before it fails the check.
@@ -134,7 +152,8 @@ final class Judge {
         }
         let isJudged = step.expectation?.verdict != .either
         let wanted = player.message(of: step)
-        let arrival = player.sockets.next(at: step.actor, until: Deadline(in: isJudged ? player.timeout : 0.05))
+        let arrival = player.sockets.next(
+            at: step.actor, wanted: wanted, until: Deadline(in: isJudged ? player.timeout : 0.05))
         guard isJudged else { return }
         switch (step.action, arrival) {
         case (.awaitClose, .closed), (.receive, .message(wanted)): return

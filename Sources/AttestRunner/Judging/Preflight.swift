@@ -44,8 +44,8 @@ package struct Preflight: Sendable {
     package private(set) var blindness: Blindness?
 
     package private(set) var sight = Sight()
-    /// What was learnt of the server's clock.
-    package private(set) var clockNotes: [String] = []
+    /// What was learnt of how the server refuses, of the values that it ignores, and of its clock.
+    package private(set) var lessons: [String] = []
 
     package init(_ stage: Stage, asking questions: Questions, seed: UInt64) {
         profile = stage.config.profile
@@ -66,15 +66,16 @@ package struct Preflight: Sendable {
                     isServersFault: false)
             }
         }
+        let triesPushes = questions.needsPushes && works(.requests)
+        if triesPushes { blindness = Self.blindness(of: stage, withGames: works(.games), seed: seed) }
+        calibrate(on: stage, seesPushes: triesPushes && blindness == nil, seed: seed)
         for area in Area.all(of: profile) where questions.timedAreas.contains(area) && works(area) {
             guard let offset = ClockProbe(area: area, stage: stage, seed: seed).offset() else { continue }
             stage.hiddenClockOffsets.with { $0[area] = offset }
-            clockNotes.append(
+            lessons.append(
                 "\(area.subject): the server's clock is about \(abs(offset)) s \(offset > 0 ? "ahead of" : "behind") this machine's, so timestamps were moved to match."
             )
         }
-        let triesPushes = questions.needsPushes && works(.requests)
-        if triesPushes { blindness = Self.blindness(of: stage, withGames: works(.games), seed: seed) }
         guard hasAnyPart else { return }
         let traces = questions.traces.filter {
             switch $0 {
@@ -85,6 +86,18 @@ package struct Preflight: Sendable {
             }
         }
         sight = Sight(of: traces, on: stage, seesPushes: triesPushes && blindness == nil, seed: seed)
+    }
+
+    private mutating func calibrate(on stage: Stage, seesPushes: Bool, seed: UInt64) {
+        let routes = profile.routes.filter { works(Area(of: $0.action)) }
+        lessons = RefusalProbe(stage: stage, seesPushes: seesPushes, seed: seed).learn(from: routes)
+        // What looked like the acceptance of a valid request may have been a refusal.
+        if !lessons.isEmpty {
+            let again = Self.states(of: Set(states.keys.filter(works)), on: stage, seed: seed)
+            states.merge(again) { $1 }
+        }
+        if works(.requests) { lessons += AddressProbe(stage: stage, seed: seed).learn() }
+        lessons += IdleValueProbe(stage: stage, seed: seed).learn(from: routes.filter { works(Area(of: $0.action)) })
     }
 
     /// Tries each area once those that it rests on are known. It shares the fate of one of them that does not work.
@@ -153,10 +166,12 @@ package struct Preflight: Sendable {
         return nil
     }
 
-    static func attempt(_ steps: [Step], on stage: Stage, seed: UInt64, seesPushes: Bool = false) -> Attempt {
+    static func attempt(_ steps: [Step], on stage: Stage, seed: UInt64, seesPushes: Bool = false, sight: Sight? = nil)
+        -> Attempt
+    {
         Attempt.play(
             Check(id: "probe", rule: .g1, sentence: "", steps: stage.planning(steps)), on: stage, seed: seed,
-            means: Judge.Means(seesPushes: seesPushes))
+            means: Judge.Means(seesPushes: seesPushes, sight: sight))
     }
 
     private static func state(of area: Area, on stage: Stage, seed: UInt64) -> State {
@@ -248,13 +263,17 @@ package struct Preflight: Sendable {
         publish.expectation?.delivery = Delivery(["sandbox", "production"], focus: .scope)
         var steps = withGames ? [Step(.registerGame, "sender", [.credID: "{game}"])] : []
         for environment in Sink.environments {
-            var register = Step(.register, environment, [.environment: environment])
+            var register = Step(.register, environment)
+            if stage.config.profile.namesEnvironment { register.values[.environment] = environment }
             register.addresses = [Address("{address}", in: publish.values[.credID])]
             steps.append(register)
         }
         let played = attempt(steps + [publish], on: stage, seed: seed)
         let deadline = Deadline(in: stage.config.timeout)
         if !played.ending.isPass || played.pushes?.inbox.wait(until: deadline, for: { !$0.isEmpty }) == true {
+            if !stage.config.profile.namesEnvironment, let push = played.pushes?.inbox.pushes.first {
+                stage.calibration.with { $0.soleEnvironment = push.target.environment }
+            }
             return nil
         }
         guard stage.server == nil else {

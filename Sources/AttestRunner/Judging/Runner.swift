@@ -92,6 +92,7 @@ package final class Runner: Sendable {
                 reason: "not selected; run without --only and --skip", bearing: check.isSlow ? .assumption : .runGap)
             return (skip(check).flatMap { $0.bearing.isGap ? nil : $0 } ?? unselected).result(check)
         }
+        report.profile = stage.config.profile
         report.notes = notes.current
         report.prefix = stage.prefix
         report.seconds = start.elapsed
@@ -140,25 +141,31 @@ package final class Runner: Sendable {
         let copy = options.isSlow && checks.contains(where: \.waitsOutWindow) ? shortWindowCopy() : nil
         defer { copy?.stage.close() }
         var results = checks.map { ($0.waitsOutWindow ? copy ?? self : self).skip(variant: $0)?.result($0) }
-        let trimmed = zip(checks, results).map { $1 == nil ? stage.reachingWire($0) ?? $0 : $0 }
-        let applicable = zip(trimmed, results).filter { $1 == nil }.map { check, _ in check }
+        let applicable = zip(checks, results).filter { $1 == nil }.map { check, _ in stage.reachingWire(check) ?? check
+        }
         if applicable.contains(where: lacksControls) { noteWhatWasClaimed() }
         let controlled = applicable.filter { !lacksControls($0) }
         let preflight = Preflight(
             stage, asking: Preflight.Questions(for: controlled, in: stage.config.profile), seed: options.seed)
-        (preflight.notes + preflight.clockNotes).forEach(note)
+        (preflight.notes + preflight.lessons).forEach(note)
         isMisconfigured.with { $0 = preflight.isMisconfigured }
+        copy?.stage.calibration.with { $0 = stage.calibration.current }
         copy?.stage.hiddenClockOffsets.with { $0 = stage.hiddenClockOffsets.current }
         if let blindness = preflight.blindness, blindness.isUnexpected { note("Delivery: \(blindness.reason)") }
-        for index in checks.indices where results[index] == nil && !lacksControls(checks[index]) {
-            results[index] = preflight.verdict(on: trimmed[index])
+        // Calibration may have shown that a value guards nothing.
+        let trimmed = zip(checks, results).map { $1 == nil ? stage.reachingWire($0) ?? $0 : $0 }
+        for (index, check) in checks.enumerated() where results[index] == nil && !lacksControls(check) {
+            let skip = (check.waitsOutWindow ? copy ?? self : self).skip(variant: check)
+            results[index] = skip?.result(check) ?? preflight.verdict(on: trimmed[index])
         }
 
         let open = checks.indices.filter { results[$0] == nil }
         for (index, var result) in zip(open, inquire(into: open.map { trimmed[$0] }, preflight: preflight, copy: copy))
         {
             if result.status == .pass, trimmed[index].steps.count < checks[index].steps.count {
-                result.reason = "some cases were left out, since they are no defect with this profile and config"
+                result.omission = stage.omission(in: checks[index])
+                let reason = result.omission?.reason ?? "they are no defect with this profile and config"
+                result.reason = "some cases were left out, since \(reason)"
             }
             results[index] = result
         }

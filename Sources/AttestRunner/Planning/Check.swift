@@ -10,6 +10,16 @@ package struct Check: Sendable {
         case slow
         /// The protocol's own identifiers, limits or HTTP, which another wire need not have.
         case protocolWire
+        /// A habit of the protocol that a sound server need not share. Without it there is nothing to check.
+        case convention
+        /// The same for what the protocol's rooms do with a message.
+        case protocolRelay
+        /// Its later cases rest on the earlier ones, so none may be left out.
+        case everyCase
+        case registeredRooms
+        /// That the server can tell which install makes this request.
+        case namedInstall(Action)
+        case policy(Policy)
         /// That this request has the field on its wire.
         case carried(Field, by: Action)
         /// That a challenge is issued to someone in particular.
@@ -33,8 +43,8 @@ package struct Check: Sendable {
     /// A check's steps on a profile, with their set-up: one list, or one for each route that the check is about.
     package struct Declaration: Sendable {
         /// Why there is nothing to check, if there is no list.
-        let absence: String
-        let lists: @Sendable (Profile) -> [(route: String?, steps: [Step])]
+        package let absence: String
+        package let lists: @Sendable (Profile) -> [(route: String?, steps: [Step])]
 
         package init(absence: String = "", lists: @escaping @Sendable (Profile) -> [(route: String?, steps: [Step])]) {
             self.absence = absence
@@ -125,6 +135,8 @@ package struct Check: Sendable {
     package var expectsPushes: Bool { steps.contains { $0.expectation?.delivery != nil } }
 
     package var claimsAnotherApp: Bool { steps.contains { $0.changes.has(framing: .claimed) } }
+
+    package var isAboutPolicy: Bool { needs.contains { if case .policy = $0 { true } else { false } } }
 
     package var hasRace: Bool { steps.contains { $0.action == .together } }
 

@@ -58,7 +58,9 @@ package struct Planner {
         }
         guard succeeded else { return }
         for grant in route.givenNames.compactMap(profile.grant) {
-            supply[.grant(Claim(grant, by: step)), default: 0] += 1
+            let granted = Prerequisite.grant(Claim(grant, by: step))
+            if supply[granted] != nil { forgetGrants { $0.source !== route && $0.isObtained(with: grant) } }
+            supply[granted, default: 0] += 1
         }
     }
 
@@ -70,9 +72,9 @@ package struct Planner {
         }
     }
 
-    /// A credential need not outlast a restart, a long wait or a second enrolment.
-    private mutating func forgetGrants() {
-        supply = supply.filter { !$0.key.isGrant }
+    /// A credential need not outlast a restart, a long wait, a second enrolment, or the one that it was obtained with.
+    private mutating func forgetGrants(where isLost: (Grant) -> Bool = { _ in true }) {
+        supply = supply.filter { if case .grant(let claim) = $0.key { !isLost(claim.grant) } else { true } }
     }
 
     /// The grants that a step sends. Those that the player fetches by itself are left out.
@@ -136,20 +138,5 @@ package struct Planner {
             else { return claim.request }
             return request(for: origin, before: step, isImplied)
         }
-    }
-}
-
-extension Profile {
-    /// A step for `request` as one for the route that stands for it. `register` takes such a step as it is.
-    package func binding(_ step: Step) -> Step {
-        var bound = step
-        bound.steps = step.steps.map(binding)
-        guard step.action == .request, let route = route(.request), ![.request, .register].contains(route.action)
-        else { return bound }
-        let plain = route.plainStep(by: step.actor)
-        bound.action = plain.action
-        bound.addresses = plain.addresses
-        for (field, term) in plain.values.entries { bound.values[field] = step.values[field] ?? term }
-        return bound
     }
 }

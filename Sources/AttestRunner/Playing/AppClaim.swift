@@ -27,7 +27,7 @@ struct AppClaim {
         }
         let (team, bundle) = Minting.appID(config.appID, under: deviations).cut(at: ".")
         return text.replacingOccurrences(of: config.bundleID, with: bundle ?? "")
-            .replacingOccurrences(of: config.teamID, with: team).bytes
+            .replacingOccurrences(of: config.appID.cut(at: ".").head, with: team).bytes
     }
 
     /// Whether a request says anything that this claim changes.

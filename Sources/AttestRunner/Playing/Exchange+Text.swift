@@ -45,7 +45,7 @@ extension Exchange {
             reply.status / 100 == 3
             ? reply.headers["Location"].map { "→ \(excerpt($0, 100)) (redirects are not followed)" } : nil
         return ["\(reply.status)", excerpt(reply.reason, 40), location ?? body].filter { !$0.isEmpty }.joined(
-            separator: " ")
+            separator: " ") + (aftermath.map { ", and then " + $0 } ?? "")
     }
 
     /// Both messages and the signed strings, with each line cut at `width`.
@@ -53,6 +53,7 @@ extension Exchange {
         let secrets = secrets
         let (http, composer) = (sent.request.http, sent.composer)
         var output = lines("\(http.method) \(http.target)", http.headers, http.body).map { "> " + $0 }
+        if let first = sent.request.firstMessage { output.append("> first message: " + first.text) }
         if sent.isMangled {
             // A secret that the edit has touched could not be found again.
             let whole = http.serialized().text

@@ -15,6 +15,10 @@ package final class Exchange {
     var grantedAnyway: [String: Bytes] = [:]
     /// The connection of a connect that was not accepted, and of any other until the socket ledger has it.
     var socket: RoomSocket?
+    /// What became of an upgraded socket, where the 101 alone did not decide.
+    var aftermath: String?
+    /// Whether it counts as accepted though the server said that nobody holds its address.
+    package internal(set) var foundNobody = false
 
     let stage: Stage
 
@@ -24,7 +28,22 @@ package final class Exchange {
         self.stage = stage
     }
 
-    package func value(_ field: Field) -> Bytes? { sent[field] }
+    /// What was sent, or else what the server chose for a room or a game.
+    package func value(_ field: Field) -> Bytes? {
+        sent.route.assigns(field) ? captures[field.rawValue] : sent[field]
+    }
+
+    /// The device that a registration, or a relay's publish, names.
+    package var target: PushTarget {
+        let named = stage.config.profile.namesEnvironment ? value(.environment)?.text : nil
+        return PushTarget(
+            environment: named ?? stage.calibration.with(\.soleEnvironment), token: value(.token)?.text ?? "")
+    }
+
+    /// Whether it got another 4xx than this. A server that refuses by other means has no status to get right.
+    package func isRefused(otherwiseThanBy status: Int) -> Bool {
+        reply.map { $0.status / 100 == 4 && $0.status != status } == true
+    }
 
     package var recipients: Int? { captures["recipients"].flatMap { Int($0.text) } }
 

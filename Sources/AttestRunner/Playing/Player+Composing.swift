@@ -16,17 +16,19 @@ extension Player {
             config.allowedCategories.prefix(1).map { Deviation.setting(.category, $0) }
             + config.allowedBundleVersions.prefix(1).map { .setting(.bundleVersion, $0) }
         let key = step.changes.deviations.keyShape.key(from: cast.seed["key " + step.actor])
+        let app = app(of: step)
         let device = FakeDevice(
-            key: key, appID: config.appID, authority: stage.keys.authority, isProduction: config.isProduction,
+            key: key, appID: app.id, authority: stage.keys.authority, isProduction: app.environment == .production,
             traits: traits)
-        installs[step.actor] = Install(device: device, deviceID: "{\(step.actor)}")
+        installs[step.actor] = Install(device: device, app: app, deviceID: "{\(step.actor)}")
         return device
     }
 
     /// A number, or with a sign one relative to the device's last. Only the default moves the device on at once.
     private func counter(for step: Step) -> UInt32 {
         let last = Int64(installs[step.actor]?.device.counter ?? 0)
-        guard let text = step.values[.counter], let number = Int64(text) else {
+        let text = step.values[.counter].map { cast.expand($0) { special($0, at: 0) }.text }
+        guard let text, let number = Int64(text) else {
             installs[step.actor]?.device.counter = UInt32(clamping: last + 1)
             return UInt32(clamping: last + 1)
         }
@@ -39,7 +41,7 @@ extension Player {
             throw PlayError.inconclusive("there is no '\(step.action)' operation, or no URL for it")
         }
         // A room's peers and a message's sender need no key, unless the profile gives them one.
-        let isKeyless = [.registerRoom, .connect, .message].contains(step.action) && !route.usage.uses(.keyID)
+        let isKeyless = [.registerRoom, .connect, .send, .message].contains(step.action) && !route.usage.uses(.keyID)
         let device = isKeyless ? nil : device(of: step)
         let session = try session(of: step.actor)
         serial += 1
@@ -62,7 +64,9 @@ extension Player {
         inputs.withheld = grants.compactMap(\.displaced)
         inputs.secrets.add(grants.filter(\.grant.isCredential).map(\.value))
         inputs.random = { [cast, serial] in cast.seed["random \(serial) \($0)"].bytes($1) }
-        if step.action == .register, let token = inputs.values["token"] { inbox.watch(token: token.text) }
+        if route.effect == .hold || profile.isRelay, let token = inputs.values["token"] {
+            inbox.watch(token: token.text)
+        }
 
         let changes = changes(of: step, secret: inputs.values["secret"], at: now)
         let counter = route.isSigned ? counter(for: step) : 0
@@ -92,7 +96,9 @@ extension Player {
     }
 
     /// The request with stand-ins for keys, proofs and captures. Two steps with the same sketch are sent alike.
-    func sketch(_ step: Step, at now: Int) -> Bytes? {
+    func sketch(_ original: Step, at now: Int) -> Bytes? {
+        var step = original
+        if stage.ignores(.deviceID, in: step.action) { step.values[.deviceID] = nil }
         guard let route = profile.route(step.action), let url = stage.url(for: step.action),
             var inputs = try? inputs(for: step, on: route, to: url, at: now)
         else { return nil }
@@ -110,9 +116,9 @@ extension Player {
             inputs.values[grant.name] = standIn(grant.name, step.actor, change?.description).hex.bytes
         }
         let changes = changes(of: step, secret: inputs.values["secret"], at: now)
-        let object = changes.deviations.description
+        let object = "\(changes.deviations) \(app(of: step))"
         inputs.prove = { standIn($0.hex, step.actor, step.values[.counter], object) + Bytes(0...255) }
         let composer = Composer(profile, route: route, inputs: inputs, changes: changes)
-        return try? composer.request().bytes
+        return (try? composer.request()).map { $0.bytes + ($0.firstMessage ?? []) }
     }
 }

@@ -6,20 +6,50 @@ import AttestScenario
 // What the actors take from a reply, as real ones would.
 
 extension Player {
-    /// `actor` is the request's own, or the one that replays it.
-    func learn(from exchange: Exchange, as actor: String) throws -> Exchange {
+    /// `step` is the request's own, or the race or the replay that it is a part of.
+    func learn(from exchange: Exchange, in step: Step, sentAt start: Double) throws -> Exchange {
         stage.observer?(exchange)
+        try settleAdmission(of: exchange, in: step)
+        if passesOnError(exchange, since: start) { exchange.outcome = .accepted }
+        if findsNobody(exchange) {
+            exchange.outcome = .accepted
+            exchange.foundNobody = true
+        }
         if exchange.outcome == .throttled {
             if let seconds = exchange.reply?.retryAfter { stage.pacer.hold(for: seconds) }
             throw PlayError.throttled(retryAfter: exchange.reply?.retryAfter)
         }
-        sockets.add(exchange, as: actor)
+        sockets.add(exchange, as: step.action == .together ? exchange.sent.step.actor : step.actor)
         try readReply(exchange)
         remember(exchange)
         if exchange.sent.route === profile.route(exchange.sent.step.action) {
             planner.note(exchange.sent.step, succeeded: exchange.outcome == .accepted)
         }
         return exchange
+    }
+
+    /// A relay may answer with whatever APNs told it. It has then accepted the publish all the same.
+    private func passesOnError(_ exchange: Exchange, since start: Double) -> Bool {
+        guard exchange.sent.route.effect == .publish, exchange.reply != nil, profile.isRelay else { return false }
+        return inbox.pushes.contains { push in
+            push.status != 200 && push.arrival >= start && push.target.token == exchange.target.token
+                && ["", exchange.sent.mark].contains(push.mark)
+        }
+    }
+
+    /// Whether a valid request was refused only because its address is not held, as calibration has seen this server do.
+    private func findsNobody(_ exchange: Exchange) -> Bool {
+        let step = exchange.sent.step
+        guard exchange.outcome == .refused, [.setUp, .control, .accepted].contains(step.expectation?.verdict),
+            exchange.reply?.status == stage.calibration.with({ $0.unheldStatuses[step.action] })
+        else { return false }
+        guard step.action == .publish else {
+            return installs[step.actor]?.addresses.isDisjoint(with: step.addresses) ?? true
+        }
+        // Where the check is about the pushes, this says that they are missing.
+        if step.expectation?.verdict == .setUp, step.expectation?.delivery?.focus != nil { return true }
+        let named = step.addresses.map { Address($0.address, in: step.values[.credID]) }
+        return installs.values.allSatisfy { $0.addresses.isDisjoint(with: named) }
     }
 
     private func readReply(_ exchange: Exchange) throws {
@@ -69,12 +99,17 @@ extension Player {
             if let term = step.values[.deviceID] { installs[step.actor]?.deviceID = term }
             sessions[step.actor]?.captures.merge(exchange.captures) { $1 }
         case .hold:
-            let target = PushTarget(
-                environment: exchange.value(.environment)?.text ?? "", token: exchange.value(.token)?.text ?? "")
-            installs[step.actor]?.target = target
-            confidences.append((target.token.bytes, step.actor))
+            installs[step.actor]?.target = exchange.target
+            installs[step.actor]?.addresses.formUnion(step.listedAddresses)
+            confidences.append((exchange.target.token.bytes, step.actor))
+        case .release: installs[step.actor]?.addresses.subtract(step.addresses)
         case .claimSecret:
-            if let scope = step.scope { acknowledged[scope] = exchange.value(.secret) }
+            // Where the server chooses the ID, a second registration makes another room, which no step names.
+            if let scope = step.scope, assigned[scope.term] == nil {
+                acknowledged[scope] = exchange.value(.secret)
+                assigned[scope.term] = exchange.captures[scope.kind.field.rawValue]
+                assigned[scope.secretTerm] = exchange.captures[Field.secret.rawValue]
+            }
             confidences += TextEncoding.allCases.map { ($0.encode(exchange.value(.secret) ?? []), nil) }
         default: break
         }
@@ -82,7 +117,9 @@ extension Player {
 
     /// What a reply gives away (G5): a stored secret, or another install's token. Quoting the request is no leak.
     package func leak(in exchange: Exchange) -> String? {
-        guard !confidences.isEmpty, let reply = exchange.reply else { return nil }
+        guard !confidences.isEmpty, exchange.captures[Field.secret.rawValue] == nil, let reply = exchange.reply else {
+            return nil
+        }
         let text = reply.body + reply.headers.fields.flatMap(\.value.bytes)
         let found = confidences.first { value, owner in
             owner != exchange.sent.step.actor && value.count >= 32 && text.find(value) != nil

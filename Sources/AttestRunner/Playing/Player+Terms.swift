@@ -12,9 +12,15 @@ extension Player {
         var config: Config { stage.config }
         switch name {
         case "now": return String(now)
-        case "stale", "early": return String(now + (name == "early" ? 1 : -1) * (config.windows.maxSkew + stage.margin))
-        case "oldest", "newest":
-            return String(now + (name == "newest" ? 1 : -1) * max(0, config.windows.maxSkew - stage.margin))
+        case "stale": return String(now - config.windows.maxSkew - stage.margin)
+        case "early": return String(now + config.windows.future + stage.margin)
+        case "oldest": return String(now - max(0, config.windows.maxSkew - stage.margin))
+        case "newest": return String(now + max(0, config.windows.future - stage.margin))
+        case "largest-advance": return config.policies.maxCounterAdvance.map { "+\($0)" }
+        case "past-largest-advance": return config.policies.maxCounterAdvance.map { "+\($0 + 1)" }
+        case "first-other-app": return config.appIDs.dropFirst().first
+        case "last-other-app": return config.appIDs.last
+        case "team-as-prefix": return "\(config.teamID).\(config.bundleID)"
         case "mark": return mark
         case "bearer": return config.leakedBearer
         case "leaked-key": return config.leakedKey
@@ -39,6 +45,7 @@ extension Player {
     func inputs(for step: Step, on route: Route, to url: ServerURL, at now: Int) throws -> Composer.Inputs {
         func isNeeded(_ name: String) -> Bool { route.usage.names.contains(name) }
         func expand(_ term: String, _ field: Field) -> Bytes {
+            if field == .roomID || field == .credID, let chosen = assigned[term] { return chosen }
             let shape = field == .token ? .token : profile.shapes[field] ?? .identifier
             return cast.expand(term, as: shape) { special($0, at: now) }
         }
@@ -48,17 +55,22 @@ extension Player {
             values[field.rawValue] = expand(term, field)
         }
         let config = stage.config
-        if isNeeded("appID") { values["appID"] = config.appID.bytes }
+        let app = app(of: step)
+        if isNeeded("appID") { values["appID"] = app.id.bytes }
         if isNeeded("teamID") { values["teamID"] = config.teamID.bytes }
-        if isNeeded("bundleID") { values["bundleID"] = config.bundleID.bytes }
-        if isNeeded("appEnvironment") { values["appEnvironment"] = config.environment.rawValue.bytes }
+        if isNeeded("bundleID") { values["bundleID"] = app.id.cut(at: ".").tail?.bytes }
+        if isNeeded("appEnvironment") { values["appEnvironment"] = app.environment.rawValue.bytes }
         if isNeeded("timestamp") { add(.timestamp) }
         // A challenge may have been issued to a device that the request itself does not name.
         if route.hasProof || step.action == .challenge || isNeeded("deviceID") { add(.deviceID) }
         values["nonce"] =
             step.values[.nonce].map { expand($0, .nonce) }
             ?? cast.derive(nonceName, as: profile.shapes[.nonce] ?? .identifier)
-        for field in step.action.inputs where field != .secret { add(field) }
+        for field in step.action.inputs where field != .secret {
+            if ![.token, .environment].contains(field) || step.action == .register || route.usage.uses(field) {
+                add(field)
+            }
+        }
         if step.action == .message, step.values[.key] == nil {
             values["key"] = (config.messageKey ?? stage.keys.messageKey).bytes
         }
@@ -70,13 +82,26 @@ extension Player {
 
         var inputs = Composer.Inputs(url: url)
         inputs.values = values
-        inputs.addresses = step.listedAddresses.map {
+        let takesOne = profile.takesOneAddress(step.action)
+        inputs.addresses = step.listedAddresses.prefix(takesOne ? 1 : .max).map {
             Address(expand($0.address, .address).text, in: $0.credID.map { expand($0, .credID).text })
+        }
+        if takesOne, let only = inputs.addresses.first {
+            inputs.values["address"] = only.address.bytes
+            if route.effect != .publish { inputs.values["credID"] = only.credID?.bytes }
         }
         if step.changes.has(framing: .claimed) {
             inputs.claim = AppClaim(of: step.changes, config: config).retelling
         }
         return inputs
+    }
+
+    /// The app that an actor's device runs. Its first step decides that.
+    func app(of step: Step) -> (id: String, environment: AttestEnvironment) {
+        if let install = installs[step.actor] { return install.app }
+        let id = step.values[.appID].map { cast.expand($0) { special($0, at: 0) }.text }
+        let isProduction = stage.config.isProduction != (step.values[.appEnvironment] == Cast.otherEnvironment)
+        return (id ?? stage.config.appID, isProduction ? .production : .development)
     }
 
     private func standardTerm(of field: Field, in step: Step) -> String? {
@@ -95,7 +120,7 @@ extension Player {
 
     private func secret(of step: Step) throws -> Bytes? {
         guard step.values[.secret] == Cast.acknowledgedSecret else {
-            return (step.values[.secret] ?? step.scope?.secretTerm).map(cast.secret)
+            return (step.values[.secret] ?? step.scope?.secretTerm).map { assigned[$0] ?? cast.secret($0) }
         }
         guard let known = step.scope.flatMap({ acknowledged[$0] }) else {
             throw PlayError.inconclusive("the server accepted none of the secrets that were offered")

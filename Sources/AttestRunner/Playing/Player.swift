@@ -11,10 +11,12 @@ package final class Player {
     /// What a device remembers.
     struct Install {
         var device: FakeDevice
+        let app: (id: String, environment: AttestEnvironment)
         /// The term of the deviceID under which it enrolled.
         var deviceID: String
         /// Where it last registered for pushes.
         var target: PushTarget?
+        var addresses = Set<Address>()
     }
 
     /// What the reply to a challenge request gave.
@@ -40,6 +42,8 @@ package final class Player {
     var serial = 0
     /// The secret that the server last accepted for each game and room.
     var acknowledged: [Scope: Bytes] = [:]
+    /// The IDs and secrets that the server chose, by the terms that stand for them.
+    var assigned: [String: Bytes] = [:]
     var wallet = Wallet()
     /// Knows what has been set up so far.
     var planner: Planner
@@ -77,11 +81,13 @@ package final class Player {
         for _ in requests { try takeTurn() }
         let ready = try zip(requests, challenges).map { labelling(try prepare($0, challenge: $1)) }
         guard step.action == .together else { return [try send(ready[0], as: step)] }
-        return try stage.transport.race(ready, by: self).map { try learn(from: $0, as: $0.sent.step.actor) }
+        let start = unixTime()
+        return try stage.transport.race(ready, by: self).map { try learn(from: $0, in: step, sentAt: start) }
     }
 
     private func send(_ sent: Sent, as step: Step) throws -> Exchange {
-        try learn(from: stage.transport.exchange(sent, as: step, by: self), as: step.actor)
+        let start = unixTime()
+        return try learn(from: stage.transport.exchange(sent, as: step, by: self), in: step, sentAt: start)
     }
 
     /// Keeps a labelled request, for a replay.
@@ -104,7 +110,7 @@ package final class Player {
         guard let route = step.action == .challenge ? own : own?.challenge else { return Challenge() }
         let label = step.values[.challenge]
         if let held = label.flatMap({ heldChallenges[$0] }), step.action != .challenge { return held }
-        var request = Step(.challenge, step.actor, step.values.keeping(.deviceID))
+        var request = Step(.challenge, step.actor, step.values.keeping(.deviceID, .appID, .appEnvironment))
         request.changes = step.changes.filter {
             step.action == .challenge || $0.shapesKey || $0.verb == .spelling
                 || step.changes.has(framing: .claimed) && $0.isAboutApp
@@ -173,7 +179,11 @@ package final class Player {
         switch step.action {
         case .wait: sockets.idle(until: Deadline(in: seconds(step.values[.seconds] ?? "")))
         case .answerPush:
-            installs[step.actor]?.target.map { inbox.answer($0, with: Int(step.values[.status] ?? "") ?? 200) }
+            let named = PushTarget(
+                environment: step.values[.environment] ?? stage.calibration.with(\.soleEnvironment),
+                token: cast.expand(step.values[.token] ?? "{\(step.actor)}", as: .token).text)
+            let target = profile.isRelay ? named : installs[step.actor]?.target
+            target.map { inbox.answer($0, with: Int(step.values[.status] ?? "") ?? 200) }
         default:
             guard let server = stage.server else {
                 throw PlayError.inconclusive("only a server from --start can be restarted")
@@ -190,7 +200,7 @@ package final class Player {
         case .challengeAgeing: Double(windows.challengeLifetime - 5)
         case .challengeExpired: Double(windows.challengeLifetime + 3)
         case .challengeRemainder: 5 + 3
-        case .nonceRetention: Double(2 * (windows.maxSkew - stage.margin))
+        case .nonceRetention: Double(windows.maxSkew - stage.margin + max(0, windows.future - stage.margin))
         case .roomNearlyIdle: Double(windows.roomIdle - 3)
         case .roomIdle: Double(windows.roomIdle + 3)
         case nil: Double(text) ?? 0

@@ -19,6 +19,7 @@ extension CheckResult {
             return
         }
         self = worst
+        omission = results.lazy.compactMap(\.omission).first
         unseen = Set(results.flatMap(\.unseen))
         isPerRoute = variants.contains { $0.check.route != nil }
         guard isPerRoute else { return }

@@ -53,6 +53,8 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     package var failedStep: Int?
     /// What a skip means for its finding. A pass that left some routes out is an assumption.
     package var bearing = Skip.Bearing.runGap
+    /// Why a check that passed left out cases that matter.
+    var omission: Skip?
     /// What its refusals may have left behind unseen.
     package var unseen = Set<Trace>()
     /// Whether the baseline lists this result.

@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestProfile
 import AttestRules
 import AttestScenario
 
@@ -20,31 +21,43 @@ public struct FindingResult: Sendable {
     public var id: String { finding.id }
 
     /// `deselected` has a skip for each check that was not selected.
-    init(_ finding: Finding, results: [CheckResult], deselected: [CheckResult]) {
-        let own = results.filter { $0.rule.finding == finding }
-        let untested = (own + deselected).filter {
-            $0.rule.finding == finding && ($0.status == .skip || $0.status == .unconfirmed)
+    init(_ finding: Finding, results: [CheckResult], deselected: [CheckResult], profile: Profile?) {
+        let ticketed = profile?.ticketedRoute(of: finding)
+        func decides(_ result: CheckResult) -> Bool {
+            guard let ticketed, [.k1, .k3, .k4].contains(result.rule) else { return result.rule.finding == finding }
+            return !result.isFailure || result.routes.contains(ticketed.name)
         }
-        let gaps = untested.filter(\.bearing.isGap)
+        let own = results.filter(decides)
+        let untested = (own + deselected.filter(decides)).filter { $0.status == .skip || $0.status == .unconfirmed }
+        let gaps = untested.filter(\.bearing.isGap) + own.filter { $0.omission != nil }
         var missing: [String] = []
         var assumed: [String] = []
-        if own.allSatisfy({ $0.status == .skip }) {
+        if let absence = profile?.absence(of: finding) {
+            status = .notChecked
+            missing = ["absent by design: " + absence]
+        } else if own.allSatisfy({ $0.status == .skip }) {
             status = .notChecked
             missing = finding.coreRules.isEmpty ? [finding.summary] : own.prefix(1).compactMap(\.reason)
         } else if own.contains(where: { $0.status == .fail }) {
             status = .broken
+            let ofTickets = own.filter { $0.status == .fail && $0.rule.finding == nil }.map(\.id)
+            if !ofTickets.isEmpty { missing = ["\(ofTickets.listed(atMost: 2)): a ticket stands for the secret"] }
         } else if own.contains(where: { $0.status == .crash || $0.status == .inconclusive }) {
             status = .inconclusive
         } else {
             status = gaps.isEmpty ? .holds : .partial
             missing = Self.reasons(of: gaps)
-            if gaps.contains(where: { $0.bearing == .profileGap }) {
+            if gaps.contains(where: { ($0.omission?.bearing ?? $0.bearing) == .profileGap }) {
                 missing.append(
                     "`attestcheck run --gaps` lists what the profile cannot play, to declare it inapplicable")
             }
             assumed = Self.reasons(
                 of: (untested + own.filter { $0.status == .pass }).filter { $0.bearing == .assumption })
             assumed += Trace.caveat(for: own.flatMap(\.unseen)).map { [$0] } ?? []
+            if let ticketed, profile?.ticket(for: ticketed.action)?.isOnce == false {
+                assumed.append(
+                    "the ticket of '\(ticketed.name)' is not declared `once`, so whoever sees one can use it")
+            }
         }
         let lines = missing + assumed.map { "rests on: " + $0 }
         self.finding = finding

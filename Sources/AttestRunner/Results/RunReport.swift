@@ -1,3 +1,4 @@
+import AttestProfile
 import AttestRules
 import AttestSystem
 
@@ -16,6 +17,8 @@ public struct RunReport: Sendable {
     package var prefix: String?
     /// A skip for each check that was not selected. Nil where the findings are not the subject.
     package var deselected: [CheckResult]?
+    /// The design of the server, where there is one.
+    var profile: Profile?
     package var isStrict = false
     package var required: [Finding] = []
     package var wasUnreachable = false
@@ -34,7 +37,8 @@ public struct RunReport: Sendable {
     /// Without a server there is no verdict on a finding, so a library's or a client's report has none checked.
     public var findings: [FindingResult] {
         Finding.allCases.map {
-            FindingResult($0, results: deselected == nil ? [] : checks, deselected: deselected ?? [])
+            FindingResult(
+                $0, results: deselected == nil ? [] : checks, deselected: deselected ?? [], profile: profile)
         }
     }
 

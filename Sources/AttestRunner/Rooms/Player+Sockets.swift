@@ -4,27 +4,48 @@ import AttestScenario
 import AttestSystem
 
 extension Player {
-    /// The message that a `send` or `receive` step describes.
+    /// The message that a `send` or `receive` step describes, without the profile's envelope.
     package func message(of step: Step) -> Frame {
-        var text = cast.expand(step.values[.text] ?? "") { special($0, at: stage.serverTime(for: .connect)) }
-        for case .field(.text, .edit(let edit)) in step.changes { text = edit.apply(to: text) }
-        return Frame(UInt8(step.changes.opcode ?? 1), text)
+        let term = step.values[.text] ?? ""
+        let opcode = UInt8(step.changes.opcode ?? 1)
+        func edited(_ text: Bytes) -> Bytes {
+            step.changes.filter { $0.field == .text && $0.verb == .edit }.compactMap(\.edit).reduce(text) {
+                $1.apply(to: $0)
+            }
+        }
+        guard !profile.hasProtocolRelay else {
+            return Frame(opcode, edited(cast.expand(term) { special($0, at: stage.serverTime(for: .connect)) }))
+        }
+        // Any room carries letters and digits as text. Of the edits, only those that break RFC 6455 are kept.
+        let plain = cast.derive("message \(term) in \(sockets.room(of: step.actor)?.hex ?? "")", as: .identifier)
+        let isBinary = opcode == Frame.Opcode.binary
+        return Frame(isBinary ? Frame.Opcode.text : opcode, isBinary || edited(plain).isUTF8 ? plain : edited(plain))
+    }
+
+    /// A text in the profile's envelope, as the socket of this connect sends it.
+    func wrapped(_ text: Bytes, by connect: Step) throws -> Bytes {
+        guard let envelope = profile.envelope else { return text }
+        var step = Step(.send, connect.actor, connect.values.keeping(.roomID, .authorID, .deviceID))
+        step.values[.text] = text.text
+        return try prepare(step, on: envelope).request.http.body
     }
 
     /// Plays a `send`, `close` or `drop`. An error in writing shows later, as a closed socket.
-    package func transmit(_ step: Step) {
+    package func transmit(_ step: Step) throws {
         switch step.action {
         case .send:
             let message = message(of: step)
-            sockets.send(message, as: step.changes.framed(message), from: step.actor, until: Deadline(in: timeout))
+            var sent = message
+            if let connect = sockets.connect(of: step.actor), sent.opcode == Frame.Opcode.text, sent.payload.isUTF8 {
+                sent.payload = try wrapped(message.payload, by: connect)
+            }
+            sockets.send(message, as: step.changes.framed(sent), from: step.actor, until: Deadline(in: timeout))
         case .close:
             sockets.expel(step.actor)
             sockets.close(step.actor, waiting: min(timeout, 1))
         default: sockets.drop(step.actor)
         }
     }
-
-    package func nextArrival(at actor: String) -> Arrival { sockets.next(at: actor, until: Deadline(in: timeout)) }
 }
 
 extension [Change] {

@@ -5,10 +5,15 @@ import AttestSystem
 /// The client's end of a connect, whether or not it was upgraded.
 final class RoomSocket {
     private static let messageLimit = 2 << 20
+    private static let backlogLimit = 256
 
     private let connection: Connection
     let isUpgraded: Bool
     private var hasFailed = false
+    /// Frames that were read while looking for something else.
+    private var backlog: [Frame] = []
+    /// Set once the server has closed. It is 1006 if the connection ended with no close frame.
+    private(set) var closeCode: Int?
     private var assembler = MessageAssembler(limit: messageLimit)
 
     init(_ connection: Connection, isUpgraded: Bool) {
@@ -32,8 +37,33 @@ final class RoomSocket {
 
     func write(text: Bytes, until deadline: Deadline) { write(Frame(Frame.Opcode.text, text), until: deadline) }
 
-    /// The next whole message, pong or close. Pings are answered.
+    /// The next whole message, pong or close. Pings are answered. A close is not, so that more can be heard after it.
     func read(until deadline: Deadline) throws -> Frame {
+        backlog.isEmpty ? try receive(until: deadline) : backlog.removeFirst()
+    }
+
+    private func receive(until deadline: Deadline) throws -> Frame {
+        do {
+            let frame = try nextFrame(until: deadline)
+            if frame.opcode == Frame.Opcode.close, closeCode == nil {
+                closeCode = frame.payload.count < 2 ? 1005 : Int(frame.payload.prefix(2).bigEndian)
+            }
+            return frame
+        } catch {
+            if error as? NetError != .timedOut, closeCode == nil { closeCode = 1006 }
+            throw error
+        }
+    }
+
+    /// Whether the server closes the socket in time.
+    func awaitClose(until deadline: Deadline) -> Bool {
+        while closeCode == nil, backlog.count < Self.backlogLimit, let frame = try? receive(until: deadline) {
+            backlog.append(frame)
+        }
+        return closeCode != nil
+    }
+
+    private func nextFrame(until deadline: Deadline) throws -> Frame {
         while !deadline.hasPassed {
             // A frame that has begun is read to its end, or the next read would start inside it.
             _ = try connection.reader.peek(1, until: deadline)
@@ -51,13 +81,17 @@ final class RoomSocket {
         while let frame = try? read(until: deadline) {
             if let text = texts.first(where: { frame.payload.find($0) != nil }) { return text }
         }
-        // A socket that is closed fails at once, and its caller must not spin.
-        deadline.sleep()
         return nil
     }
 
     /// Whether any of these texts is in the bytes that have come, however they are framed.
     func hasReceived(anyOf texts: some Collection<Bytes>, waiting seconds: Double) -> Bool {
+        if isUpgraded {
+            while backlog.count < Self.backlogLimit, let frame = try? receive(until: Deadline(in: seconds)) {
+                backlog.append(frame)
+            }
+            return backlog.contains { frame in texts.contains { frame.payload.find($0) != nil } }
+        }
         var bytes = Bytes()
         while bytes.count < 1 << 20, let more = try? connection.reader.some(until: Deadline(in: seconds)) {
             bytes += more

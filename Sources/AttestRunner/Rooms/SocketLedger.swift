@@ -10,6 +10,9 @@ package final class SocketLedger {
         /// Nil for a caller that was refused, or that has forfeited its place.
         var room: Bytes?
         let isRefused: Bool
+        let connect: Step
+        /// Outside the protocol: the room's messages that have come, and that no step has waited for yet.
+        var heard = Set<Bytes>()
     }
 
     private let stage: Stage
@@ -27,7 +30,11 @@ package final class SocketLedger {
     package var members: [String] { entries.filter { $1.room != nil }.keys.sorted() }
     package var refusedCallers: [String] { entries.filter { $1.isRefused }.keys.sorted() }
 
+    /// Those of this play's messages that are too long to turn up by chance.
+    var messages: [Bytes] { origins.keys.filter { $0.count >= 16 } }
+
     package func room(of actor: String) -> Bytes? { entries[actor]?.room }
+    func connect(of actor: String) -> Step? { entries[actor]?.connect }
     package func origin(of message: Frame) -> Bytes? { origins[message.payload] }
 
     /// The other sockets of an actor's room.
@@ -40,7 +47,11 @@ package final class SocketLedger {
         guard let socket = exchange.socket else { return }
         let isAccepted = exchange.outcome == .accepted
         expel(actor)
-        entries[actor] = Entry(socket: socket, room: isAccepted ? exchange.sent[.roomID] : nil, isRefused: !isAccepted)
+        // A replayed connect is its first sender's twin, which a room may evict.
+        if isAccepted, !stage.config.profile.hasProtocolRelay { expel(exchange.sent.step.actor) }
+        entries[actor] = Entry(
+            socket: socket, room: isAccepted ? exchange.sent[.roomID] : nil, isRefused: !isAccepted,
+            connect: exchange.sent.step)
         // The connection ends when it is released, which a `drop` relies on.
         if isAccepted { exchange.socket = nil }
     }
@@ -74,16 +85,26 @@ package final class SocketLedger {
     package func forgetAll() { entries = [:] }
 
     /// The next message that this play could have caused. A server's own are not forbidden, so those are passed over.
-    func next(at actor: String, until deadline: Deadline) -> Arrival {
+    ///
+    /// Outside the protocol a room may echo, repeat and reorder, so only `wanted` and another room's messages count.
+    package func next(at actor: String, wanted: Frame?, until deadline: Deadline) -> Arrival {
         guard let socket = self[actor], socket.isUpgraded else { return .closed("the socket is not open") }
         var stranger: Frame?
         do {
             while true {
+                if let wanted, !wanted.isControl, entries[actor]?.heard.remove(wanted.payload) != nil {
+                    return .message(wanted)
+                }
                 let frame = try socket.read(until: deadline)
                 if frame.opcode == Frame.Opcode.close {
                     return .closed("the server closed the socket, with code \(frame.payload.prefix(2).bigEndian)")
                 }
-                if origins[frame.payload] != nil || frame.payload == "pong".bytes { return .message(frame) }
+                if stage.config.profile.hasProtocolRelay {
+                    if origins[frame.payload] != nil || frame.payload == "pong".bytes { return .message(frame) }
+                } else if let arrival = frame.isControl ? (frame == wanted ? frame : nil) : stray(in: frame, at: actor)
+                {
+                    return .message(arrival)
+                }
                 if !frame.isControl { stranger = frame }
             }
         } catch NetError.timedOut {
@@ -91,6 +112,14 @@ package final class SocketLedger {
         } catch {
             return .closed("\(error)")
         }
+    }
+
+    /// Notes the messages that are anywhere in a frame, and returns one that is of another room.
+    private func stray(in frame: Frame, at actor: String) -> Frame? {
+        let found = origins.filter { text, _ in frame.payload.find(text) != nil }
+        entries[actor]?.heard.formUnion(found.keys)
+        guard let room = room(of: actor), let stray = found.first(where: { $0.value != room }) else { return nil }
+        return Frame(Frame.Opcode.text, stray.key)
     }
 
     /// A frame of the server's own may hold a credential.
@@ -103,13 +132,13 @@ package final class SocketLedger {
     /// Whether any message of this play has reached a caller that was refused.
     package func hasOverheard(_ actor: String) -> Bool {
         // A barrier has passed, so whatever was written is already on its way.
-        self[actor]?.hasReceived(anyOf: origins.keys.filter { $0.count >= 16 }, waiting: 0.01) == true
+        self[actor]?.hasReceived(anyOf: messages, waiting: 0.01) == true
     }
 
     /// Sleeps, but answers the pings by which a server sees that an open socket is alive.
     func idle(until deadline: Deadline) {
         while !deadline.hasPassed, !Interrupt.isRequested {
-            for actor in entries.keys { _ = next(at: actor, until: Deadline(in: 0.02)) }
+            for actor in entries.keys { _ = next(at: actor, wanted: nil, until: Deadline(in: 0.02)) }
             min(deadline, Deadline(in: 0.5)).sleep()
         }
     }

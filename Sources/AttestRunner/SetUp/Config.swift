@@ -7,8 +7,13 @@ import AttestSystem
 /// The server's three windows, in seconds.
 package struct Windows: Sendable {
     package var maxSkew = 120
+    /// How far ahead a timestamp may be, where that is not `maxSkew`.
+    package var maxFuture: Int?
     package var challengeLifetime = 300
     package var roomIdle = 600
+
+    package var future: Int { maxFuture ?? maxSkew }
+    var width: Int { maxSkew + future }
 
     /// For a second copy of a started server, so that `--slow` takes under a minute.
     package static let short = Windows(maxSkew: 22, challengeLifetime: 10, roomIdle: 8)
@@ -23,6 +28,7 @@ package struct Config: Sendable {
     package var isProduction = true
     package var profile = Profile.builtIn
     package var windows = Windows()
+    package var policies = Policies()
     /// Nil where no second copy of the server can be started.
     package var shortWindows: Windows? = .short
     package var bodyLimit = 64 << 10
@@ -47,7 +53,7 @@ package struct Config: Sendable {
     /// The sandbox's port and production's.
     package var sinkPorts: [Int]?
 
-    package var appID: String { "\(teamID).\(bundleID)" }
+    package var appID: String { "\(policies.appIDPrefix ?? teamID).\(bundleID)" }
 
     var environment: AttestEnvironment { isProduction ? .production : .development }
 
@@ -59,7 +65,7 @@ package struct Config: Sendable {
             "version", "teamID", "bundleID", "environment", "profile", "windows", "shortWindows", "limits",
             "timeoutSeconds", "graceSeconds", "rate",
             "leakedBearer", "leakedKey", "messageKey", "allowedCategories", "allowedBundleVersions", "verifiesReceipts",
-            "separateRoomPort", "inapplicable", "sink",
+            "separateRoomPort", "inapplicable", "sink", "policies",
         ])
         (teamID, bundleID) = (
             try document["teamID"]?.string() ?? teamID, try document["bundleID"]?.string() ?? bundleID
@@ -74,6 +80,7 @@ package struct Config: Sendable {
                 } ?? Profile(given)
         }
         try readTimesAndLimits(document)
+        policies = try document["policies"].map(Policies.init) ?? policies
         func secret(_ key: String) throws -> String? {
             if let given = document[key], given.json == "" { throw given.error("it is empty") }
             return try document[key]?.string()
@@ -106,8 +113,9 @@ package struct Config: Sendable {
     }
 
     private mutating func readTimesAndLimits(_ document: Document) throws {
-        try document["windows"]?.allow(["maxSkewSeconds", "challengeTTLSeconds", "roomIdleSeconds"])
+        try document["windows"]?.allow(["maxSkewSeconds", "maxFutureSeconds", "challengeTTLSeconds", "roomIdleSeconds"])
         windows.maxSkew = try document["windows"]?["maxSkewSeconds"]?.int(in: 1...86400) ?? windows.maxSkew
+        windows.maxFuture = try document["windows"]?["maxFutureSeconds"]?.int(in: 0...86400)
         windows.challengeLifetime =
             try document["windows"]?["challengeTTLSeconds"]?.int(in: 1...86400) ?? windows.challengeLifetime
         windows.roomIdle = try document["windows"]?["roomIdleSeconds"]?.int(in: 1...86400) ?? windows.roomIdle

@@ -71,6 +71,7 @@ package struct Keys: Sendable {
             settings["APP_ATTEST_ALLOWED_BUNDLE_VERSIONS"] = config.allowedBundleVersions.joined(separator: ",")
         }
         if config.verifiesReceipts { settings["APP_ATTEST_VERIFY_RECEIPTS"] = "1" }
-        return settings
+        settings["MAX_FUTURE_SECONDS"] = config.windows.maxFuture.map(String.init)
+        return settings.merging(config.policies.settings) { $1 }
     }
 }

@@ -63,6 +63,8 @@ package final class Stage: Sendable {
     let clockDifference = Locked(0)
     /// By how much the clock that checks an area's timestamps is ahead of ours, where `Date` does not show that.
     let hiddenClockOffsets = Locked([Area: Int]())
+    /// What the probes before the checks have shown.
+    package let calibration = Locked(Calibration())
     let transport: any Transport
     /// Whether the server can be restarted, and given a decoy root.
     let controlsServer: Bool
@@ -157,7 +159,7 @@ package final class Stage: Sendable {
 
     func url(for action: Action) -> ServerURL? {
         switch action {
-        case .registerRoom, .connect: roomURL
+        case .registerRoom, .connect, .send: roomURL
         case .message, .setUp, .route: url ?? roomURL
         default: url
         }

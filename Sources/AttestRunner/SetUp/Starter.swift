@@ -28,6 +28,9 @@ enum Starter {
               // allowedBundleVersions: ["41", "42"],
               // verifiesReceipts: true,
 
+              // Choices that your server has made. Each is then checked at both of its edges.
+              // policies: { oneKeyPerDevice: true, maxCounterAdvance: 1000, bothEnvironments: true },
+
               // A rule or a check that does not apply, with the reason that reports print.
               // inapplicable: { S6: "Our requests carry no timestamp." },
             }

@@ -76,9 +76,12 @@ struct Network: Transport {
             if sent.isMangled { line.connection.finishSending() }
             let reply = try client.reply(on: line, to: sent.request.http.method, until: deadline)
             exchange.reply = reply
-            exchange.outcome = outcome(of: reply, to: sent, in: player.profile)
+            exchange.outcome = outcome(of: reply, to: sent, on: player.stage)
             if sent.step.action == .connect {
                 exchange.socket = RoomSocket(line.connection, isUpgraded: reply.status == 101)
+            }
+            if let first = sent.request.firstMessage, reply.status == 101 {
+                exchange.socket?.write(text: first, until: deadline)
             }
         } catch is HTTPClient.StaleConnection {
             throw PlayError.staleConnection
@@ -89,10 +92,16 @@ struct Network: Transport {
         return exchange
     }
 
-    private func outcome(of reply: HTTPResponse, to sent: Sent, in profile: Profile) -> Outcome {
+    private func outcome(of reply: HTTPResponse, to sent: Sent, on stage: Stage) -> Outcome {
+        let profile = stage.config.profile
         // A proxy says 502 when the server closes on it; 501 and 505 are HTTP's own refusals of odd requests.
         if sent.mayClose, [501, 502, 505].contains(reply.status) { return .refused }
         let outcome = profile.outcome(of: reply, to: sent.route.template, isUpgrade: sent.step.action == .connect)
+        if outcome == .accepted || outcome == .unclear, let learnt = stage.calibration.with({ $0.outcome(of: reply) }),
+            profile.declaredOutcome(of: reply, to: sent.route.template) == nil
+        {
+            return learnt
+        }
         // A runtime may answer invalid HTTP with any 5xx, before the application sees it (G1).
         return outcome == .crashed && (sent.isMangled || sent.hasInvalidLength) ? .refused : outcome
     }

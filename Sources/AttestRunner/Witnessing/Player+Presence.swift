@@ -6,6 +6,8 @@ import AttestSystem
 /// Whether a socket takes part in a room.
 package enum Presence {
     case absent, hears, isHeard
+    /// It takes no part, and yet it was sent what had been said before it came.
+    case readsHistory
     /// Two valid sockets did not hear each other, so nothing can be said of a third.
     case unknown
 
@@ -14,49 +16,72 @@ package enum Presence {
         switch self {
         case .hears: "it hears the room"
         case .isHeard: "the room hears it"
+        case .readsHistory: "it is sent the room's earlier messages"
         case .absent, .unknown: nil
         }
     }
 }
 
 extension Player {
-    /// Has two valid sockets talk in a room, while the connection of a refused connect listens and speaks.
+    /// Has two valid sockets talk in a room, while the connection of a doubtful connect listens and speaks.
     ///
     /// The socket ledger does not know their messages, so the scenario's own sockets pass them over.
-    package func presence(of refusal: Exchange?, in room: String) throws -> Presence {
+    package func presence(of suspect: Exchange?, in room: String) throws -> Presence {
+        var connect = Step(.connect, "", [.roomID: room])
+        if profile.sends(.secret, in: .connect), profile.has(.registerRoom) {
+            connect.values[.secret] = Cast.acknowledgedSecret
+        }
+        return try presence(of: suspect, among: connect)
+    }
+
+    /// The same, with listeners that connect as this step does.
+    func presence(of suspect: Exchange?, among model: Step) throws -> Presence {
         defer { for name in Witness.listeners { sockets.close(name, waiting: 0.2) } }
         for name in Witness.listeners {
-            var connect = Step(.connect, name, [.roomID: room])
-            if profile.usage(of: .connect)?.uses(.secret) == true { connect.values[.secret] = Cast.acknowledgedSecret }
-            for step in setUp(for: connect) + [connect] {
+            var connect = model
+            connect.actor = name
+            for var step in setUp(for: connect) + [connect] {
+                if step.action.isOwnRoute, step.action == profile.proverOfRoomSecret {
+                    step.values[.secret] = Cast.acknowledgedSecret
+                }
                 guard try exchange(step).first?.outcome == .accepted else { return .unknown }
             }
         }
-        let suspect = refusal?.socket
         // It only listens at first: a frame on a connection that was not upgraded may well get that closed.
-        guard let spoken = converse(interruptedBy: nil) else { return .unknown }
-        if suspect?.hasReceived(anyOf: spoken, waiting: 0.003) == true { return .hears }
-        guard let suspect else { return .absent }
-        let intrusion = cast.expand("{witness intrusion \(serial)}")
-        guard let heard = converse(interruptedBy: (suspect, intrusion)) else { return .unknown }
-        return heard.contains(intrusion) ? .isHeard : .absent
+        guard let spoken = try converse(interruptedBy: nil) else { return .unknown }
+        guard let suspect, let socket = suspect.socket else { return .absent }
+        if socket.hasReceived(anyOf: spoken, waiting: 0.003) { return .hears }
+        let text = cast.expand("{witness intrusion \(serial)}")
+        let intrusion = Intrusion(socket: socket, text: text, message: try wrapped(text, by: suspect.sent.step))
+        guard let heard = try converse(interruptedBy: intrusion) else { return .unknown }
+        if heard.contains(text) { return .isHeard }
+        if socket.isUpgraded, socket.hasReceived(anyOf: spoken + heard, waiting: 0.001) { return .hears }
+        return socket.hasReceived(anyOf: sockets.messages, waiting: 0) ? .readsHistory : .absent
+    }
+
+    private struct Intrusion {
+        let socket: RoomSocket
+        let text: Bytes
+        let message: Bytes
     }
 
     /// Sends a message there and one back, so that the server has dealt with all that came before. Returns what
     /// the listeners heard first, or nil if one heard nothing.
-    private func converse(interruptedBy intruder: (socket: RoomSocket, text: Bytes)?) -> [Bytes]? {
+    private func converse(interruptedBy intrusion: Intrusion?) throws -> [Bytes]? {
         let deadline = Deadline(in: min(timeout, max(1, stage.config.grace)))
         var heard: [Bytes] = []
         for (speaker, listener) in zip(Witness.listeners, Witness.listeners.reversed()) {
             serial += 1
             let text = cast.expand("{witness says \(serial)}")
+            guard let connect = sockets.connect(of: speaker), let ear = sockets[listener] else { return nil }
             var arrival: Bytes?
             // A server may add a socket to its room a moment after the 101, so a lost message is sent again.
-            while arrival == nil, !deadline.hasPassed, !Interrupt.isRequested {
-                if let intruder { intruder.socket.write(text: intruder.text, until: deadline) }
-                sockets[speaker]?.write(text: text, until: deadline)
-                arrival = sockets[listener]?.awaitAny(
-                    of: [intruder?.text, text].compactMap { $0 }, until: Deadline(in: 0.1))
+            var patience = 0.02
+            while arrival == nil, ear.closeCode == nil, !deadline.hasPassed, !Interrupt.isRequested {
+                if let intrusion { intrusion.socket.write(text: intrusion.message, until: deadline) }
+                sockets[speaker]?.write(text: try wrapped(text, by: connect), until: deadline)
+                arrival = ear.awaitAny(of: [intrusion?.text, text].compactMap { $0 }, until: Deadline(in: patience))
+                patience *= 2
             }
             guard let arrival else { return nil }
             heard.append(arrival)

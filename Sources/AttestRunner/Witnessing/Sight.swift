@@ -17,7 +17,7 @@ package struct Sight: Sendable {
     init(of wanted: Set<Trace>, on stage: Stage, seesPushes: Bool, seed: UInt64) {
         let prober = Prober(stage: stage, seesPushes: seesPushes, seed: seed)
         if !wanted.isDisjoint(with: [.address, .deletion, .token, .push]) {
-            reachesAccounts = prober.passes(prober.holding(in: nil))
+            reachesAccounts = stage.config.profile.hasAccountScope && prober.passes(prober.holding(in: nil))
         }
         let scope = reachesAccounts ? nil : Witness.game
         let results = Threads.map(Array(wanted), jobs: wanted.count) { ($0, prober.sees($0, in: scope)) }
@@ -55,14 +55,16 @@ private struct Prober: Sendable {
                 && request.needs.allSatisfy { !$0.source.isSigned && $0.source !== enrol }
                 && passes([stage.plainRequest(by: "probe")])
         case .gameSecret: return isKeyedBySecret(.publish) && passes(Area.games.probe(on: stage))
-        case .roomSecret: return isKeyedBySecret(.connect) && passes(Area.rooms.probe(on: stage))
+        case .roomSecret: return profile.proverOfRoomSecret != nil && passes(Area.rooms.probe(on: stage))
         case .address: return seesHolders && passes(holding(in: scope))
         case .push: return seesPushes && passes(holding(in: scope))
         case .deletion:
             let release = Step(.unregister, "holder", to: [Address("{second}", in: scope), Address("{x}", in: scope)])
-            return seesHolders && passes(holding(in: scope) + [release, publish(in: scope, reaching: [])])
+            return seesHolders
+                && passes(holding(in: scope) + [release.expecting(.setUp), publish(in: scope, reaching: [])])
         case .token:
-            let move = Step(.register, "holder", to: [Address("{third}", in: scope)]).retargeted(1, in: profile)
+            let address = Address(profile.isProtocol ? "{third}" : "{second}", in: scope)
+            let move = Step(.register, "holder", to: [address]).retargeted(1, in: profile)
             return seesPushes && passes(holding(in: scope) + [move, publish(in: scope, reaching: ["holder"])])
         case .socket: return hearsRoom()
         }
@@ -87,7 +89,8 @@ private struct Prober: Sendable {
         let room = "{room}"
         let player = Player(stage, seed: .random())
         player.mayReuseConnections = false
-        let isRegistered = stage.planning([Step(.registerRoom, Planner.host, [.roomID: room])]).allSatisfy {
+        let opening = profile.has(.registerRoom) ? [Step(.registerRoom, Planner.host, [.roomID: room])] : []
+        let isRegistered = stage.planning(opening).allSatisfy {
             stage.skip($0) == nil && (try? player.exchange($0).first?.outcome) == .accepted
         }
         return isRegistered && (try? player.presence(of: nil, in: room)) == .absent

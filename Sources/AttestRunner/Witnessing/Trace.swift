@@ -30,11 +30,11 @@ package enum Trace: String, CaseIterable, Sendable {
     private static func ofEffect(of route: Route, in profile: Profile) -> [Trace] {
         switch route.effect {
         case .enrol: return profile.has(.request) ? [.key, .challenge, .counter] : [.challenge]
-        case .claimSecret(let kind): return [kind == .room ? .roomSecret : .gameSecret]
+        case .claimSecret(let kind): return route.usage.uses(.secret) ? [kind == .room ? .roomSecret : .gameSecret] : []
         case .hold: return [.address, .token]
         case .release: return [.deletion]
-        case .publish: return [.push, .gameSecret]
-        case .join: return [.socket, .roomSecret]
+        case .publish: return profile.hasGames ? [.push, .gameSecret] : [.push]
+        case .join: return profile.proverOfRoomSecret == nil ? [.socket] : [.socket, .roomSecret]
         case nil:
             if route.template.witness != nil { return [.mark] }
             let mayChangeState = route.template.method != "GET" && route.template.grantedNames.isEmpty

@@ -31,22 +31,28 @@ extension Witness {
             aim.setUp = setUp
             aim.step.addresses.insert(keptAddress(of: step.actor), at: 0)
         case .publish:
-            guard sight.sees(.push), holders(reachedBy: step).isEmpty else { break }
+            guard sight.sees(.push), !profile.isRelay, holders(reachedBy: step).isEmpty else { break }
             let marker = "{witness address \(nextNumber())}"
             // A server that cannot read the credID may take the publish for the account's.
             let scopes = step.values[.credID].map { [$0] + (sight.reachesAccounts ? [nil] : []) } ?? [nil]
-            let hold = Step(.register, Self.actor, to: scopes.map { Address(marker, in: $0) })
+            let sent = scopes.prefix(profile.takesOneAddress(.register) ? 1 : 2)
+            let hold = Step(.register, Self.actor, to: sent.map { Address(marker, in: $0) })
             aim.setUp = [hold]
             aim.step.addresses.insert(Address(marker), at: 0)
         case .claimSecret: aim.step = inScopeOfItsOwn(step)
         case .enrol, .join, nil: break
+        }
+        // Where only one address is sent, the witness's takes the place of a sound one.
+        if profile.takesOneAddress(step.action), aim.step.addresses.count > 1 {
+            let isSound = step.addresses.allSatisfy(\.address.isPlainTerm)
+            aim.step.addresses = isSound ? [aim.step.addresses[0]] : step.addresses
         }
         return aim
     }
 
     /// With an address that no other request names. It goes first, since a list's defect is in its last entry.
     private func marked(_ registration: Step) -> Step {
-        guard sight.sees(.address) else { return registration }
+        guard sight.sees(.address), profile.has(.register) else { return registration }
         var step = registration
         step.addresses = [Address("{witness address \(nextNumber())}", in: scope)] + step.listedAddresses
         return step

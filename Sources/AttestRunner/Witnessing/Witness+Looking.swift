@@ -46,9 +46,8 @@ extension Witness {
 
     /// The room of a refused connect, if valid sockets can be put in it.
     package func room(of refusal: Refusal) -> String? {
-        guard refusal.step.action == .connect, refusal.step.scope.flatMap({ secrets[$0] }) != nil, sees(.socket) else {
-            return nil
-        }
+        let isOpen = refusal.step.scope.flatMap { secrets[$0] } != nil || !profile.has(.registerRoom)
+        guard refusal.step.action == .connect, isOpen, sees(.socket) else { return nil }
         return refusal.step.values[.roomID]
     }
 
@@ -149,7 +148,8 @@ extension Witness {
         let registration = refusal.step
         let trace: Trace = registration.action == .registerRoom ? .roomSecret : .gameSecret
         guard let scope = registration.scope, sees(trace) else { return [] }
-        var use = Step(.connect, Self.actor, registration.values.keeping(.roomID, .credID, .secret))
+        let prover = profile.proverOfRoomSecret ?? .connect
+        var use = Step(prover, Self.actor, registration.values.keeping(.roomID, .credID, .secret))
         if trace == .gameSecret {
             use.action = .publish
             use.addresses = [Address("{unheld address}")]
@@ -161,7 +161,9 @@ extension Witness {
         let old = Look(
             trace: trace, step: use.applying([.set(.secret, Cast.acknowledgedSecret)]).expecting(.accepted),
             sign: "the earlier secret no longer works")
-        return (offered == known ? [] : [new]) + (known == nil ? [] : [old])
+        // A registration that is refused says nothing against a second one for a room that is still free.
+        let isFree = known == nil && use.action == .registerRoom
+        return (offered == known || isFree ? [] : [new]) + (known == nil ? [] : [old])
     }
 }
 

@@ -119,7 +119,10 @@ package final class Witness {
         for exchange in exchanges where exchange.sent.route.template.witness != nil {
             if !refusals.contains(where: { $0.exchange === exchange }) { acceptedMarks.insert(exchange.sent.mark) }
         }
-        unclaimed += refusals.filter { !$0.step.action.isOwnRoute && $0.step.scope.map { secrets[$0] == nil } == true }
+        unclaimed += refusals.filter { refusal in
+            guard let scope = refusal.step.scope, !refusal.step.action.isOwnRoute else { return false }
+            return secrets[scope] == nil && profile.sends(.secret, in: scope.kind.registration)
+        }
     }
 
     private func remember(_ exchange: Exchange) {

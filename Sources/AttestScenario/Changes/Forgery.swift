@@ -8,7 +8,9 @@ package enum Forgery: String, CaseIterable, Sendable {
     case changedMiddle = "changed-middle"
     case changedEnd = "changed-end"
     case cutShort = "cut-short"
-    case halved
+    case halved, extended
+    /// Leaves one in a single case as it is, since that may be hex.
+    case otherCase = "other-case"
     case neverIssued = "never-issued"
     // These leave a credential that is no JWT as it is.
     case algNone = "alg-none"
@@ -23,7 +25,9 @@ package enum Forgery: String, CaseIterable, Sendable {
     package func apply(to credential: Bytes) -> Bytes? {
         guard self != .missing else { return nil }
         let core = Self.core(of: credential)
-        return credential[..<core.startIndex] + forge(Bytes(core)) + credential[core.endIndex...]
+        // With its padding, a half would not be the start of the whole.
+        let rest = credential[core.endIndex...].drop { self == .halved && $0 == UInt8(ascii: "=") }
+        return credential[..<core.startIndex] + forge(Bytes(core)) + rest
     }
 
     /// The part that is the secret: the longest word, without its padding.
@@ -40,6 +44,8 @@ package enum Forgery: String, CaseIterable, Sendable {
         case .changedEnd: Self.changing(text, at: text.indices.dropLast().reversed())
         case .cutShort: text.dropLast(4)
         case .halved: Bytes(text.prefix(text.count / 2))
+        case .extended: text + "1234".bytes
+        case .otherCase: Self.inOtherCase(text)
         case .neverIssued: JWT(text).map { $0.with(signature: Self.scrambled($0.signature)) } ?? Self.scrambled(text)
         case .algNone: JWT(text)?.setting(algorithm: "none").with(signature: []) ?? text
         case .algNoneMixedCase: JWT(text)?.setting(algorithm: "nOnE").with(signature: []) ?? text
@@ -49,6 +55,12 @@ package enum Forgery: String, CaseIterable, Sendable {
         case .emptyKey: JWT(text)?.signed(withKey: []) ?? text
         case .otherSubject: JWT(text)?.changingClaims(Self.withOtherSubject) ?? text
         }
+    }
+
+    private static func inOtherCase(_ text: Bytes) -> Bytes {
+        let word = text.split { !$0.isAlphanumeric }.last { $0.count >= 8 } ?? []
+        guard Set(word.filter(\.isLetter).map { $0 & 32 }).count == 2 else { return text }
+        return text.indices.map { word.indices.contains($0) && text[$0].isLetter ? text[$0] ^ 32 : text[$0] }
     }
 
     private static func withOtherSubject(_ claims: JSON) -> JSON {

@@ -3,6 +3,7 @@ package enum Framing: String, CaseIterable, Sendable {
     case unsigned, claimed, respaced, chunked
     case lowerCaseHeaders = "lower-case-headers"
     case noUpgrade = "no-upgrade"
+    case noFirstMessage = "no-first-message"
     case otherTimeUnit = "other-time-unit"
     case otherKeyForm = "other-key-form"
     case macAsArray = "mac-as-array"
@@ -18,6 +19,7 @@ package enum Framing: String, CaseIterable, Sendable {
         case .chunked: "legal: the body in chunks"
         case .lowerCaseHeaders: "legal: header names in lower case, as HTTP/2 has them"
         case .noUpgrade: "a connect without the upgrade headers"
+        case .noFirstMessage: "a connect that never sends the profile's first message"
         case .otherTimeUnit: "milliseconds for seconds, or the reverse"
         case .otherKeyForm: "the secret's text as the HMAC key for its bytes, or the reverse"
         case .macAsArray: "the MAC's parameter as an empty PHP array: name[]="

@@ -21,20 +21,6 @@ import Testing
         return try run(Target(url: ServerURL(loopbackPort: gateway.port)), only: Self.timeChecks)
     }
 
-    /// Passes each request on over a connection of its own, and lets `change` alter the reply.
-    private func relay(to url: ServerURL, change: @escaping @Sendable (inout HTTPResponse) -> Void) throws -> Listener {
-        try Listener { connection in
-            connection.serveHTTP(bodyLimit: 1 << 20) { request in
-                guard
-                    var reply = try? HTTPClient().send(
-                        request.serialized(), method: request.method, to: url, until: Deadline(in: 5))
-                else { return nil }
-                change(&reply)
-                return reply
-            }
-        }
-    }
-
     @Test(arguments: [10.0, -40]) func aClockThatIsOffIsAllowedFor(_ seconds: Double) throws {
         let report = try runWithClock(aheadBy: seconds, faults: [])
         #expect(report.wrong == [])
@@ -47,13 +33,11 @@ import Testing
     }
 
     @Test(arguments: [1, 2]) func aWrongRefusalIsChargedOnlyIfItComesAgain(times: Int) throws {
-        let seen = Locked((paths: [String](), refused: 0))
+        let seen = Locked((requests: [Bytes](), refused: 0))
         try behindProxy { _, request in
             seen.with { seen in
-                defer { seen.paths.append(request.path) }
-                guard seen.paths.contains(request.path), request.method == "POST", seen.refused < times else {
-                    return nil
-                }
+                defer { seen.requests.append(request.serialized()) }
+                guard seen.requests.contains(request.serialized()), seen.refused < times else { return nil }
                 seen.refused += 1
                 return HTTPResponse(403)
             }

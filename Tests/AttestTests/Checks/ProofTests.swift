@@ -60,14 +60,14 @@ import Testing
         }
         #expect(report.wrong == [])
         #expect(report.statuses == [.holds, .holds, .holds, .holds, .notChecked])
-        // The checks of credentials and of a profile's own routes are among them, and are played in the next test.
-        #expect(report.checks.count { $0.status == .skip } == (isLenient ? 43 : 30))
+        // The checks of credentials, policies and a profile's own routes are among them, and are played in the next test.
+        #expect(report.checks.count { $0.status == .skip } == (isLenient ? 50 : 37))
         #expect(report.findings.flatMap(\.restsOn) == [])
     }
 
     @Test func theChecksOfOtherModesPassOnACorrectServer() {
         let others = Catalogue.checks.filter {
-            [.challenging, .production, .claiming, .sessions].contains(ReferenceSetting(for: $0))
+            [.challenging, .production, .claiming, .sessions, .policies].contains(ReferenceSetting(for: $0))
         }
         #expect(
             others.flatMap { SelfTest.play($0, faults: []) }.map(\.status)

@@ -2,6 +2,7 @@ import AttestChecks
 import AttestCoding
 import AttestRunner
 import AttestScenario
+import AttestSystem
 import Testing
 
 @Suite struct ReferenceServerUnderLoad {
@@ -18,8 +19,9 @@ import Testing
         #expect(try steps.count { try player.exchange($0).first?.outcome == .accepted } == 1001)
         for round in 0..<5 {
             let send = Step(.send, "peer 0", [.text: "{message \(round)}{x*8000}"])
-            player.transmit(send)
-            guard case .message(let frame) = player.nextArrival(at: "peer 999") else {
+            try player.transmit(send)
+            let arrival = player.sockets.next(at: "peer 999", wanted: nil, until: Deadline(in: config.timeout))
+            guard case .message(let frame) = arrival else {
                 throw InputError("round \(round) did not arrive")
             }
             #expect(frame == player.message(of: send))

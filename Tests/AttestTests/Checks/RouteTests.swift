@@ -94,9 +94,10 @@ import Testing
     }
 
     @Test func theManualsProfilesLoad() throws {
-        let manual = try Files.read(projectRoot + "/docs/profiles.md").text
+        let manual = try ["profiles", "designs"].map { try Files.read("\(projectRoot)/docs/\($0).md").text }.joined()
+            .replacing("env('API_KEY')", with: "'key'")
         let profiles = manual.split(separator: "```json5\n").dropFirst().map { $0.split(separator: "```")[0] }
         let whole = try profiles.filter { $0.hasPrefix("{") }.map { try Profile(document(String($0))) }
-        #expect(whole.map(\.grants.count) == [0, 1] && whole.flatMap(\.remarks) == [])
+        #expect(whole.map(\.grants.count) == [0, 1, 0, 0] && whole.flatMap(\.remarks) == [])
     }
 }

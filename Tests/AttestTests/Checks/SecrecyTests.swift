@@ -47,7 +47,7 @@ import Testing
     }
 
     @Test func aServersOwnWordsAreShown() throws {
-        let body = #"{"error":"challenge-has-another-device","token":"is not valid","at":"/app/node_modules/cbor.js"}"#
+        let body = #"{"state":"challenge-has-another-device","token":"is not valid","at":"/app/node_modules/cbor.js"}"#
         #expect(try reports(profile: "", body: body).contains(body))
     }
 

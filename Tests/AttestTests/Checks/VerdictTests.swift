@@ -47,16 +47,23 @@ import Testing
     }
 
     @Test func throttlingIsWaitedOutWithNewActors() throws {
-        let seen = Locked<[(path: String, time: Double)]>([])
-        try behindProxy { count, request in
-            seen.with { $0.append((request.path, unixTime())) }
-            return count == 4 ? HTTPResponse(429, headers: ["Retry-After": "1"]) : nil
+        let seen = Locked<[(request: Bytes, time: Double)]>([])
+        let throttled = Locked<Int?>(nil)
+        // Only the check itself sends one request twice.
+        try behindProxy { _, request in
+            seen.with { seen in
+                defer { seen.append((request.serialized(), unixTime())) }
+                guard throttled.current == nil, seen.last?.request == request.serialized() else { return nil }
+                throttled.with { $0 = seen.count }
+                return HTTPResponse(429, headers: ["Retry-After": "1"])
+            }
         } body: { target in
             let report = try run(target, only: ["room/register/same-secret"])
             let requests = seen.current
+            let index = try #require(throttled.current)
             #expect(report.checks.map(\.status) == [.pass])
-            #expect(requests[4].time - requests[3].time >= 1)
-            #expect(requests[4].path != requests[3].path)
+            #expect(requests[index + 1].time - requests[index].time >= 1)
+            #expect(requests[index + 1].request != requests[index].request)
         }
     }
 }

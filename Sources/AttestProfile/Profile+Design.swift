@@ -1,0 +1,62 @@
+import AttestScenario
+
+// Where a server's design differs from the protocol's, as far as its profile shows that.
+
+extension Profile {
+    /// What a room's messages are wrapped in.
+    package var envelope: Route? { table.envelope }
+
+    /// Whether a room relays any bytes unchanged and without an echo, answers `ping`, and keeps twins apart.
+    package var hasProtocolRelay: Bool { isProtocol && envelope == nil }
+
+    /// Whether the profile itself says that a 101 is no admission yet.
+    package var upgradesBeforeChecking: Bool {
+        guard let template = route(.connect)?.template else { return false }
+        return template.hasFirstMessage || template.outcomes.namesClose || outcomes.namesClose
+    }
+
+    /// The request that works only with a room's secret: the connect, a ticket's route, or the registration itself.
+    package var proverOfRoomSecret: Action? {
+        let own = routes.filter { $0.action.isOwnRoute && $0.scope == .room }.map(\.action)
+        return sends(.secret, in: .registerRoom) || route(.registerRoom)?.assigns(.secret) == true
+            ? ([.connect] + own + [.registerRoom]).first { sends(.secret, in: $0) } : nil
+    }
+
+    /// The grant that opens a room's socket or a game's publish, in the place of its secret.
+    package func ticket(for action: Action) -> Grant? {
+        guard let route = route(action), !route.has(.secret) else { return nil }
+        return route.needs.first { $0.isCredential && $0.source.scope != nil }
+    }
+
+    /// Whether a check can make up identifiers of this kind that resemble each other.
+    package func hasFree(_ field: Field) -> Bool {
+        shapes[field] ?? .identifier == .identifier && !routes.contains { $0.assigns(field) }
+    }
+
+    package var hasGames: Bool { has(.registerGame) && usage(of: .publish)?.uses(.credID) == true }
+
+    /// Whether an address can be outside every game. Beside games, that is the protocol's habit.
+    package var hasAccountScope: Bool { isProtocol || !hasGames }
+
+    /// Whether nothing is registered, and each publish names its device.
+    package var isRelay: Bool { !has(.register) && sends(.token, in: .publish) }
+
+    /// Whether the app says which APNs environment its token is for.
+    package var namesEnvironment: Bool { sends(.environment, in: isRelay ? .publish : .register) }
+
+    /// Whether the server can tell which install makes this request, by more than its device token.
+    package func namesInstall(in action: Action) -> Bool {
+        route(action).map { $0.isSigned || $0.usage.uses(.deviceID) || !$0.needs.isEmpty || !installSetUp.isEmpty }
+            == true
+    }
+
+    /// A registration or a deletion that names one game beside its list is given one address too.
+    package func takesOneAddress(_ action: Action) -> Bool {
+        guard let route = route(action), sends(.address, in: action) else { return false }
+        return !sends(.addresses, in: action) || (route.effect != .publish && route.usage.namesOneGame)
+    }
+
+    package func sends(_ field: Field, in action: Action) -> Bool {
+        usage(of: action).map { $0.uses(field) && !$0.captured.contains(field) } == true
+    }
+}

@@ -1,0 +1,228 @@
+import AttestCrypto
+import AttestProfile
+import AttestScenario
+import AttestSystem
+
+/// Learns how a server refuses where that is not by a 4xx: with a 200 of another shape, or after a socket's upgrade.
+///
+/// A shape counts as a refusal only once the witness has seen that a forgery which got it had no effect. Every later
+/// refusal of that shape is witnessed in its turn.
+struct RefusalProbe: Sendable {
+    /// One forgery, and what came of it.
+    private struct Sample: Sendable {
+        let route: Route
+        let change: Change
+        let outcome: Outcome
+        let reply: ReplyShape.Reply
+        /// Whether its reply was no 4xx, and the profile says nothing about it.
+        let isUnread: Bool
+        let hasAllCaptures: Bool
+        let wasClosed: Bool
+    }
+
+    private struct Survey: Sendable {
+        var valid: [ReplyShape.Reply] = []
+        var setUp: [ReplyShape.Reply] = []
+        var forged: [Sample] = []
+    }
+
+    private enum Proof {
+        case noEffect, effect, unseen
+    }
+
+    /// How many of the forgeries with one shape are tried under the witness.
+    private static let proofsPerShape = 4
+
+    let stage: Stage
+    let seesPushes: Bool
+    let seed: UInt64
+
+    private var profile: Profile { stage.config.profile }
+
+    /// Updates the stage's calibration, and returns a sentence for each thing that it learnt.
+    func learn(from routes: [Route]) -> [String] {
+        let surveys = Threads.map(routes, jobs: 4, survey)
+        let forged = surveys.flatMap(\.forged)
+        let upgraded = forged.filter { $0.reply.status == 101 }
+        let lessons = learnShapes(from: surveys)
+        return lessons + (upgraded.first.map { learnSockets(on: $0.route) } ?? [])
+    }
+
+    // MARK: Probing
+
+    /// A valid request, and for a registration the room or game that a forgery then contests.
+    private func plain(_ route: Route, by actor: String = "probe") -> Step {
+        var step = route.plainStep(by: actor)
+        if route.effect == .publish, profile.hasGames { step.values[.credID] = "{game}" }
+        return step
+    }
+
+    /// With its address held, since another design may refuse one that is not.
+    private func valid(_ route: Route, by actor: String = "probe") -> [Step] {
+        let step = plain(route, by: actor)
+        let needsHolder = [.publish, .release].contains(route.effect) && profile.has(.register) && !profile.isProtocol
+        let hold = Step(.register, actor, to: step.addresses.map { Address($0.address, in: step.values[.credID]) })
+        return ((needsHolder ? [hold] : []) + [step]).map { $0.expecting(.setUp) }
+    }
+
+    private func forgeries(of route: Route) -> [Change] {
+        let isClaim = route.scope.map { route.effect == .claimSecret($0) } == true
+        let more: [Change] = isClaim ? [.omit(.secret)] : route.effect == .join ? [.set(.roomID, "{unknown}")] : []
+        return (route.forgeries + more).filter { stage.skip(plain(route).applying([$0])) == nil }
+    }
+
+    private func survey(_ route: Route) -> Survey {
+        let changes = forgeries(of: route)
+        guard !changes.isEmpty else { return Survey() }
+        let isEnrolment = route.effect == .enrol
+        let forged = changes.indices.map {
+            plain(route, by: isEnrolment ? "key \($0)" : "probe").applying([changes[$0]])
+        }
+        let valid = self.valid(route)
+        var survey = play(valid + forged.map { $0.expecting(.either) }, on: route, changes: changes)
+        // More valid replies show which of their members vary.
+        if survey.forged.contains(where: \.isUnread) {
+            let again = valid + (isEnrolment ? self.valid(route, by: "other") : valid)
+            survey.valid += play(again, on: route, changes: []).valid
+        }
+        return survey
+    }
+
+    private func play(_ steps: [Step], on route: Route, changes: [Change]) -> Survey {
+        let planned = Planner.plan(steps, for: profile) {
+            if case .secret(let scope) = $0 { scope.term != "{unknown}" } else { true }
+        }
+        let survey = try? Pacer.retrying(on: stage.pacer) { mayReuse in
+            let player = Player(stage, seed: .random())
+            player.mayReuseConnections = mayReuse
+            var survey = Survey()
+            var changes = changes[...]
+            for var step in planned {
+                let change = step.expectation?.verdict == .either ? changes.popFirst() : nil
+                // A forgery's reply need not hold what the profile captures.
+                step.expectation?.mayClose = change != nil
+                guard let exchange = try player.exchange(step).last, let response = exchange.reply else { break }
+                let reply = ReplyShape.Reply(response)
+                guard let change else {
+                    guard exchange.outcome == .accepted else { break }
+                    exchange.sent.route === route ? survey.valid.append(reply) : survey.setUp.append(reply)
+                    continue
+                }
+                let isDeclared = profile.declaredOutcome(of: response, to: route.template) != nil
+                survey.forged.append(
+                    Sample(
+                        route: route, change: change, outcome: exchange.outcome, reply: reply,
+                        isUnread: (200..<400).contains(reply.status) && !isDeclared,
+                        hasAllCaptures: route.template.capturedNames.allSatisfy { exchange.captures[$0] != nil },
+                        wasClosed: exchange.socket?.closeCode != nil))
+            }
+            return survey
+        }
+        return survey ?? Survey()
+    }
+
+    // MARK: Sockets
+
+    /// Some forgery was upgraded. It is played again, and this time judged by what its socket can do.
+    private func learnSockets(on route: Route) -> [String] {
+        stage.calibration.with { $0.refusedSockets = .closed }
+        let refused = survey(route).forged.filter { $0.reply.status == 101 && $0.outcome == .refused }
+        let isClosed = refused.allSatisfy(\.wasClosed)
+        stage.calibration.with { $0.refusedSockets = refused.isEmpty ? nil : isClosed ? .closed : .leftOpen }
+        guard !refused.isEmpty else { return [] }
+        return [
+            "A refused socket is upgraded, and then \(isClosed ? "closed" : "ignored"). "
+                + "Each socket was judged by whether it hears the room or is heard in it."
+        ]
+    }
+
+    // MARK: Replies
+
+    private func learnShapes(from surveys: [Survey]) -> [String] {
+        if let doubt = surveys.lazy.compactMap(refusesEverything).first { return [doubt] }
+        let valid = surveys.flatMap { $0.valid + $0.setUp }
+        let refusesByStatus = surveys.flatMap(\.forged).contains {
+            $0.reply.status / 100 == 4 && $0.route.effect != .join && $0.change.verb != .omit
+        }
+        var candidates: [(shape: ReplyShape, sample: Sample)] = []
+        for survey in surveys where !survey.valid.isEmpty {
+            for sample in survey.forged where sample.isUnread {
+                let own = ReplyShape.all(of: sample.reply, against: survey.valid).filter {
+                    !valid.contains(where: $0.matches)
+                }
+                // Beside a 4xx for other forgeries, a reply that is merely different is an acceptance.
+                let shape = own.first { $0.readsAsError(in: sample.reply) } ?? (refusesByStatus ? nil : own.first)
+                if let shape { candidates.append((shape, sample)) }
+            }
+        }
+        var shapes: [ReplyShape] = []
+        for candidate in candidates where !shapes.contains(candidate.shape) { shapes.append(candidate.shape) }
+
+        stage.calibration.with { $0.refusals = shapes }
+        var learnt = Calibration()
+        let lessons = shapes.compactMap { shape -> String? in
+            let samples = candidates.filter { $0.shape == shape }.map(\.sample)
+            var hadEffect = false
+            var tried = 0
+            for sample in samples where tried < Self.proofsPerShape {
+                switch proof(of: sample) {
+                case .noEffect:
+                    learnt.refusals.append(shape)
+                    return
+                        "A reply that \(shape) is a refusal: a forgery that got one from '\(sample.route.name)' had no effect."
+                case .effect:
+                    hadEffect = true
+                    tried += 1
+                case .unseen: break
+                }
+            }
+            guard !hadEffect else { return nil }
+            learnt.doubts.append(shape)
+            return advice(
+                "A forgery's reply from '\(samples[0].route.name)' \(shape), and its effect cannot be seen", shape,
+                samples[0].reply)
+        }
+        stage.calibration.with {
+            $0.refusals = learnt.refusals
+            $0.doubts = learnt.doubts
+        }
+        return lessons
+    }
+
+    /// Nothing tells a server that refuses everything with a 200 from one that accepts everything, but for its words.
+    private func refusesEverything(_ survey: Survey) -> String? {
+        guard let reply = survey.valid.first, let route = survey.forged.first?.route,
+            survey.forged.allSatisfy(\.isUnread)
+        else { return nil }
+        let shapes = reply.members.flatMap { [ReplyShape.member($0.path, is: $0.value), .hasMember($0.path)] }
+        let alarming = (shapes + [reply.word.map(ReplyShape.startsWith)].compactMap { $0 }).first { shape in
+            shape.readsAsError(in: reply) && (survey.valid + survey.forged.map(\.reply)).allSatisfy(shape.matches)
+        }
+        guard let alarming else { return nil }
+        stage.calibration.with { $0.doubts = [alarming] }
+        return advice(
+            "The reply from '\(route.name)' \(alarming), to a valid request and a forged one alike", alarming, reply)
+    }
+
+    private func advice(_ observation: String, _ shape: ReplyShape, _ reply: ReplyShape.Reply) -> String {
+        "\(observation), so there is no verdict on such a reply. If it is a refusal, add this to the profile, and "
+            + "otherwise the same with `accepted`: outcomes: { refused: [\(shape.condition(for: reply))] }"
+    }
+
+    private func proof(of sample: Sample) -> Proof {
+        let route = sample.route
+        // Without the handle that an enrolment gives, its key is of no use.
+        if route.effect == .enrol, !sample.hasAllCaptures { return .noEffect }
+        // An unspent counter does not show that the route's own work was left undone.
+        let traces = Set(Trace.all(of: route.action, in: profile)).subtracting([.counter, .challenge, .ownEffect])
+        guard !traces.isEmpty else { return .unseen }
+        let sight = Sight(of: traces, on: stage, seesPushes: seesPushes, seed: seed)
+        let earlier = route.effect == .enrol ? [] : valid(route)
+        let forgery = plain(route).applying([sample.change]).expecting(.unapplied)
+        var attempt = Preflight.attempt(
+            earlier + [forgery], on: stage, seed: seed, seesPushes: seesPushes, sight: sight)
+        if attempt.pushes != nil { Deadline(in: stage.config.grace).sleep() }
+        attempt.judgePushes(on: stage, seesPushes: seesPushes)
+        return attempt.ending.isPass ? .noEffect : attempt.ending.breach == nil ? .unseen : .effect
+    }
+}

@@ -1,0 +1,130 @@
+import AttestCoding
+import AttestProfile
+import AttestRules
+import AttestScenario
+
+/// Rewrites steps that were declared for the protocol, so that they ask the same of another design.
+package struct Adapter {
+    private let profile: Profile
+    /// Who holds what, if every step that is not to be refused is accepted.
+    private var holdings: [(actor: String, address: Address)] = []
+    /// The terms of the token and the environment that each install registered last.
+    private var targets: [String: ShortMap<Field, String>] = [:]
+    private var claimed = Set<Scope>()
+
+    /// `rule` is that of the check. A probe has none.
+    package static func adapt(_ steps: [Step], of rule: Rule? = nil, to profile: Profile) -> [Step] {
+        // The other rules of pushes are about what is stored, and a relay stores nothing.
+        let suitsRelay = [nil, .e1, .e2, .d1, .d2, .d3, .d5, .d6, .s4, .g1].contains(rule)
+        var adapter = Adapter(profile: profile)
+        let adapted: [Step] = steps.map(profile.binding).flatMap { step in
+            let adapted = adapter.inAnyRoom(rule == .r3 || rule == .p2 ? adapter.withPlainSecret(step) : step)
+            defer { adapter.note(step) }
+            return profile.isRelay && suitsRelay ? adapter.forRelay(adapted) : adapter.split(adapted)
+        }
+        guard let source = profile.ticket(for: .connect)?.source, source.action.isOwnRoute, source.has(.secret),
+            let rule, [.r1, .r2, .r3, .r4].contains(rule) || (source.has(.mac) && [.r5, .r6, .r7].contains(rule))
+        else { return adapted }
+        return adapted.filter { $0.action != .close }.map { provingSecret(at: source, in: $0) }
+    }
+
+    /// Where a ticket opens the socket, a room's secret is proved to the route that grants the ticket.
+    private static func provingSecret(at source: Route, in original: Step) -> Step {
+        var step = original
+        step.steps = step.steps.map { provingSecret(at: source, in: $0) }
+        if step.action == .connect, !step.changes.has(framing: .noFirstMessage) { step.action = source.action }
+        return step
+    }
+
+    private mutating func note(_ step: Step) {
+        if step.action == .connect, let scope = step.scope { claimed.insert(scope) }
+        guard !step.isToBeRefused else { return }
+        switch step.action {
+        case .register:
+            holdings += step.addresses.map { (step.actor, $0) }
+            targets[step.actor] = step.values.keeping(.token, .environment)
+        case .unregister: holdings.removeAll { $0.actor == step.actor && step.addresses.contains($0.address) }
+        case .registerRoom: if let scope = step.scope { claimed.insert(scope) }
+        default: break
+        }
+    }
+
+    private func holders(of addresses: [Address], in credID: String?) -> [String] {
+        let named = addresses.map { Address($0.address, in: credID) }
+        return Set(holdings.filter { named.contains($0.address) }.map(\.actor)).sorted()
+    }
+
+    /// Where a request sends its secret as it is, what a check does to a signature is done to that.
+    private func withPlainSecret(_ original: Step) -> Step {
+        let source = original.action == .connect ? profile.ticket(for: .connect)?.source : nil
+        guard let route = source ?? profile.route(original.action), route.has(.secret), !route.has(.mac) else {
+            return original
+        }
+        var step = original
+        step.changes = step.changes.map { change in
+            guard case .field(.mac, let edit) = change, change.verb == .omit || change.verb == .edit else {
+                return change
+            }
+            // A MAC has 32 bytes, and a secret may have fewer, so these cuts count from its end.
+            if case .edit(.cut(let kept)) = edit, kept >= 16 { return .field(.secret, .edit(.cut(kept - 32))) }
+            return .field(.secret, edit)
+        }
+        return step
+    }
+
+    /// Another design may evict a twin, and may refuse to register a room twice.
+    private func inAnyRoom(_ original: Step) -> Step {
+        var step = original
+        if step.action == .connect, !step.isToBeRefused, !profile.hasProtocolRelay {
+            step.values[.authorID] = nil
+            step.values[.deviceID] = nil
+        }
+        guard step.action == .registerRoom, !profile.isProtocol, step.scope.map(claimed.contains) == true else {
+            return step
+        }
+        if step.expectation?.verdict == .control { step.values[.roomID] = "{control room}" }
+        return step.expectation?.verdict == .setUp ? step.expecting(.either) : step
+    }
+
+    /// With one address to a request, a list becomes several requests. A defect is in a list's last entry.
+    private func split(_ step: Step) -> [Step] {
+        guard step.addresses.count > 1, profile.takesOneAddress(step.action) else { return [step] }
+        var seen = Set<Address>()
+        let addresses =
+            step.isToBeRefused ? step.addresses.suffix(1) : step.addresses.filter { seen.insert($0).inserted }
+        return addresses.map { address in
+            var part = step
+            part.addresses = [address]
+            let reached = holders(of: [address], in: step.values[.credID])
+            part.expectation?.delivery?.installs.removeAll { !reached.contains($0) }
+            return part
+        }
+    }
+
+    private func forRelay(_ original: Step) -> [Step] {
+        var step = original
+        switch step.action {
+        case .register where step.isToBeRefused || step.expectation?.verdict == .control:
+            step.action = .publish
+            return [step]
+        case .register: return []
+        case .answerPush: return [naming(step.actor, in: step)]
+        case .publish:
+            let reached = holders(of: step.addresses, in: step.values[.credID])
+            if reached.isEmpty { step.expectation?.delivery = nil }
+            return reached.isEmpty ? [step] : reached.map { naming($0, in: step) }
+        default: return [step]
+        }
+    }
+
+    private func naming(_ install: String, in original: Step) -> Step {
+        var step = original
+        step.values[.token] = targets[install]?[.token] ?? "{\(install)}"
+        step.values[.environment] = targets[install]?[.environment]
+        return step
+    }
+}
+
+extension Step {
+    fileprivate var isToBeRefused: Bool { expectation?.verdict.isAboutRefusal == true }
+}

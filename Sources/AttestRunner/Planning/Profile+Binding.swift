@@ -1,0 +1,36 @@
+import AttestProfile
+import AttestScenario
+
+extension Profile {
+    /// The game that stands for the account, where every address needs one.
+    package static let accountGame = "{account}"
+
+    /// A step as this profile's routes take it. One for `request` goes to the route that stands for that.
+    package func binding(_ step: Step) -> Step {
+        var bound = step
+        bound.steps = step.steps.map(binding)
+        // `register` takes such a step as it is.
+        if step.action == .request, let route = route(.request), ![.request, .register].contains(route.action) {
+            let plain = route.plainStep(by: step.actor)
+            bound.action = plain.action
+            bound.addresses = plain.addresses
+            for (field, term) in plain.values.entries { bound.values[field] = step.values[field] ?? term }
+        }
+        // Another design may give an address to one install alone.
+        if !isProtocol, route(step.action)?.effect == .hold, bound.listedAddresses == [Address("{own address}")] {
+            bound.addresses = [Address("{own address of \(step.actor)}")]
+        }
+        return hasAccountScope || step.changes.has(.omit, .credID) ? bound : inGame(bound)
+    }
+
+    private func inGame(_ original: Step) -> Step {
+        var step = original
+        switch route(step.action)?.effect {
+        case .publish: step.values[.credID] = step.values[.credID] ?? Self.accountGame
+        case .hold, .release:
+            step.addresses = step.listedAddresses.map { Address($0.address, in: $0.credID ?? Self.accountGame) }
+        default: break
+        }
+        return step
+    }
+}

@@ -1,0 +1,34 @@
+import AttestProfile
+import AttestRules
+import AttestScenario
+
+// What a server's design means for the audit's findings.
+
+extension Profile {
+    /// Set if the finding is about a mechanism which this design does without. It is then neither broken nor does it hold.
+    func absence(of finding: Finding) -> String? {
+        switch finding {
+        case .f1: return has(.enrol) ? nil : "nothing in the profile uses App Attest"
+        case .f2:
+            guard has(.publish), has(.register) || isRelay, !namesEnvironment else { return nil }
+            return "no request names an APNs environment"
+        case .f3:
+            guard !has(.registerGame), route(.publish)?.has(.secret) == false else { return nil }
+            return isRelay
+                ? "the relay stores nothing, so whoever may publish can push to any token that it knows"
+                : "there are no games, so whoever may publish can push to any address that it knows"
+        case .f4:
+            guard let connect = route(.connect), !connect.has(.mac), !connect.has(.secret), proverOfRoomSecret == nil
+            else { return nil }
+            let instead = connect.credentials.isEmpty ? "" : "; rules K1 to K4 judge the credential that opens one"
+            return "a room has no secret" + instead
+        case .f5: return nil
+        }
+    }
+
+    /// The route on which a ticket stands for the secret that the finding is about.
+    func ticketedRoute(of finding: Finding) -> Route? {
+        let action: Action? = [.f3: .publish, .f4: .connect][finding]
+        return action.flatMap { ticket(for: $0) == nil ? nil : route($0) }
+    }
+}
