@@ -1,0 +1,78 @@
+"""Room and push servers whose designs are not the built-in protocol's: sound ones are clean, and holes are found."""
+
+import pytest
+from tool import HERE, Report, python, report
+
+# For each design, its holes and the rule that each breaks.
+ROOM_HOLES = {"signature-unchecked": "R3", "nonce-unchecked": "R6", "rooms-leak": "R9"}
+REFUSED_SOCKET_HOLES = {"refused-hears": "R3", "refused-is-heard": "R3"}
+ADDRESS_HOLES = {"always-production": "E2", "reaches-everybody": "P3", "unregister-ignored": "P7"}
+HOLES = {
+    "room-envelope": ROOM_HOLES,
+    "room-first-message": {**ROOM_HOLES, **REFUSED_SOCKET_HOLES, "hears-before-first-message": "R3"},
+    "room-closing": {**ROOM_HOLES, **REFUSED_SOCKET_HOLES, "second-secret-stored": "R1", "refused-gets-history": "R9"},
+    "room-assigned": {"secret-prefix-compared": "R3", "rooms-leak": "R9"},
+    "room-silent": {**ROOM_HOLES, **REFUSED_SOCKET_HOLES},
+    "room-ticket": {**ROOM_HOLES, "ticket-opens-any-room": "K3", "second-secret-stored": "R1"},
+    "push-one-address": {**ADDRESS_HOLES, "refused-is-sent": "S8"},
+    "push-inboxes": {**ADDRESS_HOLES, "deletes-for-everybody": "P7"},
+    "push-relay": {"always-production": "E2", "refused-is-sent": "S2"},
+    "push-unattested-relay": {"always-production": "E2", "refused-is-sent": "K1"},
+    "push-per-recipient": {
+        **ADDRESS_HOLES,
+        "game-signature-unchecked": "P2",
+        "addresses-unscoped": "P3",
+        "first-payload-for-all": "D2",
+        "refused-is-sent": "P2",
+    },
+}
+
+
+VERDICTS = {
+    "room-envelope": {"F1": "absent", "F4": "holds"},
+    "room-first-message": {"F4": "holds"},
+    "room-closing": {"F4": "holds"},
+    "room-silent": {"F4": "holds"},
+    "room-ticket": {"F4": "holds"},
+    "push-one-address": {"F2": "holds", "F3": "absent"},
+    "room-assigned": {"F4": "partial"},
+    "push-inboxes": {"F2": "holds"},
+    "push-relay": {"F2": "holds", "F3": "absent"},
+    "push-unattested-relay": {"F1": "absent", "F2": "holds", "F3": "absent"},
+    "push-per-recipient": {"F2": "holds", "F3": "holds"},
+}
+
+
+def play(command: str, name: str, *options: object, hole: str = "") -> Report:
+    family, design = name.split("-", 1)
+    target = ("--start", python(f"servers/{family}_designs.py"), "--profile", HERE / f"profiles/{name}.json5")
+    return report(command, *target, *options, DESIGN=design, HOLE=hole, API_KEY="k-7be05a1c94d2f6")
+
+
+def verdicts(run: Report) -> dict[str, str]:
+    return {
+        finding["id"]: "absent" if finding.get("note", "").startswith("absent by design") else finding["status"]
+        for finding in run.json["findings"]
+    }
+
+
+@pytest.mark.parametrize("name", HOLES)
+def test_a_sound_design_is_clean(name: str) -> None:
+    run = play("run", name, "--strict")
+    assert (run.code, run.wrong) == (0, set())
+    assert VERDICTS[name].items() <= verdicts(run).items()
+    fuzz = play("fuzz", name, "--cases", 40, "--seed", 1)
+    assert (fuzz.code, fuzz.json["failures"]) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "hole", "rule"), [(name, hole, rule) for name, holes in HOLES.items() for hole, rule in holes.items()]
+)
+def test_a_hole_breaks_its_rule(name: str, hole: str, rule: str) -> None:
+    run = play("run", name, "--only", rule, hole=hole)
+    assert run.code == 1
+    assert rule in {check["rule"] for check in run.json["checks"] if check["status"] == "fail"}
+
+
+def test_a_ticket_for_another_room_breaks_the_finding_about_rooms() -> None:
+    assert verdicts(play("run", "room-ticket", hole="ticket-opens-any-room"))["F4"] == "broken"
