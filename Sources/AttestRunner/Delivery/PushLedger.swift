@@ -38,7 +38,10 @@ package struct PushLedger<Note: Sendable>: Sendable {
     var notes: [Note] { blank.map(\.note) }
 
     /// Keeps the pushes of these requests from being taken for an earlier one's.
-    package mutating func announce(_ exchanges: [Exchange]) { announced = Set(exchanges.map(\.sent.mark)) }
+    package mutating func announce(_ exchanges: [Exchange]) {
+        // Other requests have an empty mark, as has the push of a publish with a payload of its own.
+        announced = Set(exchanges.map(\.sent.mark)).subtracting([""])
+    }
 
     package mutating func add(_ publication: Publication, note: Note) {
         announced.remove(publication.mark)

@@ -32,6 +32,18 @@ import Testing
         return try paths.map { bench.replay(try ScenarioFile(Files.document($0)), id: $0) }
     }
 
+    @Test func aPushWithoutAMarkStillCountsAfterLaterRequests() throws {
+        let scenario = """
+            { version: 1, steps: [
+              { do: "enrol", actor: "a" },
+              { do: "register", actor: "a", addresses: [{ address: "{home}" }] },
+              { do: "publish", actor: "a", values: { kind: "accountSeen", payload: "AA" }, addresses: [{ address: "{home}" }] },
+              { do: "unregister", actor: "a", addresses: [{ address: "{away}" }] },
+            ] }
+            """
+        #expect(try replay([folder.file("unmarked.json", scenario)], on: reference()).map(\.status) == [.pass])
+    }
+
     @Test(arguments: [false, true]) func findsNothingOnACorrectServer(isLenient: Bool) throws {
         let report = try fuzz(reference(lenient: isLenient), cases: 60)
         #expect(report.failures.map(\.failure.signature) == [])
