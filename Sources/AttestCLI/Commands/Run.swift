@@ -43,11 +43,11 @@ extension Command {
     }
 }
 
-private func declaration(of gaps: [(check: Check, reason: String)]) -> String {
-    let entries = gaps.flatMap { check, reason in
+private func declaration(of gaps: [(check: Check, id: String, reason: String)]) -> String {
+    let entries = gaps.flatMap { check, id, reason in
         [
             "  // \(check.rule.finding?.id ?? ""), \(check.rule.id): \(check.sentence)",
-            "  \"\(check.id)\": \(JSON.string(reason).compact.text),",
+            "  \"\(id)\": \(JSON.string(reason).compact.text),",
         ]
     }
     let advice = "// Each of these keeps its finding partial. Declare only those that your server is safe without."

@@ -46,7 +46,9 @@ extension Catalogue {
         let (selected, deselected) = try selection.split(checks)
         var report = Runner(stage, options: options).run(selected, deselected: deselected)
         for (pattern, _) in stage.config.inapplicable
-        where Rule(id: pattern) == nil && !checks.contains(where: { Glob(pattern).matches($0.id) }) {
+        where Rule(id: pattern) == nil
+            && !checks.contains(where: { Glob(pattern).matches($0.id) || pattern == $0.omissionID })
+        {
             let suggestion = InputError.nearest(to: pattern, among: checks.map(\.id)).map { " Did you mean \($0)?" }
             report.notes.append("The config's inapplicable entry \(pattern) matches no check.\(suggestion ?? "")")
         }

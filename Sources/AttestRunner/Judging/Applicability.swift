@@ -39,6 +39,9 @@ extension Stage {
         check.steps.compactMap(skip).map { besideTicket($0, in: check) }.first(where: \.bearing.isGap)
     }
 
+    /// The reason that the config gives for doing without those cases.
+    func exemptionOfOmission(in check: Check) -> String? { config.exemption(for: check.rule, id: check.omissionID) }
+
     /// A ticket that works once does the work of a connect's signature, timestamp and nonce.
     private func besideTicket(_ skip: Skip, in check: Check) -> Skip {
         guard skip.bearing == .profileGap, check.rule.finding == .f4,
@@ -47,8 +50,9 @@ extension Stage {
         return Skip(reason: skip.reason + "; its one-time ticket is checked instead", bearing: .none)
     }
 
-    /// The checks that the profile cannot play, and that keep a finding partial. A finding with no check to run is left out.
-    package func gaps(in checks: [Check]) -> [(check: Check, reason: String)] {
+    /// What the profile cannot play, and so keeps a finding partial, each with the ID by which a config declares it.
+    /// A finding with no check to run is left out.
+    package func gaps(in checks: [Check]) -> [(check: Check, id: String, reason: String)] {
         let skips = checks.filter { $0.rule.finding != nil && !$0.isForProduction }.map { check in
             (check, check.skip(among: check.variants(on: config.profile).map { skip($0, isSlowRun: false) }))
         }
@@ -56,9 +60,9 @@ extension Stage {
         return skips.compactMap { check, whole in
             let skip = whole ?? check.variants(on: config.profile).lazy.compactMap(omission).first
             guard let skip, check.rule.finding.flatMap(config.profile.absence) == nil, skip.bearing == .profileGap,
-                checked.contains(check.rule.finding)
+                checked.contains(check.rule.finding), whole != nil || exemptionOfOmission(in: check) == nil
             else { return nil }
-            return (check, skip.reason)
+            return (check, whole == nil ? check.omissionID : check.id, skip.reason)
         }
     }
 

@@ -133,7 +133,13 @@ package final class Runner: Sendable {
         var results = play(variants: variants.flatMap { $0 })[...]
         return zip(checks, variants).map { check, own in
             defer { results.removeFirst(own.count) }
-            return CheckResult(check, merging: Array(zip(own, results)))
+            var result = CheckResult(check, merging: Array(zip(own, results)))
+            if result.status == .pass, result.omission != nil, let reason = stage.exemptionOfOmission(in: check) {
+                result.omission = nil
+                result.bearing = .assumption
+                result.reason = "the config declares some of its cases inapplicable: \(reason)"
+            }
+            return result
         }
     }
 

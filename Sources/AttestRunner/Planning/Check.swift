@@ -129,6 +129,9 @@ package struct Check: Sendable {
     /// Whether it has no control, and so is only for a server that must refuse every fake device.
     package var isForProduction: Bool { needsNoEnrolment && steps.allSatisfy { $0.expectation?.verdict == .refused } }
 
+    /// The ID by which a config declares only the cases that its profile cannot play, so that the rest are still played.
+    package var omissionID: String { id + "/unplayable-cases" }
+
     /// False for a scenario that the fuzzer's model must judge.
     package var hasExpectations: Bool { steps.contains { $0.expectation != nil } }
 
