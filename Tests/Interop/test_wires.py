@@ -18,7 +18,7 @@ WIRES, DJANGO, PROFILES = python("servers/wires.py"), python("servers/dreiattest
         ("challenge-each-time", set()),
         ("device-handle", set()),
         # Its server takes the hash that the client sends on trust.
-        ("client-hash", {"request/body/changed"}),
+        ("client-hash", {"request/body/changed", "request/body/changed/every-route"}),
         ("client-data-in-body", set()),
     ],
 )
@@ -46,10 +46,12 @@ def test_redirect_as_refusal_and_outside_command() -> None:
         return report("run", url, "--profile", "p.json", "--only", "S3").having("pass")
 
     with running(WIRES, QUIRK="redirect") as (port, _):
-        assert run() == set()
+        # Calibration learns by itself that the redirect is a refusal.
+        checks = {"assertion/app/other", "assertion/app/one-bit", "assertion/app/every-route"}
+        assert run() == checks
         outcomes = {"refused": {"status": 303, "header": {"Location": "/login"}}}
         hashing = {"clientData": None, "clientDataHash": "${unhex(command('sha256sum | cut -c1-64', challenge))}"}
-        assert len(run(outcomes=outcomes, attestation=hashing)) == 2
+        assert run(outcomes=outcomes, attestation=hashing) == checks
 
 
 @pytest.mark.parametrize(
