@@ -35,7 +35,7 @@ packages:
 # Against programs that this project did not write.
 interop: build .venv/ready
 	@.ci/install-packages interop
-	$(PYTHON) -m pytest -q -rs -p no:cacheprovider Tests/Interop $(PYTEST_FLAGS)
+	$(PYTHON) -m pytest -q -rs -p no:cacheprovider --numprocesses 3 Tests/Interop $(PYTEST_FLAGS)
 
 api: .venv/ready packages
 	$(PYTHON) Tests/public_api.py $(RELEASED)
