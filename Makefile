@@ -11,7 +11,7 @@ RELEASED := 387cfb0
 # On Linux the Swift runtime is linked in, so the binary needs neither the toolchain nor this folder.
 RELEASE_FLAGS := -c release $(if $(filter Linux,$(shell uname -s)),--static-swift-stdlib)
 
-.PHONY: demo build test interop api lint format soak bench fault-hunt fuzz-parsers generated install dist packages clean
+.PHONY: demo build test interop api lint format soak bench causes fault-hunt fuzz-parsers generated install dist packages clean
 
 demo: build
 	@$(BINARY) demo
@@ -63,6 +63,9 @@ bench: build .venv/ready
 	$(PYTHON) -m pip install --quiet --requirement Tests/Benchmarks/requirements.txt
 	swift build $(RELEASE_FLAGS) --product MintBenchmark
 	$(PYTHON) Tests/Benchmarks/bench.py $(BINARY) $(PEER)
+
+causes: build
+	$(BINARY) selftest --causes --jobs 4
 
 fault-hunt: build .venv/ready
 	$(PYTHON) Tests/Benchmarks/fault_hunt.py $(BINARY)

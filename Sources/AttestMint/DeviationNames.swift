@@ -38,6 +38,7 @@ package enum Switch: String, CaseIterable, Sendable {
     case intermediateUnconstrained = "intermediate-unconstrained"
     case longLivedLeaf = "long-lived-leaf"
     case rootSignedLeaf = "root-signed-leaf"
+    case leafSHA384 = "leaf-sha384"
     case receiptOtherRoot = "receipt-other-root"
     case receiptAttestationRoot = "receipt-attestation-root"
     case receiptOtherApp = "receipt-other-app"
@@ -87,6 +88,7 @@ package enum Switch: String, CaseIterable, Sendable {
         case .intermediateUnconstrained: (.attestation, "an intermediate with no basic constraints")
         case .longLivedLeaf: (.attestation, "legal: a leaf that is valid for 352 days")
         case .rootSignedLeaf: (.attestation, "left open: a leaf that the root itself signed")
+        case .leafSHA384: (.attestation, "left open: a leaf that is signed with SHA-384, which Apple never makes")
         case .receiptOtherRoot: (.attestation, "a receipt under another root of the same name")
         case .receiptAttestationRoot: (.attestation, "a receipt signed under the attestation root")
         case .receiptOtherApp: (.attestation, "a receipt for another App ID")

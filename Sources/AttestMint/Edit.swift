@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestCrypto
 
 /// A change to a run of bytes. A negative position counts from the end.
 package enum Edit: Hashable, Sendable, CustomStringConvertible {
@@ -22,6 +23,8 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
     case compact
     case decode(TextEncoding)
     case encode(TextEncoding)
+    /// Replaces everything with its SHA-256.
+    case hashed
 
     package static let maximumSize = 1 << 20
     package static let empty = Edit.cut(0)
@@ -29,7 +32,7 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
     package static func append(_ text: String) -> Edit { .append(text.bytes) }
 
     package static let syntax =
-        "other, flip:N, cut:N, skip:N, overwrite:N:HEX, insert:N:HEX, append:HEX, hex:HEX, text:TEXT, fill:N:HEX, transpose, swap-case, compact, decode:ENCODING, encode:ENCODING"
+        "other, flip:N, cut:N, skip:N, overwrite:N:HEX, insert:N:HEX, append:HEX, hex:HEX, text:TEXT, fill:N:HEX, transpose, swap-case, compact, decode:ENCODING, encode:ENCODING, sha256"
 
     package init(_ text: String) throws {
         let (name, argument) = text.cut(at: ":")
@@ -64,6 +67,7 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
         case "compact": self = .compact
         case "decode": self = .decode(try TextEncoding("encoding", named: first))
         case "encode": self = .encode(try TextEncoding("encoding", named: first))
+        case "sha256": self = .hashed
         default: throw invalid
         }
     }
@@ -83,6 +87,7 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
         case .transpose: "transpose"
         case .swapCase: "swap-case"
         case .compact: "compact"
+        case .hashed: "sha256"
         case .encode(let encoding): "encode:\(encoding.rawValue)"
         case .decode(let encoding): "decode:\(encoding.rawValue)"
         }
@@ -107,6 +112,7 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
         case .transpose: if let index = input.firstIndex(where: { $0 != input[0] }) { bytes.swapAt(0, index) }
         case .swapCase: return input.map { $0.isLetter ? $0 ^ 32 : $0 }
         case .compact: return (try? JSON(parsing: input))?.compact ?? input
+        case .hashed: return sha256(input)
         case .encode(let encoding): return encoding.encode(input)
         case .decode(let encoding): return encoding.decode(input) ?? input
         }

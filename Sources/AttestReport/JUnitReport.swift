@@ -1,3 +1,4 @@
+import AttestCauses
 import AttestCoding
 import AttestRunner
 
@@ -28,14 +29,16 @@ enum JUnitReport {
                     " \(name)=\"\(elements.count { $0 == kind })\""
                 }.joined()
         }
+        let outline = Outline(report)
         let stale = report.staleEntries.map { _ in String?.some("failure") }
         var lines = [
             #"<?xml version="1.0" encoding="UTF-8"?>"#,
             "<testsuites name=\"attestcheck\" \(totals(report.checks.map(element) + stale)) time=\"\(JSON(report.seconds).compact.text)\">",
         ]
-        for section in report.sections where !section.checks.isEmpty {
+        lines += overview(outline)
+        for section in outline.sections where !section.checks.isEmpty {
             lines.append(
-                "  <testsuite name=\"\((section.id + " " + section.title).trimmed.markupEscaped)\" \(totals(section.checks.map(element)))>"
+                "  <testsuite name=\"\(section.heading.markupEscaped)\" \(totals(section.checks.map(element)))>"
             )
             for check in section.checks {
                 let start = "    <testcase classname=\"\(check.rule.id)\" name=\"\(check.id.inert.markupEscaped)\""
@@ -43,15 +46,18 @@ enum JUnitReport {
                     lines.append(start + "/>")
                     continue
                 }
-                let message = "\(check.status.rawValue) (\(check.heading)): \(check.reason ?? check.sentence)".inert
-                    .markupEscaped
+                let cause = outline.cause(of: check)
+                let gist = cause?.headline ?? check.reason ?? check.sentence
+                let message = "\(check.status.rawValue) (\(check.heading)): \(gist)".inert.markupEscaped
+                let advice: Details = [("fix", cause?.fix), ("again", check.again)].compactMap { label, text in
+                    text.map { (label, $0) }
+                }
                 let notes = check.status == .inconclusive ? report.notes : []
-                let body =
-                    (check.details.map { "\($0.label): \($0.text.inert)" } + notes
-                    + [check.evidence?.exchange].compactMap { $0 }).joined(separator: "\n")
+                let body = (text(of: check.details + advice) + notes + [check.evidence?.exchange].compactMap { $0 })
+                    .joined(separator: "\n")
                 lines.append(start + "><\(name) message=\"\(message)\">\(body.markupEscaped)</\(name)></testcase>")
             }
-            if let note = section.note { lines.append("    <system-out>\(note.markupEscaped)</system-out>") }
+            if !section.noteLines.isEmpty { lines.append(output(section.noteLines)) }
             lines.append("  </testsuite>")
         }
         if !stale.isEmpty {
@@ -62,4 +68,23 @@ enum JUnitReport {
         }
         return (lines + ["</testsuites>", ""]).joined(separator: "\n")
     }
+
+    /// The causes and weaknesses. They are no test cases, since each failure is counted once, as its check.
+    private static func overview(_ outline: Outline) -> [String] {
+        let entries =
+            outline.causes.flatMap { [$0.headline] + text(of: $0.details) }
+            + outline.weaknesses.flatMap { ["WEAKNESS " + $0.title] + text(of: $0.details) }
+        let start = #"  <testsuite name="Causes" tests="0" failures="0" errors="0" skipped="0">"#
+        return entries.isEmpty ? [] : [start, output(entries), "  </testsuite>"]
+    }
+
+    private static func text(of details: Details) -> [String] { details.map { "\($0.label): \($0.text.inert)" } }
+
+    private static func output(_ lines: [String]) -> String {
+        "    <system-out>\(lines.joined(separator: "\n").markupEscaped)</system-out>"
+    }
+}
+
+extension Cause {
+    fileprivate var headline: String { "\(severity.rawValue.uppercased()) \(title)" }
 }

@@ -1,3 +1,4 @@
+import AttestCauses
 import AttestCoding
 import AttestRunner
 
@@ -18,29 +19,33 @@ enum MarkdownReport {
         return "\(fence)text\n\(text.inertLines)\n\(fence)\n"
     }
 
+    private static func block(_ details: Details) -> String {
+        block(details.map { $0.label.padded(to: 10) + $0.text.inert }.joined(separator: "\n"))
+    }
+
     static func render(_ report: RunReport) -> String {
-        var lines = ["## attestcheck: \(plain(report.target))", "", "\(report.closingLine) Seed \(report.seed).", ""]
-        lines += report.allNotes.map(block)
-        lines += ["| | Subject | Status | Checks |", "|---|---|---|---|"]
-        lines +=
-            report.sections.map {
-                "| \($0.id) | \($0.title) | \(["broken", "failed"].contains($0.status) ? "**\($0.status)**" : $0.status) | \($0.tally) |"
-            } + [""]
-        lines += report.sections.compactMap { section in
-            section.note.map {
-                "**\(section.id)**: " + $0.split(separator: "\n").map { plain(String($0)) }.joined(separator: "; ")
-                    + "\n"
-            }
+        let outline = Outline(report)
+        var lines = ["## attestcheck: \(plain(report.target))", "", "\(outline.result) Seed \(report.seed).", ""]
+        for (index, cause) in outline.causes.enumerated() {
+            lines += ["### \(cause.severity.rawValue.uppercased()) \(plain(cause.title))", "", block(cause.details)]
+            let exchange = index < exchangeLimit ? cause.example.evidence?.exchange : nil
+            let more = cause.checks.map(\.id).joined(separator: "\n") + (exchange.map { "\n\n" + $0 } ?? "")
+            lines += ["<details><summary>\(cause.extent)</summary>", "", block(more), "</details>", ""]
         }
-        for (index, check) in report.sections.flatMap(\.detailed).enumerated() {
-            lines += [
-                "### \(plain(check.id)) (\(check.heading))", "", plain(check.sentence), "",
-                block(check.details.map { $0.label.padded(to: 10) + $0.text.inert }.joined(separator: "\n")),
-            ]
-            if let exchange = check.evidence?.exchange, index < exchangeLimit {
-                lines += ["<details><summary>The exchange</summary>", "", block(exchange), "</details>", ""]
-            }
+        lines += outline.weaknesses.flatMap { ["### WEAKNESS \(plain($0.title))", "", block($0.details)] }
+        lines += outline.notes.map(block) + table(of: outline.sections.filter { !$0.isAbsent })
+        let remarks = outline.doubts.map(\.text) + [outline.absence].compactMap { $0 }
+        return (lines + remarks.map { "- " + plain($0) } + [""]).joined(separator: "\n")
+    }
+
+    private static func table(of sections: [Section]) -> [String] {
+        let rows = sections.map { section in
+            let status = ["broken", "failed"].contains(section.status) ? "**\(section.status)**" : section.status
+            return "| \(section.id) | \(section.title) | \(status) | \(section.tally) |"
         }
-        return (lines + report.remarks.map { "- \($0.ids.count) \(plain($0.text))" } + [""]).joined(separator: "\n")
+        let notes = sections.filter { !$0.noteLines.isEmpty }.map {
+            "**\($0.id)**: \($0.noteLines.map(plain).joined(separator: "; "))\n"
+        }
+        return ["| | Subject | Status | Checks |", "|---|---|---|---|"] + rows + [""] + notes
     }
 }

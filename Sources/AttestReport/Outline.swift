@@ -1,85 +1,138 @@
+import AttestCauses
 import AttestCoding
 import AttestRules
 import AttestRunner
 
-/// A heading of a report, with its checks: a finding, or a subject whose rules decide none.
-struct Section {
-    let id: String
-    let title: String
-    let status: String
-    let note: String?
-    let checks: [CheckResult]
+/// What every format shows of a run, in the order of a report.
+struct Outline {
+    /// Checks that were not decided, or were skipped, for one reason.
+    struct Remark {
+        let status: CheckResult.Status
+        let reason: String
+        var checks: [CheckResult]
 
-    /// "2 of 31 failed, 1 skipped", or "31 passed".
-    var tally: String { Section.tally(checks) }
-
-    static func tally(_ checks: [CheckResult]) -> String {
-        CheckResult.Status.allCases.compactMap { status in
-            let count = checks.count { $0.status == status }
-            return count == 0 ? nil : "\(count) \(status.participle)"
-        }.joined(separator: ", ")
+        var text: String {
+            let example = checks.lazy.compactMap(\.evidence).first.map { ". For one, \($0.sent) got \($0.got)" }
+            return
+                "\(checks.count == 1 ? checks[0].id : String(checks.count)) \(status.participle): \(reason)\(example ?? "")"
+        }
     }
 
-    /// The checks that deserve their own entry.
-    var detailed: [CheckResult] { checks.filter { $0.isFailure || ($0.status == .inconclusive && $0.evidence != nil) } }
+    let report: RunReport
+    let causes: [Cause]
+    let weaknesses: [Weakness]
+    /// Every heading, whether or not the server has that part.
+    let sections: [Section]
+
+    init(_ report: RunReport) {
+        self.report = report
+        causes = report.causes
+        weaknesses = report.weaknesses
+        sections = Section.all(of: report)
+    }
+
+    var origin: String {
+        let parts = [
+            report.target, report.seed == 0 ? nil : "seed \(report.seed)",
+            report.prefix.map { "identifiers start with \($0)" },
+        ]
+        return parts.compactMap { $0 }.joined(separator: ", ")
+    }
+
+    /// The whole result in one line.
+    var result: String {
+        let tenths = Int(report.seconds * 10)
+        let played = report.checks.filter { $0.status != .skip }.tally
+        let checks = "\(played.isEmpty ? "No check ran" : played) in \(tenths / 10).\(tenths % 10) s."
+        return "\(causeTally) \(checks) Exit \(report.verdict.code): \(report.verdict.text).".trimmed
+    }
+
+    /// "3 causes: 2 bypass, 1 lockout.", or nothing.
+    var causeTally: String {
+        let counts = Cause.Severity.allCases.compactMap { severity in
+            let count = causes.count { $0.severity == severity }
+            return count == 0 ? nil : "\(count) \(severity.rawValue)"
+        }
+        return causes.isEmpty ? "" : "\(causes.count.of("cause")): \(counts.joined(separator: ", "))."
+    }
+
+    /// The one line for all that was not checked. Nil if everything was.
+    var absence: String? {
+        let absent = sections.filter(\.isAbsent).map(\.heading)
+        let skipped = report.checks.count { $0.status == .skip }
+        let parts = [
+            absent.isEmpty ? nil : "Not checked: \(absent.joined(separator: "; ")).",
+            skipped == 0 ? nil : "\(skipped.of("check")) skipped.",
+        ].compactMap { $0 }
+        return parts.isEmpty ? nil : parts.joined(separator: " ")
+    }
+
+    /// The checks that have a reason and are in no cause.
+    var remarks: [Remark] {
+        var remarks: [Remark] = []
+        for check in report.checks where !check.isFailure {
+            guard let reason = check.reason else { continue }
+            if let index = remarks.firstIndex(where: { $0.status == check.status && $0.reason == reason }) {
+                remarks[index].checks.append(check)
+            } else {
+                remarks.append(Remark(status: check.status, reason: reason, checks: [check]))
+            }
+        }
+        return remarks
+    }
+
+    /// Those that a short report keeps: why there is no verdict, or why nothing at all ran.
+    var doubts: [Remark] {
+        report.checks.allSatisfy { $0.status == .skip }
+            ? remarks : remarks.filter { ![.skip, .pass].contains($0.status) }
+    }
+
+    var notes: [String] { report.notes + report.staleEntries.map { "Baseline: \($0)" } }
+
+    func cause(of check: CheckResult) -> Cause? { causes.first { $0.checks.contains { $0.id == check.id } } }
 }
 
-extension RunReport {
-    var sections: [Section] {
-        let hasFindings = deselected != nil
-        let decided = (hasFindings ? findings : []).map { result in
-            Section(
-                id: result.id, title: result.finding.title, status: result.status.rawValue, note: result.note,
-                checks: checks.filter { $0.rule.finding == result.finding })
-        }
-        return decided
-            + Rule.subjects.compactMap { subject in
-                let own = checks.filter { $0.rule.subject == subject.title && (!hasFindings || $0.rule.finding == nil) }
-                let order: [(CheckResult.Status, String)] = [
-                    (.fail, "failed"), (.crash, "failed"), (.inconclusive, "inconclusive"),
-                    (.unconfirmed, "unconfirmed"), (.pass, "ok"), (.skip, "skipped"),
-                ]
-                return order.first { status, _ in own.contains { $0.status == status } }.map {
-                    Section(id: "", title: subject.title, status: $0.1, note: nil, checks: own)
-                }
-            }
+typealias Details = [(label: String, text: String)]
+
+extension Cause {
+    /// The labelled lines under its title.
+    var details: Details {
+        let check = example
+        let lines: [(String, String?)] = [
+            ("routes", routes.isEmpty ? nil : routes.listed(atMost: 12)), ("sent", check.evidence?.sent),
+            ("expected", check.evidence.map { "\($0.expected) (\(check.rule.id): \(check.sentence))" }),
+            ("got", check.evidence?.got), ("why", check.reason), ("fix", fix), ("again", check.again),
+        ]
+        return lines.compactMap { label, text in text.map { (label, $0) } }
     }
 
-    /// The checks that have a reason and no entry of their own, counted by status and reason.
-    var remarks: [(text: String, ids: [String])] {
-        var groups: [(text: String, ids: [String])] = []
-        for check in checks where check.reason != nil && !check.isFailure && check.evidence == nil {
-            let text = "\(check.status.participle): \(check.reason ?? "")"
-            if let index = groups.firstIndex(where: { $0.text == text }) {
-                groups[index].ids.append(check.id)
-            } else {
-                groups.append((text, [check.id]))
-            }
-        }
-        return groups
-    }
+    var extent: String { checks.count.of("check") + (isKnown ? ", in the baseline" : "") }
+}
 
-    var allNotes: [String] { notes + staleEntries.map { "Baseline: \($0)" } }
-
-    var closingLine: String {
-        let duration = "\(Int(seconds * 10) / 10).\(Int(seconds * 10) % 10) s"
-        return "\(Section.tally(checks)) in \(duration). Exit \(verdict.code): \(verdict.text)."
-    }
+extension Weakness {
+    var details: Details { [("routes", routes.listed(atMost: 12)), ("fix", fix)] }
 }
 
 extension CheckResult {
-    var heading: String {
-        "\(rule.id), \(rule.level)\(status == .fail ? "" : ", \(status.rawValue)")\(isKnown ? ", in the baseline" : "")"
-    }
+    var heading: String { "\(rule.id), \(rule.level)\(isKnown ? ", in the baseline" : "")" }
 
-    /// The labelled lines under a failure.
-    var details: [(label: String, text: String)] {
+    /// What was seen of this check alone.
+    var details: Details {
         let lines: [(String, String?)] = [
             ("routes", routes.isEmpty ? nil : routes.listed(atMost: 12)), ("why", reason), ("sent", evidence?.sent),
             ("expected", evidence?.expected), ("got", evidence?.got),
-            ("fix", isFailure ? (status == .crash ? Rule.g1 : rule).text.fix : nil), ("again", again),
         ]
         return lines.compactMap { label, text in text.map { (label, $0) } }
+    }
+}
+
+extension [CheckResult] {
+    /// "29 passed, 2 failed".
+    var tally: String {
+        CheckResult.Status.allCases.compactMap { status in
+            let count = count { $0.status == status }
+            return count == 0 ? nil : "\(count) \(status.participle)"
+        }.joined(separator: ", ")
     }
 }
 
@@ -94,4 +147,8 @@ extension CheckResult.Status {
         case .inconclusive, .unconfirmed: rawValue
         }
     }
+}
+
+extension Int {
+    fileprivate func of(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
 }

@@ -1,3 +1,4 @@
+import AttestCauses
 import AttestCoding
 import AttestRunner
 
@@ -17,6 +18,7 @@ package enum ReportFormat: String, CaseIterable, Sendable {
 
 extension RunReport {
     fileprivate var json: JSON {
+        let outline = Outline(self)
         func text(_ value: String?) -> JSON? { value.map { .string($0.inertLines) } }
         let findings: [JSON] = findings.map {
             [
@@ -39,7 +41,9 @@ extension RunReport {
         return [
             "version": JSON(Self.version), "seed": JSON(seed), "target": text(target), "seconds": JSON(seconds),
             "identifierPrefix": text(prefix),
-            "exitCode": JSON(exitCode), "notes": JSON(allNotes.map(\.inertLines)), "findings": .array(findings),
+            "exitCode": JSON(exitCode), "notes": JSON(outline.notes.map(\.inertLines)),
+            "causes": .array(outline.causes.map(\.json)), "weaknesses": .array(outline.weaknesses.map(\.json)),
+            "findings": .array(findings),
             "checks": .array(checks),
         ]
     }

@@ -1,67 +1,103 @@
+import AttestCauses
 import AttestCoding
 import AttestRunner
 
 /// The report for a terminal.
 package struct TextReport {
-    private let isColoured: Bool
-    /// How many failures of a section get their details. The rest are only named.
-    private let detailLimit: Int
-
-    package init(isColoured: Bool, detailLimit: Int = 10) {
-        (self.isColoured, self.detailLimit) = (isColoured, detailLimit)
+    private enum Colour: Int {
+        case bold = 1
+        case dim = 2
+        case red = 31
+        case green = 32
+        case yellow = 33
     }
 
-    private func paint(_ text: String, _ code: Int) -> String { isColoured ? "\u{1b}[\(code)m\(text)\u{1b}[0m" : text }
+    /// How many lines of a list a short report shows.
+    private static let listLimit = 4
+
+    private let isColoured: Bool
+
+    package init(isColoured: Bool) { self.isColoured = isColoured }
 
     package func render(_ report: RunReport) -> String {
-        let origin = [
-            report.target.inert, report.seed == 0 ? nil : "seed \(report.seed)",
-            report.prefix.map { "identifiers start with \($0)" },
-        ]
-        var lines = [paint(origin.compactMap { $0 }.joined(separator: ", "), 2), ""]
-        for section in report.sections { lines += self.lines(of: section) }
-        let remarks = report.remarks.map { "\($0.ids.count == 1 ? $0.ids[0] : String($0.ids.count)) \($0.text)".inert }
-        for block in [remarks.map { paint($0, 2) }, report.allNotes.map { paint("! ", 33) + $0.inertLines }]
-        where !block.isEmpty { lines += [""] + block }
-        return (lines + ["", paint(report.closingLine, 1), ""]).joined(separator: "\n")
+        let outline = Outline(report)
+        let hint = report.isVerbose ? "" : " --verbose lists each check, and why it was skipped."
+        let sections = outline.sections.filter { !$0.isAbsent }.flatMap { lines(of: $0, isWhole: report.isVerbose) }
+        let doubts = capped(outline.doubts.map(\.text), isWhole: report.isVerbose)
+        return text(
+            [[paint(outline.origin, .dim), paint(outline.result, .bold)]] + entries(of: outline) + [
+                sections + (doubts + [outline.absence.map { $0 + hint }].compactMap { $0 }).map { paint($0, .dim) },
+                report.isVerbose ? report.checks.flatMap(lines) : [], notes(of: outline),
+            ])
     }
 
-    /// The findings alone, each with its first failure.
-    package func renderFindings(_ report: RunReport) -> String {
-        (report.sections.filter { !$0.id.isEmpty }.flatMap(lines) + ["", Section.tally(report.checks), ""]).joined(
-            separator: "\n")
+    /// The findings and the titles of the causes alone.
+    package func renderBriefly(_ report: RunReport) -> String {
+        let outline = Outline(report)
+        let findings = outline.sections.filter { !$0.id.isEmpty }.flatMap { lines(of: $0, isWhole: false) }
+        return text([outline.causes.map(headline), findings, [report.checks.tally]])
     }
 
-    /// The failures and the notes alone, for a run that has no catalogue behind it.
-    package func renderFailures(_ report: RunReport) -> String {
-        let lines = report.sections.flatMap(failures) + report.allNotes.map(\.inertLines)
-        return ([paint("\(report.target.inert), seed \(report.seed)", 2), ""] + lines + [""]).joined(separator: "\n")
+    /// The causes and the notes alone, for a run that has no catalogue behind it.
+    package func renderCauses(_ report: RunReport) -> String {
+        let outline = Outline(report)
+        let opening = [paint(outline.origin, .dim)] + (outline.causes.isEmpty ? [] : [paint(outline.causeTally, .bold)])
+        let each = report.isVerbose ? report.checks.filter(\.isFailure).flatMap(lines) : []
+        return text([opening] + entries(of: outline) + [each, outline.notes.map(\.inertLines)])
     }
 
-    private func lines(of section: Section) -> [String] {
-        let colour =
-            ["holds": 32, "ok": 32, "broken": 31, "failed": 31, "not-checked": 2, "skipped": 2][section.status] ?? 33
-        let status = paint(section.status.uppercased().padded(to: 13), colour)
-        var lines = [(section.id.padded(to: 4) + section.title.padded(to: 36) + status + section.tally).trimmedAtEnd]
-        lines += (section.note ?? "").split(separator: "\n").map { paint("      " + $0.inert, 2) }
-        return lines + failures(in: section)
+    /// Blocks of lines, with an empty line between them.
+    private func text(_ blocks: [[String]]) -> String {
+        blocks.filter { !$0.isEmpty }.map { $0.joined(separator: "\n") + "\n" }.joined(separator: "\n")
     }
 
-    private func failures(in section: Section) -> [String] {
-        var lines: [String] = []
-        for (index, check) in section.detailed.enumerated() where index < detailLimit || detailLimit > 1 {
-            lines.append(
-                "  " + paint(check.isFailure ? "✗" : "?", check.isFailure && !check.isKnown ? 31 : 33)
-                    + " \(check.id.inert)  (\(check.heading))")
-            guard index < detailLimit, !check.isKnown else { continue }
-            lines +=
-                ["    " + check.sentence.inert]
-                + check.details.map { "    " + paint($0.label.padded(to: 10), 2) + $0.text.inert }
+    private func paint(_ text: String, _ colour: Colour) -> String {
+        isColoured ? "\u{1b}[\(colour.rawValue)m\(text.inert)\u{1b}[0m" : text.inert
+    }
+
+    private func entries(of outline: Outline) -> [[String]] {
+        let weaknesses = outline.weaknesses.flatMap { weakness in
+            ["\(paint("WEAKNESS", .yellow))  \(weakness.title)  " + paint("on \(weakness.routes.listed())", .dim)]
+                + lines(of: [("fix", weakness.fix)])
         }
-        return lines
+        return outline.causes.filter { !$0.isKnown }.map { [headline($0)] + lines(of: $0.details) }
+            + [outline.causes.filter(\.isKnown).map(headline), weaknesses]
     }
-}
 
-extension String {
-    fileprivate var trimmedAtEnd: String { String(dropLast(reversed().prefix { $0 == " " }.count)) }
+    private func headline(_ cause: Cause) -> String {
+        let label = paint(
+            cause.severity.rawValue.uppercased(), cause.isKnown || cause.severity == .hardening ? .yellow : .red)
+        return "\(label)  \(paint(cause.title, .bold))  \(paint(cause.extent, .dim))"
+    }
+
+    private func lines(of details: Details) -> [String] {
+        details.map { "  " + paint($0.label.padded(to: 10), .dim) + $0.text.inert }
+    }
+
+    private func lines(of section: Section, isWhole: Bool) -> [String] {
+        let colours: [String: Colour] = [
+            "holds": .green, "ok": .green, "broken": .red, "failed": .red, "not-checked": .dim,
+        ]
+        let word = section.status.uppercased()
+        let status = paint(section.tally.isEmpty ? word : word.padded(to: 13), colours[section.status] ?? .yellow)
+        let notes = capped(section.gaps, isWhole: isWhole) + section.assumptions
+        return [section.id.padded(to: 4) + section.title.padded(to: 36) + status + section.tally]
+            + notes.map { paint("      " + $0, .dim) }
+    }
+
+    private func lines(of check: CheckResult) -> [String] {
+        let status = paint(check.status.rawValue.padded(to: 13), check.isFailure ? .red : .dim)
+        let line = "\(status)\(check.id.inert)  (\(check.heading))"
+        return check.evidence == nil
+            ? [line + (check.reason.map { "  " + $0.inert } ?? "")] : [line] + lines(of: check.details)
+    }
+
+    /// The last line of a list may say what to do, so it stays.
+    private func capped(_ lines: [String], isWhole: Bool) -> [String] {
+        guard !isWhole, lines.count > Self.listLimit + 1 else { return lines }
+        return lines.prefix(Self.listLimit - 1) + ["and \(lines.count - Self.listLimit) more, which --verbose lists"]
+            + lines.suffix(1)
+    }
+
+    private func notes(of outline: Outline) -> [String] { outline.notes.map { paint("! ", .yellow) + $0.inertLines } }
 }

@@ -100,7 +100,7 @@ extension Rule {
                 "Make the keyID unique, and leave an existing row alone.")
         case .a13:
             RuleText(
-                "A refused enrolment stores no usable key, and does no harm to an enrolled install.",
+                "A refused enrolment stores no usable key, and neither it nor the request for its challenge does harm to an enrolled install.",
                 "State that is written before the last check survives the refusal.",
                 "Write only after every check has passed.")
         case .a14:

@@ -48,7 +48,9 @@ func reference(_ faults: Fault..., lenient: Bool = false) -> Target {
 }
 
 /// A reference server that runs by itself, as one at a URL does.
-func standalone(_ faults: Fault..., body: (Target) throws -> Void) throws {
+func standalone(_ faults: Fault..., body: (Target) throws -> Void) throws { try standalone(faults, body: body) }
+
+private func standalone(_ faults: [Fault], body: (Target) throws -> Void) throws {
     let environment = testKeys.settings(Config(), sinkPorts: nil).merging(["PORT": "0"]) { $1 }
     let server = try ReferenceServer(ReferenceSettings(environment: environment, faults: Set(faults)))
     defer { server.stop() }
@@ -56,9 +58,10 @@ func standalone(_ faults: Fault..., body: (Target) throws -> Void) throws {
 }
 
 /// The same behind a proxy that can answer in its place. `answer` is told each request, and its number from 1.
-func behindProxy(answer: @escaping @Sendable (Int, HTTPRequest) -> HTTPResponse?, body: (Target) throws -> Void) throws
-{
-    try standalone { target in
+func behindProxy(
+    faults: [Fault] = [], answer: @escaping @Sendable (Int, HTTPRequest) -> HTTPResponse?, body: (Target) throws -> Void
+) throws {
+    try standalone(faults) { target in
         guard let upstream = target.url else { throw InputError("the server has no URL") }
         let (client, total) = (HTTPClient(), Locked(0))
         let proxy = try Listener { connection in

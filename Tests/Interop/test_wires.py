@@ -39,6 +39,15 @@ def test_example_profile(wire: str, holes: set[str]) -> None:
         ).having("fail")
 
 
+def test_the_report_of_a_server_with_app_attest_alone_is_short() -> None:
+    profile = ("--profile", PROFILES / "client-hash.json5", "--leaked-bearer", "none")
+    with running(WIRES, QUIRK="no-counter") as (port, _):
+        text = call("run", f"http://127.0.0.1:{port}/client-hash", *profile).stdout.decode()
+    assert text.splitlines()[1].startswith("2 causes: 2 bypass.")
+    assert len(text.splitlines()) <= 40
+    assert "Push authentication" not in text
+
+
 def test_redirect_as_refusal_and_outside_command() -> None:
     def run(**changes: object) -> set[str]:
         Path("p.json").write_text(json.dumps({"extends": str(PROFILES / "challenge-each-time.json5"), **changes}))
@@ -64,6 +73,7 @@ def test_redirect_as_refusal_and_outside_command() -> None:
         ("environment", "other environment", False),
         ("raw-key", "other form of the HMAC key", False),
         ("hex", "signature in another encoding, hex", False),
+        ("raw-key hex", "signature in another encoding, hex", False),
         ("milliseconds", "milliseconds", False),
         ("clock", "clock difference", False),
     ],

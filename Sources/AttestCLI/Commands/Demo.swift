@@ -16,16 +16,13 @@ extension Command {
             ("The reference server, as fixed", [], .holds),
             ("The same server, as it was before the audit", Fault.preAudit, .broken),
         ]
-        // Each finding shows its first failure, which should be the audit's own hole.
-        let isAboutAudit: (Check) -> Bool = { check in Fault.preAudit.contains { check.faults.contains($0.name) } }
-        let checks = Catalogue.checks.filter(isAboutAudit) + Catalogue.checks.filter { !isAboutAudit($0) }
         var isAsExpected = true
         for form in forms where !Interrupt.isRequested {
             let stage = try Stage(
                 Target(launcher: ReferenceLauncher(faults: form.faults)), config: .reference, keys: Keys())
-            let report = Runner(stage, options: try arguments.runOptions()).run(checks)
+            let report = Runner(stage, options: try arguments.runOptions()).run(Catalogue.checks)
             Console.print(
-                form.title + "\n\n" + TextReport(isColoured: Console.isColoured, detailLimit: 1).renderFindings(report))
+                form.title + "\n\n" + TextReport(isColoured: Console.isColoured).renderBriefly(report))
             report.notes.forEach(Console.warn)
             isAsExpected =
                 isAsExpected

@@ -1,3 +1,4 @@
+import AttestCauses
 import AttestCoding
 import AttestFuzz
 import AttestReport
@@ -42,6 +43,7 @@ extension Command {
             )
         }
         Interrupt.watch()
+        stage.pacer.tell(Console.warn)
         if let folder = arguments["--minimise"] {
             guard let corpus = options.corpusFolder else { throw arguments.usageError("--minimise needs --corpus") }
             let result = try Fuzzer(stage, options: options).minimise(corpus, into: folder)
@@ -66,10 +68,20 @@ extension Command {
             arguments.printedCommand(
                 ["replay", file] + arguments.operands, options: Option.target.map(\.name), on: stage)
         }
+        func asRun(_ report: FuzzReport) -> RunReport {
+            var run = report.asRun(again: again)
+            run.profile = stage.config.profile
+            run.isVerbose = arguments.has("--verbose")
+            return run
+        }
         reporting.write(&report, markingLoss: \.lostOutput) { report, format in
-            format == .json ? report.json.pretty : format.render(report.asRun(again: again))
+            let run = asRun(report)
+            guard format == .json else { return format.render(run) }
+            return report.json.adding([
+                "causes": .array(run.causes.map(\.json)), "weaknesses": .array(run.weaknesses.map(\.json)),
+            ]).pretty
         } terminal: {
-            TextReport(isColoured: Console.isColoured).renderFailures($0.asRun(again: again))
+            TextReport(isColoured: Console.isColoured).renderCauses(asRun($0))
         }
         // For a fuzzer, Ctrl-C is an ordinary way to stop.
         return report.exitCode

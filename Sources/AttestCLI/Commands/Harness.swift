@@ -11,7 +11,8 @@ extension Command {
             Option(
                 "--with receipts,policy", "also send receipts, or objects with allowed categories and versions",
                 isRepeatable: true),
-            Option("--timeout SECONDS", "after which the adapter has stalled (default: 5)"), .seed,
+            Option("--timeout SECONDS", "after which the adapter has stalled (default: 5)"),
+            Option("--verbose", "list each vector"), .seed,
         ], takesCommand: true
     ) { arguments in
         guard !arguments.trailing.isEmpty else { throw arguments.usageError("give the adapter's command after --") }

@@ -60,6 +60,7 @@ extension Arguments {
         (options.seed, options.jobs) = (try seed(), try int("--jobs", in: 1...256) ?? options.jobs)
         (options.isSlow, options.isAppleRootOnly) = (has("--slow"), has("--apple-root-only"))
         options.progress = { Console.showProgress($0, of: $1) }
+        options.alert = Console.warn
         return options
     }
 }

@@ -14,8 +14,10 @@ extension Command {
             Option(
                 "--cases",
                 "show instead that each case of each check fails under some fault, and name any that does not"),
+            Option("--causes", "show instead how many faults read as one cause, and how many pairs of them as two"),
             Option("--jobs N", "how many faults run at once (default: 8)"),
-        ], dependencies: [.never(["--fault", "--all"], with: "--cases")]
+        ],
+        dependencies: [.never(["--fault", "--all"], with: "--cases"), .never(["--cases", "--all"], with: "--causes")]
     ) { arguments in
         let jobs = try arguments.int("--jobs", in: 1...64) ?? 8
         guard !arguments.has("--cases") else { return proveCases(jobs: jobs) }
@@ -28,6 +30,7 @@ extension Command {
         }
         guard !faults.isEmpty else { throw InputError("those faults are for the fuzzer alone, and have no check") }
         Interrupt.watch()
+        guard !arguments.has("--causes") else { return proveCauses(of: faults, withPairs: globs.isEmpty, jobs: jobs) }
         let rows = SelfTest.run(
             faults, withEveryCheck: arguments.has("--all"), jobs: jobs
         ) { Console.showProgress($0, of: $1) }
@@ -59,4 +62,19 @@ private func proveCases(jobs: Int) -> Int32 {
     Console.print(
         "\n\(proofs.count) of \(cases.count) cases fail on some faulty server, \(own) under a fault of their own rule.")
     return Interrupt.isRequested ? Interrupt.exitCode : proofs.count == cases.count ? 0 : 1
+}
+
+private func proveCauses(of faults: [Fault], withPairs: Bool, jobs: Int) -> Int32 {
+    let pairs = withPairs ? CauseProof.pairs(100, among: faults, seed: 1) : []
+    let rows = CauseProof.run(faults.map { [$0] } + pairs, jobs: jobs) { Console.showProgress($0, of: $1) }
+    guard !Interrupt.isRequested else { return Interrupt.exitCode }
+    for row in rows where !row.isRight {
+        Console.print(row.faults.map(\.name).joined(separator: " + ") + (row.causes.isEmpty ? ": no cause" : ":"))
+        for cause in row.causes { Console.print("    \(cause.title)  \(cause.checks.map(\.id).listed())".inert) }
+    }
+    let ones = rows.prefix(faults.count).count(where: \.isRight)
+    let twos = rows.suffix(pairs.count).count(where: \.isRight)
+    Console.print("\n\(ones) of \(faults.count) faults read as exactly one cause. The goal is 95%.")
+    if withPairs { Console.print("\(twos) of \(pairs.count) pairs of faults read as exactly two. The goal is 90%.") }
+    return ones * 100 >= faults.count * 95 && twos * 100 >= pairs.count * 90 ? 0 : 1
 }

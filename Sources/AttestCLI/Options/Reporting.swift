@@ -88,6 +88,7 @@ struct Reporting {
         for index in report.checks.indices where report.checks[index].evidence != nil {
             report.checks[index].again = again(report.checks[index].id, all, seed: report.seed, on: stage)
         }
+        report.isVerbose = arguments.has("--verbose")
         report.wasInterrupted = Interrupt.isRequested
         report.notes += arguments.remarks
         let comparison = BaselineComparison(command: command, checks: all, isOtherCommands: Self.namesAnyCheck)

@@ -35,7 +35,7 @@ extension Option {
             Option("--rate N", "requests a second at most (default: no limit on loopback, 20 elsewhere)"),
             Option("--timeout SECONDS", "after which a reply, push or message is missing (default: 5)"),
             Option("--jobs N", "how many scenarios run at once"),
-            Option("--verbose", "print each exchange, with its signed strings"), seed,
+            Option("--verbose", "print each exchange, with its signed strings, and list each check"), seed,
         ]
 }
 

@@ -4,6 +4,13 @@ import Foundation
 
 /// Standard output and error. A stream that is closed or full never ends a run early.
 enum Console {
+    private struct Progress {
+        let firstDone: Int
+        let start = Deadline(in: 0)
+        var nextLine = Deadline(in: 30)
+    }
+
+    private static let progress = Locked<Progress?>(nil)
     private static let failure = Locked<String?>(nil)
     private static let status = Locked((isShown: false, next: Deadline(in: 0)))
 
@@ -45,7 +52,21 @@ enum Console {
         }
     }
 
-    static func showProgress(_ done: Int, of total: Int) { showStatus("\(done) of \(total)") }
+    /// Shows the time left too, once work has gone on for a while. Off a terminal that is a line every minute.
+    static func showProgress(_ done: Int, of total: Int) {
+        let (elapsed, start, isDue) = progress.with { progress in
+            let first = progress ?? Progress(firstDone: done)
+            progress = first
+            if first.nextLine.hasPassed { progress?.nextLine = Deadline(in: 60) }
+            return (first.start.elapsed, first.firstDone, first.nextLine.hasPassed)
+        }
+        var text = "\(done) of \(total)"
+        if elapsed > 5, done > start {
+            let left = Int(elapsed / Double(done - start) * Double(total - done))
+            text += ", about \(left < 120 ? "\(left) s" : "\(left / 60) min") left"
+        }
+        if isatty(2) != 0 { showStatus(text) } else if isDue { warn(text) }
+    }
 
     private static func clearStatus() {
         status.with { status in

@@ -9,7 +9,7 @@ extension Catalogue {
             detects: .signatureUnchecked, vector: "signature-invalid"
         ) {
             Request(alice, .otherKey).refused()
-        },
+        }.urgent,
         Check(
             "assertion/signature/other-data", .s2, "An assertion over other clientData is refused.",
             detects: .signatureUnchecked, vector: "signature-invalid"
@@ -49,7 +49,7 @@ extension Catalogue {
         ) {
             Request(alice).refused(each: [.otherApp, .on(.otherTeam), .on(.bundleOnly)])
             Request(alice, .otherApp).with(.ios27).refused()
-        },
+        }.urgent,
         Check(
             "assertion/app/every-route", .s3, "Every route checks an assertion's App ID.",
             detects: .assertionRpIdUnchecked, onEach: .assertion
@@ -76,7 +76,7 @@ extension Catalogue {
             Request(alice, .counter(1))
             Request(alice, .counter(10))
             Request(alice).refused(each: [.counter(9), .counter(1)])
-        },
+        }.urgent,
         Check(
             "assertion/counter/same", .s4, "The stored counter itself is refused, with a fresh nonce.",
             detects: .counterMayRepeat, vector: "counter-not-increased"

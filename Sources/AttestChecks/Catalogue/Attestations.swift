@@ -11,7 +11,7 @@ extension Catalogue {
             vector: "untrusted-root"
         ) {
             Enrol(alice, .otherRoot).refused()
-        },
+        }.urgent,
         Check(
             "attestation/chain/root-in-x5c", .a3, "A root that x5c brings along does not count.",
             detects: .rootTakenFromChain, vector: "untrusted-root"
@@ -62,7 +62,7 @@ extension Catalogue {
             detects: .leafSignatureUnchecked, vector: "leaf-not-signed"
         ) {
             Enrol(alice).refused(each: [.on(.forgedLeaf), .part(.leafSignature, .flip(-1)), .on(.selfSignedLeaf)])
-        },
+        }.urgent,
         Check(
             "attestation/chain/genuine-chain-behind", .a3,
             "A forged leaf is refused though a genuine leaf and its issuer follow it.",
@@ -114,7 +114,7 @@ extension Catalogue {
             detects: .nonceUnchecked, vector: "nonce-mismatch"
         ) {
             Enrol(alice, .part(.clientDataHash, .other)).refused()
-        },
+        }.urgent,
         Check(
             "attestation/nonce/one-bit", .a5, "A nonce that is wrong in one bit, wherever, is refused.",
             detects: .nonceHalfCompared, vector: "nonce-mismatch"
@@ -187,7 +187,7 @@ extension Catalogue {
             detects: .rpIdUnchecked, vector: "app-id-mismatch"
         ) {
             Enrol(alice).refused(each: [.otherApp, .on(.otherTeam), .on(.bundleOnly)])
-        },
+        }.urgent,
         Check(
             "attestation/app/one-bit", .a7, "An RP ID hash that is wrong in its last or first byte is refused.",
             detects: .rpIdHalfCompared, vector: "app-id-mismatch"

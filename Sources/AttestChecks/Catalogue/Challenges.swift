@@ -12,7 +12,7 @@ extension Catalogue {
             detects: .challengeUnchecked, .unknownChallengeKept
         ) {
             Enrol(alice).refused(each: [.edit(.challenge, .other), .edit(.challenge, .transpose)])
-        },
+        }.urgent,
         Check(
             "enrol/challenge/object-member", .a1, "`constructor` is not a challenge.", detects: .challengeStoreIsObject
         ) {

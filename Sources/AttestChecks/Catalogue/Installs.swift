@@ -29,6 +29,25 @@ extension Catalogue {
             Request(alice, .counter(5)).refused()
         },
         Check(
+            "request/counter/after-replayed-enrolment", .s4,
+            "An enrolment that is sent again, accepted or not, does not revive the install's old counters.",
+            detects: .replayedEnrolmentResetsCounter
+        ) {
+            Enrol(alice).labelled("first")
+            Request(alice, .counter(10))
+            Replay("first").either()
+            Request(alice, .counter(5)).refused()
+        },
+        Check(
+            "enrol/challenge/harms-no-install", .a13,
+            "Asking for a challenge in an install's name, as anyone can, does not harm that install.",
+            detects: .challengeRemovesInstall
+        ) {
+            Request(alice)
+            Challenge(alice)
+            Request(alice).accepted()
+        },
+        Check(
             "enrol/again/respelled-key-id", .a12, "Another spelling of a key ID does not get a second counter.",
             detects: .installKeyedBySpelling
         ) {

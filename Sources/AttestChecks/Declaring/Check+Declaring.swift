@@ -54,6 +54,12 @@ extension Check {
         return check
     }
 
+    var urgent: Check {
+        var check = self
+        check.isUrgent = true
+        return check
+    }
+
     var alsoWithoutEnrolment: Check {
         var check = self
         check.needsNoEnrolment = true

@@ -66,7 +66,7 @@ package final class LibraryHarness {
         let (answer, expected) = (try ask(vector), vector.reason == nil ? "accept" : "refuse")
         let subject = vector.check.steps.last { [.refused, .accepted].contains($0.expectation?.verdict) }
         let evidence = CheckResult.Evidence(
-            sent: subject?.summary ?? "", expected: expected + (vector.reason.map { " (\($0))" } ?? ""),
+            sent: subject?.words ?? "", expected: expected + (vector.reason.map { " (\($0))" } ?? ""),
             got: answer.text, exchange: vector.request.compact.text)
         if answer.verdict == "skip" {
             return CheckResult(vector.check, .skip, reason: "the adapter answered \(answer.text)")
@@ -76,9 +76,11 @@ package final class LibraryHarness {
                 vector.check, .inconclusive,
                 reason: "its valid twin, \(vector.twin ?? ""), got \(twin.verdict), so a refusal proves nothing")
         }
-        return answer.verdict == expected
-            ? CheckResult(vector.check, .pass)
-            : CheckResult(vector.check, answer.verdict == "crash" ? .crash : .fail, evidence: evidence)
+        guard answer.verdict != expected else { return CheckResult(vector.check, .pass) }
+        guard answer.verdict != "crash" else { return CheckResult(vector.check, .crash, evidence: evidence) }
+        var result = CheckResult(vector.check, .fail, evidence: evidence)
+        result.breach = vector.reason == nil ? .wrongRefusal : .wrongAcceptance
+        return result
     }
 
     private func ask(_ vector: Vector) throws -> Answer {

@@ -30,6 +30,7 @@ package struct Failure: Error, Sendable {
     var wasWitnessed = false
     /// For a refusal that seems to have had an effect: steps that must not fail, if the refusal is to blame.
     var control: [Step]?
+    var diagnosis: Explanation?
 
     init(
         _ rule: Rule, _ kind: Kind, _ step: Step, cause: String?,
@@ -45,6 +46,24 @@ package struct Failure: Error, Sendable {
     }
 
     package var evidence: CheckResult.Evidence { source.value }
+
+    /// The failure as that of a check.
+    func result(of check: Check, reason: String) -> CheckResult {
+        var result = CheckResult(
+            check, [.crash, .hang].contains(kind) ? .crash : .fail, reason: reason, evidence: evidence)
+        result.signature = signature
+        result.diagnosis = diagnosis
+        result.breach =
+            switch kind {
+            case .wrongAcceptance: .wrongAcceptance
+            case .wrongRefusal: .wrongRefusal
+            case .wrongDelivery: .wrongDelivery
+            case .missingDelivery: action == .publish ? .missingPush : .missingMessage
+            case .leak: .wrongReply
+            case .crash, .hang: nil
+            }
+        return result
+    }
 
     /// What shrinking must keep.
     var family: String { "\(Baseline.fuzzPrefix)\(rule.id)/\(action)/\(cause ?? kind.rawValue)" }

@@ -68,7 +68,7 @@ extension Oracle {
         let arrival = sockets.next(at: step.actor, wanted: nil, until: Deadline(in: player.timeout))
         if case .closed = arrival { return }
         let evidence = CheckResult.Evidence(
-            sent: step.summary, expected: "the sender's socket to be closed", got: "\(arrival)")
+            sent: step.words, expected: "the sender's socket to be closed", got: "\(arrival)")
         throw Failure(.l4, .wrongAcceptance, step, cause: cause, evidence: evidence)
     }
 
@@ -100,7 +100,7 @@ extension Oracle {
             arrival = sockets.next(at: socket, wanted: wanted, until: Deadline(in: player.timeout))
         }
         let evidence = CheckResult.Evidence(
-            sent: step.summary, expected: "\(wanted.summary) at \(socket)", got: "\(arrival)")
+            sent: step.words, expected: "\(wanted.summary) at \(socket)", got: "\(arrival)")
         guard case .message(let frame) = arrival else {
             var failure = Failure(rule, .missingDelivery, step, cause: "missing-message", evidence: evidence)
             if case .closed = arrival { failure.lostContact = true }

@@ -42,7 +42,7 @@ extension Oracle {
             {
                 throw Failure(
                     refusal.rule, .leak, refusal.exchange.sent.step, cause: "applied-\(Trace.socket.rawValue)",
-                    evidence: refusal.evidence(of: step, sign: offence, seen: nil))
+                    evidence: refusal.evidence(of: step, leaving: .socket, sign: offence, seen: nil))
             }
             for look in witness.looks(after: refusal) { try play(look, after: refusal, by: witness) }
             try charge(witness.findMark(of: refusal, playing: playAfterSetUp))
@@ -81,7 +81,7 @@ extension Oracle {
         let control = witness.withoutRefusals + [look.control]
         let blame = Blame(
             rule: refusal.rule, step: refused, trace: look.trace, control: control,
-            evidence: LazyEvidence { refusal.evidence(of: refused, sign: look.sign, seen: nil) })
+            evidence: LazyEvidence { refusal.evidence(of: refused, leaving: look.trace, sign: look.sign, seen: nil) })
         do {
             try playOwn(look.step, blame: blame)
         } catch let failure as Failure {

@@ -25,7 +25,7 @@ extension PushLedger<PublishNote> {
             func failure(_ rule: Rule, _ kind: Failure.Kind, _ cause: String, _ got: String) -> Failure {
                 let expected = account.publication.required.map(\.description).sorted().joined(separator: ", ")
                 let evidence = CheckResult.Evidence(
-                    sent: note.step.summary, expected: expected.isEmpty ? "no push" : "a push to \(expected)",
+                    sent: note.step.words, expected: expected.isEmpty ? "no push" : "a push to \(expected)",
                     got: stage.redacted("\(got), after \(note.status.map { "a \($0)" } ?? "no reply")"))
                 let plain = Failure(rule, kind, note.step, cause: cause, evidence: evidence)
                 return note.blame?.charging(plain) ?? plain

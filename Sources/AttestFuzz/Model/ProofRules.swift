@@ -63,7 +63,7 @@ extension Observation {
         switch choice {
         case .longLivedLeaf, .highS, .shortR, .shortS: break
         case .otherBundle, .otherTeam, .bundleOnly, .otherEnvironment, .otherCOSEKey, .rootSignedLeaf, .unknownKey,
-            .reversedKeys, .longLengths, .indefiniteLengths, .receiptOtherSigner:
+            .reversedKeys, .longLengths, .indefiniteLengths, .receiptOtherSigner, .leafSHA384:
             ruling.open()
         case .otherLeafKey, .p384Leaf: ruling.refuse(.a6, choice.rawValue)
         case .noNonce, .nonceElsewhere: ruling.refuse(.a5, choice.rawValue)

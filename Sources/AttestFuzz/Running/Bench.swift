@@ -101,11 +101,9 @@ package struct Bench: Sendable {
             if !isWitnessed { unjudged = played.unjudged }
             guard let found = played.failure else { continue }
             let failure = confirmingBlame(found, in: steps).failure
-            let status: CheckResult.Status = [.crash, .hang].contains(failure.kind) ? .crash : .fail
-            let result = CheckResult(
-                Check(id: id, rule: failure.rule, sentence: sentence, steps: []), status,
-                reason: "\(failure.signature), at step \(min(found.stepIndex + 1, steps.count))",
-                evidence: failure.evidence)
+            let result = failure.result(
+                of: Check(id: id, rule: failure.rule, sentence: sentence, steps: []),
+                reason: "\(failure.signature), at step \(min(found.stepIndex + 1, steps.count))")
             if failure.lostContact, !isHealthy { _ = restore() }
             return result
         }

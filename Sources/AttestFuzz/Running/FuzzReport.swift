@@ -89,9 +89,7 @@ package struct FuzzReport: Sendable {
                 "\(failure.kind.rawValue), seen \(found.count) time\(found.count == 1 ? "" : "s"), in \(found.steps) step\(found.steps == 1 ? "" : "s")"
                 + (found.isReproducible ? "" : "; it did not reproduce")
             let check = Check(id: failure.signature, rule: failure.rule, sentence: failure.rule.text.demand, steps: [])
-            var result = CheckResult(
-                check, [.crash, .hang].contains(failure.kind) ? .crash : .fail, reason: remark,
-                evidence: failure.evidence)
+            var result = failure.result(of: check, reason: remark)
             (result.isKnown, result.again) = (found.isKnown, found.file.map(again))
             return result
         }

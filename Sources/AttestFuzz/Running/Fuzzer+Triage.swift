@@ -175,10 +175,9 @@ extension Fuzzer {
             (Area.enrolment, Rule.a11, [Step(.enrol, "a")]),
             (.requests, .s10, [Step(.enrol, "a"), Step(.request, "a")]),
         ] {
-            guard case .broken(let cause, true) = bench.preflight.states[area], let step = steps.last else { continue }
-            let failure = Failure(
-                rule, .wrongRefusal, step, cause: nil,
-                evidence: CheckResult.Evidence(sent: step.summary, expected: "acceptance", got: cause))
+            guard case .broken(_, let lockout?) = bench.preflight.states[area], let step = steps.last else { continue }
+            var failure = Failure(rule, .wrongRefusal, step, cause: nil, evidence: lockout.evidence)
+            failure.diagnosis = lockout.explanation
             if !count(failure, steps: steps.count) {
                 record(failure, steps, isReproducible: true, foundAfter: start.elapsed)
             }

@@ -81,6 +81,6 @@ extension Minting {
         return CertificateTemplate(
             name: Name.attestation(sha256(key.point).hex, unit: "AAA Certification"), key: key, validity: validity,
             extensions: generation.leafExtensions(appID: appID, nonce: has(.noNonce) ? [] : nonce),
-            serial: DER.integer(now * 1000))
+            serial: DER.integer(now * 1000), digest: has(.leafSHA384) ? .sha384 : .sha256)
     }
 }

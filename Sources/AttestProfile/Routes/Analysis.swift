@@ -74,6 +74,7 @@ struct Analysis {
             let name = "fixed-\(fixedCredentials.prefix { $0 != expression }.count + 1)"
             route.usage.fixedCredentials.append((name, expression))
             if try walk.isInPath(expression) { route.usage.inPath.insert(name) }
+            if try walk.isInURL(expression) { route.usage.inURL.insert(name) }
         }
         route.guards = guards(of: route)
     }

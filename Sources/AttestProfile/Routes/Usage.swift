@@ -8,6 +8,8 @@ package final class Usage: @unchecked Sendable {
     package internal(set) var carried = Set<String>()
     package internal(set) var inBody = Set<String>()
     package internal(set) var inPath = Set<String>()
+    /// In the path or the query.
+    package internal(set) var inURL = Set<String>()
     /// Under the attestation or assertion.
     package internal(set) var signed = Set<String>()
     /// Under the HMAC.

@@ -50,6 +50,9 @@ struct Walk {
         let outside = (template.query + headers).flatMap(\.value.expressions) + (template.first?.expressions ?? [])
         for expression in outside + [.name("path")] { try follow(expression, into: \.carried, trail: []) }
         try follow(.name("path"), into: \.inPath, trail: [])
+        for expression in template.query.flatMap(\.value.expressions) + [.name("path")] {
+            try follow(expression, into: \.inURL, trail: [])
+        }
         if template.hasBody {
             try follow(.name("body"), into: \.carried, trail: [])
             try follow(.name("body"), into: \.inBody, trail: [])
@@ -75,6 +78,13 @@ struct Walk {
     /// Whether the path holds this use of `credential(…)`.
     func isInPath(_ credential: Expression) throws -> Bool {
         try alone(template.path).fixedCredentials.contains(credential)
+    }
+
+    /// The same for the path and the query.
+    func isInURL(_ credential: Expression) throws -> Bool {
+        try ([template.path] + template.query.map(\.value)).contains {
+            try alone($0).fixedCredentials.contains(credential)
+        }
     }
 
     /// A header or a JSON string cannot carry raw bytes.

@@ -98,6 +98,10 @@ extension Fault {
         "install-keyed-by-spelling", .a12, "Each spelling of a key ID is an install of its own.")
     package static let enrolmentResetsCounter = Fault(
         "enrolment-resets-counter", .a12, "Enrolling again sets the counter to 0.")
+    package static let replayedEnrolmentResetsCounter = Fault(
+        "replayed-enrolment-resets-counter", .s4, "An enrolment with a spent challenge sets its key's counter to 0.")
+    package static let challengeRemovesInstall = Fault(
+        "challenge-removes-install", .a13, "Asking for a challenge deletes the device's installs.")
     package static let keyStoredBeforeChecks = Fault(
         "key-stored-before-checks", .a13, "The key is stored before the attestation is judged.")
     package static let refusalRemovesInstall = Fault(
@@ -144,7 +148,7 @@ extension Fault {
         keyMovesBetweenDevices,
         installKeyedBySpelling,
         enrolmentResetsCounter, keyStoredBeforeChecks, keyStoredBeforeChallenge, refusalRemovesInstall,
-        categoryUnchecked, categoryBigEndian,
+        replayedEnrolmentResetsCounter, challengeRemovesInstall, categoryUnchecked, categoryBigEndian,
         bundleVersionUnchecked, policyOnlyAtEnrolment, policyNeedsExtensions, receiptSignatureUnchecked,
         receiptChainUnchecked, receiptFieldsUnchecked, receiptAgeUnchecked, receiptOptional,
     ]

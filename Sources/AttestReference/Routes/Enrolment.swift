@@ -7,6 +7,7 @@ import AttestVerify
 extension Service {
     func issueChallenge(_ request: Incoming) throws -> JSON {
         let device = stored(try identifier(request.query["deviceID"]))
+        if has(.challengeRemovesInstall) { try database.run("DELETE FROM installs WHERE device = ?", device) }
         if let earlier = try earlierChallenge(for: device) { return ["challenge": .string(earlier)] }
         if isLenient { try database.run("DELETE FROM challenges WHERE device = ?", device) }
         if has(.challengeExpiresByDevice) {
@@ -50,6 +51,11 @@ extension Service {
                 device, point.base64)
         }
         if has(.keyStoredBeforeChallenge) { try store() }
+        if has(.replayedEnrolmentResetsCounter) {
+            try database.run(
+                "UPDATE installs SET counter = 0 WHERE key = ? AND (SELECT spent FROM challenges WHERE challenge = ?)",
+                name, challenge)
+        }
         try requireUsable(challenge, by: device)
         try yield(under: .challengeRace)
         if isLenient { try spend(challenge: challenge) }

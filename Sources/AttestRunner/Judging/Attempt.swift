@@ -21,7 +21,9 @@ struct Attempt: Sendable {
     /// What its refusals may have left behind unseen.
     var unseen = Set<Trace>()
     /// The last request that was judged.
-    var last: (action: Action, reply: HTTPResponse?)?
+    var last: (action: Action, path: String, reply: HTTPResponse?)?
+    /// The routes that refused a defective request.
+    var refusingRoutes = Set<String>()
     /// Nil if the check says nothing about pushes.
     var pushes: PushLedger<PublishExpectation>?
 
@@ -33,6 +35,7 @@ struct Attempt: Sendable {
     var result: CheckResult {
         var result = CheckResult(check, ending: ending)
         result.unseen = unseen
+        if ending.isPass { result.provenRoutes = refusingRoutes }
         result.failedStep = ending.isFailure ? stepIndex : nil
         return result
     }

@@ -42,7 +42,7 @@ enum Ending: Error, Sendable {
 }
 
 /// The way in which a server broke a check's rule.
-enum Breach: Sendable {
+package enum Breach: Sendable {
     case wrongAcceptance, wrongRefusal, wrongReply
     /// A push or a message that should not have come, or not in that form.
     case wrongDelivery
@@ -90,6 +90,7 @@ extension CheckResult {
             case .skipped: .skip
             }
         self.init(check, status, reason: ending.reason, evidence: ending.evidence)
+        breach = ending.breach
         if case .skipped(let skip) = ending { bearing = skip.bearing }
     }
 }

@@ -7,7 +7,7 @@ import AttestScenario
 
 extension Judge {
     func judge(_ exchange: Exchange, of step: Step, _ expectation: Expectation, next: Step?) throws {
-        attempt.last = (exchange.sent.step.action, exchange.reply)
+        attempt.last = (exchange.sent.step.action, exchange.sent.request.http.path, exchange.reply)
         attempt.lostContact = attempt.lostContact || exchange.lostContact
         // A refused challenge stands for its step only where it carried what the check is about.
         let carriedDefect = step.values[.deviceID] != nil || step.changes.has(framing: .claimed)
@@ -50,6 +50,7 @@ extension Judge {
                 throw Ending.breach(.wrongReply, evidence(expected: "Sec-WebSocket-Accept: \(wanted)", got: given))
             }
         case .refused:
+            attempt.refusingRoutes.insert(exchange.sent.route.name)
             if !means.hasControls, seemsUnrouted(exchange) { throw Ending.undecided(.unrouted, evidence()) }
             if verdict == .accepted || verdict == .unseen { throw Ending.breach(.wrongRefusal, evidence()) }
             if let status = expectation.status, player.profile.isProtocol, exchange.isRefused(otherwiseThanBy: status) {

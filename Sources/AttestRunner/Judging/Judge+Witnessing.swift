@@ -2,8 +2,9 @@ import AttestScenario
 
 extension Refusal {
     /// `step` is the scenario's, and `seen` is what the witness then saw.
-    package func evidence(of step: Step, sign: String, seen: Exchange?) -> CheckResult.Evidence {
+    package func evidence(of step: Step, leaving trace: Trace, sign: String, seen: Exchange?) -> CheckResult.Evidence {
         var evidence = exchange.evidence(of: step, expected: "a refusal, with no effect")
+        evidence.trace = trace
         evidence.got += ", and yet \(sign)"
         guard let seen else { return evidence }
         if seen.sent.step.action != .publish || seen.outcome != .accepted {
@@ -93,10 +94,10 @@ extension Judge {
             attempt.suspicion = suspicion
             throw Ending.breach(
                 seen?.outcome == .refused ? .wrongRefusal : .wrongAcceptance,
-                refusal.evidence(of: step, sign: look.sign, seen: seen))
+                refusal.evidence(of: step, leaving: look.trace, sign: look.sign, seen: seen))
         case (.setUp, .accepted, let seen?):
             record(seen, look.step.expectation?.delivery, suspicion: suspicion) {
-                refusal.evidence(of: step, sign: look.sign, seen: seen)
+                refusal.evidence(of: step, leaving: look.trace, sign: look.sign, seen: seen)
             }
         // A request that crashes the server has not worked either. That it crashes is another check's business.
         case (.refused, .refused, _), (.refused, .crashed, _), (.accepted, .accepted, _): break
@@ -112,7 +113,7 @@ extension Judge {
         let suspicion = Suspicion(trace: .push, withoutRefusals: witness.withoutRefusals)
 
         record(refusal.exchange, Delivery([], focus: .scope), suspicion: suspicion) {
-            refusal.evidence(of: step, sign: "it was published", seen: nil)
+            refusal.evidence(of: step, leaving: .push, sign: "it was published", seen: nil)
         }
         hasLooked = true
     }
@@ -121,7 +122,7 @@ extension Judge {
         guard let room = witness.room(of: refusal) else { return }
         let presence = try player.presence(of: refusal.exchange, in: room)
         if let offence = presence.offence {
-            throw Ending.breach(.wrongDelivery, refusal.evidence(of: step, sign: offence, seen: nil))
+            throw Ending.breach(.wrongDelivery, refusal.evidence(of: step, leaving: .socket, sign: offence, seen: nil))
         }
         if presence == .unknown { witness.unseen.insert(.socket) } else { hasLooked = true }
     }

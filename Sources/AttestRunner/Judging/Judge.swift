@@ -143,8 +143,9 @@ final class Judge {
     private func listen(_ step: Step) throws {
         guard player.sockets[step.actor] != nil else { throw Ending.undecided(.problem("\(step.actor) has no socket")) }
         func evidence(_ expected: String, _ got: Any) -> CheckResult.Evidence {
-            let sends = check.steps.filter { $0.action == .send }.prefix(4).map(\.summary).joined(separator: "; ")
-            return CheckResult.Evidence(sent: sends, expected: expected, got: "\(got)")
+            let sends = check.steps.filter { $0.action == .send }
+            let telling = sends.first { !$0.changes.isEmpty } ?? sends.first ?? step
+            return CheckResult.Evidence(sent: telling.words, expected: expected, got: "\(got)")
         }
         if step.action == .hearNothing {
             guard player.sockets.hasOverheard(step.actor) else { return }

@@ -9,6 +9,15 @@ extension Preflight {
         var timedAreas = Set<Area>()
         var traces = Set<Trace>()
         var needsPushes = false
+        /// For a first look, the only routes of which to learn how they refuse.
+        var routes: Set<String>?
+
+        var isFirstLook: Bool { routes != nil }
+
+        init(firstLookAt checks: [Check], in profile: Profile) {
+            areas = Set(checks.flatMap { Area.all(in: $0.steps, profile) })
+            routes = Set(checks.flatMap(\.steps).compactMap { profile.route($0.action)?.name })
+        }
 
         /// All that the profile allows.
         package init(everythingIn profile: Profile) {

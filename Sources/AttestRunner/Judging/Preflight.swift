@@ -1,5 +1,4 @@
 import AttestCoding
-import AttestMint
 import AttestProfile
 import AttestRules
 import AttestScenario
@@ -11,8 +10,7 @@ package struct Preflight: Sendable {
         case works
         /// The server does not have this part.
         case absent(String)
-        /// `isServersFault`: it was shown to accept only what no real device sends.
-        case broken(String, isServersFault: Bool)
+        case broken(String, lockout: Lockout?)
         /// Its first request was refused just as an unknown path is: either absent or broken, as the other parts show.
         case unrouted(seen: String, cause: String)
 
@@ -20,10 +18,17 @@ package struct Preflight: Sendable {
         fileprivate var inherited: State? {
             switch self {
             case .works: nil
-            case .broken(let cause, _): .broken(cause, isServersFault: false)
+            case .broken(let cause, _): .broken(cause, lockout: nil)
             case .absent, .unrouted: self
             }
         }
+    }
+
+    /// A server that was shown to accept only what no real device sends.
+    package struct Lockout: Sendable {
+        package let explanation: Explanation
+        /// The valid request that it refused.
+        package let evidence: CheckResult.Evidence
     }
 
     /// Why the sink sees no pushes.
@@ -49,11 +54,11 @@ package struct Preflight: Sendable {
 
     package init(_ stage: Stage, asking questions: Questions, seed: UInt64) {
         profile = stage.config.profile
-        states = Self.states(of: questions.areas, on: stage, seed: seed)
+        states = Self.states(of: questions.areas, on: stage, seed: seed, diagnoses: !questions.isFirstLook)
         let hasAnyPart = states.keys.contains(where: works)
         states = states.mapValues { state in
             guard case .unrouted(let seen, let cause) = state else { return state }
-            return hasAnyPart ? .absent(seen) : .broken(cause, isServersFault: false)
+            return hasAnyPart ? .absent(seen) : .broken(cause, lockout: nil)
         }
         // With nothing there at all, the URL is more likely wrong than every part left out.
         if !hasAnyPart,
@@ -62,13 +67,14 @@ package struct Preflight: Sendable {
             states = states.mapValues { state in
                 guard case .absent(let cause) = state else { return state }
                 return .broken(
-                    "No route was found: \(cause). Is the URL right, path prefix included? \(Self.routeHint(stage))",
-                    isServersFault: false)
+                    "No route was found: \(cause). Is the URL right, path prefix included? \(stage.routeHint)",
+                    lockout: nil)
             }
         }
         let triesPushes = questions.needsPushes && works(.requests)
         if triesPushes { blindness = Self.blindness(of: stage, withGames: works(.games), seed: seed) }
-        calibrate(on: stage, seesPushes: triesPushes && blindness == nil, seed: seed)
+        calibrate(for: questions, on: stage, seesPushes: triesPushes && blindness == nil, seed: seed)
+        guard !questions.isFirstLook else { return }
         for area in Area.all(of: profile) where questions.timedAreas.contains(area) && works(area) {
             guard let offset = ClockProbe(area: area, stage: stage, seed: seed).offset() else { continue }
             stage.hiddenClockOffsets.with { $0[area] = offset }
@@ -88,20 +94,24 @@ package struct Preflight: Sendable {
         sight = Sight(of: traces, on: stage, seesPushes: triesPushes && blindness == nil, seed: seed)
     }
 
-    private mutating func calibrate(on stage: Stage, seesPushes: Bool, seed: UInt64) {
-        let routes = profile.routes.filter { works(Area(of: $0.action)) }
+    private mutating func calibrate(for questions: Questions, on stage: Stage, seesPushes: Bool, seed: UInt64) {
+        let routes = profile.routes.filter {
+            works(Area(of: $0.action)) && questions.routes?.contains($0.name) != false
+        }
         lessons = RefusalProbe(stage: stage, seesPushes: seesPushes, seed: seed).learn(from: routes)
         // What looked like the acceptance of a valid request may have been a refusal.
         if !lessons.isEmpty {
-            let again = Self.states(of: Set(states.keys.filter(works)), on: stage, seed: seed)
+            let again = Self.states(
+                of: Set(states.keys.filter(works)), on: stage, seed: seed, diagnoses: !questions.isFirstLook)
             states.merge(again) { $1 }
         }
+        guard !questions.isFirstLook else { return }
         if works(.requests) { lessons += AddressProbe(stage: stage, seed: seed).learn() }
         lessons += IdleValueProbe(stage: stage, seed: seed).learn(from: routes.filter { works(Area(of: $0.action)) })
     }
 
     /// Tries each area once those that it rests on are known. It shares the fate of one of them that does not work.
-    private static func states(of areas: Set<Area>, on stage: Stage, seed: UInt64) -> [Area: State] {
+    private static func states(of areas: Set<Area>, on stage: Stage, seed: UInt64, diagnoses: Bool) -> [Area: State] {
         var prerequisites: [Area: [Area]] = [:]
         var unexplored = Array(areas)
         while let area = unexplored.popLast() {
@@ -116,7 +126,7 @@ package struct Preflight: Sendable {
             let found = Threads.map((ready.isEmpty ? open : ready).map { ($0, $1) }, jobs: 4) {
                 [states] area, earlier in
                 let inherited = earlier.lazy.compactMap { states[$0]?.inherited }.first
-                return (area, inherited ?? state(of: area, on: stage, seed: seed))
+                return (area, inherited ?? PlainFlow(area: area, stage: stage, seed: seed).state(diagnoses: diagnoses))
             }
             states.merge(found) { $1 }
         }
@@ -127,10 +137,8 @@ package struct Preflight: Sendable {
 
     /// Whether a plain flow fails, and the server was not shown to be at fault.
     var isMisconfigured: Bool {
-        func isBroken(byServer: Bool) -> Bool {
-            states.values.contains { if case .broken(_, byServer) = $0 { true } else { false } }
-        }
-        return isBroken(byServer: false) && !isBroken(byServer: true)
+        let lockouts = states.values.compactMap { if case .broken(_, let lockout) = $0 { lockout != nil } else { nil } }
+        return !lockouts.isEmpty && !lockouts.contains(true)
     }
 
     /// Each different cause, once.
@@ -151,10 +159,9 @@ package struct Preflight: Sendable {
                     reason: "the server seems not to have this part: \(cause)",
                     bearing: check.needs.contains(.pushHalf) && area != .rooms ? .none : .runGap
                 ).result(check)
-            case .broken(let cause, true) where check.isBaseline && area == areas.last:
-                let evidence = CheckResult.Evidence(
-                    sent: check.steps.last?.summary ?? "", expected: "acceptance", got: cause)
-                var result = CheckResult(check, ending: .breach(.wrongRefusal, evidence))
+            case .broken(_, let lockout?) where check.isBaseline && area == areas.last:
+                var result = CheckResult(check, ending: .breach(.wrongRefusal, lockout.evidence))
+                result.diagnosis = lockout.explanation
                 result.failedStep = check.steps.count - 1
                 return result
             case .broken:
@@ -172,82 +179,6 @@ package struct Preflight: Sendable {
         Attempt.play(
             Check(id: "probe", rule: .g1, sentence: "", steps: stage.planning(steps)), on: stage, seed: seed,
             means: Judge.Means(seesPushes: seesPushes, sight: sight))
-    }
-
-    private static func state(of area: Area, on stage: Stage, seed: UInt64) -> State {
-        let steps = area.probe(on: stage)
-        if let skip = steps.lazy.compactMap(stage.skip).first { return .absent(skip.reason) }
-        let plain = attempt(steps, on: stage, seed: seed)
-        guard !plain.ending.isPass else { return .works }
-        guard let evidence = plain.ending.evidence else {
-            return .broken(
-                "A valid request could not be completed: \(plain.ending.reason ?? "").", isServersFault: false)
-        }
-        let seen = "\(evidence.sent.cut(at: ":").head) got \(evidence.got)"
-        let isFirst = plain.last?.action == (area == .enrolment ? .challenge : steps[0].action)
-        let isMissing = [404, 405, 501].contains(plain.last?.reply?.status) && isFirst
-        // The signed message route is optional, and has a key that a server of its own would not share.
-        let isUnasked =
-            area == .messages && stage.config.profile.isProtocol && stage.config.messageKey == nil
-            && [400, 401, 403, 404, 426].contains(plain.last?.reply?.status) && stage.keys.rootFile == nil
-            && stage.server == nil
-        let isOptional = !area.isOwnRoute && (area != .rooms || stage.target.roomURL == nil)
-        if (isMissing && isOptional) || isUnasked { return .absent(seen) }
-        if plain.last?.action == steps.last?.action, !plain.lostContact,
-            let found = Diagnosis.find(steps, on: stage, seed: seed)
-        {
-            return .broken(
-                "A valid request was refused: \(seen). \(found.text)", isServersFault: found.refusesRealDevices)
-        }
-        let cause = "A valid request was not accepted: \(seen). \(likelyCause(plain, area, stage))"
-        // Some servers authenticate before they route, and so refuse an unknown path with 401 or the like.
-        if isFirst, isOptional, [.rooms, .messages].contains(area), let url = stage.url(for: steps[0].action),
-            let reply = try? stage.client.ping(
-                url, path: "/attestcheck-no-such-route", until: Deadline(in: stage.config.timeout)),
-            reply.status / 100 == 4, reply.status == plain.last?.reply?.status,
-            reply.body == plain.last?.reply?.body
-        {
-            return .unrouted(seen: seen, cause: cause)
-        }
-        return .broken(cause, isServersFault: false)
-    }
-
-    private static func routeHint(_ stage: Stage) -> String {
-        stage.config.profile.isProtocol
-            ? "For other routes, write a profile." : "Compare that method and path in the profile with the server's."
-    }
-
-    private static func likelyCause(_ plain: Attempt, _ area: Area, _ stage: Stage) -> String {
-        guard let status = plain.last?.reply?.status else {
-            return "The server hangs or breaks the connection, or does not speak HTTP here (is it https?)."
-                + (stage.server?.lastOutput ?? "")
-        }
-        if status / 100 == 3 {
-            return
-                "Give the URL that it redirects to. If a redirect is how it refuses, say so in a profile's `outcomes`."
-        }
-        if status < 300 { return "That is not how this operation is accepted. Is this the right server?" }
-        if status == 404 || status == 405 { return "The route seems not to exist. \(routeHint(stage))" }
-        let crash = status >= 500 ? "The server crashed on it; its log should say why. " : ""
-        guard plain.last?.action == .enrol else {
-            return crash
-                + (crash.isEmpty
-                    ? "Either it refuses everything (a gateway that wants credentials?), or its wire is not the profile's. --verbose shows what was signed."
-                    : stage.server?.lastOutput ?? "")
-        }
-        let expected =
-            "App ID \(stage.config.appID) and the \(stage.config.isProduction ? "production" : "development") environment"
-        if let server = stage.server {
-            return crash
-                + "Most likely it does not trust the test root. It must trust the file in $APP_ATTEST_ROOT_CERT_FILE (\(server.rootFile) in this run), and expect \(expected)."
-                + (crash.isEmpty ? "" : server.lastOutput)
-        }
-        guard let file = stage.keys.rootFile else {
-            return crash
-                + "It cannot know this run's test root. Run `attestcheck init`, have the server trust \(Files.absolute(Workspace.defaultFolder))/root.pem, and run again; or use --start."
-        }
-        return crash
-            + "Most likely it does not trust the test root. It must trust \(file) in place of Apple's root, and expect \(expected)."
     }
 
     /// Publishes to both environments. Any push at all shows that the server reaches the sink.

@@ -16,10 +16,13 @@ extension Runner {
         progress.with { $0.total += trials.count }
         @Sendable func runner(for trial: Trial) -> Runner { trial.check.waitsOutWindow ? copy ?? self : self }
         func sleeps(_ trial: Trial) -> Bool { trial.check.steps.contains { $0.action == .wait } }
-        // Those that mostly sleep get a thread each. The rest go longest first, so that no job ends long after the others.
+        // Those that mostly sleep get a thread each. The rest go worst first, and then longest first, so that no
+        // job ends long after the others.
         let parallel = trials.filter { !$0.check.restarts }
         let sleepers = parallel.filter(sleeps)
-        let workers = parallel.filter { !sleeps($0) }.sorted { $0.check.steps.count > $1.check.steps.count }
+        let workers = parallel.filter { !sleeps($0) }.sorted {
+            ($0.check.rank, -$0.check.steps.count) < ($1.check.rank, -$1.check.steps.count)
+        }
         let lanes =
             options.jobs == 1
             ? [

@@ -12,6 +12,8 @@ package struct RunOptions: Sendable {
     package var isAppleRootOnly = false
     /// Is told how many checks are done, and of how many.
     package var progress: @Sendable (Int, Int) -> Void = { _, _ in }
+    /// Is told what the user should not have to wait for the report to hear.
+    package var alert: @Sendable (String) -> Void = { _ in }
 
     package init() {}
 }
@@ -69,6 +71,7 @@ package final class Runner: Sendable {
         let start = Deadline(in: 0)
         var report = RunReport(seed: options.seed, target: stage.name, checks: [])
         stage.config.profile.remarks.forEach(note)
+        stage.pacer.tell(options.alert)
         do {
             try stage.open()
             report.checks = play(checks)
@@ -85,8 +88,9 @@ package final class Runner: Sendable {
             report.wasUnreachable = true
         }
         Trace.caveat(for: report.checks.flatMap(\.unseen)).map { note("Some \($0).") }
+        stage.pacer.remark.map(note)
         stage.close().map(note)
-        report.wasCutShort = isMisconfigured.current || hasGivenUp.current
+        report.wasCutShort = isMisconfigured.current || stage.pacer.shutOut != nil || hasGivenUp.current
         report.deselected = deselected.map { check in
             let unselected = Skip(
                 reason: "not selected; run without --only and --skip", bearing: check.isSlow ? .assumption : .runGap)
@@ -151,6 +155,7 @@ package final class Runner: Sendable {
         }
         if applicable.contains(where: lacksControls) { noteWhatWasClaimed() }
         let controlled = applicable.filter { !lacksControls($0) }
+        let early = firstLook(at: controlled)
         let preflight = Preflight(
             stage, asking: Preflight.Questions(for: controlled, in: stage.config.profile), seed: options.seed)
         (preflight.notes + preflight.lessons).forEach(note)
@@ -175,7 +180,9 @@ package final class Runner: Sendable {
             }
             results[index] = result
         }
-        return results.compactMap { $0 }
+        return results.compactMap { result in
+            result.map { $0.status == .inconclusive ? early[$0.id] ?? $0 : $0 }
+        }
     }
 
     /// Plays in rounds, until each check's result is confirmed.

@@ -69,6 +69,8 @@ package struct Check: Sendable {
     package var vectorReasons: [String]?
     /// Whether this is the plain request that all its neighbours rest on. It fails where they are inconclusive.
     package var isBaseline = false
+    /// Whether it shows one of the worst holes in a few requests, and so is played first.
+    package var isUrgent = false
     /// Whether it can run against a server that trusts none of our roots.
     package var needsNoEnrolment = false
 

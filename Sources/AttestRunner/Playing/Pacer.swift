@@ -6,13 +6,17 @@ import AttestSystem
 package enum PlayError: Error, CustomStringConvertible {
     /// Signed bytes are never sent twice by accident, so the scenario starts over with new actors.
     case throttled(retryAfter: Double?)
+    /// The same for a 429 that does not say how long to wait. `isNew` is false if its route has refused ever since the last.
+    case limited(isNew: Bool)
     case staleConnection
     case inconclusive(String)
 
     package var description: String {
-        switch self {
+        let advice = "Lower --rate, or lift its limit for the test"
+        return switch self {
         case .throttled(let seconds):
-            "the server kept throttling (408, 429 or 503\(seconds.map { ", Retry-After \(Int($0)) s" } ?? "")). Lower --rate, or lift its limit for the test"
+            "the server kept throttling (408, 429 or 503\(seconds.map { ", Retry-After \(Int($0)) s" } ?? "")). \(advice)"
+        case .limited: "the server kept throttling (429, with no Retry-After). \(advice)"
         case .staleConnection: "the server kept closing connections"
         case .inconclusive(let cause): cause
         }
@@ -30,6 +34,12 @@ package final class Pacer: Sendable {
         var next = Deadline(in: 0)
         var heldUntil = Deadline(in: 0)
         var sent = 0
+        var limit = RateLimit()
+        var listener: @Sendable (String) -> Void = { _ in }
+
+        var isShutOut: Bool { heldUntil.remaining > Pacer.longestWait || limit.isHopeless }
+
+        mutating func slowDownALittle() { interval = max(interval, min(max(interval * 1.5, 0.005), 0.5)) }
     }
 
     private let state: Locked<State>
@@ -39,16 +49,36 @@ package final class Pacer: Sendable {
     /// How many requests have gone out.
     package var sent: Int { state.with { $0.sent } }
 
-    var isShutOut: Bool { state.with { $0.heldUntil.remaining > Self.longestWait } }
+    /// Whether a run takes so long that its user should hear of each failure as it comes.
+    var isSlow: Bool { state.with { $0.interval >= 0.1 || $0.limit.isRefusing } }
+
+    /// `listener` is told at once when the server throttles, and what was done about it.
+    package func tell(_ listener: @escaping @Sendable (String) -> Void) { state.with { $0.listener = listener } }
+
+    /// What a report says of the limit, if the server showed one.
+    var remark: String? { state.with { $0.limit.wasMet ? Self.remark(interval: $0.interval) : nil } }
+
+    private static func remark(interval: Double) -> String {
+        let pace = interval > 0 ? ", so requests were slowed to \(Int(60 / interval)) a minute" : ""
+        return "The server throttles with 429 and no Retry-After\(pace). Lift its limit for the test, or give --rate."
+    }
+
+    /// Why nothing more is sent. Nil while there is hope.
+    var shutOut: PlayError? {
+        state.with { state in
+            guard state.isShutOut else { return nil }
+            let wait = "the server asked, with Retry-After, for a wait of over \(Int(Self.longestWait)) s"
+            return .inconclusive(state.limit.isHopeless ? PlayError.limited(isNew: false).description : wait)
+        }
+    }
 
     func wait() {
         while true {
             let turn: Deadline? = state.with { state in
                 let earliest = max(state.next, state.heldUntil)
-                guard earliest.hasPassed || Interrupt.isRequested || state.heldUntil.remaining > Self.longestWait else {
-                    return earliest
-                }
-                (state.next, state.sent) = (Deadline(in: state.interval), state.sent + 1)
+                guard earliest.hasPassed || Interrupt.isRequested || state.isShutOut else { return earliest }
+                state.next = Deadline(in: max(state.interval, state.limit.probingInterval))
+                state.sent += 1
                 return nil
             }
             guard let turn else { return }
@@ -58,26 +88,55 @@ package final class Pacer: Sendable {
 
     func hold(for seconds: Double) {
         state.with { state in
-            if state.heldUntil.hasPassed {
-                state.interval = max(state.interval, min(max(state.interval * 1.5, 0.005), 0.5))
-            }
+            if state.heldUntil.hasPassed { state.slowDownALittle() }
             state.heldUntil = max(state.heldUntil, Deadline(in: seconds))
+        }
+    }
+
+    /// Learns from a reply that was not throttled.
+    func noteAnswer(on route: String) {
+        state.with { state in
+            guard let fitting = state.limit.noteAnswer(on: route) else { return }
+            state.slowDownALittle()
+            guard fitting > state.interval else { return }
+            state.interval = fitting
+            state.next = Deadline(in: fitting)
+            state.listener(Self.remark(interval: fitting))
+        }
+    }
+
+    /// Learns from a reply that was, and returns the error that starts its play over.
+    func noteThrottling(_ reply: HTTPResponse?, on route: String) -> PlayError {
+        if let seconds = reply?.retryAfter {
+            hold(for: seconds)
+            return .throttled(retryAfter: seconds)
+        }
+        guard reply?.status == 429 else { return .throttled(retryAfter: nil) }
+        return state.with { state in
+            if !state.limit.wasMet {
+                state.listener("The server throttles with 429 and no Retry-After. Waiting to learn its rate limit.")
+            }
+            let isNew = state.limit.noteRefusal(on: route)
+            state.next = max(state.next, Deadline(in: state.limit.probingInterval))
+            return .limited(isNew: isNew)
         }
     }
 
     /// Runs a play again after throttling or a stale connection. `play` is told whether it may reuse connections.
     package static func retrying<Result>(on pacer: Pacer, _ play: (Bool) throws -> Result) throws -> Result {
-        var (attempt, mayReuse) = (0, true)
+        var attempt = 0
+        var mayReuse = true
+        var mayRetry: Bool { attempt < retries && pacer.shutOut == nil && !Interrupt.isRequested }
         while true {
             do {
                 return try play(mayReuse)
             } catch PlayError.staleConnection where mayReuse {
                 mayReuse = false
-            } catch PlayError.throttled(let seconds)
-                where attempt < retries && !pacer.isShutOut && !Interrupt.isRequested
-            {
+            } catch PlayError.throttled(let seconds) where mayRetry {
                 pacer.hold(for: seconds ?? 0.25 * Double(1 << attempt))
                 attempt += 1
+            } catch PlayError.limited(let isNew) where mayRetry {
+                if isNew { attempt += 1 }
             }
         }
     }

@@ -15,10 +15,9 @@ extension Player {
             exchange.outcome = .accepted
             exchange.foundNobody = true
         }
-        if exchange.outcome == .throttled {
-            if let seconds = exchange.reply?.retryAfter { stage.pacer.hold(for: seconds) }
-            throw PlayError.throttled(retryAfter: exchange.reply?.retryAfter)
-        }
+        let route = exchange.sent.route.name
+        if exchange.outcome == .throttled { throw stage.pacer.noteThrottling(exchange.reply, on: route) }
+        stage.pacer.noteAnswer(on: route)
         sockets.add(exchange, as: step.action == .together ? exchange.sent.step.actor : step.actor)
         try readReply(exchange)
         remember(exchange)

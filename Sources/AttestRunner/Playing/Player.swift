@@ -99,9 +99,7 @@ package final class Player {
     /// Comes before a request is signed, so that its timestamp does not age in the queue.
     private func takeTurn() throws {
         stage.pacer.wait()
-        guard stage.pacer.isShutOut else { return }
-        throw PlayError.inconclusive(
-            "the server asked, with Retry-After, for a wait of over \(Int(Pacer.longestWait)) s")
+        if let error = stage.pacer.shutOut { throw error }
     }
 
     /// A labelled challenge is fetched once, and held.

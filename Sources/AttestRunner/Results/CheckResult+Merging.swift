@@ -21,6 +21,7 @@ extension CheckResult {
         self = worst
         omission = results.lazy.compactMap(\.omission).first
         unseen = Set(results.flatMap(\.unseen))
+        provenRoutes = Set(results.flatMap(\.provenRoutes))
         isPerRoute = variants.contains { $0.check.route != nil }
         guard isPerRoute else { return }
         undecidedRoutes = routes { $0.status == .inconclusive }

@@ -26,6 +26,8 @@ public struct CheckResult: Sendable, CustomStringConvertible {
         package var exchange: String?
         /// The route of the request that it is about.
         var route: String?
+        /// What the request left behind, if it was refused and yet applied.
+        package var trace: Trace?
 
         package init(sent: String, expected: String, got: String, exchange: String? = nil, route: String? = nil) {
             self.sent = sent
@@ -43,10 +45,18 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     /// Why it was skipped or inconclusive, and what would change that.
     package var reason: String?
     package var evidence: Evidence?
+    /// The way in which it failed. Nil for a crash.
+    package var breach: Breach?
+    /// The fuzzer's name for the failure, where the ID is a file's.
+    package var signature: String?
+    /// Set if trials have shown just what is wrong.
+    package var diagnosis: Explanation?
     /// The routes on which it failed, crashed or was inconclusive.
     package var routes: [String] = []
     /// Those on which it was inconclusive, whatever it came to on the others.
     var undecidedRoutes: [String] = []
+    /// Those on which it saw a defective request refused, and nothing wrong.
+    package var provenRoutes = Set<String>()
     /// Whether it is played route by route.
     package var isPerRoute = false
     /// For a failure, the index of the step that was judged wrong.

@@ -18,10 +18,29 @@ package final class LazyEvidence: @unchecked Sendable {
 }
 
 extension Exchange {
+    /// The values that a report names where a step has chosen them. The rest only tell its actors apart.
+    private static let tellingFields: [Field] = [
+        .deviceID, .keyID, .challenge, .counter, .timestamp, .nonce, .body, .bodyHash, .environment, .kind, .text,
+    ]
+
     /// `step` is the scenario's, of which this exchange may be one part. By default `got` is the reply.
     package func evidence(of step: Step, expected: String, got: String? = nil) -> CheckResult.Evidence {
         CheckResult.Evidence(
-            sent: "\(requestLine): \(stage.redacted(step.summary).shortened(to: 240))", expected: expected,
-            got: got.map(secrets.hiding) ?? answer, exchange: transcript(width: 1000), route: sent.route.name)
+            sent: words(as: step), expected: expected, got: got.map(secrets.hiding) ?? answer,
+            exchange: transcript(width: 1000), route: sent.route.name)
+    }
+
+    /// The request line, and what is unusual about the request.
+    private func words(as step: Step) -> String {
+        guard step.action != .replay else { return "\(requestLine), a second time, byte for byte" }
+        let secrets = secrets
+        let chosen = Self.tellingFields.filter { sent.step.values[$0] != nil }.compactMap { field -> String? in
+            guard field != .counter else { return "counter \(sent.counter)" }
+            return sent[field].map { value in
+                "\(field) '\(secrets.hiding(in: value.isUTF8 ? value.text : value.base64).shortened(to: 40))'"
+            }
+        }
+        let race = step.action == .together ? ", as one of \(step.steps.count) at once" : ""
+        return secrets.hiding(in: (requestLine + race).with(sent.step.changes.map(\.words) + chosen)).shortened(to: 300)
     }
 }

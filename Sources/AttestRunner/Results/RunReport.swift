@@ -18,7 +18,9 @@ public struct RunReport: Sendable {
     /// A skip for each check that was not selected. Nil where the findings are not the subject.
     package var deselected: [CheckResult]?
     /// The design of the server, where there is one.
-    var profile: Profile?
+    package var profile: Profile?
+    /// Whether the text report lists each check.
+    package var isVerbose = false
     package var isStrict = false
     package var required: [Finding] = []
     package var wasUnreachable = false

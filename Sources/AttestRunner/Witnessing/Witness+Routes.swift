@@ -9,7 +9,7 @@ package struct Sighting {
     let seen: Exchange
 
     package var evidence: CheckResult.Evidence {
-        refusal.evidence(of: refusal.step, sign: "its mark is listed", seen: seen)
+        refusal.evidence(of: refusal.step, leaving: .mark, sign: "its mark is listed", seen: seen)
     }
 }
 

@@ -1,6 +1,6 @@
 """One server for the wire of each example profile, under its own path. It verifies for real, and reads no profile.
 
-QUIRK gives it one difference from what its profile says, or one hole.
+QUIRK gives it a difference or two from what its profile says, or one hole.
 """
 
 import base64
@@ -176,10 +176,10 @@ def protocol(request: Request) -> Any:
         return check(request.headers["X-Key-ID"], request.headers["X-Assertion"], digest("\n".join(lines).encode()))
     if parts[2] == "register":
         return rooms.setdefault(parts[1], request.json["secret"]) and None
-    key = rooms[parts[1]].encode() if QUIRK == "raw-key" else unb64url(rooms[parts[1]])
+    key = rooms[parts[1]].encode() if "raw-key" in QUIRK else unb64url(rooms[parts[1]])
     text = "|".join([parts[1], *(query[name] for name in ("authorID", "deviceID", "timestamp", "nonce"))])
     mac = hmac.digest(key, text.encode(), "sha256")
-    need(query["signature"] == (mac.hex() if QUIRK == "hex" else b64url(mac)))
+    need(query["signature"] == (mac.hex() if "hex" in QUIRK else b64url(mac)))
     seconds = int(query["timestamp"]) / (1000 if QUIRK == "milliseconds" else 1)
     need(abs(seconds - time.time() - (900 if QUIRK == "clock" else 0)) <= 120)
     return "upgrade"

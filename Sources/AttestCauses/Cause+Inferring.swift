@@ -1,0 +1,97 @@
+import AttestRules
+import AttestRunner
+
+// Finds the fewest known mistakes that account for a set of failures. A failure that none accounts for stands with
+// those of its own rule.
+
+extension Cause {
+    /// A mistake whose signs have shown, with the failures that it accounts for by itself.
+    private struct Suspect {
+        let mistake: Mistake
+        /// In the order of the mistake's signs.
+        let signs: [Int]
+        let consequences: Set<Int>
+    }
+
+    /// Worst first.
+    package static func all(in results: [CheckResult]) -> [Cause] {
+        let failures = results.filter(\.isFailure)
+        let symptoms = failures.map(Symptom.init)
+        let passed = results.filter { $0.status == .pass }.map(Symptom.init)
+        var suspects = Mistake.all.compactMap { suspect($0, among: symptoms, passed: passed) }
+        var open = Set(failures.indices)
+        var causes: [Cause] = []
+        while let (chosen, covered) = likeliest(of: suspects, for: open) {
+            let signs = chosen.signs.filter(open.contains)
+            let checks = (signs + covered.subtracting(signs).sorted()).map { failures[$0] }
+            causes.append(Cause(chosen.mistake, checks: checks))
+            open.subtract(covered)
+            suspects.removeAll { open.isDisjoint(with: $0.signs) }
+        }
+        causes += unexplained(open.sorted().map { failures[$0] })
+        return Severity.allCases.flatMap { severity in causes.filter { $0.severity == severity } }
+    }
+
+    private static func suspect(_ mistake: Mistake, among symptoms: [Symptom], passed: [Symptom]) -> Suspect? {
+        let signs = mistake.signs(among: symptoms)
+        guard !signs.isEmpty, !mistake.isRuledOut(by: passed) else { return nil }
+        let routes = Set(signs.flatMap { symptoms[$0].routes })
+        let consequences = symptoms.indices.filter { mistake.explains(symptoms[$0], on: routes) }
+        return Suspect(mistake: mistake, signs: signs, consequences: Set(consequences))
+    }
+
+    /// The suspect that accounts for most, of those that are not themselves the consequence of another.
+    private static func likeliest(of suspects: [Suspect], for open: Set<Int>) -> (Suspect, Set<Int>)? {
+        let covers = suspects.map { cover(of: $0, among: suspects, open: open) }
+        let roots = suspects.indices.filter { index in
+            !covers.contains { $0.isStrictSuperset(of: covers[index]) }
+        }
+        // `max` gives the first of equals, so the table's order settles ties.
+        let best = roots.max { covers[$0].count < covers[$1].count }
+        return best.map { (suspects[$0], covers[$0]) }
+    }
+
+    /// What a suspect accounts for, with the consequences of each mistake that it brings about.
+    private static func cover(of suspect: Suspect, among suspects: [Suspect], open: Set<Int>) -> Set<Int> {
+        var covered = suspect.consequences.union(suspect.signs)
+        var count = 0
+        while count < covered.count {
+            count = covered.count
+            for other in suspects where covered.isSuperset(of: other.signs) { covered.formUnion(other.consequences) }
+        }
+        return covered.intersection(open)
+    }
+
+    private init(_ mistake: Mistake, checks: [CheckResult]) {
+        let isHardening = mistake.severity != .crash && !checks.contains(where: \.isMust)
+        severity = isHardening ? .hardening : mistake.severity
+        title = checks[0].diagnosis?.title ?? mistake.title
+        fix = checks[0].diagnosis?.fix ?? mistake.fix ?? checks[0].rule.text.fix
+        self.checks = checks
+    }
+
+    private static func unexplained(_ failures: [CheckResult]) -> [Cause] {
+        var groups: [[CheckResult]] = []
+        for failure in failures {
+            let index = groups.firstIndex { $0[0].rule == failure.rule && $0[0].breach == failure.breach }
+            if let index { groups[index].append(failure) } else { groups.append([failure]) }
+        }
+        return groups.map { Cause(Mistake(breaking: $0[0].rule, by: $0[0].breach), checks: $0) }
+    }
+}
+
+extension Mistake {
+    /// All that can be said of a failure that fits no known mistake. With no breach it is a crash.
+    fileprivate init(breaking rule: Rule, by breach: Breach?) {
+        let (severity, what): (Cause.Severity, String) =
+            switch breach {
+            case .wrongAcceptance: (.bypass, "A request gets through that rule \(rule.id) forbids.")
+            case .wrongRefusal: (.lockout, "A valid request is refused, against rule \(rule.id).")
+            case .wrongReply: (.hardening, "A reply is not as rule \(rule.id) demands.")
+            case .wrongDelivery: (.delivery, "A push or a message is delivered against rule \(rule.id).")
+            case .missingPush, .missingMessage: (.delivery, "A push or a message is lost, against rule \(rule.id).")
+            case nil: (.crash, "Anyone can make the server crash or hang, with a request that tests rule \(rule.id).")
+            }
+        self.init(severity, what, fix: breach == nil ? Rule.g1.text.fix : nil, shownBy: "")
+    }
+}

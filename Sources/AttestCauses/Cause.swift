@@ -1,0 +1,45 @@
+import AttestCoding
+import AttestRunner
+
+/// One mistake of a server, with the checks that fail because of it.
+package struct Cause: Sendable {
+    /// Worst first.
+    package enum Severity: String, CaseIterable, Sendable {
+        /// A forger or a replay gets in, or a secret gets out.
+        case bypass
+        /// A real device is refused.
+        case lockout
+        /// A push or a message is lost or misrouted.
+        case delivery
+        case crash
+        case hardening
+    }
+
+    package let severity: Severity
+    /// What a forger or a real device can do.
+    package let title: String
+    package let fix: String
+    /// Never empty. Those that show the mistake itself come before those that follow from it.
+    package let checks: [CheckResult]
+
+    /// Whether the baseline lists all of it.
+    package var isKnown: Bool { checks.allSatisfy(\.isKnown) }
+
+    /// The check whose request a report shows.
+    package var example: CheckResult { checks.first { !$0.isKnown } ?? checks[0] }
+
+    /// The routes on which it shows, if it was looked for route by route.
+    package var routes: [String] { example.isPerRoute ? Set(checks.flatMap(\.routes)).sorted() : [] }
+
+    package var json: JSON {
+        [
+            "severity": .string(severity.rawValue), "title": .string(title.inert), "fix": .string(fix.inert),
+            "checks": JSON(checks.map(\.id)), "example": .string(example.id), "baselined": isKnown ? .bool(true) : nil,
+        ]
+    }
+}
+
+extension RunReport {
+    /// Each failed or crashed check is in exactly one.
+    package var causes: [Cause] { Cause.all(in: checks) }
+}

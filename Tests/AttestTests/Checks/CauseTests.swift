@@ -1,0 +1,166 @@
+import AttestCauses
+import AttestChecks
+import AttestCoding
+import AttestNet
+import AttestProfile
+import AttestReference
+import AttestReport
+import AttestRules
+import AttestRunner
+import AttestScenario
+import AttestSystem
+import Testing
+
+@Suite struct Causes {
+    private static let checks = Catalogue.checks + PinningCase.all.map(\.check)
+
+    private func failure(_ id: String, on routes: [String] = [], by breach: Breach = .wrongAcceptance) throws
+        -> CheckResult
+    {
+        var result = CheckResult(try #require(Self.checks.first { $0.id == id }), .fail)
+        result.breach = breach
+        result.routes = routes
+        return result
+    }
+
+    @Test func everyPatternNamesACheckOrARule() {
+        let names = Self.checks.map(\.id) + Rule.allCases.map(\.id)
+        let prefixes = ["", "refused/", "reply/", "crash/"] + Trace.allCases.map { "applied/\($0.rawValue)/" }
+        let patterns = Set(Mistake.all.flatMap(\.patterns).map(\.text)).filter { !$0.contains("fuzz/") }
+        let idle = patterns.map(Glob.init).filter { glob in
+            !prefixes.contains { prefix in names.contains { glob.matchesWhole(prefix + $0) } }
+        }
+        #expect(idle.map(\.text).sorted() == [])
+    }
+
+    @Test func aCheckThatFailsAloneIsAKnownMistake() throws {
+        let titles = Set(Mistake.all.map(\.title))
+        // Those that only look for a refusal's effect fail with its trace.
+        let judged = Self.checks.filter { check in !check.steps.contains { $0.expectation?.verdict == .unapplied } }
+        let unknown = try judged.filter { check in
+            try ![Breach.wrongAcceptance, .wrongRefusal].contains { breach in
+                try Cause.all(in: [failure(check.id, by: breach)]).allSatisfy { titles.contains($0.title) }
+            }
+        }
+        #expect(unknown.map(\.id) == [])
+    }
+
+    @Test func twoMistakesOfOneRuleStayApart() throws {
+        let ids = ["attestation/chain/forged-leaf", "attestation/chain/leaf-expired"]
+        #expect(try Cause.all(in: ids.map { try failure($0) }).map { $0.checks.map(\.id) } == ids.map { [$0] })
+    }
+
+    @Test func anUnguardedRouteExplainsNothingOnAnother() throws {
+        let unguarded = try failure("credential/missing", on: ["account"])
+        func causes(algNoneOn routes: [String]) throws -> Int {
+            try Cause.all(in: [unguarded, failure("credential/jwt/alg-none", on: routes)]).count
+        }
+        #expect(try causes(algNoneOn: ["account"]) == 1)
+        #expect(try causes(algNoneOn: ["account", "notes"]) == 2)
+    }
+
+    @Test func causesComeWorstFirstAndHoldEachFailureOnce() throws {
+        let target = reference(.formatUnchecked, .counterReadAsSigned, .signatureUnchecked)
+        let report = try run(target, only: ["S2", "S10", "S11", "A10"])
+        #expect(report.causes.map(\.severity) == [.bypass, .lockout, .hardening])
+        #expect(
+            report.causes.flatMap(\.checks).map(\.id).sorted() == report.checks.filter(\.isFailure).map(\.id).sorted())
+        #expect(report.causes[1].fix.contains("unsigned 32-bit"))
+        for format in ReportFormat.allCases {
+            #expect(format.render(report).text.contains("once its counter reaches 2^31"), "\(format)")
+        }
+        #expect(report.causes[0].example.evidence?.sent == "POST /register, with a signature by another key")
+    }
+
+    @Test func aDiagnosedLockoutHasItsOwnFix() throws {
+        let causes = try run(reference(.nonceTakenAsDigest), only: ["S10"]).causes
+        #expect(causes.map(\.severity) == [.lockout])
+        #expect(causes.first?.title.contains("WebAuthn-style") == true)
+    }
+
+    @Test func aRunThatExitsZeroShowsNothingAsFailed() throws {
+        var report = try run(reference(.formatUnchecked), only: ["A10"])
+        let text = ReportFormat.text.render(report).text
+        #expect(report.exitCode == 0 && text.contains("HARDENING") && !text.contains("FAILED"))
+        #expect(!text.contains("attestation/form/cose-key"))
+        report.isVerbose = true
+        #expect(ReportFormat.text.render(report).text.contains("attestation/form/cose-key"))
+    }
+
+    @Test func theGridShowsTheRouteThatLacksItsGuard() throws {
+        let page = ReportFormat.html.render(try run(reference(.unregisterUnprotected), only: ["S1"])).text
+        func row(_ route: String) -> String {
+            page.split(separator: "\n").first { $0.hasPrefix("<tr><th scope=\"row\">\(route)<") }.map(String.init) ?? ""
+        }
+        #expect(row("unregister").contains(">broken<") && !row("unregister").contains(">ok<"))
+        #expect(row("register").contains(">ok<") && !row("register").contains(">broken<"))
+        #expect(row("connect").contains(">untested<") && !row("connect").contains(">ok<"))
+    }
+
+    @Test(arguments: [
+        ("", []),
+        (#"assertion: { clientData: "${path}${body}${timestamp}" }"#, ["method-unsigned"]),
+        (#"assertion: { clientData: "${method}${nonce}" }"#, ["body-unsigned", "path-unsigned"]),
+        (#"assertion: { clientData: "${method}${path}${body}" }"#, ["no-freshness"]),
+        (#"attestation: { clientData: "${deviceID}" }"#, ["challenge-unsigned"]),
+        (
+            #"attestation: { clientData: "${deviceID}" }, operations: { challenge: null, enrol: { body: { object: "${base64(attestation)}" } } }"#,
+            ["enrolment-unchallenged"]
+        ),
+        (#"operations: { connect: { query: { key: "${hex(secret)}" } } }"#, ["secret-in-url"]),
+        (#"routes: { feed: { path: "/feed", query: { key: "${credential('open-sesame')}" } } }"#, ["secret-in-url"]),
+    ])
+    func aProfileShowsItsWeaknesses(change: String, ids: [String]) throws {
+        let profile = try Profile(document("{ extends: 'protocol', \(change) }"))
+        #expect(Weakness.all(in: profile).map(\.id) == ids)
+    }
+}
+
+@Suite struct LimitedServers {
+    @Test(
+        arguments: [
+            Fault.rootUnchecked, .leafSignatureUnchecked, .nonceUnchecked, .rpIdUnchecked, .assertionRpIdUnchecked,
+            .signatureUnchecked, .counterUnchecked,
+        ].map(\.name))
+    func theWorstHolesAreReportedWithinAHundredRequests(_ name: String) throws {
+        let fault = try Fault(named: name)
+        try behindProxy(faults: [fault]) { number, _ in
+            number > 100 ? HTTPResponse(429, headers: ["Retry-After": "3600"]) : nil
+        } body: { target in
+            let report = try run(target)
+            #expect(report.causes.map(\.severity) == [.bypass])
+            #expect(report.causes.first?.example.rule == fault.rule)
+            #expect(report.exitCode == 1 && !report.statuses.contains(.holds))
+        }
+    }
+
+    @Test func checksAreDecidedUnderALimitWithoutRetryAfter() throws {
+        let admitted = Locked<[Deadline]>([])
+        try behindProxy { _, _ in
+            admitted.with { times in
+                times.removeAll { $0.elapsed > 1 }
+                guard times.count < 10 else { return HTTPResponse(429) }
+                times.append(Deadline(in: 0))
+                return nil
+            }
+        } body: { target in
+            let report = try run(target, only: ["A8"])
+            #expect(report.checks.map(\.status) == [.pass, .pass])
+        }
+    }
+
+    @Test func aRefusalThatOutlastsTheUsualRetriesIsWaitedOut() throws {
+        try behindProxy { number, _ in
+            (4...9).contains(number) ? HTTPResponse(429) : nil
+        } body: { target in
+            let alerts = Locked<[String]>([])
+            var options = RunOptions()
+            options.alert = { text in alerts.with { $0.append(text) } }
+            let stage = try Stage(target, config: .reference, keys: testKeys)
+            let report = try Catalogue.run(Selection(only: ["room/register/same-secret"]), on: stage, options: options)
+            #expect(report.checks.map(\.status) == [.pass])
+            #expect(alerts.current.first?.contains("429 and no Retry-After") == true)
+            #expect(report.notes.joined().contains("requests were slowed"))
+        }
+    }
+}
