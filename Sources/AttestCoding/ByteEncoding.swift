@@ -37,10 +37,16 @@ package enum ByteEncoding: String, CaseIterable, Sendable {
     }
 
     private static func hex(of bytes: Bytes) -> Bytes {
-        var digits = [CChar](repeating: 0, count: bytes.count * 2 + 1)
-        if !bytes.isEmpty { OPENSSL_buf2hexstr_ex(&digits, digits.count, nil, bytes, bytes.count, 0) }
-        // OpenSSL writes capitals. Digits have the bit of lower case already.
-        return digits.dropLast().map { UInt8(bitPattern: $0) | 0x20 }
+        guard !bytes.isEmpty else { return [] }
+        return Bytes(unsafeUninitializedCapacity: bytes.count * 2 + 1) { digits, count in
+            let status = digits.withMemoryRebound(to: CChar.self) {
+                OPENSSL_buf2hexstr_ex($0.baseAddress, $0.count, nil, bytes, bytes.count, 0)
+            }
+            precondition(status == 1, "OpenSSL cannot write hex")
+            count = bytes.count * 2
+            // OpenSSL writes capitals. Digits have the bit of lower case already.
+            for index in 0..<count { digits[index] |= 0x20 }
+        }
     }
 
     private static func bytes(ofHex text: Bytes) -> Bytes? {
@@ -89,25 +95,27 @@ extension [UInt8] {
 
     /// Escapes everything but RFC 3986's unreserved characters.
     package var percentEncoded: Bytes {
-        func isUnreserved(_ byte: UInt8) -> Bool {
-            byte.isAlphanumeric || byte == UInt8(ascii: "-") || byte == UInt8(ascii: ".") || byte == UInt8(ascii: "_")
-                || byte == UInt8(ascii: "~")
-        }
+        let isUnreserved = Self.isUnreserved
         func digit(_ value: UInt8) -> UInt8 { value + (value < 10 ? 48 : 55) }
-        if allSatisfy(isUnreserved) { return self }
-        var output = Bytes()
-        output.reserveCapacity(count * 3)
-        for byte in self {
-            if isUnreserved(byte) {
-                output.append(byte)
-            } else {
-                output.append(UInt8(ascii: "%"))
-                output.append(digit(byte >> 4))
-                output.append(digit(byte & 15))
+        if allSatisfy({ isUnreserved[Int($0)] }) { return self }
+        return Bytes(unsafeUninitializedCapacity: count * 3) { output, written in
+            var end = 0
+            for byte in self {
+                if isUnreserved[Int(byte)] {
+                    output[end] = byte
+                    end += 1
+                } else {
+                    output[end] = UInt8(ascii: "%")
+                    output[end + 1] = digit(byte >> 4)
+                    output[end + 2] = digit(byte & 15)
+                    end += 3
+                }
             }
+            written = end
         }
-        return output
     }
+
+    private static let isUnreserved = (UInt8.min...UInt8.max).map { $0.isAlphanumeric || $0.isOne(of: "-._~") }
 
     package var percentDecoded: Bytes? {
         var output = Bytes()

@@ -19,7 +19,8 @@ extension StringProtocol {
 
     /// Replaces each `old`, byte for byte. `replacing` would miss one that a combining mark follows.
     package func substituting(_ old: String, with new: String) -> String {
-        let (whole, needle) = (bytes, old.bytes)
+        let whole = bytes
+        let needle = old.bytes
         var output = Bytes()
         var start = 0
         while let hit = whole.find(needle, from: start) {
@@ -61,7 +62,7 @@ extension Collection<UInt8> {
     /// The bytes as UTF-8, with U+FFFD for what is not.
     @inlinable package var text: String { String(decoding: self, as: UTF8.self) }
 
-    @inlinable package var isUTF8: Bool { allSatisfy { $0 < 128 } || text.utf8.elementsEqual(self) }
+    @inlinable package var isUTF8: Bool { reduce(0, |) < 128 || text.bytes == Bytes(self) }
 
     /// The last eight bytes at most, as a big-endian number.
     @inlinable package var bigEndian: UInt64 { reduce(0) { $0 << 8 | UInt64($1) } }

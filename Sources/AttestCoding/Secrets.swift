@@ -7,13 +7,13 @@ package struct Secrets: Sendable {
 
     package private(set) var values: [Bytes] = []
 
-    package init(_ values: some Sequence<Bytes> = []) { add(values) }
+    package init(_ values: [Bytes] = []) { add(values) }
 
-    package mutating func add(_ more: some Sequence<Bytes>) {
+    package mutating func add(_ more: [Bytes]) {
         for value in more where value.count >= Self.minimumLength && !values.contains(value) { values.append(value) }
     }
 
-    package func adding(_ more: some Sequence<Bytes>) -> Secrets {
+    package func adding(_ more: [Bytes]) -> Secrets {
         var all = self
         all.add(more)
         return all

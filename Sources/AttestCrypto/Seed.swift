@@ -32,7 +32,9 @@ package struct Seed: Hashable, Sendable {
 
     package func alphanumericBytes(_ count: Int) -> Bytes {
         let alphabet = Self.alphabet
-        return bytes(count).map { alphabet[Int($0 % 62)] }
+        var output = bytes(count)
+        for index in output.indices { output[index] = alphabet[Int(output[index] % 62)] }
+        return output
     }
 
     private static let alphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz".bytes

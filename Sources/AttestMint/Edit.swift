@@ -107,8 +107,10 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
         case .append(let extra): bytes += extra
         case .replace(let other): return other
         case .fill(let count, let unit):
-            return unit.count == 1
-                ? Bytes(repeating: unit[0], count: count) : Array(repeatElement(unit, count: count).joined())
+            let size = count * unit.count
+            bytes = unit
+            while bytes.count < size { bytes += bytes }
+            bytes.removeLast(bytes.count - size)
         case .transpose: if let index = input.firstIndex(where: { $0 != input[0] }) { bytes.swapAt(0, index) }
         case .swapCase: return input.map { $0.isLetter ? $0 ^ 32 : $0 }
         case .compact: return (try? JSON(parsing: input))?.compact ?? input

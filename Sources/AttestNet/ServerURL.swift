@@ -2,15 +2,26 @@ import AttestCoding
 
 /// Where a server is: scheme, host, port and a path prefix.
 package struct ServerURL: Hashable, Sendable, CustomStringConvertible {
-    package private(set) var isSecure: Bool
+    package let isSecure: Bool
     /// An IPv6 address has no brackets here.
     package let host: String
     package let port: Int
     /// Empty, or a path with a leading and no trailing slash.
     package let prefix: String
+    /// The value of a `Host` header.
+    package let authority: String
+
+    private init(isSecure: Bool, host: String, port: Int?, prefix: String) {
+        let usualPort = isSecure ? 443 : 80
+        self.isSecure = isSecure
+        self.host = host
+        self.port = port ?? usualPort
+        self.prefix = prefix
+        authority = Self.bracketed(host) + (self.port == usualPort ? "" : ":\(self.port)")
+    }
 
     package init(loopbackPort port: Int, isSecure: Bool = false) {
-        (self.isSecure, host, self.port, prefix) = (isSecure, "127.0.0.1", port, "")
+        self.init(isSecure: isSecure, host: "127.0.0.1", port: port, prefix: "")
     }
 
     package init(_ text: String) throws {
@@ -22,12 +33,12 @@ package struct ServerURL: Hashable, Sendable, CustomStringConvertible {
         guard rest.utf8.allSatisfy({ (33...126).contains($0) && !$0.isOne(of: "?#") }) else {
             throw invalid("it may hold no query, fragment, space or non-ASCII character")
         }
-        isSecure = scheme.lowercased().hasSuffix("ps") || scheme.lowercased() == "wss"
+        let isSecure = scheme.lowercased().hasSuffix("ps") || scheme.lowercased() == "wss"
         let (authority, path) = rest.dropFirst(2).cut(at: "/")
         guard !authority.contains("@") else { throw invalid("put credentials in a profile's headers, not in the URL") }
         guard let address = Self.split(authority) else { throw invalid("its host or port is malformed") }
-        (host, port) = (address.host, address.port ?? (isSecure ? 443 : 80))
-        prefix = (path ?? "").split(separator: "/").map { "/" + $0 }.joined()
+        let prefix = (path ?? "").split(separator: "/").map { "/" + $0 }.joined()
+        self.init(isSecure: isSecure, host: address.host, port: address.port, prefix: prefix)
     }
 
     /// Reads `host`, `host:port`, `[::1]` or `[::1]:port`.
@@ -47,16 +58,7 @@ package struct ServerURL: Hashable, Sendable, CustomStringConvertible {
     package static func bracketed(_ host: String) -> String { host.utf8.contains(58) ? "[\(host)]" : host }
 
     /// The same host and port, over TLS.
-    package var secured: ServerURL {
-        var url = self
-        url.isSecure = true
-        return url
-    }
-
-    /// The value of a `Host` header.
-    package var authority: String {
-        Self.bracketed(host) + (port == (isSecure ? 443 : 80) ? "" : ":\(port)")
-    }
+    package var secured: ServerURL { ServerURL(isSecure: true, host: host, port: port, prefix: prefix) }
 
     package var description: String { (isSecure ? "https://" : "http://") + authority + prefix }
 

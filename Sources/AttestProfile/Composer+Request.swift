@@ -27,9 +27,11 @@ extension Composer {
 
     /// The request before any detour.
     func plainRequest() throws -> HTTPRequest {
-        var headers: Headers = [
-            "Host": inputs.url.authority, "User-Agent": "attestcheck", "Accept": "*/*", "Accept-Encoding": "identity",
-        ]
+        var headers = Headers(capacity: 8)
+        headers.add("Host", inputs.url.authority)
+        headers.add("User-Agent", "attestcheck")
+        headers.add("Accept", "*/*")
+        headers.add("Accept-Encoding", "identity")
         if changes.has(framing: .manyHeaders) { for _ in 1...2000 { headers.add("x", "x") } }
         if !template.form.isEmpty { headers.add("Content-Type", "application/x-www-form-urlencoded") }
         if template.body != nil { headers.add("Content-Type", "application/json") }
@@ -76,8 +78,9 @@ extension Composer {
 
     /// No value, whether a server's or the fuzzer's, can end a header line and start another.
     private static func safe(_ bytes: Bytes) -> String {
-        bytes.count { $0 < 32 || $0 == 127 } == 0
-            ? bytes.text : bytes.flatMap { $0 >= 32 && $0 != 127 ? [$0] : [$0].percentEncoded }.text
+        func isControl(_ byte: UInt8) -> Bool { byte < 32 || byte == 127 }
+        guard bytes.contains(where: isControl) else { return bytes.text }
+        return bytes.flatMap { isControl($0) ? [$0].percentEncoded : [$0] }.text
     }
 
     func target(_ role: Role) throws -> Bytes {
@@ -86,7 +89,13 @@ extension Composer {
         }
         let query = try pairs(extras.isEmpty ? template.query : template.query + extras)
         let path = try value("path", role).bytes ?? []
-        return query.isEmpty ? path : path + [63] + query
+        guard !query.isEmpty else { return path }
+        var target = Bytes()
+        target.reserveCapacity(path.count + 1 + query.count)
+        target += path
+        target.append(UInt8(ascii: "?"))
+        target += query
+        return target
     }
 
     private func pairs(_ templates: NamedTemplates) throws -> Bytes {
@@ -94,10 +103,11 @@ extension Composer {
         for (name, template) in templates {
             let isArray = changes.has(framing: .macAsArray) && name == usage.macParameter
             guard let value = isArray ? [] : try render(template, .wire).bytes else { continue }
-            if output.isEmpty { output.reserveCapacity(256 + value.count) } else { output.append(38) }
+            let escaped = value.percentEncoded
+            if output.isEmpty { output.reserveCapacity(256 + escaped.count) } else { output.append(38) }
             output += (isArray ? name + "[]" : name).bytes.percentEncoded
             output.append(61)
-            output += value.percentEncoded
+            output += escaped
         }
         return output
     }

@@ -13,9 +13,10 @@ package final class Composer {
         case wire, proof, mac
     }
 
-    private struct Use: Equatable {
+    private struct Known {
         let role: Role
         let name: String
+        let value: Value
     }
 
     /// What the runner gives to a request.
@@ -52,7 +53,7 @@ package final class Composer {
     /// The changes of single values, each with the name in the templates that it applies to.
     private var fieldChanges: [(subject: String, field: Field, change: FieldChange)] = []
     private let hasRoles: Bool
-    private var memo = ShortMap<Use, Value>(capacity: 12)
+    private var memo: [Known] = []
     /// The entry of `$each` that is being rendered. Deviations of an entry apply to the last one.
     private var entry: (address: Address, isLast: Bool)?
     private var spent = 0
@@ -82,6 +83,7 @@ package final class Composer {
         self.route = route
         self.inputs = inputs
         self.changes = changes
+        memo.reserveCapacity(12)
         hasRoles = changes.contains { change in
             if case .credential(_, .forged(.missing)) = change { return true }
             return [.signedOver, .macOver, .omit, .type].contains(change.verb)
@@ -158,7 +160,9 @@ package final class Composer {
         }
         if let entry, name == "payload" { return try payload(for: entry) }
         let role = hasRoles ? wanted : .wire
-        if entry == nil, let known = memo[Use(role: role, name: name)] { return known }
+        if entry == nil, let index = memo.firstIndex(where: { $0.role == role && $0.name == name }) {
+            return memo[index].value
+        }
         var result: Value
         if role == .wire {
             result = try deviating(name) { try define(name, role) }
@@ -171,7 +175,7 @@ package final class Composer {
             if change(.type, name) != nil, let bytes = result.bytes { result = .bytes(bytes) }
             result = edited(result, role == .proof ? .signedOver : .macOver, name)
         }
-        if entry == nil { memo[Use(role: role, name: name)] = result }
+        if entry == nil { memo.append(Known(role: role, name: name, value: result)) }
         return result
     }
 
@@ -197,7 +201,9 @@ package final class Composer {
         case "method": return .bytes(template.method.bytes)
         case "host": return .bytes(inputs.url.authority.bytes)
         case "origin": return .bytes(origin.bytes)
-        case "path": return .bytes(inputs.url.prefix.bytes + (try render(template.path, role).bytes ?? "/".bytes))
+        case "path":
+            let path = try render(template.path, role).bytes ?? "/".bytes
+            return .bytes(inputs.url.prefix.isEmpty ? path : inputs.url.prefix.bytes + path)
         case "target": return .bytes(try target(role))
         case "body": return .bytes(try body())
         case "reply": return reply.map { .bytes($0.body) } ?? .absent

@@ -1,6 +1,9 @@
 import AttestCoding
 
+// Without `@usableFromInline`, other modules compare and hash a `package` type through a table, which is slow.
+
 /// What a step does.
+@usableFromInline
 package enum Action: Hashable, Sendable, CustomStringConvertible {
     // The operations, which a profile maps to its wire.
     case challenge, enrol, request, registerGame, register, unregister, publish, registerRoom, connect, message
@@ -38,7 +41,7 @@ package enum Action: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// Its name in files and in the fuzzer's signatures.
-    package var description: String {
+    @usableFromInline package var description: String {
         switch self {
         case .challenge: "challenge"
         case .enrol: "enrol"
@@ -67,7 +70,15 @@ package enum Action: Hashable, Sendable, CustomStringConvertible {
     }
 
     package var isOwnRoute: Bool { if case .route = self { true } else { false } }
-    package var isRequest: Bool { isOwnRoute || Self.operations.contains(self) }
+
+    package var isRequest: Bool {
+        switch self {
+        case .challenge, .enrol, .request, .registerGame, .register, .unregister, .publish: true
+        case .registerRoom, .connect, .message, .route: true
+        default: false
+        }
+    }
+
     package var sendsRequests: Bool { isRequest || self == .replay || self == .together }
 
     /// The values that this request has, beside those that every request has.

@@ -2,6 +2,7 @@ import AttestCoding
 import AttestMint
 
 /// A value in a request. A profile's templates use the same names.
+@usableFromInline
 package enum Field: String, CaseIterable, Sendable, CustomStringConvertible {
     case deviceID, keyID, challenge, attestation, assertion, counter, timestamp, nonce
     case method, path, body, bodyHash, clientData
@@ -12,7 +13,7 @@ package enum Field: String, CaseIterable, Sendable, CustomStringConvertible {
     /// For the steps that are no requests.
     case seconds, status, step, root
 
-    package var description: String { rawValue }
+    @usableFromInline package var description: String { rawValue }
 }
 
 /// An address, and the credID of its scope.
@@ -96,7 +97,7 @@ package struct Step: Hashable, Sendable {
 
 extension [Step] {
     /// With the steps of each race too.
-    package var flattened: [Step] { flatMap { [$0] + $0.steps } }
+    package var flattened: [Step] { allSatisfy { $0.steps.isEmpty } ? self : flatMap { [$0] + $0.steps } }
 
     /// Appends everything that decides what the steps send, for hashing. It is no stored format.
     package func identify(in output: inout Bytes) {

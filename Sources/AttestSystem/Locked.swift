@@ -30,15 +30,16 @@ package final class Locked<Value>: @unchecked Sendable {
 
     package init(_ value: Value) { self.value = value }
 
-    @inlinable package var current: Value { with { $0 } }
+    @inlinable package var current: Value {
+        condition.lock()
+        defer { condition.unlock() }
+        return value
+    }
 
     @discardableResult @inlinable
     package func with<Result>(_ body: (inout Value) throws -> Result) rethrows -> Result {
         condition.lock()
-        defer {
-            condition.broadcast()
-            condition.unlock()
-        }
+        defer { condition.wakeAllAndUnlock() }
         return try body(&value)
     }
 
@@ -72,7 +73,10 @@ final class Condition {
 
     @usableFromInline func unlock() { owner.unlock() }
 
-    @usableFromInline func broadcast() { pthread_cond_broadcast(variable) }
+    @usableFromInline func wakeAllAndUnlock() {
+        pthread_cond_broadcast(variable)
+        owner.unlock()
+    }
 
     func wait(seconds: Double) {
         let (whole, fraction) = modf(unixTime() + seconds)

@@ -98,7 +98,11 @@ extension Dice {
                 "%2541", "%", "|", "#", "?", ";", "=", "\\", "\"", "'", "<b>", "$&", "\u{feff}", "\u{fffd}", "\u{2028}",
                 "\u{a0}", "\u{7f}", "\u{ffff}",
             ])
-            return pick(["{\(name)}" + odd, odd + "{\(name)}", "{\(name)}" + odd + "tail" + odd + "end"])
+            switch below(3) {
+            case 0: return "{\(name)}\(odd)"
+            case 1: return "\(odd){\(name)}"
+            default: return "{\(name)}\(odd)tail\(odd)end"
+            }
         case 4...7:
             let unit = pick(["x", "x", "é", "€", "😀", "%", " "])
             let size = pick(sizes)

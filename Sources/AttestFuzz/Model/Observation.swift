@@ -9,14 +9,11 @@ final class Observation {
     let exchange: Exchange
     private let stage: Stage
     let now: Int
-    /// How near to a window's edge a time is left open.
-    let slack: Int
 
     init(_ exchange: Exchange, stage: Stage) {
         self.exchange = exchange
         self.stage = stage
         now = stage.serverTime(for: exchange.sent.step.action)
-        slack = stage.margin - 1
     }
 
     var sent: Sent { exchange.sent }
@@ -26,6 +23,8 @@ final class Observation {
     /// Whether the protocol's own identifiers, limits and statuses hold for this request.
     var isProtocol: Bool { config.profile.isProtocol && !route.action.isOwnRoute }
     var config: Config { stage.config }
+    /// How near to a window's edge a time is left open.
+    var slack: Int { stage.margin - 1 }
     var isAccepted: Bool { exchange.outcome == .accepted }
     /// Whether this server may refuse the request for who holds its address.
     var mayRefuseAddress: Bool { stage.calibration.with { $0.mayRefuseAddress(in: route.action) } }
@@ -46,7 +45,7 @@ final class Observation {
     }
 
     /// A nonce that no step names cannot come again, unless the whole request does.
-    var mayShareNonce: Bool { counts(.nonce) && (step.values[.nonce] != nil || step.label != nil) }
+    var mayShareNonce: Bool { (step.values[.nonce] != nil || step.label != nil) && counts(.nonce) }
 
     /// Whether other plays use the same value, so that its past on the server is unknown.
     func isLiteral(_ field: Field) -> Bool { step.values[field].map(Cast.isLiteral) == true }

@@ -9,9 +9,7 @@ extension Observation {
     /// `gate` is what a server meets before or during authentication, and `route` what it meets after.
     var wireRulings: (gate: Ruling, route: Ruling) {
         var (gate, route) = (Ruling(), Ruling())
-        gate.refuse(
-            .g4, "body-size",
-            if: self[.body]?.count ?? 0 > config.bodyLimit && isProtocol)
+        gate.refuse(.g4, "body-size", if: isProtocol && self[.body]?.count ?? 0 > config.bodyLimit)
         gate.open(if: sent.mayClose)
         for change in step.changes {
             switch change {

@@ -12,7 +12,7 @@ package struct Headers: Sendable, ExpressibleByDictionaryLiteral {
 
     package init(dictionaryLiteral elements: (String, String)...) { fields = elements.map { (name: $0, value: $1) } }
 
-    init(capacity: Int) {
+    package init(capacity: Int) {
         fields = []
         fields.reserveCapacity(capacity)
     }
@@ -32,7 +32,11 @@ package struct Headers: Sendable, ExpressibleByDictionaryLiteral {
 
     /// Whether a comma-separated header holds this lower-case word.
     package func lists(_ word: String, in name: String) -> Bool {
-        all(name).contains { $0.bytes.split { $0 == 44 || $0.isSpace }.contains { Self.same($0.text, word) } }
+        fields.contains { field in
+            guard Self.same(field.name, name) else { return false }
+            var value = field.value
+            return value.withUTF8 { $0.split { $0 == 44 || $0.isSpace }.contains { Self.same($0.text, word) } }
+        }
     }
 
     private static func same(_ left: String, _ right: String) -> Bool {
@@ -40,13 +44,16 @@ package struct Headers: Sendable, ExpressibleByDictionaryLiteral {
             && (left == right || left.utf8.elementsEqual(right.utf8) { $0 == $1 || ($0 ^ $1 == 32 && $0.isLetter) })
     }
 
-    fileprivate func message(startLine: String..., body: Bytes) -> Bytes {
+    fileprivate func message(startLine: (String, String, String), body: Bytes) -> Bytes {
         var output = Bytes()
-        output.reserveCapacity(1024 + body.count)
-        for (index, word) in startLine.enumerated() {
-            if index > 0 { output.append(32) }
-            output.append(text: word)
-        }
+        let fieldsSize = fields.reduce(0) { $0 + $1.name.utf8.count + $1.value.utf8.count + 4 }
+        let (first, second, third) = startLine
+        output.reserveCapacity(first.utf8.count + second.utf8.count + third.utf8.count + fieldsSize + 6 + body.count)
+        output.append(text: first)
+        output.append(32)
+        output.append(text: second)
+        output.append(32)
+        output.append(text: third)
         for (name, value) in fields {
             output.append(text: "\r\n")
             output.append(text: name)
@@ -85,7 +92,7 @@ package struct HTTPRequest: Sendable {
         {
             headers["Content-Length"] = String(body.count)
         }
-        return headers.message(startLine: method, target, "HTTP/1.1", body: content)
+        return headers.message(startLine: (method, target, "HTTP/1.1"), body: content)
     }
 }
 
@@ -116,6 +123,6 @@ package struct HTTPResponse: Sendable {
         var headers = headers
         if status != 101 { headers["Content-Length"] = String(body.count) }
         if !keepsAlive { headers["Connection"] = "close" }
-        return headers.message(startLine: "HTTP/1.1", String(status), reason, body: withBody ? body : [])
+        return headers.message(startLine: ("HTTP/1.1", String(status), reason), body: withBody ? body : [])
     }
 }

@@ -13,11 +13,16 @@ package final class Connection: @unchecked Sendable {
 
     private let descriptor: Int32
     private var tls: TLSSession?
+    /// For the thread that reads.
+    private let scratch = UnsafeMutableRawBufferPointer.allocate(byteCount: 16384, alignment: 1)
     package private(set) lazy var reader = ByteReader { [unowned self] in try read(until: $0) }
 
     init(descriptor: Int32) { self.descriptor = descriptor }
 
-    deinit { AttestPlatform.close(descriptor) }
+    deinit {
+        AttestPlatform.close(descriptor)
+        scratch.deallocate()
+    }
 
     /// Connects, and for a secure URL completes a handshake that `trust` verifies.
     package static func open(_ url: ServerURL, trust: TLSTrust = .system, until deadline: Deadline) throws -> Connection
@@ -92,16 +97,14 @@ package final class Connection: @unchecked Sendable {
     }
 
     private func read(until deadline: Deadline) throws -> Bytes {
-        try withUnsafeTemporaryAllocation(byteCount: 16384, alignment: 1) { buffer in
-            while !deadline.hasPassed {
-                switch receive(into: buffer) {
-                case .moved(let count): return Array(buffer[..<count])
-                case .wants(let events): try wait(for: events, until: deadline)
-                case .ended: return []
-                }
+        while !deadline.hasPassed {
+            switch receive(into: scratch) {
+            case .moved(let count): return Array(scratch[..<count])
+            case .wants(let events): try wait(for: events, until: deadline)
+            case .ended: return []
             }
-            throw NetError.timedOut
         }
+        throw NetError.timedOut
     }
 
     package func write(_ bytes: Bytes, until deadline: Deadline) throws {
@@ -130,11 +133,15 @@ package final class Connection: @unchecked Sendable {
         }
     }
 
+    /// Whether anything has arrived on the socket, or it has ended. It does not wait, and reads nothing.
+    package var isReadable: Bool {
+        var request = pollfd(fd: descriptor, events: Int16(POLLIN), revents: 0)
+        return poll(&request, 1, 0) > 0
+    }
+
     /// Whether a kept connection is still open, with nothing unread.
     package var isIdle: Bool {
-        withUnsafeTemporaryAllocation(byteCount: 1, alignment: 1) { buffer in
-            if reader.buffered == 0, case .wants = receive(into: buffer) { true } else { false }
-        }
+        if reader.buffered == 0, case .wants = receive(into: scratch) { true } else { false }
     }
 
     /// Ends the connection, and wakes any thread that waits on it.

@@ -13,7 +13,9 @@ extension Stage {
             return Skip(reason: "the profile has no '\(step.action)'" + (step.action.isOwnRoute ? "" : " operation"))
         }
         let usage = route.usage
-        guard url(for: step.action) != nil else { return Skip(reason: "only --room-url was given", bearing: .runGap) }
+        guard case .some = url(for: step.action) else {
+            return Skip(reason: "only --room-url was given", bearing: .runGap)
+        }
         if step.changes.has(.systemRoot), !controlsServer {
             return Skip(
                 reason: "the decoy root was not tried: only --start can put it among a server's system roots",
@@ -91,9 +93,11 @@ extension Stage {
         if step.values[.keyID] != nil, !usage.carried.contains("keyID") { return .keyID }
         if step.addresses.contains(where: { $0.credID != nil }), !usage.uses(.credID) { return .credID }
         // A ticket names its room, though the request may not.
-        let implied = [Field.authorID] + route.needs.compactMap(\.source.scope?.field)
+        func isImplied(_ field: Field) -> Bool {
+            field == .authorID || route.needs.contains { $0.source.scope?.field == field }
+        }
         return step.action.inputs.first {
-            !implied.contains($0) && step.values[$0] != nil && !usage.uses($0) && ($0 == .secret || !route.assigns($0))
+            step.values[$0] != nil && !usage.uses($0) && !isImplied($0) && ($0 == .secret || !route.assigns($0))
         }
     }
 

@@ -5,8 +5,12 @@ extension Profile {
     /// The game that stands for the account, where every address needs one.
     package static let accountGame = "{account}"
 
+    /// The steps that `binding` may change.
+    private static let boundActions: [Action] = [.together, .request, .register, .unregister, .publish]
+
     /// A step as this profile's routes take it. One for `request` goes to the route that stands for that.
     package func binding(_ step: Step) -> Step {
+        guard Self.boundActions.contains(step.action) else { return step }
         var bound = step
         bound.steps = step.steps.map(binding)
         // `register` takes such a step as it is.

@@ -7,6 +7,8 @@ import AttestScenario
 // From a step to a request that is signed and ready to send.
 
 extension Player {
+    private static let keylessActions: [Action] = [.registerRoom, .connect, .send, .message]
+
     /// The device of a step's actor. Its key is decided at first use.
     private func device(of step: Step) -> FakeDevice {
         if let install = installs[step.actor] { return install.device }
@@ -41,7 +43,7 @@ extension Player {
             throw PlayError.inconclusive("there is no '\(step.action)' operation, or no URL for it")
         }
         // A room's peers and a message's sender need no key, unless the profile gives them one.
-        let isKeyless = [.registerRoom, .connect, .send, .message].contains(step.action) && !route.usage.uses(.keyID)
+        let isKeyless = Self.keylessActions.contains(step.action) && !route.usage.uses(.keyID)
         let device = isKeyless ? nil : device(of: step)
         let session = try session(of: step.actor)
         serial += 1
@@ -49,7 +51,8 @@ extension Player {
         let now = stage.serverTime(for: step.action)
         var inputs = try inputs(for: step, on: route, to: url, at: now)
         inputs.cookies = session.cookies.merging(challenge.cookies) { $1 }
-        inputs.secrets = stage.givenSecrets.adding(session.secrets + wallet.secrets.suffix(32))
+        let sessionSecrets = session.secrets
+        inputs.secrets = stage.givenSecrets.adding(sessionSecrets + wallet.secrets.suffix(32))
         if let device {
             inputs.values["keyID"] = step.values[.keyID].map { self.device(of: Step(.enrol, $0)).keyID } ?? device.keyID
             inputs.values["publicKey"] = device.publicKey
@@ -83,7 +86,7 @@ extension Player {
         }
         let composer = Composer(profile, route: route, inputs: inputs, changes: changes)
         let request = try composer.request()
-        stage.keepSecret(session.secrets + composer.madeSecrets.values)
+        stage.keepSecret(sessionSecrets + composer.madeSecrets.values)
         let isPastLimit =
             request.http.body.count > stage.config.bodyLimit || request.bytes.count - request.http.body.count > 4096
         let isIrregular =
@@ -91,7 +94,7 @@ extension Player {
             || changes.detour != nil
         return Sent(
             step: step, request: request, composer: composer, device: device,
-            counter: counter, minted: minted, nonceTerm: step.values[.nonce] ?? "{\(nonceName)}",
+            counter: counter, minted: minted, serial: serial,
             mark: step.action == .publish ? mark : inputs.values["mark"]?.text ?? "", grants: grants,
             mayClose: step.expectation?.mayClose == true || isPastLimit || isIrregular,
             fetched: challenge.fetch?.captures["challenge"])

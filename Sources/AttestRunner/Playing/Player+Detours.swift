@@ -8,11 +8,15 @@ import AttestSystem
 // looks like the route's own, and a path that does not exist gets another answer.
 
 extension Player {
+    struct Answer: Equatable {
+        let route: String
+        let outcome: Outcome
+    }
+
     func settleDetour(of exchange: Exchange) throws {
         guard let reply = exchange.reply else { return }
-        let route = exchange.sent.route.name
         guard exchange.sent.changes.detour != nil else {
-            usualReplies[route, default: [:]][exchange.outcome] = reply
+            usualReplies[Answer(route: exchange.sent.route.name, outcome: exchange.outcome)] = reply
             return
         }
         guard exchange.outcome == .accepted, try !isFromHandler(reply, to: exchange.sent) else { return }
@@ -21,10 +25,12 @@ extension Player {
     }
 
     private func isFromHandler(_ reply: HTTPResponse, to sent: Sent) throws -> Bool {
-        let usual = usualReplies[sent.route.name] ?? [:]
-        guard usual[.accepted].map(reply.resembles) != false else { return false }
+        func usual(_ outcome: Outcome) -> HTTPResponse? {
+            usualReplies[Answer(route: sent.route.name, outcome: outcome)]
+        }
+        guard usual(.accepted).map(reply.resembles) != false else { return false }
         // A refusal that shows only in its body cannot be seen in the reply to a HEAD.
-        if sent.changes.detour == .head, usual[.refused]?.status == reply.status { return false }
+        if sent.changes.detour == .head, usual(.refused)?.status == reply.status { return false }
         guard let decoy = try sent.composer.decoy() else { return true }
         stage.pacer.wait()
         let answer = try? stage.client.send(

@@ -49,7 +49,7 @@ extension Player {
 
     /// Whether a valid request was refused only because its address is not held, as calibration has seen this server do.
     private func findsNobody(_ exchange: Exchange) -> Bool {
-        let step = exchange.sent.step
+        var step: Step { exchange.sent.step }
         guard exchange.outcome == .refused, [.setUp, .control, .accepted].contains(step.expectation?.verdict),
             exchange.reply?.status == stage.calibration.with({ $0.unheldStatuses[step.action] })
         else { return false }
@@ -64,7 +64,7 @@ extension Player {
 
     private func readReply(_ exchange: Exchange) throws {
         guard let reply = exchange.reply else { return }
-        let step = exchange.sent.step
+        var step: Step { exchange.sent.step }
         let template = exchange.sent.route.template
         for (name, value) in reply.cookies { sessions[step.actor]?.cookies[name] = value }
         guard template.readsReply else { return }

@@ -41,8 +41,8 @@ extension Player {
     /// What identifies the pushes of the request that is being prepared.
     var mark: String { inbox.tag + String(String(10000 + serial).suffix(4)) }
 
-    /// The name from which that request's nonce is derived, unless its step gives one.
-    var nonceName: String { "nonce \(serial)" }
+    /// The name from which the nonce of a play's nth request is derived, unless its step gives one.
+    static func nonceName(_ serial: Int) -> String { "nonce \(serial)" }
 
     /// A step's own terms, and valid defaults for the rest. What every request could have is left out where the
     /// route does not need it.
@@ -58,8 +58,8 @@ extension Player {
             guard let term = step.values[field] ?? standardTerm(of: field, in: step) else { return }
             values[field.rawValue] = expand(term, field)
         }
-        let config = stage.config
-        let app = app(of: step)
+        var config: Config { stage.config }
+        var app: (id: String, environment: AttestEnvironment) { self.app(of: step) }
         if isNeeded("appID") { values["appID"] = app.id.bytes }
         if isNeeded("teamID") { values["teamID"] = config.teamID.bytes }
         if isNeeded("bundleID") { values["bundleID"] = app.id.cut(at: ".").tail?.bytes }
@@ -69,9 +69,9 @@ extension Player {
         if route.hasProof || step.action == .challenge || isNeeded("deviceID") { add(.deviceID) }
         values["nonce"] =
             step.values[.nonce].map { expand($0, .nonce) }
-            ?? cast.derive(nonceName, as: profile.shapes[.nonce] ?? .identifier)
+            ?? cast.derive(Self.nonceName(serial), as: profile.shapes[.nonce] ?? .identifier)
         for field in step.action.inputs where field != .secret {
-            if ![.token, .environment].contains(field) || step.action == .register || route.usage.uses(field) {
+            if (field != .token && field != .environment) || step.action == .register || route.usage.uses(field) {
                 add(field)
             }
         }
@@ -86,13 +86,15 @@ extension Player {
 
         var inputs = Composer.Inputs(url: url)
         inputs.values = values
-        let takesOne = profile.takesOneAddress(step.action)
-        inputs.addresses = step.listedAddresses.prefix(takesOne ? 1 : .max).map {
-            Address(expand($0.address, .address).text, in: $0.credID.map { expand($0, .credID).text })
-        }
-        if takesOne, let only = inputs.addresses.first {
-            inputs.values["address"] = only.address.bytes
-            if route.effect != .publish { inputs.values["credID"] = only.credID?.bytes }
+        if case let listed = step.listedAddresses, !listed.isEmpty {
+            let takesOne = profile.takesOneAddress(step.action)
+            inputs.addresses = listed.prefix(takesOne ? 1 : .max).map {
+                Address(expand($0.address, .address).text, in: $0.credID.map { expand($0, .credID).text })
+            }
+            if takesOne, let only = inputs.addresses.first {
+                inputs.values["address"] = only.address.bytes
+                if route.effect != .publish { inputs.values["credID"] = only.credID?.bytes }
+            }
         }
         if step.changes.has(framing: .claimed) {
             inputs.claim = AppClaim(of: step.changes, config: config).retelling

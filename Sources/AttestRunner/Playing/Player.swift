@@ -26,6 +26,12 @@ package final class Player {
         var cookies: [String: String] = [:]
         /// The request, unless the challenge was held from an earlier step.
         var fetch: Exchange?
+
+        /// The exchanges of a step that goes no further than its challenge. Nil if it goes on.
+        func ending(of step: Step) -> [Exchange]? {
+            guard step.action == .challenge || fetch?.outcome ?? .accepted != .accepted else { return nil }
+            return fetch.map { [$0] } ?? []
+        }
     }
 
     package let stage: Stage
@@ -33,11 +39,13 @@ package final class Player {
     package var timeout: Double
     /// Makes every request on a connection of its own.
     package var mayReuseConnections = true
+    /// Does a short piece of other work while a reply is awaited. It returns whether there is more.
+    package var sideWork: () -> Bool = { false }
     /// Where this play's pushes arrive.
     package private(set) lazy var inbox = Inbox(tag: cast.seed["tag"].alphanumerics(12), sink: stage.sink)
 
     var installs: [String: Install] = [:]
-    var sessions: [String: Stage.Session] = [:]
+    var sessions: ShortMap<String, Stage.Session> = [:]
     private var heldChallenges: [String: Challenge] = [:]
     package let sockets: SocketLedger
     /// The connections of publishes whose replies wait for APNs. Closing one might cancel its work.
@@ -49,7 +57,7 @@ package final class Player {
     var assigned: [String: Bytes] = [:]
     var wallet = Wallet()
     /// The last reply of each outcome that each route gave at its usual path.
-    var usualReplies: [String: [Outcome: HTTPResponse]] = [:]
+    var usualReplies: ShortMap<Answer, HTTPResponse> = [:]
     /// Knows what has been set up so far.
     var planner: Planner
     private var labelled: [String: Sent] = [:]
@@ -73,19 +81,22 @@ package final class Player {
             try takeTurn()
             return [try send(earlier, as: step)]
         }
-        let requests = step.action == .together ? step.steps : [step]
+        guard step.action != .together else { return try race(step) }
+        let challenge = try challenge(for: step)
+        if let ending = challenge.ending(of: step) { return ending }
+        try takeTurn()
+        return [try send(labelling(prepare(step, challenge: challenge)), as: step)]
+    }
+
+    private func race(_ step: Step) throws -> [Exchange] {
         var challenges: [Challenge] = []
-        for request in requests {
-            try renewLogins(for: request)
+        for request in step.steps {
             let challenge = try challenge(for: request)
-            if request.action == .challenge || challenge.fetch?.outcome ?? .accepted != .accepted {
-                return challenge.fetch.map { [$0] } ?? []
-            }
+            if let ending = challenge.ending(of: request) { return ending }
             challenges.append(challenge)
         }
-        for _ in requests { try takeTurn() }
-        let ready = try zip(requests, challenges).map { labelling(try prepare($0, challenge: $1)) }
-        guard step.action == .together else { return [try send(ready[0], as: step)] }
+        for _ in step.steps { try takeTurn() }
+        let ready = try zip(step.steps, challenges).map { labelling(try prepare($0, challenge: $1)) }
         try ready.forEach(requireAllowed)
         let start = unixTime()
         return try stage.transport.race(ready, by: self).map { try learn(from: $0, in: step, sentAt: start) }
@@ -114,8 +125,9 @@ package final class Player {
         if let error = stage.pacer.shutOut { throw error }
     }
 
-    /// A labelled challenge is fetched once, and held.
+    /// Logs in where that is due, and fetches a step's challenge. A labelled one is fetched once, and held.
     private func challenge(for step: Step) throws -> Challenge {
+        try renewLogins(for: step)
         let own = profile.route(step.action)
         guard let route = step.action == .challenge ? own : own?.challenge else { return Challenge() }
         let label = step.values[.challenge]

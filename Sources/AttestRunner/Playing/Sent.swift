@@ -4,7 +4,9 @@ import AttestProfile
 import AttestScenario
 
 /// A request as it goes out, and what went into it. The fuzzer's model knows a request by this alone.
-package struct Sent {
+///
+/// It is a class, since each copy of a struct of this size would cost dozens of retains.
+package final class Sent {
     package let step: Step
     package let request: ComposedRequest
     let composer: Composer
@@ -12,8 +14,8 @@ package struct Sent {
     package let device: FakeDevice?
     package let counter: UInt32
     package let minted: Minted?
-    /// The term of its nonce, by which a later step can send the same one.
-    let nonceTerm: String
+    /// Its number among the requests of its play.
+    private let serial: Int
     /// What identifies this request's effect: its pushes, or what its route's witness shows.
     package let mark: String
     package let grants: [Presented]
@@ -22,7 +24,27 @@ package struct Sent {
     /// The challenge that was fetched for it, unless one was held from earlier.
     package let fetched: Bytes?
 
+    init(
+        step: Step, request: ComposedRequest, composer: Composer, device: FakeDevice?, counter: UInt32,
+        minted: Minted?, serial: Int, mark: String, grants: [Presented], mayClose: Bool, fetched: Bytes?
+    ) {
+        self.step = step
+        self.request = request
+        self.composer = composer
+        self.device = device
+        self.counter = counter
+        self.minted = minted
+        self.serial = serial
+        self.mark = mark
+        self.grants = grants
+        self.mayClose = mayClose
+        self.fetched = fetched
+    }
+
     package var route: Route { composer.route }
+
+    /// The term of its nonce, by which a later step can send the same one.
+    var nonceTerm: String { step.values[.nonce] ?? "{\(Player.nonceName(serial))}" }
 
     /// Whether this credential was forged, and is not the one that was granted or configured.
     package func isForged(_ credential: String) -> Bool { composer.replacedCredentials[credential] != nil }

@@ -33,7 +33,10 @@ package final class Stage: Sendable {
         var captures: [String: Bytes] = [:]
 
         /// A short cookie is a preference, such as a language.
-        var secrets: [Bytes] { captures.values + cookies.values.map(\.bytes).filter { $0.count >= 8 } }
+        var secrets: [Bytes] {
+            captures.isEmpty && cookies.isEmpty
+                ? [] : captures.values + cookies.values.map(\.bytes).filter { $0.count >= 8 }
+        }
     }
 
     /// What differs between a live stage and a rehearsal.

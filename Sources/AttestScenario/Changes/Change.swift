@@ -89,7 +89,7 @@ extension Change {
 
 extension [Change] {
     package func has(_ choice: Switch) -> Bool { contains(.on(choice)) }
-    package func has(framing: Framing) -> Bool { contains(.framing(framing)) }
+    package func has(framing: Framing) -> Bool { contains { if case .framing(framing) = $0 { true } else { false } } }
     package func has(_ verb: FieldChange.Verb, _ field: Field) -> Bool {
         contains { $0.verb == verb && $0.field == field }
     }

@@ -152,6 +152,10 @@ extension Dice {
         }
     }
 
+    @Test(arguments: [0, 1, 2, 3, 1000], ["", "x", "€"]) func aFillIsARepeatedString(count: Int, unit: String) {
+        #expect(Edit.fill(count, unit.bytes).apply(to: [1]) == String(repeating: unit, count: count).bytes)
+    }
+
     @Test func percentEscapesAreFoundations() {
         let unreserved = CharacterSet(
             charactersIn: "-._~0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz")
