@@ -3,7 +3,7 @@ import AttestScenario
 // Mutations of a scenario's order, actors and scopes.
 
 extension Generator {
-    mutating func mutate(_ scenario: [Step], splicing other: [Step]) -> [Step] {
+    mutating func mutate(_ scenario: [Step], splicing other: [Step]) {
         steps = scenario
         for _ in 0..<dice.pick([1, 2, 3, 5]) where !steps.isEmpty {
             let index = dice.below(steps.count)
@@ -24,7 +24,6 @@ extension Generator {
             }
         }
         if dice.chance(50) { readBack() }
-        return finished()
     }
 
     /// The same step by another actor, or in another scope.

@@ -6,6 +6,12 @@ import AttestScenario
 
 /// Makes one scenario, from nothing or from others. The dice and the run's tally decide everything.
 struct Generator {
+    /// How much a new scenario may still grow.
+    struct Room {
+        var extensions: Int
+        let stepLimit: Int
+    }
+
     static let maximumSteps = 200
 
     let abilities: Abilities
@@ -28,7 +34,7 @@ struct Generator {
     init(_ abilities: Abilities, seed: Seed, isCalm: Bool = false) {
         self.abilities = abilities
         dice = Dice(seed)
-        let config = abilities.stage.config
+        var config: Config { abilities.stage.config }
         let isFree = config.profile.isProtocol && config.profile.shapes.isEmpty
         swarm = isCalm ? .calm : Swarm(abilities, &dice)
         vocabulary = isCalm ? Vocabulary() : Vocabulary(for: swarm, isFree: isFree, &dice, abilities.tally)
@@ -40,17 +46,27 @@ struct Generator {
         deadEnds = isCalm || goesAnywhere ? [] : abilities.tally.deadEnds.current
     }
 
-    mutating func fresh() -> [Step] {
+    /// Starts a scenario from nothing. `grow`, `end` and `finished` follow.
+    mutating func begin() -> Room {
         // What is said in a room costs no request.
         let length = dice.pick([8, 14, 20, 30]) * (swarm.uses(.send) ? 2 : 1)
         steps.reserveCapacity(length + 24)
         gatherCrowd()
         if swarm.hoards, isFree, swarm.uses(.register) { hoardAddresses() }
-        let start = steps.count
-        for _ in 0..<length where steps.count < start + length + 10 { extend() }
+        return Room(extensions: length, stepLimit: steps.count + length + 10)
+    }
+
+    /// Extends the scenario once. Returns false if there was no room.
+    mutating func grow(in room: inout Room) -> Bool {
+        guard room.extensions > 0, steps.count < room.stepLimit else { return false }
+        room.extensions -= 1
+        extend()
+        return true
+    }
+
+    mutating func end() {
         readBack()
         if let lastWord { add(lastWord) }
-        return finished()
     }
 
     /// Adds a step, with whatever must come first for it to get anywhere, and whatever the swarm has follow it.
@@ -112,8 +128,16 @@ struct Generator {
     }
 
     /// The same for deviations that differ only in a position or a number.
-    private static func likeness(of changes: [Change], in action: Action) -> [UInt8] {
-        changes.reduce(action.description.bytes) { $0 + $1.description.utf8.prefix(40).filter { !$0.isDigit } }
+    private static func likeness(of changes: [Change], in action: Action) -> Int {
+        var hasher = Hasher()
+        hasher.combine(action)
+        for change in changes {
+            var text = change.description.bytes
+            text.removeLast(max(0, text.count - 40))
+            text.removeAll(where: \.isDigit)
+            text.withUnsafeBytes { hasher.combine(bytes: $0) }
+        }
+        return hasher.finalize()
     }
 
     /// Drops what the target cannot play, and keeps plays apart that share a server.

@@ -1,10 +1,12 @@
-import AttestCrypto
+import AttestCoding
 import AttestScenario
 
 /// One scenario of a run, and how it is to be played.
 struct Turn {
-    var steps: [Step]
-    var isWitnessed: Bool
+    var steps: [Step] = []
+    /// The hash of what its steps send.
+    var digest = Bytes()
+    var isWitnessed = false
     var isStored = false
     /// The agenda's ideas that are among its steps.
     var tries: [(idea: Agenda.Idea, step: Step)] = []
@@ -14,27 +16,5 @@ struct Turn {
         guard !tries.isEmpty, let end = play.blindAt ?? play.failure?.stepIndex else { return [] }
         let unplayed = Set(steps.dropFirst(end + 1))
         return tries.dropFirst().filter { unplayed.contains($0.step) }.map(\.idea)
-    }
-}
-
-extension Turn {
-    /// Every second scenario works through the agenda, while that lasts. The rest are new, or made from the corpus.
-    init(_ number: Int, _ abilities: Abilities, _ agenda: Agenda, corpus: [[Step]], seed: Seed) {
-        var calm = Generator(abilities, seed: seed, isCalm: true)
-        if let scheduled = calm.scheduled(forCase: number) {
-            self.init(steps: scheduled, isWitnessed: false)
-        } else if number.isMultiple(of: 2), let ideas = agenda.deal() {
-            let (steps, tries) = calm.trying(ideas)
-            self.init(steps: steps, isWitnessed: true, tries: tries)
-        } else {
-            var generator = Generator(abilities, seed: seed)
-            // The witness's requests come between the scenario's, and would hide a fault that needs two of those in a row.
-            self.init(steps: [], isWitnessed: generator.dice.chance(35))
-            if !corpus.isEmpty, generator.dice.chance(12) {
-                steps = generator.mutate(generator.dice.pick(corpus), splicing: generator.dice.pick(corpus))
-            } else {
-                steps = generator.fresh()
-            }
-        }
     }
 }

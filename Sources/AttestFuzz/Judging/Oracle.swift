@@ -11,6 +11,14 @@ final class Oracle {
     /// The model can say no more about this scenario.
     struct Blind: Error {}
 
+    /// A state that explains the replies to a step, and what each of its requests did there.
+    private final class Fit {
+        var world: World
+        var effects: ShortMap<Int, World.Effect> = [:]
+
+        init(_ world: World) { self.world = world }
+    }
+
     private static let maximumWorlds = 32
 
     let player: Player
@@ -46,7 +54,7 @@ final class Oracle {
             try confirmSilence()
             try finishWitnessing()
             if grace > 0, !pushes.isEmpty { Deadline(in: grace).sleep() }
-            try pushes.audit(on: stage, isFinal: true)
+            try pushes.audit(.all, on: stage)
         } catch var failure as Failure {
             failure.stepIndex = index
             failure.isLate = grace > 0
@@ -117,18 +125,18 @@ final class Oracle {
         }
         guard !seen.isEmpty else { return [] }
 
-        var fitting: [(world: World, effects: ShortMap<Int, World.Effect>)] = []
+        var fitting: [Fit] = []
         var firstMisfit: (any Error)?
         for start in worlds {
             for order in Self.orders[seen.count] {
-                var (world, effects) = (start, ShortMap<Int, World.Effect>(capacity: order.count))
+                let fit = Fit(start)
                 do {
                     for index in order {
-                        let effect = world.apply(seen[index], inRace: seen.count > 1)
+                        let effect = fit.world.apply(seen[index], inRace: seen.count > 1)
                         try requireFit(effect.ruling, seen[index], step)
-                        effects[index] = effect
+                        fit.effects[index] = effect
                     }
-                    if !fitting.contains(where: { $0.world == world }) { fitting.append((world, effects)) }
+                    if !fitting.contains(where: { $0.world == fit.world }) { fitting.append(fit) }
                 } catch {
                     firstMisfit = firstMisfit as? Blind ?? (error is Blind ? error : firstMisfit ?? error)
                 }
@@ -153,13 +161,13 @@ final class Oracle {
         if isTangled || isOpaque || worlds.count > Self.maximumWorlds { throw Blind() }
         let effects = seen.indices.compactMap { fitting[0].effects[$0] }
         let deadline = Deadline(in: player.timeout)
-        pushes.announce(exchanges)
+        let publishes = seen.count { $0.step.action == .publish }
+        if publishes > 0 { pushes.announce(exchanges) }
         for (one, effect) in zip(seen, effects) { try follow(one, step, effect, blame: blame, until: deadline) }
         // A push without a mark can be matched only when the ledger has every publish of the race.
-        let publishes = seen.count { $0.step.action == .publish }
-        if pushes.expectsPushes(ofLast: publishes) {
+        if publishes > 0, pushes.expectsPushes(ofLast: publishes) {
             if publishes > 1 { pushes.awaitLast(publishes, until: deadline) }
-            try pushes.audit(on: stage, isFinal: false, last: publishes)
+            try pushes.audit(.last(publishes), on: stage)
         }
         return effects.map(\.ruling)
     }

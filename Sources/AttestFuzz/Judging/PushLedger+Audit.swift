@@ -29,14 +29,23 @@ struct Loss {
     }
 }
 
+/// Which of a play's publishes an audit looks at.
+enum AuditScope {
+    /// Those of the latest step. The form of their pushes is judged too.
+    case last(Int)
+    case all
+}
+
 extension PushLedger<PublishNote> {
     private static let formRules: [(Delivery.Focus, Rule)] = [
         (.signature, .d1), (.claims, .d1), (.topic, .d1), (.content, .d2), (.pushType, .d2), (.headers, .d7),
     ]
 
-    /// Throws the first push that is wrong or missing. Until the end, only the `last` publishes are looked at.
-    func audit(on stage: Stage, isFinal: Bool, last count: Int = 1) throws {
-        for account in accounts.suffix(isFinal ? .max : count) {
+    /// Throws the first push that is wrong or missing.
+    func audit(_ scope: AuditScope, on stage: Stage) throws {
+        guard !isEmpty else { return }
+        let count = if case .last(let count) = scope { count } else { Int.max }
+        for account in accounts.suffix(count) {
             let note = account.note
             func failure(_ rule: Rule, _ kind: Failure.Kind, _ cause: String, _ got: String) -> Failure {
                 let expected = account.publication.required.map(\.description).sorted().joined(separator: ", ")
@@ -64,7 +73,7 @@ extension PushLedger<PublishNote> {
             if let twice = account.duplicate {
                 throw failure(.p4, .wrongDelivery, "duplicate-push", "two pushes to \(twice)")
             }
-            guard !isFinal, let push = account.pushes.first else { continue }
+            guard case .last = scope, let push = account.pushes.first else { continue }
             for (focus, rule) in Self.formRules {
                 guard let flaw = account.publication.flaw(focus, in: push, stage: stage) else { continue }
                 throw failure(rule, .wrongDelivery, focus.rawValue, flaw)

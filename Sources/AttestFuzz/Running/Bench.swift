@@ -26,6 +26,10 @@ package struct Bench: Sendable {
     var symptom: String? { supervisor.symptom(in: areas) }
     var isHealthy: Bool { symptom == nil }
 
+    func abilities(allowingRaces: Bool) -> Abilities {
+        Abilities(stage, areas: areas, seesPushes: seesPushes, allowsRaces: allowingRaces)
+    }
+
     /// Returns whether valid requests work once more.
     func restore() -> Bool { supervisor.restore(areas) }
 
@@ -53,11 +57,16 @@ package struct Bench: Sendable {
     }
 
     /// Every play has a fresh salt, so it never meets its own past on the server.
-    func play(_ steps: [Step], isWitnessed: Bool = false, timeout: Double? = nil, grace: Double = 0) -> Play {
+    func play(
+        _ steps: [Step], isWitnessed: Bool = false, timeout: Double? = nil, grace: Double = 0,
+        drafting next: Draft? = nil
+    ) -> Play {
         do {
             return try Pacer.retrying(on: stage.pacer) { mayReuse in
                 let player = Player(stage, seed: .random())
-                (player.mayReuseConnections, player.timeout) = (mayReuse, timeout ?? player.timeout)
+                player.mayReuseConnections = mayReuse
+                if let timeout { player.timeout = timeout }
+                if let next { player.sideWork = next.advance }
                 return try Oracle(player, seesPushes: seesPushes, sight: isWitnessed ? preflight.sight : nil).run(
                     steps, grace: grace)
             }

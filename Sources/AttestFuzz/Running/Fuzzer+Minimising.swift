@@ -57,8 +57,7 @@ extension Fuzzer {
         let bench = Bench(stage, seed: options.seed, resetCommand: options.resetCommand, note: note)
         (bench.notes + bench.limits).forEach(note)
         guard bench.notes.isEmpty, !bench.areas.isEmpty else { throw InputError("No scenario was played.") }
-        let abilities = Abilities(
-            stage, areas: bench.areas, seesPushes: bench.seesPushes, allowsRaces: options.allowsRaces)
+        let abilities = bench.abilities(allowingRaces: options.allowsRaces)
         var entries: [Entry] = []
         var ledgers: [Int: PushLedger<PublishNote>] = [:]
         for (index, steps) in scenarios.enumerated() {
@@ -75,7 +74,7 @@ extension Fuzzer {
         }
         // A push that should not come may still be on its way.
         if !ledgers.isEmpty { Deadline(in: stage.config.grace).sleep() }
-        for (index, ledger) in ledgers where (try? ledger.audit(on: stage, isFinal: true)) == nil {
+        for (index, ledger) in ledgers where (try? ledger.audit(.all, on: stage)) == nil {
             entries[index].wasPlayedOut = false
         }
         return entries

@@ -14,7 +14,7 @@ package final class Fuzzer: Sendable {
         var groups: [String: Int] = [:]
         /// Stored scenarios that this shard has yet to play.
         var backlog: [[Step]] = []
-        var started = 0
+        var claimed = 0
         var playing = 0
         /// While a failure is looked into, or APNs gives trouble, nothing else is played.
         var isExclusive = false
@@ -59,8 +59,7 @@ package final class Fuzzer: Sendable {
             (bench.notes + bench.limits).forEach(note)
             recordRefusedDevices(bench)
             if !bench.areas.isEmpty {
-                let abilities = Abilities(
-                    stage, areas: bench.areas, seesPushes: bench.seesPushes, allowsRaces: options.allowsRaces)
+                let abilities = bench.abilities(allowingRaces: options.allowsRaces)
                 let agenda = Agenda(options.dictionary, for: abilities, seed: seed["shard \(options.shard.index)"])
                 let deadline = options.seconds.map(Deadline.init(in:)) ?? .never
                 _ = Threads.map(Array(0..<options.jobs), jobs: options.jobs) { _ in
@@ -97,7 +96,7 @@ package final class Fuzzer: Sendable {
         func auditDuePushes() {
             while let first = waiting.first, first.due.hasPassed {
                 waiting.removeFirst()
-                do { try first.pushes.audit(on: stage, isFinal: true) } catch {
+                do { try first.pushes.audit(.all, on: stage) } catch {
                     guard var failure = error as? Failure else { continue }
                     failure.isLate = true
                     failure.stepIndex = first.steps.count
@@ -106,16 +105,16 @@ package final class Fuzzer: Sendable {
                 }
             }
         }
-        func take(_ turn: Turn) {
+        func take(_ turn: Turn, drafting next: Draft?) {
             let steps = turn.steps
             let isWitnessed = turn.isWitnessed
             let play =
                 steps.troublesDelivery
-                ? playTrouble(steps, on: bench) : bench.play(steps, isWitnessed: isWitnessed)
+                ? playTrouble(steps, on: bench) : bench.play(steps, isWitnessed: isWitnessed, drafting: next)
             if play.hadUnreadableReply {
                 note("Some replies were compressed or cut short, and were not searched for secrets.")
             }
-            keep(play, of: steps, isStored: turn.isStored)
+            keep(play, of: turn)
             agenda.takeBack(turn.ideas(after: play))
             if let step = play.failedStep(among: steps) { abilities.tally.noteFailure(at: step) }
             if let failure = play.failure { triage(failure, in: steps, on: bench) }
@@ -129,7 +128,11 @@ package final class Fuzzer: Sendable {
                 nextProgress = Deadline(in: 0.25)
             }
         }
-        while let turn = next(with: abilities, agenda, until: deadline) { Threads.releasingTemporaries { take(turn) } }
+        var draft = claimCase(with: abilities, agenda)
+        while let turn = draft?.finish(), beginPlay(until: deadline) {
+            draft = claimCase(with: abilities, agenda)
+            Threads.releasingTemporaries { take(turn, drafting: draft) }
+        }
         guard !state.current.isOver else { return }
         waiting.last?.due.sleep()
         auditDuePushes()
@@ -149,27 +152,32 @@ package final class Fuzzer: Sendable {
         return play
     }
 
-    private func next(with abilities: Abilities, _ agenda: Agenda, until deadline: Deadline) -> Turn? {
-        var claim: (number: Int, stored: [Step]?, corpus: [[Step]])?
-        while claim == nil {
-            state.wait(until: .never) { !$0.isExclusive }
-            let isDone = state.with { state in
-                if state.isOver || deadline.hasPassed || Interrupt.isRequested || state.started >= options.cases ?? .max
-                {
-                    return true
-                }
-                if stage.pacer.sent >= options.maximumRequests ?? .max { return true }
-                guard !state.isExclusive else { return false }
-                (state.started, state.playing) = (state.started + 1, state.playing + 1)
-                claim = (state.started, state.backlog.popLast(), state.corpus)
-                return false
-            }
-            if isDone { return nil }
+    /// Nil once every case of the run is claimed.
+    private func claimCase(with abilities: Abilities, _ agenda: Agenda) -> Draft? {
+        let claim: (number: Int, stored: [Step]?, corpus: [[Step]])? = state.with { state in
+            guard state.claimed < options.cases ?? .max else { return nil }
+            state.claimed += 1
+            return (state.claimed, state.backlog.popLast(), state.corpus)
         }
         guard let (number, stored, corpus) = claim else { return nil }
-        if let stored { return Turn(steps: playable(stored, with: abilities), isWitnessed: true, isStored: true) }
-        return Turn(
-            number, abilities, agenda, corpus: corpus, seed: seed["shard \(options.shard.index), case \(number)"])
+        let seed = seed["shard \(options.shard.index), case \(number)"]
+        guard let stored else { return Draft(.new(number: number, agenda, corpus: corpus), abilities, seed: seed) }
+        return Draft(.stored(playable(stored, with: abilities)), abilities, seed: seed)
+    }
+
+    /// Waits while another thread has the server to itself. Returns false if the run is over.
+    private func beginPlay(until deadline: Deadline) -> Bool {
+        while true {
+            state.wait(until: .never) { !$0.isExclusive }
+            let isSpent = deadline.hasPassed || stage.pacer.sent >= options.maximumRequests ?? .max
+            let mayPlay: Bool? = state.with { state in
+                guard !state.isOver, !isSpent, !Interrupt.isRequested else { return false }
+                guard !state.isExclusive else { return nil }
+                state.playing += 1
+                return true
+            }
+            if let mayPlay { return mayPlay }
+        }
     }
 
     /// A stored scenario without the steps that this target cannot play.
@@ -185,19 +193,17 @@ package final class Fuzzer: Sendable {
         return steps
     }
 
-    private func keep(_ play: Play, of steps: [Step], isStored: Bool) {
-        var identity = Bytes()
-        identity.reserveCapacity(4096)
-        steps.identify(in: &identity)
+    private func keep(_ play: Play, of turn: Turn) {
+        let steps = turn.steps
         let isNew = state.with { state in
             (state.playing, state.report.cases) = (state.playing - 1, state.report.cases + 1)
             state.report.protected += play.protected
             state.report.authenticated += play.authenticated
-            state.report.digest = Digest.sha256.hash(state.report.digest, identity)
+            state.report.digest = Digest.sha256.hash(state.report.digest, turn.digest)
             guard play.failure == nil, !state.features.isSuperset(of: play.coverage.features) else { return false }
             state.features.formUnion(play.coverage.features)
             // A scenario that waits would slow down all that are made from it.
-            guard !isStored, !steps.troublesDelivery, !steps.contains(where: { $0.action == .wait }) else {
+            guard !turn.isStored, !steps.troublesDelivery, !steps.contains(where: { $0.action == .wait }) else {
                 return false
             }
             if state.corpus.count < Self.corpusLimit {
