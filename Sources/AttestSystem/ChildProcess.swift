@@ -167,12 +167,11 @@ package final class ChildProcess: Sendable {
             posix_spawnattr_destroy(&attributes)
         }
         for stream: Int32 in 0...2 {
-            var ends: [Int32] = [-1, -1]
-            guard pipe(&ends) == 0 else { throw InputError("cannot make a pipe: \(lastSystemError())") }
-            for end in ends { _ = fcntl(end, F_SETFD, FD_CLOEXEC) }
-            ours.append(ends[stream == 0 ? 1 : 0])
-            theirs.append(ends[stream == 0 ? 0 : 1])
-            posix_spawn_file_actions_adddup2(&actions, ends[stream == 0 ? 0 : 1], stream)
+            let ends = try makePipe()
+            let childsEnd = stream == 0 ? ends.reading : ends.writing
+            ours.append(stream == 0 ? ends.writing : ends.reading)
+            theirs.append(childsEnd)
+            posix_spawn_file_actions_adddup2(&actions, childsEnd, stream)
         }
         var (all, none) = (sigset_t(), sigset_t())
         sigfillset(&all)

@@ -25,16 +25,15 @@ package final class Listener: Sendable {
         serve: @escaping @Sendable (Connection) -> Void
     ) throws {
         let (descriptor, boundPort) = try Self.bound(host: host, port: port)
-        var ends: [Int32] = [-1, -1]
-        guard pipe(&ends) == 0 else {
-            defer { close(descriptor) }
-            throw InputError("cannot make a pipe: \(lastSystemError())")
+        let ends: (reading: Int32, writing: Int32)
+        do { ends = try makePipe() } catch {
+            close(descriptor)
+            throw error
         }
-        for end in ends { _ = fcntl(end, F_SETFD, FD_CLOEXEC) }
         self.port = boundPort
-        wakeEnd = ends[1]
+        wakeEnd = ends.writing
         listen(descriptor, 1024)
-        Threads.start { [state, watched = [descriptor, ends[0]]] in
+        Threads.start { [state, watched = [descriptor, ends.reading]] in
             while !state.with({ $0.isStopped }) {
                 var requests = watched.map { pollfd(fd: $0, events: Int16(POLLIN), revents: 0) }
                 guard poll(&requests, 2, 200) > 0, requests[0].revents != 0 else { continue }
