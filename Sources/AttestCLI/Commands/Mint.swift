@@ -18,9 +18,7 @@ extension Command {
         summary: "Make one object, as a fake iPhone that keeps its key and counter",
         example: "attestcheck mint attestation --challenge \"$CHALLENGE\" --with generation=ios-27",
         options: Option.clientData + Option.app + [
-            Option(
-                "--with DEVIATION", "a defect or a variant; `attestcheck list --deviations` shows them",
-                isRepeatable: true),
+            .deviations,
             Option("--device NAME", "whose key and counter to use; a new name is a new device (default: default)"),
             Option("--counter N", "in place of the device's next counter"),
             Option(
@@ -34,7 +32,7 @@ extension Command {
         let (kind, format) = (
             try Kind("kind", named: arguments.operands[0]), try Format("format", named: arguments["--format"] ?? "json")
         )
-        let deviations = try arguments.all("--with").map { try Deviation($0) }
+        let deviations = try arguments.deviations()
         if let misfit = deviations.first(where: {
             !$0.objects.contains(kind == .assertion ? .assertion : .attestation)
         }) {

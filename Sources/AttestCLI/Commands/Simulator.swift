@@ -1,4 +1,3 @@
-import AttestMint
 import AttestNet
 import AttestRunner
 import AttestSystem
@@ -10,13 +9,11 @@ extension Command {
         example: "attestcheck simulator --with generation=ios-27",
         options: Option.app + [
             Option("--port N", "on 127.0.0.1; 0 takes a free one (default: 8790)"),
-            Option(
-                "--with DEVIATION", "a defect or a variant; `attestcheck list --deviations` shows them",
-                isRepeatable: true),
+            .deviations,
             .config,
         ]
     ) { arguments in
-        let deviations = try arguments.all("--with").map { try Deviation($0) }
+        let deviations = try arguments.deviations()
         let workspace = try arguments.workspace()
         let service = try DeviceService(workspace, deviations: deviations)
         Interrupt.watch()

@@ -1,8 +1,12 @@
 import AttestCoding
 import AttestCrypto
+import AttestMint
 import AttestSystem
 
 extension Option {
+    static let deviations = Option(
+        "--with DEVIATION", "a defect or a variant; `attestcheck list --deviations` shows them", isRepeatable: true)
+
     /// The ways to say what a device hashed.
     static let clientData = [
         Option("--challenge TEXT", "the challenge, whose text is hashed"),
@@ -29,6 +33,8 @@ extension PastedText {
 }
 
 extension Arguments {
+    func deviations() throws -> [Deviation] { try all("--with").map { try Deviation($0) } }
+
     /// An option's base64, base64url or hex.
     func data(_ name: String) throws -> Bytes? {
         try self[name].map { text in
