@@ -56,8 +56,9 @@ extension Judge {
         case .unclear where verdict == .either || verdict == .unapplied: break
         case .unclear, .throttled: throw Ending.undecided(.unclearReply, evidence())
         case .accepted:
-            if hasOutlivedNonce(in: exchange), verdict == .refused { throw Ending.undecided(.nonceOutlived) }
+            if verdict == .refused, hasOutlivedNonce(exchange.sent) { throw Ending.undecided(.nonceOutlived) }
             if verdict == .refused { throw Ending.breach(.wrongAcceptance, evidence()) }
+            noteNonce(of: exchange.sent)
             if try isReissued(in: exchange), verdict == .unseen {
                 let got = "one that was spent, or that another caller has"
                 throw Ending.breach(.wrongReply, evidence(expected: "a new challenge", got: got))
@@ -89,14 +90,16 @@ extension Judge {
 
     /// Whether a nonce came again, with a new timestamp, after its first timestamp had gone stale. A server need not
     /// remember it for longer, and many steps over a slow link can take that long.
-    private func hasOutlivedNonce(in exchange: Exchange) -> Bool {
-        let values = exchange.sent.step.values
-        guard let nonce = values[.nonce], exchange.sent[.timestamp] != nil else { return false }
-        if let end = nonceEnds[nonce] { return end.hasPassed && values[.timestamp] == nil }
-        let windows = player.stage.config.windows
-        let lead = values[.timestamp] == "{newest}" ? max(0, windows.future - player.stage.margin) : 0
-        nonceEnds[nonce] = Deadline(in: Double(windows.maxSkew + lead))
-        return false
+    private func hasOutlivedNonce(_ sent: Sent) -> Bool {
+        guard let nonce = sent.step.values[.nonce], sent[.timestamp] != nil else { return false }
+        return nonceEnds[nonce]?.hasPassed == true && sent.step.values[.timestamp] == nil
+    }
+
+    /// Notes when the timestamp that first came with a named nonce goes stale.
+    private func noteNonce(of sent: Sent) {
+        guard let nonce = sent.step.values[.nonce], sent[.timestamp] != nil, nonceEnds[nonce] == nil else { return }
+        let lead = sent.step.values[.timestamp] == "{newest}" ? player.stage.newestLead : 0
+        nonceEnds[nonce] = Deadline(in: Double(player.stage.config.windows.maxSkew + lead))
     }
 
     /// Whether the exchange got a challenge that is spent, or is another caller's.

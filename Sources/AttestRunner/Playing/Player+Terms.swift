@@ -16,7 +16,7 @@ extension Player {
         case "stale": return String(now - config.windows.maxSkew - stage.margin)
         case "early": return String(now + config.windows.future + stage.margin)
         case "oldest": return String(now - max(0, config.windows.maxSkew - stage.margin))
-        case "newest": return String(now + max(0, config.windows.future - stage.margin))
+        case "newest": return String(now + stage.newestLead)
         case "largest-advance": return config.policies.maxCounterAdvance.map { "+\($0)" }
         case "past-largest-advance": return config.policies.maxCounterAdvance.map { "+\($0 + 1)" }
         case "first-other-app": return config.appIDs.dropFirst().first

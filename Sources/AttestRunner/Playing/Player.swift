@@ -224,7 +224,7 @@ package final class Player {
         case .challengeAgeing: Double(windows.challengeLifetime - 5)
         case .challengeExpired: Double(windows.challengeLifetime + 3)
         case .challengeRemainder: 5 + 3
-        case .nonceRetention: Double(windows.maxSkew - stage.margin + max(0, windows.future - stage.margin))
+        case .nonceRetention: Double(windows.maxSkew - stage.margin + stage.newestLead)
         case .roomNearlyIdle: Double(windows.roomIdle - 3)
         case .roomIdle: Double(windows.roomIdle + 3)
         case nil: Double(text) ?? 0

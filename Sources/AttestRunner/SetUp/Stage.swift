@@ -192,6 +192,9 @@ package final class Stage: Sendable {
         return 5 + (difference < config.windows.maxSkew ? difference : 0)
     }
 
+    /// How far ahead of the server's time `{newest}` is, the latest timestamp that must be accepted.
+    var newestLead: Int { max(0, config.windows.future - margin) }
+
     /// Hides every secret that the run has met. Private keys are never sent, so they need no hiding.
     package func redacted(_ text: String) -> String { secrets.current.hiding(in: text) }
 
