@@ -11,8 +11,9 @@ package enum PEM {
     /// Every block with this label. Line ends may be of any kind, or written as `\n`, as in settings files.
     package static func decode(_ text: String, label: String = "CERTIFICATE") -> [Bytes] {
         text.components(separatedBy: "-----BEGIN \(label)-----").dropFirst().compactMap { block in
-            guard let end = block.bytes.find("-----END".bytes) else { return nil }
-            return ByteEncoding.base64.decode(PastedText.unwrapped(Array(block.bytes[..<end])))
+            let bytes = block.bytes
+            guard let end = bytes.find("-----END".bytes) else { return nil }
+            return ByteEncoding.base64.decode(PastedText.unwrapped(Array(bytes[..<end])))
         }
     }
 }
