@@ -3,13 +3,8 @@ import AttestCrypto
 
 extension Verifier {
     /// Apple's value for a key that was made with System Integrity Protection and Full Security on.
-    private static let macAccessPolicy = DER.sequence(
-        DER.explicit(
-            3,
-            DER.octets(
-                Bytes(
-                    base64: "MEAMAjExMDowCQwCb2uhAwEB/zAJDAJvYaEDAQH/MAsMBG9kZWyhAwEB/zAVDARvc2duoAYMBHJzZWMwBaYDAgEB")
-                    ?? [])))
+    package static let macAccessPolicy =
+        Bytes(base64: "MEAMAjExMDowCQwCb2uhAwEB/zAJDAJvYaEDAQH/MAsMBG9kZWyhAwEB/zAVDARvc2duoAYMBHJzZWMwBaYDAgEB") ?? []
 
     package func examine(attestation: Bytes, keyID: Bytes, clientDataHash: Bytes, at now: Int) -> Examination {
         Examination.of { result in
@@ -46,7 +41,8 @@ extension Verifier {
                 "COSE key", .coseKeyMismatch, expected: leaf.publicKey, actual: authData.coseKey.map(Self.point) ?? [])
             if leaf.isFromMac {
                 result.compare(
-                    "Mac's access policy", .accessPolicyMismatch, expected: Self.macAccessPolicy,
+                    "Mac's access policy", .accessPolicyMismatch,
+                    expected: DER.sequence(DER.explicit(3, DER.octets(Self.macAccessPolicy))),
                     actual: leaf.accessPolicy ?? [])
             }
             examineTail(of: authData, &result)

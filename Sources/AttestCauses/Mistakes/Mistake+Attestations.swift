@@ -1,3 +1,6 @@
+import AttestCoding
+import AttestVerify
+
 // What a verifier can leave out of an attestation's checks.
 
 extension Mistake {
@@ -172,6 +175,11 @@ extension Mistake {
         Mistake(
             .hardening,
             "A Mac whose protections are turned off can enrol: its access policy is not compared.",
+            fix: """
+                Where the leaf's extension 1.2.840.113635.100.8.7 names the platform macosx, require the innermost \
+                octet string of extension 1.2.840.113635.100.8.6 to be these bytes, given in base64: \
+                \(Verifier.macAccessPolicy.base64)
+                """,
             shownBy: "A16"),
         Mistake(
             .hardening,
