@@ -40,7 +40,7 @@ packages:
 	@touch $@
 
 # Against programs that this project did not write.
-interop: dist build .venv/ready
+interop: dist .venv/ready
 	@.ci/install-packages interop
 	$(PYTHON) -m pytest -q -rs -p no:cacheprovider --numprocesses 3 --dist worksteal Tests/Interop $(PYTEST_FLAGS)
 
@@ -102,12 +102,13 @@ install: build
 	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 $(BINARY) .ci/attestcheck-nightly "$(DESTDIR)$(PREFIX)/bin"
 
-# The binary is linked anew, with the static form of each library that has one.
+# The binary is linked anew, with the static form of each library that has one. Then the usual one is linked again.
 dist: packages
 	@.ci/install-packages dist
 	.ci/static-libraries "$(STATIC_LIBRARIES)"
 	PKG_CONFIG_PATH="$(STATIC_LIBRARIES):$$PKG_CONFIG_PATH" swift build $(RELEASE_FLAGS) $(SWIFT_FLAGS) --product attestcheck
 	python3 .ci/package.py $(BINARY)
+	$(MAKE) build
 
 clean:
 	rm -rf .build .build-fuzz .venv dist
