@@ -28,7 +28,7 @@ extension Fault {
     package static let staleConnectHears = Fault(
         "stale-connect-hears", .r5, "A stale connect is refused, and its connection gets the room's messages.")
     package static let replayedConnectIsHeard = Fault(
-        "replayed-connect-is-heard", .r6, "A connect with a spent nonce is refused, and its frames are relayed.")
+        "replayed-connect-is-heard", .r6, "A connect with a spent nonce is refused, and its frames are relayed late.")
 
     package static let applied: [Fault] = [
         foreignRootKeepsKey, unknownChallengeKept, changedBodyKeepsCounter, unsignedRequestKeepsNonce,

@@ -48,6 +48,9 @@ extension Service {
             if has(.staleConnectHears), rejection.cause == .staleTimestamp { relay.join(peer) }
             guard has(.replayedConnectIsHeard), rejection.cause == .spentNonce else { throw rejection }
             peer.outbox.send(rejection.response.serialized())
+            // Valid sockets can talk to and fro several times before its first frame is relayed.
+            _ = connection.hasInput(until: .never)
+            Deadline(in: 0.02).sleep()
             return relay.serve(peer) {}
         }
         // Only now that the nonce is committed may the caller hear that it is in (T2).

@@ -53,6 +53,15 @@ final class RoomSocket {
 
     func write(text: Bytes, until deadline: Deadline) { write(Frame(Frame.Opcode.text, text), until: deadline) }
 
+    /// For a connection that was not upgraded: waits until the server shows that it has read all that was written.
+    ///
+    /// It sends a ping whose mask is two line ends. Whatever reads frames answers with a pong, and whatever reads HTTP
+    /// meets the end of a malformed request, and answers that or closes.
+    func awaitReaction(until deadline: Deadline) {
+        write(bytes: [0x80 | Frame.Opcode.ping, 0x80] + "\r\n\r\n".bytes, until: deadline)
+        _ = connection.hasInput(until: deadline)
+    }
+
     /// The next whole message, pong or close. Pings are answered. A close is not, so that more can be heard after it.
     func read(until deadline: Deadline) throws -> Frame {
         backlog.isEmpty ? try receive(until: deadline) : backlog.removeFirst()

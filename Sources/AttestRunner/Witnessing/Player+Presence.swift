@@ -23,6 +23,9 @@ package enum Presence {
 }
 
 extension Player {
+    /// A server that leaves a refused connection open and unread costs this much for each.
+    private static let secondsToReact = 0.15
+
     /// Has two valid sockets talk in a room, while the connection of a doubtful connect listens and speaks.
     ///
     /// The socket ledger does not know their messages, so the scenario's own sockets pass them over.
@@ -53,6 +56,11 @@ extension Player {
         if socket.hasReceived(anyOf: spoken, waiting: 0.003) { return .hears }
         let text = cast.expand("{witness intrusion \(serial)}")
         let intrusion = Intrusion(socket: socket, text: text, message: try wrapped(text, by: suspect.sent.step))
+        if !socket.isUpgraded {
+            // The server may read this connection later than it reads the listeners'.
+            socket.write(text: intrusion.message, until: Deadline(in: timeout))
+            socket.awaitReaction(until: Deadline(in: Self.secondsToReact))
+        }
         guard let heard = try converse(interruptedBy: intrusion) else { return .unknown }
         if heard.contains(text) { return .isHeard }
         if socket.isUpgraded, socket.hasReceived(anyOf: spoken + heard, waiting: 0.001) { return .hears }
