@@ -10,8 +10,6 @@ package enum NetError: Error, CustomStringConvertible, Equatable {
     case closed
     case malformed(String)
     case tooLarge(String)
-    /// A reply had this status, and then a body that could not be read.
-    indirect case brokenBody(status: Int, NetError)
 
     package var description: String {
         switch self {
@@ -19,7 +17,6 @@ package enum NetError: Error, CustomStringConvertible, Equatable {
         case .tls(let cause): "TLS failed: \(cause)"
         case .noHandshake(let cause): "TLS failed: no handshake (\(cause)). Does this port speak TLS?"
         case .timedOut: "no complete answer within the time-out"
-        case .brokenBody(let status, let cause): "\(status), and then \(cause)"
         case .closed: "the connection was closed"
         case .malformed(let cause), .tooLarge(let cause): cause
         }

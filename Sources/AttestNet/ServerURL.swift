@@ -10,6 +10,8 @@ package struct ServerURL: Hashable, Sendable, CustomStringConvertible {
     package let prefix: String
     /// The value of a `Host` header.
     package let authority: String
+    /// Where a connection is tried, in turn.
+    private(set) var addresses: [String]
 
     private init(isSecure: Bool, host: String, port: Int?, prefix: String) {
         let usualPort = isSecure ? 443 : 80
@@ -17,11 +19,14 @@ package struct ServerURL: Hashable, Sendable, CustomStringConvertible {
         self.host = host
         self.port = port ?? usualPort
         self.prefix = prefix
+        addresses = [host]
         authority = Self.bracketed(host) + (self.port == usualPort ? "" : ":\(self.port)")
     }
 
+    /// A server that listens at "localhost" may have taken either of its addresses.
     package init(loopbackPort port: Int, isSecure: Bool = false) {
         self.init(isSecure: isSecure, host: "127.0.0.1", port: port, prefix: "")
+        addresses.append("::1")
     }
 
     package init(_ text: String) throws {

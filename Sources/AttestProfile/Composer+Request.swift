@@ -44,6 +44,8 @@ extension Composer {
         }
         let proofHeaders = changes.has(framing: .unsigned) ? [] : route.proof?.headers ?? []
         for (name, header) in profile.headers + proofHeaders + template.headers {
+            // The app's own would get replies that cannot be read.
+            guard name.lowercased() != "accept-encoding" else { continue }
             if let bytes = try render(header, .wire).bytes { headers[name] = Self.safe(bytes) }
         }
         let target = try target(.wire)

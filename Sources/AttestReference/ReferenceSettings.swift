@@ -101,7 +101,7 @@ package struct ReferenceSettings: Sendable {
             return url
         }
         apnsTrust = try (apnsURLs.isEmpty ? nil : certificates("APNS_CA_FILE")).map {
-            TLSTrust(roots: $0, checksName: true, asksForHTTP2: true)
+            TLSTrust(roots: $0, checksName: true)
         }
         apnsKey = apnsURLs.isEmpty ? nil : PrivateKey(pem: try required("APNS_KEY_PEM"))
         guard apnsURLs.isEmpty || apnsKey != nil else { throw InputError("APNS_KEY_PEM is not a P-256 key in PKCS#8") }

@@ -19,7 +19,7 @@ package final class ChildProcess: Sendable {
     /// The groups that are still to be ended, each with whether `killAll` ends it.
     private static let groups = Locked([pid_t: Bool]())
 
-    let pid: pid_t
+    package let pid: pid_t
     private let input: Locked<Int32>
     private let state = Locked(State())
 

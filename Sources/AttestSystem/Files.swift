@@ -22,6 +22,11 @@ package enum Files {
 
     package static func absolute(_ path: String) -> String { URL(fileURLWithPath: path).standardized.path }
 
+    /// Nil if the path is no symbolic link.
+    static func destination(ofLink path: String) -> String? {
+        try? FileManager.default.destinationOfSymbolicLink(atPath: path)
+    }
+
     /// `-` is standard input.
     package static func read(_ path: String, limit: Int = 16 << 20) throws -> Bytes {
         let descriptor = path == "-" ? dup(0) : open(path, O_RDONLY | O_CLOEXEC)

@@ -48,7 +48,7 @@ enum Parser: String, CaseIterable {
         case .http:
             _ = try? ByteReader(input).response(to: "GET", until: .never)
             let reader = ByteReader(input)
-            _ = try? reader.body(reader.requestHead(until: .never).request.headers, limit: 65536, until: .never)
+            _ = try? reader.requestBody(reader.requestHead(until: .never).request.headers, limit: 65536, until: .never)
         case .websocket:
             var (reader, assembler) = (ByteReader(input), MessageAssembler(limit: 65536))
             while let frame = try? Frame(from: reader, limit: 65536, until: .never) { _ = try? assembler.add(frame) }

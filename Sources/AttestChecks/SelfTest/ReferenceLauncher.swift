@@ -26,6 +26,8 @@ extension ReferenceServer: RunningServer {
     package var ending: String? { nil }
     package var output: String { "" }
 
+    package func holder(of port: Int) -> PortHolder { .command }
+
     package func end(gracefully: Bool) { stop() }
 }
 

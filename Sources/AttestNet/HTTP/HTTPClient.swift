@@ -13,10 +13,15 @@ package final class HTTPClient: Sendable {
         fileprivate let isShared: Bool
     }
 
-    private let trust: TLSTrust
+    let trust: TLSTrust
+    private let stall: Double?
     private let kept = Locked<[Line]>([])
 
-    package init(trust: TLSTrust = .system) { self.trust = trust }
+    /// `stall` is how long the body of a 2xx may pause before it is taken to have ended.
+    package init(trust: TLSTrust = .system, stall: Double? = nil) {
+        self.trust = trust
+        self.stall = stall
+    }
 
     /// With `reusing`, a kept connection if there is one, and it is kept again after the reply.
     package func line(to url: ServerURL, reusing: Bool, until deadline: Deadline) throws -> Line {
@@ -37,7 +42,7 @@ package final class HTTPClient: Sendable {
         let reader = line.connection.reader
         let before = reader.received
         do {
-            let reply = try reader.response(to: method, until: deadline)
+            let reply = try reader.response(to: method, until: deadline, stall: stall)
             if line.isShared, reply.keepsAlive { kept.with { $0.append(line) } }
             return reply
         } catch NetError.closed where before > 0 && reader.received == before {

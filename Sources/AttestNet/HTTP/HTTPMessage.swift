@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestSystem
 
 package enum HTTPLimits {
     /// The start line and headers together.
@@ -29,6 +30,11 @@ package struct Headers: Sendable, ExpressibleByDictionaryLiteral {
     }
 
     package mutating func add(_ name: String, _ value: String) { fields.append((name, value)) }
+
+    mutating func continueLast(with more: String) {
+        let last = fields.count - 1
+        fields[last].value += fields[last].value.isEmpty || more.isEmpty ? more : " " + more
+    }
 
     /// Whether a comma-separated header holds this lower-case word.
     package func lists(_ word: String, in name: String) -> Bool {
@@ -103,10 +109,12 @@ package struct HTTPResponse: Sendable {
     package var body: Bytes
     /// Whether the connection can carry another request.
     package var keepsAlive = true
+    /// Why the body broke off, if it did.
+    package var breakage: NetError?
 
     private static let reasons = [
         101: "Switching Protocols", 200: "OK", 400: "Bad Request", 401: "Unauthorized", 403: "Forbidden",
-        404: "Not Found", 409: "Conflict", 413: "Content Too Large", 500: "Internal Server Error",
+        404: "Not Found", 409: "Conflict", 413: "Content Too Large", 500: "Internal Server Error", 502: "Bad Gateway",
     ]
 
     package init(_ status: Int, reason: String? = nil, headers: Headers = [:], body: Bytes = []) {
@@ -117,6 +125,17 @@ package struct HTTPResponse: Sendable {
 
     package init(_ status: Int, json: JSON) {
         self.init(status, headers: ["Content-Type": "application/json"], body: json.compact)
+    }
+
+    /// The time by its sender's clock.
+    package var date: Int? { headers["Date"].flatMap(CivilTime.seconds(httpDate:)) }
+
+    /// For a reply that asks to try later, in how many seconds. A date counts from the reply's own.
+    package var retryAfter: Double? {
+        guard status >= 400, let text = headers["Retry-After"] else { return nil }
+        let delay = text.utf8.allSatisfy { $0.isDigit || $0.isOne(of: ".") } ? Double(text) : nil
+        let untilDate = CivilTime.seconds(httpDate: text).map { Double($0) - (date.map(Double.init) ?? unixTime()) }
+        return (delay ?? untilDate).map { min(max($0, 0), 1e6) }
     }
 
     package func serialized(withBody: Bool = true) -> Bytes {

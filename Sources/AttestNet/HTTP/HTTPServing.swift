@@ -13,7 +13,7 @@ extension Connection {
                 if request.headers.lists("100-continue", in: "Expect") {
                     try write("HTTP/1.1 100 Continue\r\n\r\n".bytes, until: deadline)
                 }
-                request.body = try reader.body(request.headers, limit: bodyLimit, until: deadline) ?? []
+                request.body = try reader.requestBody(request.headers, limit: bodyLimit, until: deadline)
                 guard let answer = Threads.releasingTemporaries({ handler(request) }) else { return }
                 keepsAlive = keepsAlive && answer.keepsAlive
                 (reply, method) = (answer, request.method)

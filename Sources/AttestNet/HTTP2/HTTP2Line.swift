@@ -11,7 +11,7 @@ package final class HTTP2Line: @unchecked Sendable {
     /// An `http` URL is reached in cleartext, with prior knowledge.
     package init(to url: ServerURL, trust: TLSTrust, until deadline: Deadline) throws {
         self.url = url
-        connection = try Connection.open(url, trust: trust, until: deadline)
+        connection = try Connection.open(url, trust: trust, asksForHTTP2: true, until: deadline)
         session.announce([(NGHTTP2_SETTINGS_ENABLE_PUSH, 0)])
     }
 

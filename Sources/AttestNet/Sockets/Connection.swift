@@ -25,12 +25,13 @@ package final class Connection: @unchecked Sendable {
     }
 
     /// Connects, and for a secure URL completes a handshake that `trust` verifies.
-    package static func open(_ url: ServerURL, trust: TLSTrust = .system, until deadline: Deadline) throws -> Connection
-    {
-        var cause = "no address"
-        for address in try SocketAddress.resolve(url.host, port: url.port) {
+    package static func open(
+        _ url: ServerURL, trust: TLSTrust = .system, asksForHTTP2: Bool = false, until deadline: Deadline
+    ) throws -> Connection {
+        var cause: String?
+        for address in try url.addresses.flatMap({ try SocketAddress.resolve($0, port: url.port) }) {
             guard let descriptor = try? address.makeSocket() else {
-                cause = lastSystemError()
+                cause = cause ?? lastSystemError()
                 continue
             }
             let connection = Connection(descriptor: descriptor)
@@ -43,16 +44,17 @@ package final class Connection: @unchecked Sendable {
                 }
             }
             guard code == 0 else {
-                cause = String(cString: strerror(code))
+                cause = cause ?? String(cString: strerror(code))
                 continue
             }
             if url.isSecure {
-                try connection.secure(
-                    TLSSession(client: trust, host: url.host, descriptor: descriptor), until: deadline)
+                let session = TLSSession(
+                    client: trust, host: url.host, asksForHTTP2: asksForHTTP2, descriptor: descriptor)
+                try connection.secure(session, until: deadline)
             }
             return connection
         }
-        throw NetError.unreachable(cause)
+        throw NetError.unreachable(cause ?? "no address")
     }
 
     /// Whether the peer's first byte starts a TLS handshake. The byte is left unread.

@@ -5,8 +5,6 @@ import AttestSystem
 /// Accepts connections, and gives each a thread. It stops when it is released.
 package final class Listener: Sendable {
     package static let maximumConnections = 4096
-    private static let spare = 20000..<32768
-    private static let lastGiven = Locked(Int.random(in: spare))
 
     private struct State {
         var isStopped = false
@@ -24,13 +22,13 @@ package final class Listener: Sendable {
         host: String = "127.0.0.1", port: Int = 0, identity: TLSIdentity? = nil,
         serve: @escaping @Sendable (Connection) -> Void
     ) throws {
-        let (descriptor, boundPort) = try Self.bound(host: host, port: port)
+        let descriptor = try SocketAddress.bound(host: host, port: port, over: .tcp)
         let ends: (reading: Int32, writing: Int32)
         do { ends = try makePipe() } catch {
             close(descriptor)
             throw error
         }
-        self.port = boundPort
+        self.port = Self.port(of: descriptor)
         wakeEnd = ends.writing
         listen(descriptor, 1024)
         Threads.start { [state, watched = [descriptor, ends.reading]] in
@@ -69,39 +67,14 @@ package final class Listener: Sendable {
         }
     }
 
-    private static func bound(host: String, port: Int) throws -> (descriptor: Int32, port: Int) {
-        guard let address = try? SocketAddress.resolve(host, port: port).first else {
-            throw InputError("cannot listen on \(host): unknown address")
-        }
-        let descriptor = try address.makeSocket()
-        SocketAddress.enable(SO_REUSEADDR, level: SOL_SOCKET, on: descriptor)
-        guard address.apply(bind, to: descriptor) == 0 else {
-            defer { close(descriptor) }
-            throw InputError("cannot listen on \(host) port \(port): \(lastSystemError())")
-        }
+    private static func port(of descriptor: Int32) -> Int {
         // The port is at the same offset in an IPv4 and an IPv6 address.
         var name = sockaddr_in6()
         var size = socklen_t(MemoryLayout<sockaddr_in6>.size)
         withUnsafeMutablePointer(to: &name) {
             $0.withMemoryRebound(to: sockaddr.self, capacity: 1) { _ = getsockname(descriptor, $0, &size) }
         }
-        return (descriptor, Int(UInt16(bigEndian: name.sin6_port)))
-    }
-
-    /// A loopback port that is free now, for another process to take. It is below the range that the system hands
-    /// to outgoing connections, so none of those can take it first. Ports are given in turn, since one that was given
-    /// a moment ago may not be taken yet.
-    package static func freePort() throws -> Int {
-        for _ in 0..<100 {
-            let candidate = lastGiven.with { last in
-                last = spare.contains(last + 1) ? last + 1 : spare.lowerBound
-                return last
-            }
-            guard let (descriptor, port) = try? bound(host: "127.0.0.1", port: candidate) else { continue }
-            close(descriptor)
-            return port
-        }
-        throw InputError("no free port was found on 127.0.0.1")
+        return Int(UInt16(bigEndian: name.sin6_port))
     }
 
     /// Closes the port and every open connection.

@@ -1,8 +1,13 @@
+import AttestCoding
 import AttestPlatform
 import AttestSystem
 
-/// One resolved TCP address.
+/// One resolved address.
 struct SocketAddress {
+    enum Transport {
+        case tcp, udp
+    }
+
     private let family: Int32
     private let storage: [UInt8]
 
@@ -22,14 +27,29 @@ struct SocketAddress {
         }
     }
 
+    /// A new socket that holds this address.
+    static func bound(host: String, port: Int, over transport: Transport) throws -> Int32 {
+        guard let address = try? resolve(host, port: port).first else {
+            throw InputError("cannot listen on \(host): unknown address")
+        }
+        let descriptor = try address.makeSocket(over: transport)
+        if transport == .tcp { enable(SO_REUSEADDR, level: SOL_SOCKET, on: descriptor) }
+        guard address.apply(bind, to: descriptor) == 0 else {
+            defer { close(descriptor) }
+            throw InputError("cannot listen on \(host) port \(port): \(lastSystemError())")
+        }
+        return descriptor
+    }
+
     /// A new non-blocking socket that a child process does not inherit.
-    func makeSocket() throws -> Int32 {
+    func makeSocket(over transport: Transport = .tcp) throws -> Int32 {
+        let kind = transport == .tcp ? SOCK_STREAM : SOCK_DGRAM
         Interrupt.ignoreBrokenPipes
         _ = Self.raiseDescriptorLimit
         #if os(Linux)
-            let descriptor = socket(family, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0)
+            let descriptor = socket(family, Int32(kind.rawValue | SOCK_CLOEXEC.rawValue), 0)
         #else
-            let descriptor = socket(family, SOCK_STREAM, 0)
+            let descriptor = socket(family, kind, 0)
         #endif
         guard descriptor >= 0 else { throw NetError.unreachable(lastSystemError()) }
         Self.configure(descriptor)
@@ -42,7 +62,7 @@ struct SocketAddress {
         enable(TCP_NODELAY, level: Int32(IPPROTO_TCP), on: descriptor)
     }
 
-    static func enable(_ option: Int32, level: Int32, on descriptor: Int32) {
+    private static func enable(_ option: Int32, level: Int32, on descriptor: Int32) {
         var yes: Int32 = 1
         setsockopt(descriptor, level, option, &yes, 4)
     }

@@ -16,12 +16,11 @@ package final class TLSTrust: @unchecked Sendable {
     private let lock = Lock()
 
     /// Trusts these roots alone, or with nil the system's.
-    package init(roots: [X509Certificate]?, checksName: Bool, asksForHTTP2: Bool = false) {
+    package init(roots: [X509Certificate]?, checksName: Bool) {
         self.checksName = checksName
         isPinned = roots != nil
         needsSystemRoots = roots == nil
         shim_configure(context)
-        if asksForHTTP2 { SSL_CTX_set_alpn_protos(context, [2] + "h2".bytes, 3) }
         SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nil)
         for root in roots ?? [] { X509_STORE_add_cert(SSL_CTX_get_cert_store(context), root.pointer) }
     }
@@ -65,8 +64,11 @@ final class TLSSession {
     /// OpenSSL allows one call at a time on a connection.
     private let lock = Lock()
 
-    init(client trust: TLSTrust, host: String, descriptor: Int32) {
-        (ssl, isPinned) = (trust.newSession(), trust.isPinned)
+    init(client trust: TLSTrust, host: String, asksForHTTP2: Bool, descriptor: Int32) {
+        ssl = trust.newSession()
+        isPinned = trust.isPinned
+        let wanted = (asksForHTTP2 ? "h2" : "http/1.1").bytes
+        SSL_set_alpn_protos(ssl, [UInt8(wanted.count)] + wanted, UInt32(wanted.count + 1))
         SSL_set_fd(ssl, descriptor)
         SSL_set_connect_state(ssl)
         let isAddress = host.contains(":") || host.utf8.allSatisfy { $0.isDigit || $0 == 46 }

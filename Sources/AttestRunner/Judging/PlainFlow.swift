@@ -57,7 +57,7 @@ struct PlainFlow {
     private func isLikeUnknownPath(_ plain: Attempt, at action: Action) -> Bool {
         let deadline = Deadline(in: stage.config.timeout)
         guard let url = stage.url(for: action),
-            let reply = try? stage.client.ping(url, path: "/attestcheck-no-such-route", until: deadline)
+            let reply = try? stage.client.get("/attestcheck-no-such-route", at: url, until: deadline)
         else { return false }
         return reply.status / 100 == 4 && reply.status == plain.last?.reply?.status
             && reply.body == plain.last?.reply?.body

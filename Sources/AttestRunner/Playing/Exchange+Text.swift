@@ -44,8 +44,9 @@ extension Exchange {
         let location =
             reply.status / 100 == 3
             ? reply.headers["Location"].map { "→ \(excerpt($0, 100)) (redirects are not followed)" } : nil
-        return ["\(reply.status)", excerpt(reply.reason, 40), location ?? body].filter { !$0.isEmpty }.joined(
-            separator: " ") + (aftermath.map { ", and then " + $0 } ?? "")
+        let parts = ["\(reply.status)", excerpt(reply.reason, 40), location ?? body].filter { !$0.isEmpty }
+        let sequel = aftermath ?? reply.breakage?.description
+        return parts.joined(separator: " ") + (sequel.map { ", and then " + $0 } ?? "")
     }
 
     /// Both messages and the signed strings, with each line cut at `width`.

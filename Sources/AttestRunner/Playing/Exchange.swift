@@ -61,9 +61,7 @@ package final class Exchange {
     package var lostContact: Bool { reply == nil && outcome == .crashed }
 
     /// Whether all of the reply is there, as plain text.
-    package var isReadable: Bool {
-        if case .brokenBody = failure { false } else { compression == nil }
-    }
+    package var isReadable: Bool { reply?.breakage == nil && compression == nil }
 
     /// For an upgrade without the right `Sec-WebSocket-Accept`, the right one.
     package var missingAcceptValue: String? {

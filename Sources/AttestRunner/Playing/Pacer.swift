@@ -141,12 +141,3 @@ package final class Pacer: Sendable {
         }
     }
 }
-
-extension HTTPResponse {
-    /// The `Retry-After` of a reply that asks to try later, in seconds.
-    var retryAfter: Double? {
-        guard status >= 400, let text = headers["Retry-After"] else { return nil }
-        return (UInt32(text).map(Double.init) ?? CivilTime.seconds(httpDate: text).map { Double($0) - unixTime() }).map
-        { min(max($0, 0), 1e6) }
-    }
-}

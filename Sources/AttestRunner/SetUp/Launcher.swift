@@ -14,6 +14,8 @@ package protocol RunningServer: Sendable {
     var ending: String? { get }
     var output: String { get }
 
+    func holder(of port: Int) -> PortHolder
+
     func end(gracefully: Bool)
 }
 
@@ -47,6 +49,16 @@ package struct ShellLauncher: Launcher {
         }
 
         var output: String { watchdog.process.log }
+
+        /// A server that needs a stop command lives elsewhere, and a container's port is held by its engine.
+        func holder(of port: Int) -> PortHolder {
+            let marker = "STATE_DIR=" + (settings["STATE_DIR"] ?? "")
+            var holder: PortHolder { PortHolder(of: port, group: watchdog.process.pid, marker: marker) }
+            let first = holder
+            guard first == .stranger else { return first }
+            // Processes come and go while they are looked at, so a stranger must be seen twice.
+            return stop == nil ? holder : .unknown
+        }
 
         func end(gracefully: Bool) {
             watchdog.process.end(gracefully: gracefully)

@@ -49,6 +49,9 @@ package final class Stage: Sendable {
         var rate: Double?
     }
 
+    /// A head and its body may come in two packets, however short the grace is.
+    private static let shortestStall = 0.25
+
     package let config: Config
     package let keys: Keys
     package let target: Target
@@ -87,7 +90,7 @@ package final class Stage: Sendable {
         _ target: Target, config: Config, keys: Keys, prefix: String? = nil,
         clock: @escaping @Sendable () -> Double = unixTime, observer: (@Sendable (Exchange) -> Void)? = nil
     ) throws {
-        let client = HTTPClient(trust: target.trust ?? .system)
+        let client = HTTPClient(trust: target.trust ?? .system, stall: max(config.grace, Self.shortestStall))
         let isFixed = config.profile.has(.publish) && (target.url != nil || target.fixesSinkPorts)
         // A server that sends no push may still ask for receipts.
         let ports = (isFixed ? config.sinkPorts : nil) ?? target.launcher.map { _ in [0, 0] }

@@ -15,6 +15,7 @@ package final class StartedServer: Sendable {
     let interception: Interception?
     private let launcher: any Launcher
     private let folder: TemporaryFolder
+    private let ports: [SparePort]
     private let running = Locked<(any RunningServer)?>(nil)
     private let missingRoot = Locked<MissingRoot?>(nil)
     private let client: HTTPClient
@@ -27,9 +28,10 @@ package final class StartedServer: Sendable {
         self.client = client
         wait = target.wait
         folder = try TemporaryFolder()
-        let isSecure = target.trust != nil
-        url = ServerURL(loopbackPort: try Listener.freePort(), isSecure: isSecure)
-        roomURL = config.hasRoomPort ? ServerURL(loopbackPort: try Listener.freePort(), isSecure: isSecure) : url
+        ports = try [SparePort()] + (config.hasRoomPort ? [SparePort()] : [])
+        let urls = ports.map { ServerURL(loopbackPort: $0.number, isSecure: target.trust != nil) }
+        url = urls[0]
+        roomURL = urls[urls.count - 1]
         rootFile = try folder.file("root.pem", keys.authority.rootPEM)
         try Files.makeFolder(folder.path + "/state")
 
@@ -78,34 +80,50 @@ package final class StartedServer: Sendable {
         return changed
     }
 
-    /// Starts the server, and waits for an HTTP answer.
+    /// Starts the server, and waits until it accepts connections.
     func start() throws {
+        if let port = openPort { throw Self.taken(port) }
         let server = try launcher.launch(settings: currentSettings(), folder: folder)
         let deadline = Deadline(in: wait)
         running.with { $0 = server }
         for url in Set([url, roomURL]) {
-            while true {
-                let problem: any Error
-                do {
-                    _ = try client.ping(url, until: min(deadline, Deadline(in: 5)))
-                    break
-                } catch {
-                    problem = error
-                }
+            while let problem = try obstacle(to: server, at: url, until: deadline) {
                 if let ending = server.ending {
                     throw InputError("The start command \(ending) before it answered on port \(url.port).\(lastOutput)")
                 }
-                if case NetError.tls = problem {
-                    throw InputError("\(url): \(problem).")
-                }
                 guard !deadline.hasPassed, !Interrupt.isRequested else {
                     throw InputError(
-                        "The start command gave no HTTP answer at \(url) within \(Int(wait)) s (\("\(problem)".shortened(to: 160))). It must listen on $PORT; --wait allows longer.\(lastOutput)"
+                        "The start command gave no HTTP answer at \(url) within \(Int(wait)) s (\(problem)). It must listen on $PORT; --wait allows longer.\(lastOutput)"
                     )
                 }
                 Deadline(in: 0.02).sleep()
             }
         }
+    }
+
+    /// Nil once the server is up. Throws what waiting would not mend.
+    private func obstacle(to server: any RunningServer, at url: ServerURL, until deadline: Deadline) throws -> NetError?
+    {
+        do {
+            let connection = try Connection.open(ServerURL(loopbackPort: url.port), until: deadline)
+            switch server.holder(of: url.port) {
+            case .command: break
+            case .stranger: throw Self.taken(url.port)
+            // A proxy listens before the container behind it does, and until then closes each connection.
+            case .unknown: if connection.hasInput(until: Deadline(in: 0.2)) { return .closed }
+            }
+        } catch let problem as NetError {
+            return problem
+        }
+        // A server's workers may load long after its port has opened. What else is wrong, the first request will say.
+        _ = try? client.isAttended(url, until: deadline)
+        return nil
+    }
+
+    private static func taken(_ port: Int) -> InputError {
+        InputError(
+            "Port \(port) is held by a process that the start command did not start, so nothing was sent to it. "
+                + "If that is your server, in a container or as a daemon, give --stop. Otherwise run again.")
     }
 
     /// Kills the server with SIGKILL and starts it again. It counts only if the port closed in between.
@@ -140,22 +158,14 @@ package final class StartedServer: Sendable {
     private func portThatStaysOpen() -> Int? {
         client.closeKeptConnections()
         let deadline = Deadline(in: 3)
-        while let open = [url, roomURL].first(where: {
-            (try? Connection.open(ServerURL(loopbackPort: $0.port), until: Deadline(in: 1))) != nil
-        }) {
-            if deadline.hasPassed { return open.port }
+        while let port = openPort {
+            if deadline.hasPassed { return port }
             Deadline(in: 0.02).sleep()
         }
         return nil
     }
-}
 
-extension HTTPClient {
-    /// Any HTTP answer shows that a server is there.
-    func ping(_ url: ServerURL, path: String = "/", until deadline: Deadline) throws -> HTTPResponse {
-        let request = HTTPRequest(
-            "GET", url.prefix + path,
-            headers: ["Host": url.authority, "User-Agent": "attestcheck", "Connection": "close"])
-        return try send(request.serialized(), method: "GET", to: url, reusing: false, until: deadline)
+    private var openPort: Int? {
+        ports.map(\.number).first { (try? Connection.open(ServerURL(loopbackPort: $0), until: Deadline(in: 1))) != nil }
     }
 }

@@ -21,12 +21,12 @@ package final class Supervisor: Sendable {
     package var hasRestored: Bool { restorations.current > 0 }
 
     /// What the plain flows of these areas get at this moment, as a sentence. Nil if they work. With no area, any
-    /// HTTP answer will do.
+    /// sign of life will do.
     package func symptom(in areas: [Area]) -> String? {
         guard !areas.isEmpty else {
             let deadline = Deadline(in: stage.config.timeout)
-            let reply = (stage.url ?? stage.roomURL).flatMap { try? stage.client.ping($0, until: deadline) }
-            return reply == nil ? "It gives no HTTP answer." : nil
+            let isAlive = (stage.url ?? stage.roomURL).flatMap { try? stage.client.isAttended($0, until: deadline) }
+            return isAlive == true ? nil : "It takes no connection."
         }
         for area in areas {
             let ending = Preflight.attempt(area.probe(on: stage), on: stage, seed: seed).ending

@@ -48,9 +48,7 @@ package struct Workspace: Sendable {
             try write("keys.json", secret: true, keep: true) { Keys().json.pretty.text }
             try write("profile.json5", keep: true) { Starter.profile }
             try write("config.json5", keep: true) {
-                var ports = Set(start.sinkPorts ?? [])
-                while ports.count < 2 { ports.insert(try Listener.freePort()) }
-                return Starter.config(start, sinkPorts: ports.sorted())
+                Starter.config(start, sinkPorts: try start.sinkPorts ?? [SparePort().number, SparePort().number])
             }
             let workspace = try Workspace(configFile: folder)
             let keys = try workspace.requiredKeys()

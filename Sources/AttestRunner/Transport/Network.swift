@@ -9,29 +9,40 @@ struct Network: Transport {
     let client: HTTPClient
 
     func greet(_ stage: Stage) throws {
-        let timeout = stage.config.timeout
         for url in Set([stage.url, stage.roomURL].compactMap { $0 }) {
-            do {
-                stage.pacer.wait()
-                let reply = try client.ping(url, until: Deadline(in: timeout))
-                if let date = reply.headers["Date"].flatMap(CivilTime.seconds(httpDate:)) {
-                    stage.clockDifference.with { $0 = date - Int(stage.clock()) }
-                }
-                if let seconds = reply.retryAfter { stage.pacer.hold(for: min(seconds, Pacer.longestWait)) }
-            } catch NetError.unreachable(let cause) {
-                throw InputError("Cannot connect to \(url): \(cause). Is the server running, and is the port right?")
-            } catch NetError.timedOut {
-                throw InputError(
-                    "\(url) took the connection, but gave no complete answer within \(timeout) s. Is the server hung? --timeout allows longer."
-                )
-            } catch NetError.noHandshake(let cause) {
-                throw InputError(
-                    "TLS to \(url) failed, so nothing was sent: no handshake (\(cause)). Does this port speak TLS?")
-            } catch NetError.tls(let cause) {
-                throw InputError("TLS to \(url) failed, so nothing was sent: \(cause).")
-            } catch {
-                // The root path is none of the protocol's. The first real request will say what is wrong.
+            stage.pacer.wait()
+            // The root path is none of the profile's, so it need not be answered at all.
+            let greeting = Result { try client.get("/", at: url, until: Deadline(in: stage.config.timeout)) }
+            if let problem = obstacle(in: greeting, at: url, timeout: stage.config.timeout) {
+                throw InputError(problem)
             }
+            guard let reply = try? greeting.get() else { continue }
+            if let date = reply.date { stage.clockDifference.with { $0 = date - Int(stage.clock()) } }
+            if let seconds = reply.retryAfter { stage.pacer.hold(for: min(seconds, Pacer.longestWait)) }
+        }
+    }
+
+    /// Why no request can be sent. Whatever else is wrong, the first real one will say.
+    private func obstacle(in greeting: Result<HTTPResponse, any Error>, at url: ServerURL, timeout: Double) -> String? {
+        var onlyHTTP2: String? {
+            guard client.speaksHTTP2(url, until: Deadline(in: timeout)) else { return nil }
+            return "\(url) speaks only HTTP/2, and attestcheck sends HTTP/1.1. Allow that too, or put a proxy in front."
+        }
+        do {
+            return try greeting.get().status == 505 ? onlyHTTP2 : nil
+        } catch NetError.unreachable(let cause) {
+            return "Cannot connect to \(url): \(cause). Is the server running, and is the port right?"
+        } catch NetError.timedOut {
+            guard (try? client.isAttended(url, until: Deadline(in: timeout))) != true else { return nil }
+            return
+                "\(url) took the connection, but gave no answer within \(timeout) s. Is the server hung? --timeout allows longer."
+        } catch NetError.noHandshake(let cause) {
+            return onlyHTTP2
+                ?? "TLS to \(url) failed, so nothing was sent: no handshake (\(cause)). Does this port speak TLS?"
+        } catch NetError.tls(let cause) {
+            return "TLS to \(url) failed, so nothing was sent: \(cause)."
+        } catch {
+            return onlyHTTP2
         }
     }
 
@@ -129,7 +140,6 @@ struct Network: Transport {
     private func isRefusal(_ failure: NetError, of sent: Sent) -> Bool {
         switch failure {
         case .closed, .malformed: sent.mayClose
-        case .brokenBody(let status, _): sent.mayClose && status / 100 == 4
         case .timedOut: sent.isMangled
         case .unreachable, .tls, .noHandshake, .tooLarge: false
         }

@@ -10,7 +10,7 @@ import Testing
     /// A reference server that pushes to the sink, and that the runner cannot restart.
     private func runAtURL(_ faults: Set<Fault>, only: [String]) throws -> RunReport {
         var config = Config.reference
-        config.sinkPorts = [try Listener.freePort(), try Listener.freePort()]
+        config.sinkPorts = [try SparePort().number, try SparePort().number]
         config.timeout = 3
         let environment = testKeys.settings(config, sinkPorts: config.sinkPorts).merging(["PORT": "0"]) { $1 }
         let server = try ReferenceServer(ReferenceSettings(environment: environment, faults: faults))

@@ -13,14 +13,13 @@ enum Misbehaviour: String, CaseIterable {
     case crashes = "crashed on it"
     case missing = "No route was found"
     case silent = "Is the server hung?"
-    case drips = "no complete answer"
+    case drips = "no complete answer within"
     case redirects = "redirects to"
     case throttles = "kept throttling"
-    case endlessBody = "over 1024 KiB"
+    case endlessBody = "It was: 200 OK X-More"
     case endlessHeaders = "headers are over"
     case resets = "connection was closed"
     case badChunks = "chunk's size"
-    case shortBody = "within the time-out"
     case compressed = "compressed with gzip"
     case notHTTP = "not HTTP/1.1"
 
@@ -39,9 +38,9 @@ enum Misbehaviour: String, CaseIterable {
                 HTTPResponse(status, headers: headers, body: "{}".bytes)
             }
         }
-        let request = try connection.reader.requestHead(until: Deadline(in: 5)).request
-        if request.path == "/", self == .shortBody { return try send("HTTP/1.1 404 No\r\nContent-Length: 0\r\n\r\n") }
-        if self != .silent { try send(self == .notHTTP ? "SSH-2.0-server ready\r\n" : "HTTP/1.1 200 OK\r\n") }
+        if self == .silent { return Deadline(in: 10).sleep() }
+        _ = try connection.reader.requestHead(until: Deadline(in: 5))
+        try send(self == .notHTTP ? "SSH-2.0-server ready\r\n" : "HTTP/1.1 200 OK\r\n")
         switch self {
         case .drips, .endlessHeaders, .endlessBody:
             if self == .endlessBody { try send("\r\n") }
@@ -51,7 +50,6 @@ enum Misbehaviour: String, CaseIterable {
             }
         case .resets: return connection.resetOnRelease()
         case .badChunks: try send("Transfer-Encoding: chunked\r\n\r\nzz\r\n")
-        case .shortBody: try send("Content-Length: 999\r\n\r\nshort")
         default: break
         }
         while (try? connection.reader.some(until: Deadline(in: 10))) != nil {}
@@ -73,12 +71,14 @@ enum Misbehaviour: String, CaseIterable {
     @Test(arguments: Misbehaviour.allCases) func nothingHoldsAndTheCauseIsNamed(_ misbehaviour: Misbehaviour) throws {
         let report = try play { try misbehaviour.answer(on: $0) }
         #expect(!report.statuses.contains(.holds))
-        #expect(report.exitCode == (misbehaviour == .accepts || misbehaviour == .compressed ? 1 : 3))
+        // A 200 counts, whatever its body does.
+        let accepting: [Misbehaviour] = [.accepts, .compressed, .endlessBody, .badChunks]
+        #expect(report.exitCode == (accepting.contains(misbehaviour) ? 1 : 3))
         #expect(report.notes.joined().contains(misbehaviour.rawValue), "\(report.notes)")
     }
 
     @Test func aClosedPortIsNamed() throws {
-        let report = try run(Target(url: ServerURL(loopbackPort: Listener.freePort())))
+        let report = try run(Target(url: ServerURL(loopbackPort: SparePort().number)))
         #expect(report.exitCode == 3 && !report.statuses.contains(.holds))
         #expect(report.notes.joined().contains("Is the server running"))
     }
@@ -98,7 +98,7 @@ enum Misbehaviour: String, CaseIterable {
     func oddButValidRepliesAreUnderstood(_ reply: String) throws {
         let report = try play(only: ["room/register/same-secret"]) { connection in
             let request = try connection.reader.requestHead(until: Deadline(in: 5)).request
-            _ = try connection.reader.body(request.headers, limit: 1000, until: Deadline(in: 5))
+            _ = try connection.reader.requestBody(request.headers, limit: 1000, until: Deadline(in: 5))
             try connection.write(
                 (request.headers["Upgrade"] == nil ? reply : "HTTP/1.1 101 Up\r\n\r\n").bytes, until: Deadline(in: 5))
             // The next request finds the connection open, and then loses it.

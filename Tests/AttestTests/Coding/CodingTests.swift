@@ -109,7 +109,7 @@ extension Dice {
                 HTTPRequest("POST", "/a?b", headers: ["X-A": "b c"], body: body).serialized(chunked: dice.chance(50)))
             let head = try reader.requestHead(until: .never).request
             #expect(head.target == "/a?b" && head.headers["x-a"] == "b c")
-            #expect(try reader.body(head.headers, limit: 3000, until: .never) == body)
+            #expect(try reader.requestBody(head.headers, limit: 3000, until: .never) == body)
             #expect(
                 try ByteReader(HTTPResponse(200, body: body).serialized()).response(to: "GET", until: .never).body
                     == body)
