@@ -1,6 +1,7 @@
 import AttestCauses
 import AttestCoding
 import AttestRunner
+import AttestSystem
 
 package enum ReportFormat: String, CaseIterable, Sendable {
     case text, json, junit, markdown, html
@@ -12,6 +13,26 @@ package enum ReportFormat: String, CaseIterable, Sendable {
         case .junit: JUnitReport.render(report).bytes
         case .markdown: MarkdownReport.render(report).bytes
         case .html: HTMLReport.render(report).bytes
+        }
+    }
+
+    /// A report may take the place of an earlier one, in any format and of any command.
+    package static func file(at path: String) -> OutputFile {
+        OutputFile(path, kind: "report") { content in allCases.contains { $0.recognises(content) } }
+    }
+
+    private func recognises(_ content: Bytes) -> Bool {
+        let lines = content.prefix(64 << 10).split(separator: 10).prefix(4).map(\.text)
+        switch self {
+        case .text:
+            let opening = lines.prefix(2).joined(separator: "\n")
+            return opening.contains(#/, seed \d+(, identifiers start with \w+)?\r?\n| in \d+\.\d s\. Exit \d+: /#)
+        case .json:
+            let json = try? JSON(parsing: content)
+            return ["version", "seed", "exitCode", "notes"].allSatisfy { json?[$0] != nil }
+        case .junit: return lines.contains { $0.hasPrefix(#"<testsuites name="attestcheck""#) }
+        case .markdown: return lines.first?.hasPrefix("## attestcheck: ") == true
+        case .html: return lines.contains { $0.hasPrefix("<title>attestcheck report</title>") }
         }
     }
 }

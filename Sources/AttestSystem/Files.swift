@@ -3,7 +3,7 @@ import AttestPlatform
 
 package func lastSystemError() -> String { String(cString: strerror(errno)) }
 
-/// Reads within a limit, and writes so that a failure leaves the old file whole.
+/// Paths, folders, and reading within a limit. `OutputFile` writes.
 package enum Files {
     package static func exists(_ path: String) -> Bool { access(path, F_OK) == 0 }
 
@@ -61,23 +61,6 @@ package enum Files {
 
     package static func document(_ path: String) throws -> Document { try Document(parsing: read(path), file: path) }
 
-    package static func write(_ bytes: Bytes, to path: String, secret: Bool = false) throws {
-        try makeFolder(folder(of: path))
-        var status = stat()
-        // A device, a pipe or a link must be written through, not replaced.
-        let isSpecial = lstat(path, &status) == 0 && status.st_mode & S_IFMT != S_IFREG
-        let temporary = isSpecial ? path : "\(path).\(UUID().uuidString.prefix(8)).tmp"
-        let descriptor = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, secret ? 0o600 : 0o666)
-        defer { close(descriptor) }
-        guard descriptor >= 0, write(bytes, to: descriptor),
-            isSpecial || (fsync(descriptor) == 0 && rename(temporary, path) == 0)
-        else {
-            let failure = InputError("cannot write \(path): \(lastSystemError())")
-            if !isSpecial { unlink(temporary) }
-            throw failure
-        }
-    }
-
     /// Raises the limit on open descriptors, which is often 256 or 1,024, to what a listener's connections need.
     package static func allowManyDescriptors() {
         #if os(Linux)
@@ -89,15 +72,6 @@ package enum Files {
         getrlimit(resource, &limit)
         limit.rlim_cur = max(limit.rlim_cur, min(limit.rlim_max, 10240))
         setrlimit(resource, &limit)
-    }
-
-    /// Fails now, before any work is done, if `write` would be refused.
-    package static func requireWritable(_ path: String) throws {
-        guard !isFolder(path) else { throw InputError("cannot write \(path): it is a folder") }
-        try makeFolder(folder(of: path))
-        guard access(exists(path) ? path : folder(of: path), W_OK) == 0 else {
-            throw InputError("cannot write \(path): \(lastSystemError())")
-        }
     }
 
     @discardableResult
@@ -126,6 +100,12 @@ package enum Files {
         guard mkdir(path, 0o777) == 0 || (errno == EEXIST && isFolder(path)) else {
             throw InputError("cannot make the folder \(path): \(lastSystemError())")
         }
+    }
+
+    /// Makes the folder if need be.
+    package static func requireWritableFolder(_ path: String) throws {
+        try makeFolder(path)
+        guard access(path, W_OK) == 0 else { throw InputError("cannot write to \(path): \(lastSystemError())") }
     }
 
     /// The paths of the files below a folder that end in `suffix`, sorted.

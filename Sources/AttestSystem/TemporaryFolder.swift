@@ -30,7 +30,7 @@ package final class TemporaryFolder: Sendable {
 
     /// Writes a file into the folder, and returns its path.
     package func file(_ name: String, _ content: String) throws -> String {
-        try Files.write(content.bytes, to: "\(path)/\(name)")
+        try OutputFile("\(path)/\(name)", kind: "temporary file") { _ in true }.write(content.bytes)
         return "\(path)/\(name)"
     }
 }

@@ -10,12 +10,8 @@ from pathlib import Path
 
 import pyattest
 import pytest
-from tool import BINARY, HERE, SERVE, Report, call, python
+from tool import BINARY, CAN_ISOLATE, HERE, ISOLATED, SERVE, Report, call, python
 
-ISOLATED = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-CAN_ISOLATE = (
-    subprocess.run(shlex.join([*ISOLATED, "true"]), shell=True, capture_output=True, check=False).returncode == 0
-)
 pytestmark = pytest.mark.skipif(not CAN_ISOLATE, reason="`unshare -rn` gives no network namespace here")
 
 ROOT_FILE = Path(pyattest.__file__).parent / "certificates/Apple_App_Attestation_Root_CA.pem"

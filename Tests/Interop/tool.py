@@ -22,6 +22,11 @@ EXAMPLES = ROOT / "docs/examples"
 NOTES_SERVER = shlex.join([sys.executable, str(EXAMPLES / "notes_server.py")])
 # The one that the example expects.
 APP_ID = "ABCDE12345.com.example.app"
+# Runs a command where there is no network but loopback.
+ISOLATED = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+CAN_ISOLATE = (
+    subprocess.run(shlex.join([*ISOLATED, "true"]), shell=True, capture_output=True, check=False).returncode == 0
+)
 
 
 def python(script: str, *arguments: object) -> str:

@@ -121,7 +121,7 @@ public func testOneInput(_ start: UnsafePointer<UInt8>?, _ count: Int) -> CInt {
             }
             for parser in Parser.allCases {
                 for (index, seed) in parser.seeds.enumerated() {
-                    try Files.write(seed, to: "\(folder)/\(parser)/seed-\(index)")
+                    try OutputFile("\(folder)/\(parser)/seed-\(index)", kind: "seed") { _ in true }.write(seed)
                 }
                 for file in Files.list("\(folder)/\(parser)", suffix: "") { parser.exercise(try Files.read(file)) }
             }

@@ -127,7 +127,7 @@ extension Arguments {
             options.shard = (index, count)
         }
         for folder in [self["--out"], options.corpusFolder].compactMap({ $0 }) {
-            try Files.requireWritable(folder + "/scenario.json")
+            try Files.requireWritableFolder(folder)
         }
         options.progress = { report in Console.showStatus(report.statusLine) }
         return options

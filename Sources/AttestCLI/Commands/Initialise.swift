@@ -18,11 +18,10 @@ extension Command {
         var config = Config()
         try arguments.apply(to: &config)
         let draft = try arguments["--openapi"].map { try ProfileDraft(openAPI: Files.document($0)) }
-        let draftFile = try draft.map { try Workspace.save(draft: $0.text, in: folder) }
-        let files = try Workspace.create(in: folder, startingFrom: config).filter { $0.name != draftFile }
+        let files = try WorkspaceWriter(folder: folder).write(startingFrom: config, draft: draft?.text)
         for (name, wasKept) in files { Console.print("  \(wasKept ? "kept " : "wrote")  \(folder)/\(name)") }
-        if let draft, let draftFile {
-            Console.print("  wrote  \(folder)/\(draftFile)\n\n\(draft.summary) This could not be worked out:")
+        if let draft {
+            Console.print("\n\(draft.summary) This could not be worked out:")
             for doubt in draft.doubts { Console.print("  - " + doubt) }
         }
         let stored = try Workspace(configFile: folder).config

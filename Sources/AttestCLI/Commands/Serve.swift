@@ -40,7 +40,7 @@ extension Command {
             let path =
                 arguments["--ca-out"] ?? (workspace?.keys == nil ? folder.path : workspace?.folder ?? "")
                 + "/tls-ca.pem"
-            try Files.write(authority.root.pem.bytes, to: path)
+            try Workspace.rootFile(at: path).write(authority.root.pem.bytes)
             Console.print("clients need --ca \(path.shellQuoted)")
         }
         Interrupt.watch()

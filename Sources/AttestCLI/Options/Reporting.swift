@@ -27,6 +27,23 @@ extension Option {
 extension Arguments {
     var selection: Selection { Selection(only: all("--only"), skip: all("--skip")) }
 
+    /// Checks outputs before any work is done. None may be a file that another word of the command names, but for the
+    /// options in `own`. An input that is named elsewhere is never empty or a report, and so is safe already.
+    func requireUnshared(_ outputs: [OutputFile], besides own: [String]) throws {
+        let values = options.filter { !own.contains($0.name) }.compactMap(\.value)
+        let named = operands + trailing + values + values.compactMap { $0.cut(at: "=").tail }
+        for (index, output) in outputs.enumerated() {
+            let isInput = named.contains { Files.exists($0) && output.isSame(as: $0) }
+            let others =
+                outputs[..<index].map(\.path) + (own.contains("--write-baseline") ? [] : all("--write-baseline"))
+            guard !isInput, !others.contains(where: output.isSame) else {
+                throw InputError(
+                    "\(output.path) is named twice in this command, and writing it would replace the other")
+            }
+            try output.check()
+        }
+    }
+
     /// A command to print, with these of the options. A secret is left for the user to fill in.
     func printedCommand(_ start: [String], options names: [String], _ end: [String] = [], on stage: Stage?) -> String {
         let kept = options.filter { names.contains($0.name) && !["--seed", "--verbose", "--jobs"].contains($0.name) }
@@ -44,7 +61,10 @@ struct Reporting {
     static let baselineNotWritten = "The baseline was not written, because this run did not get through its work."
 
     private let arguments: Arguments
-    private let files: [(format: ReportFormat, path: String)]
+    private let files: [(format: ReportFormat, file: OutputFile)]
+    /// The formats that go to standard output.
+    private let piped: [ReportFormat]
+    private let baselineFile: OutputFile?
     private let required: [Finding]
     let baseline: Baseline?
 
@@ -53,20 +73,19 @@ struct Reporting {
         guard arguments["--write-baseline"] != "-" else {
             throw InputError("--write-baseline needs a file, which it updates")
         }
-        files = try arguments.all("--report").map { text in
+        let reports: [(format: ReportFormat, path: String)] = try arguments.all("--report").map { text in
             guard case (let name, let path?) = text.cut(at: ":"), !path.isEmpty else {
                 throw InputError("--report needs FORMAT:PATH, such as json:report.json, not '\(text)'")
             }
             return (try ReportFormat("report format", named: name == "md" ? "markdown" : name), path)
         }
-        let outputs = (files.map(\.path) + arguments.all("--write-baseline")).filter { $0 != "-" }
-        try outputs.forEach(Files.requireWritable)
-        let named = outputs + arguments.all("--baseline").filter { $0 != arguments["--write-baseline"] }
-        if let twice = Dictionary(grouping: named, by: Files.absolute).first(where: { $1.count > 1 }),
-            !twice.key.hasPrefix("/dev/")
-        {
-            throw InputError("\(twice.value[0]) is named for two reports or baselines, and one would replace the other")
+        files = reports.filter { $0.path != "-" }.map { ($0.format, ReportFormat.file(at: $0.path)) }
+        piped = reports.filter { $0.path == "-" }.map(\.format)
+        baselineFile = arguments["--write-baseline"].map {
+            Baseline.file(at: $0, isKnown: BaselineComparison.namesAnyCheck)
         }
+        try arguments.requireUnshared(files.map(\.file), besides: ["--report"])
+        try arguments.requireUnshared([baselineFile].compactMap { $0 }, besides: ["--baseline", "--write-baseline"])
         guard !arguments.all("--require").contains(where: { $0.allSatisfy { $0 == "," || $0.isWhitespace } }) else {
             throw InputError("--require is empty. Is the variable that should hold it set?")
         }
@@ -77,9 +96,12 @@ struct Reporting {
             return finding
         }
         baseline = try arguments["--baseline"].map(Baseline.init(path:))
-        _ = try arguments["--write-baseline"].map {
-            try Baseline(updating: $0, isKnown: BaselineComparison.namesAnyCheck)
-        }
+        _ = try baselineFile.map(Self.stored)
+    }
+
+    private static func stored(in file: OutputFile) throws -> Baseline {
+        try file.check()
+        return Files.exists(file.path) ? try Baseline(path: file.path) : Baseline()
     }
 
     /// Applies the baseline, writes the reports, and returns the exit code.
@@ -113,13 +135,13 @@ struct Reporting {
 
     /// Changes the file of `--write-baseline`. Returns nil, after a warning, if that fails.
     func updateBaseline(_ change: (inout Baseline) -> Void) -> Baseline? {
-        guard let path = arguments["--write-baseline"] else { return nil }
+        guard let file = baselineFile else { return nil }
         do {
             // Another command may be writing its own entries to the same file.
-            return try Files.locking(Files.folder(of: path)) {
-                var baseline = try Baseline(updating: path, isKnown: BaselineComparison.namesAnyCheck)
+            return try Files.locking(Files.folder(of: file.path)) {
+                var baseline = try Self.stored(in: file)
                 change(&baseline)
-                try baseline.write(to: path)
+                try file.write(baseline.text.bytes)
                 return baseline
             }
         } catch {
@@ -135,14 +157,13 @@ struct Reporting {
     ) {
         var failures: [String: any Error] = [:]
         func writeFiles(_ report: Report) {
-            for (format, path) in files where path != "-" && failures[path] == nil {
-                do { try Files.write(render(report, format), to: path) } catch { failures[path] = error }
+            for (format, file) in files where failures[file.path] == nil {
+                do { try file.write(render(report, format)) } catch { failures[file.path] = error }
             }
         }
         writeFiles(report)
         if !failures.isEmpty { report[keyPath: isLost] = true }
-        let piped = files.filter { $0.path == "-" }
-        Console.write(piped.isEmpty ? terminal(report).bytes : piped.flatMap { render(report, $0.format) })
+        Console.write(piped.isEmpty ? terminal(report).bytes : piped.flatMap { render(report, $0) })
         if !failures.isEmpty || Console.outputFailure != nil {
             report[keyPath: isLost] = true
             writeFiles(report)

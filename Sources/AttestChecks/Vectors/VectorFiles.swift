@@ -1,6 +1,7 @@
 import AttestCoding
 import AttestCrypto
 import AttestMint
+import AttestSystem
 
 /// The contents of `Vectors/`.
 package enum VectorFiles {
@@ -15,6 +16,14 @@ package enum VectorFiles {
             file("tls", ["vectors": .array(tls)]), file("cas", ["certificates": .array(authorities)]),
             ("schema.json", schema.pretty), ("README.md", readme.bytes),
         ]
+    }
+
+    package static func file(named name: String, in folder: String) -> OutputFile {
+        OutputFile("\(folder)/\(name)", kind: "file of vectors") { content in
+            guard let json = try? JSON(parsing: content) else { return content.starts(with: "# Golden vectors".utf8) }
+            return json["title"] == schema["title"]
+                || (json["version"] != nil && json["kind"]?.string == name.cut(at: ".").head)
+        }
     }
 
     private static var authorities: [JSON] {

@@ -152,7 +152,10 @@ extension Fuzzer {
             "sent": .string(failure.evidence.sent.inert), "expected": .string(failure.evidence.expected.inert),
             "got": .string(failure.evidence.got.inert),
         ]
-        let name = failure.family.dropFirst(Baseline.fuzzPrefix.count).map { $0 == "/" ? "-" : String($0) }.joined()
+        // Windows and CI artefacts refuse other characters.
+        let name = failure.family.utf8.dropFirst(Baseline.fuzzPrefix.count).map {
+            $0.isAlphanumeric || $0.isOne(of: "._") ? $0 : UInt8(ascii: "-")
+        }.text
         let path = save(file.json(evidence: evidence), as: "\(name)-\(file.digest)")
         state.with { state in
             state.report.failures.append(
@@ -165,7 +168,7 @@ extension Fuzzer {
 
     private func save(_ json: JSON, as name: String) -> String? {
         do {
-            try Files.write(json.pretty, to: "\(options.outFolder)/\(name).json")
+            try ScenarioFile.file(at: "\(options.outFolder)/\(name).json").write(json.pretty)
             return "\(options.outFolder)/\(name).json"
         } catch {
             note("\(error). The scenario was: \(json.compact.text)")

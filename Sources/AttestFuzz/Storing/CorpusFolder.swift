@@ -46,8 +46,7 @@ struct CorpusFolder: Sendable {
     func add(_ steps: [Step]) throws {
         // One step to a line keeps a corpus small, and its differences readable.
         let lines = steps.map { "  " + $0.json.compact.text }.joined(separator: ",\n")
-        try Files.write(
-            "{\"version\": \(ScenarioFile.version), \"steps\": [\n\(lines)\n]}\n".bytes,
-            to: file(for: steps))
+        let text = "{\"version\": \(ScenarioFile.version), \"steps\": [\n\(lines)\n]}\n"
+        try ScenarioFile.file(at: file(for: steps)).write(text.bytes)
     }
 }

@@ -2,6 +2,7 @@ import AttestCoding
 import AttestCrypto
 import AttestRules
 import AttestScenario
+import AttestSystem
 
 /// A corpus entry or a reproducer. The model supplies its expectations when it is played.
 package struct ScenarioFile: Sendable {
@@ -29,6 +30,10 @@ package struct ScenarioFile: Sendable {
             return rule
         }
         isReproducible = try document["reproduced"]?.bool() ?? true
+    }
+
+    static func file(at path: String) -> OutputFile {
+        OutputFile(path, kind: "scenario") { (try? ScenarioFile(Document(parsing: $0, file: path))) != nil }
     }
 
     func json(evidence: JSON? = nil) -> JSON {

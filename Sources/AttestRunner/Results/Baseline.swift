@@ -50,17 +50,17 @@ package struct Baseline: Sendable {
     package static let fuzzPrefix = "fuzz/"
 
     var lines: [Line] = []
-    private var hasHeader = false
 
     package init() {}
 
-    package init(path: String) throws {
+    package init(path: String) throws { try self.init(Files.read(path), file: path) }
+
+    private init(_ content: Bytes, file path: String) throws {
         var command: Command?
-        for text in try Files.read(path).withoutByteOrderMark.text.split(whereSeparator: \.isNewline).map(\.trimmed) {
+        for text in content.withoutByteOrderMark.text.split(whereSeparator: \.isNewline).map(\.trimmed) {
             if text.hasPrefix(Self.header) {
                 let version = Int(text.dropFirst(Self.header.count)).map { JSON($0) }
                 try Document(["version": version], file: path).requireVersion(Self.version)
-                hasHeader = true
                 continue
             }
             let content = text.cut(at: "#").head.trimmed
@@ -82,15 +82,14 @@ package struct Baseline: Sendable {
         return pattern.isEmpty ? nil : Entry(pattern, qualifier, on: routes)
     }
 
-    /// The file that `--write-baseline` will update, which need not exist. One that is no baseline is an error.
+    /// The file of `--write-baseline`. One without a header is ours if it lists checks and nothing else.
     /// `isKnown` says whether a pattern names a check of any command.
-    package init(updating path: String, isKnown: (Glob) -> Bool) throws {
-        self = Files.exists(path) ? try Baseline(path: path) : Baseline()
-        guard !hasHeader,
-            let stranger = lines.compactMap(\.entry).first(where: { !$0.isFuzzers && !isKnown($0.pattern) })
-        else { return }
-        throw InputError(
-            "\(path) is no baseline, so it is not overwritten: '\(stranger.text.shortened(to: 60))' names no check")
+    package static func file(at path: String, isKnown: @escaping @Sendable (Glob) -> Bool) -> OutputFile {
+        OutputFile(path, kind: "baseline") { content in
+            if content.split(separator: 10).contains(where: { $0.starts(with: header.utf8) }) { return true }
+            let entries = (try? Baseline(content, file: path))?.lines.compactMap(\.entry)
+            return entries?.allSatisfy { $0.isFuzzers || isKnown($0.pattern) } == true
+        }
     }
 
     package var fuzzSignatures: [Glob] { lines.compactMap(\.entry).filter(\.isFuzzers).map(\.pattern) }
@@ -104,8 +103,5 @@ package struct Baseline: Sendable {
         lines.insert(Line(text: "\(entry.text)  # \(note.inert)", command: command, entry: entry), at: end)
     }
 
-    package func write(to path: String) throws {
-        let texts = [Self.header + String(Self.version)] + lines.map(\.text)
-        try Files.write(texts.map { $0 + "\n" }.joined().bytes, to: path)
-    }
+    package var text: String { ([Self.header + String(Self.version)] + lines.map(\.text)).map { $0 + "\n" }.joined() }
 }

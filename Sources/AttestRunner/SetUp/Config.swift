@@ -68,14 +68,18 @@ package struct Config: Sendable {
 
     package init() {}
 
-    package init(_ document: Document) throws {
-        try document.requireVersion(Self.version)
+    static func requireKnownKeys(in document: Document) throws {
+        try document.requireVersion(version)
         try document.allow([
             "version", "teamID", "bundleID", "environment", "profile", "windows", "shortWindows", "limits",
             "timeoutSeconds", "graceSeconds", "rate",
             "leakedBearer", "leakedKey", "messageKey", "allowedCategories", "allowedBundleVersions", "verifiesReceipts",
             "separateRoomPort", "inapplicable", "sink", "policies",
         ])
+    }
+
+    package init(_ document: Document) throws {
+        try Self.requireKnownKeys(in: document)
         (teamID, bundleID) = (
             try document["teamID"]?.string() ?? teamID, try document["bundleID"]?.string() ?? bundleID
         )

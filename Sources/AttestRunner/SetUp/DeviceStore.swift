@@ -24,7 +24,7 @@ package struct DeviceStore: Sendable {
     func addDevice(deviations: [Deviation]) throws -> Bytes {
         let key = deviations.keyShape.key(from: .random())
         let keyID = sha256(key.point)
-        try save(record(of: key, deviations), counter: 0, to: path(of: keyID.hex))
+        try locking { try save(record(of: key, deviations), counter: 0, as: keyID.hex) }
         return keyID
     }
 
@@ -38,7 +38,7 @@ package struct DeviceStore: Sendable {
         }
         let authority = try workspace.requiredKeys().authority
         let path = path(of: name)
-        return try Files.locking(Files.folder(of: path)) {
+        return try locking {
             if has(name), deviations[.key] != nil {
                 throw InputError("the device '\(name)' has its key already: use a new --device for a key of that shape")
             }
@@ -49,12 +49,23 @@ package struct DeviceStore: Sendable {
             var device = try device(from: stored, under: authority)
             let result = try body(&device)
             let kept = try stored.members().filter { !["version", "counter"].contains($0.key) }
-            try save(.object(kept.map { JSON.Member($0.key, $0.value.json) }), counter: device.counter, to: path)
+            try save(.object(kept.map { JSON.Member($0.key, $0.value.json) }), counter: device.counter, as: name)
             return result
         }
     }
 
-    private func path(of name: String) -> String { "\(workspace.folder)/devices/\(name).json" }
+    private var folder: String { workspace.folder + "/devices" }
+
+    private func path(of name: String) -> String { "\(folder)/\(name).json" }
+
+    /// A folder that is made here holds nothing of the user's, so git may ignore all of it.
+    private func locking<Result>(_ body: () throws -> Result) throws -> Result {
+        let isNew = !Files.exists(folder)
+        return try Files.locking(folder) {
+            if isNew { try GitIgnore(in: folder).add(["*"]) }
+            return try body()
+        }
+    }
 
     private func record(of key: PrivateKey, _ deviations: [Deviation]) -> JSON {
         [
@@ -64,9 +75,13 @@ package struct DeviceStore: Sendable {
         ]
     }
 
-    private func save(_ record: JSON, counter: UInt32, to path: String) throws {
+    private func save(_ record: JSON, counter: UInt32, as name: String) throws {
+        if !has(name) { try GitIgnore(in: folder).add(["/\(name).json"]) }
+        let file = OutputFile(path(of: name), kind: "device", isSecret: true) {
+            (try? JSON(parsing: $0, json5: true))?["key"] != nil
+        }
         let head: JSON = ["version": JSON(Self.version), "counter": JSON(counter)]
-        try Files.write(head.adding(record).pretty, to: path, secret: true)
+        try file.write(head.adding(record).pretty)
     }
 
     private func device(from stored: Document, under authority: TestAuthority) throws -> FakeDevice {

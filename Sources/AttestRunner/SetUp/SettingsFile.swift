@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestSystem
 
 /// The files in which `init` gives a server its settings. No one way of quoting suits all their readers.
 enum SettingsFile: String, CaseIterable {
@@ -9,8 +10,16 @@ enum SettingsFile: String, CaseIterable {
     /// For compose's `env_file`.
     case compose = "compose.env"
 
+    private static let heading =
+        "# For a test server only. `attestcheck init` writes this file again from config.json5."
+
+    func file(in folder: String) -> OutputFile {
+        OutputFile("\(folder)/\(rawValue)", kind: "settings file", isSecret: true) {
+            $0.starts(with: Self.heading.utf8)
+        }
+    }
+
     func text(of settings: [String: String]) -> String {
-        let heading = "# For a test server only. `attestcheck init` writes this file again from config.json5."
         let lines = settings.sorted { $0.key < $1.key }.map { name, value in
             switch self {
             case .dotenv: "\(name)=\(Self.dotenvQuoted(value))"
@@ -18,7 +27,7 @@ enum SettingsFile: String, CaseIterable {
             case .compose: "\(name)=\(Self.composeQuoted(value))"
             }
         }
-        return ([heading] + lines).map { $0 + "\n" }.joined()
+        return ([Self.heading] + lines).map { $0 + "\n" }.joined()
     }
 
     /// These readers cannot escape a quote, so a value gets quotes of a kind that it does not hold.

@@ -1,6 +1,5 @@
 import AttestCoding
-import AttestMint
-import AttestNet
+import AttestPlatform
 import AttestSystem
 
 /// The folder that `init` makes: a config, a profile, private keys, and the server's settings.
@@ -32,48 +31,11 @@ package struct Workspace: Sendable {
         return keys
     }
 
-    /// Makes what is missing, and rewrites what follows from the rest. Keys, config and profile are never overwritten.
-    /// Returns each file's name and whether it was kept.
-    package static func create(in folder: String, startingFrom start: Config) throws -> [(name: String, wasKept: Bool)]
-    {
-        try Files.locking(folder) {
-            var files: [(name: String, wasKept: Bool)] = []
-            func write(_ name: String, secret: Bool = false, keep: Bool = false, _ content: () throws -> String) throws
-            {
-                let isKept = keep && Files.exists("\(folder)/\(name)")
-                if !isKept { try Files.write(content().bytes, to: "\(folder)/\(name)", secret: secret) }
-                files.append((name, isKept))
-            }
-            try write(".gitignore", keep: true) { "*\n!.gitignore\n!config.json5\n!profile.json5\n" }
-            try write("keys.json", secret: true, keep: true) { Keys().json.pretty.text }
-            try write("profile.json5", keep: true) { Starter.profile }
-            try write("config.json5", keep: true) {
-                Starter.config(start, sinkPorts: try start.sinkPorts ?? [SparePort().number, SparePort().number])
-            }
-            let workspace = try Workspace(configFile: folder)
-            let keys = try workspace.requiredKeys()
-            try write("root.pem") { keys.authority.rootPEM }
-            try write("receipt-root.pem") { keys.authority.receiptRootPEM }
-            try write("tls-ca.pem") { TLSAuthority(keys.authority).root.pem }
-            for file in SettingsFile.allCases {
-                try write(file.rawValue, secret: true) { file.text(of: try workspace.serverSettings()) }
-            }
-            return files
-        }
-    }
-
-    /// Saves a drafted profile, and returns its file's name. It takes the place only of a profile that nobody edited.
-    package static func save(draft: String, in folder: String) throws -> String {
-        try Files.locking(folder) {
-            for name in ["profile.json5", "draft.json5"] {
-                let path = "\(folder)/\(name)"
-                let content = try Files.exists(path) ? Files.read(path).text : draft
-                guard content == draft || content == Starter.profile else { continue }
-                try Files.write(draft.bytes, to: path)
-                return name
-            }
-            throw InputError(
-                "\(folder) has a profile and another draft, and neither is overwritten: remove draft.json5")
+    /// A root's certificate may take the place only of a test certificate that has its file to itself.
+    package static func rootFile(at path: String) -> OutputFile {
+        OutputFile(path, kind: "test root") { content in
+            content.text.components(separatedBy: "-----BEGIN").count == 2
+                && PEM.decode(content.text).first?.find("attestcheck".bytes) != nil
         }
     }
 

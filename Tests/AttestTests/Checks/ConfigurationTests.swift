@@ -87,7 +87,7 @@ import Testing
         defer { folder.remove() }
         var config = Config()
         try config.setAppID(appID)
-        _ = try Workspace.create(in: folder.path, startingFrom: config)
+        _ = try WorkspaceWriter(folder: folder.path).write(startingFrom: config)
         let workspace = try Workspace(configFile: folder.path)
         #expect(workspace.config.appID == appID && workspace.config.profile.isProtocol)
         #expect(try workspace.requiredKeys().authority.rootPEM.bytes == Files.read(folder.path + "/root.pem"))

@@ -79,9 +79,13 @@ import Testing
     @Test func aDraftOverwritesNothingThatWasEdited() throws {
         let folder = try TemporaryFolder()
         defer { folder.remove() }
-        _ = try Workspace.create(in: folder.path, startingFrom: Config())
-        let names = try ["one", "one", "two"].map { try Workspace.save(draft: $0, in: folder.path) }
-        #expect(names == ["profile.json5", "profile.json5", "draft.json5"])
-        #expect(complaint { try Workspace.save(draft: "three", in: folder.path) }.contains("neither is overwritten"))
+        let writer = WorkspaceWriter(folder: folder.path)
+        func save(_ name: String) throws -> [String] {
+            let written = try writer.write(startingFrom: Config(), draft: "{ extends: 'protocol' } // \(name)")
+            return written.filter { !$0.wasKept && $0.name.hasSuffix(".json5") }.map(\.name)
+        }
+        _ = try writer.write(startingFrom: Config())
+        #expect(try ["one", "one", "two"].map(save) == [["profile.json5"], ["profile.json5"], ["draft.json5"]])
+        #expect(complaint { try save("three") }.contains("neither is overwritten"))
     }
 }
