@@ -20,11 +20,21 @@ package final class RecordingSink: Sendable {
     }
 
     private let account: DeveloperAccount
+    private let isOwnHost: @Sendable (String) -> Bool
     private let state: Locked<State>
     private let announce: @Sendable (Bytes) -> Void
 
-    /// `announce` is given each request's record, as a line of JSON.
-    package init(account: DeveloperAccount, receipts: ReceiptService, announce: @escaping @Sendable (Bytes) -> Void) {
+    /// `announce` is given each request's record, as a line of JSON. `names` are the sink's own, beside loopback's.
+    package init(
+        account: DeveloperAccount, receipts: ReceiptService, names: [String],
+        announce: @escaping @Sendable (Bytes) -> Void
+    ) {
+        let listensEverywhere = names.contains("0.0.0.0") || names.contains("::")
+        isOwnHost = { host in
+            // A web page can point its own name at the sink, but not an address.
+            ServerURL.isLoopback(host) || names.contains { $0.lowercased() == host }
+                || (listensEverywhere && ServerURL.isAddress(host))
+        }
         self.account = account
         self.announce = announce
         state = Locked(State(receipts: receipts))
@@ -33,6 +43,14 @@ package final class RecordingSink: Sendable {
     package func react(to visit: Visit) -> Reaction {
         guard visit.request.path.hasPrefix("/sink/") else {
             return visit.isForReceipt ? refreshReceipt(visit) : takePush(visit)
+        }
+        let headers = visit.request.headers
+        guard headers["Origin"] == nil, let host = ServerURL.split(headers["Host"] ?? "")?.host,
+            isOwnHost(host.lowercased())
+        else {
+            let cause =
+                "web pages may not use the sink. To reach it by another name, give that as sink.host in the config"
+            return .reply(HTTPResponse(403, json: ["error": .string(cause)]))
         }
         do {
             return .reply(try state.with { try Self.control(visit.request, &$0) })
@@ -84,7 +102,7 @@ package final class RecordingSink: Sendable {
             "protocol": .string(visit.isHTTP2 ? "HTTP/2" : "HTTP/1.1"), "tls": .bool(visit.link.isSecure),
             "headers": .object(fields.map { JSON.Member($0.name.lowercased(), .string($0.value)) }),
         ]
-        let line = request.adding(outcome).compact
+        let line = request.adding(outcome).inertLine
         state.with { state in
             state.records.append(line)
             guard state.records.count > Self.limit else { return }

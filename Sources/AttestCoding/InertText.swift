@@ -1,13 +1,29 @@
 extension StringProtocol {
-    /// One line that can do nothing to a terminal or an XML parser: control and direction characters are escaped.
+    /// One line that can do nothing to a terminal, an XML parser or a CI runner. Control and direction characters are
+    /// escaped, and so is the start of a workflow command.
     package var inert: String {
+        let line = escapingActiveCharacters {
+            $0 == "\n" ? "\\n" : $0 == "\r" ? "\\r" : "\\u{\(String($0.value, radix: 16))}"
+        }
+        let indent = line.unicodeScalars.prefix(while: \.properties.isWhitespace)
+        let rest = line.unicodeScalars.dropFirst(indent.count)
+        // `::1` is an address, and no command.
+        guard rest.starts(with: "::".unicodeScalars), rest.dropFirst(2).first?.properties.numericType == nil else {
+            return line
+        }
+        return String(indent) + "\\u{3a}" + String(rest.dropFirst())
+    }
+
+    /// Runners also take `##[…]` and `##vso[…]` for commands, anywhere in a line.
+    func escapingActiveCharacters(_ escape: (Unicode.Scalar) -> String) -> String {
         var output = ""
         for scalar in unicodeScalars {
             switch scalar.properties.generalCategory {
-            case .control, .format, .lineSeparator, .paragraphSeparator, .unassigned:
-                output += scalar == "\n" ? "\\n" : scalar == "\r" ? "\\r" : "\\u{\(String(scalar.value, radix: 16))}"
-            default:
-                output.unicodeScalars.append(scalar)
+            case .control, .format, .lineSeparator, .paragraphSeparator, .unassigned: output += escape(scalar)
+            case .openPunctuation
+            where scalar == "[" && ["##", "##vso"].contains { output.utf8.reversed().starts(with: $0.utf8.reversed()) }:
+                output += escape(scalar)
+            default: output.unicodeScalars.append(scalar)
             }
         }
         return output

@@ -67,9 +67,14 @@ package struct ServerURL: Hashable, Sendable, CustomStringConvertible {
 
     package var description: String { (isSecure ? "https://" : "http://") + authority + prefix }
 
-    package var isLoopback: Bool {
-        let parts = host.split(separator: ".")
-        return host.lowercased() == "localhost" || host == "::1"
-            || (parts.count == 4 && parts[0] == "127" && parts.allSatisfy(\.isDigits))
+    package var isLoopback: Bool { Self.isLoopback(host) }
+
+    package static func isLoopback(_ host: String) -> Bool {
+        host.lowercased() == "localhost" || host == "::1" || (host.hasPrefix("127.") && isAddress(host))
+    }
+
+    /// Whether a host is an IP address, and no name.
+    package static func isAddress(_ host: String) -> Bool {
+        host.contains(":") || host.utf8.allSatisfy { $0.isDigit || $0.isOne(of: ".") }
     }
 }

@@ -22,8 +22,11 @@ package final class Profile: @unchecked Sendable {
     /// The environment variables that the templates read. Their values are kept out of reports.
     package private(set) var variables = Set<String>()
 
-    /// In lower case: cookies, and the headers that are made from a variable, a credential or a login's reply.
+    /// In lower case: the headers that are made from a variable, a credential or a login's reply.
     package private(set) var secretHeaders = Set<String>()
+
+    /// Its fixed texts that stand in a secret's place.
+    package private(set) var literalSecrets: [Bytes] = []
 
     /// What in the profile has no effect, or hides something else.
     package private(set) var remarks: [String] = []
@@ -79,13 +82,16 @@ package final class Profile: @unchecked Sendable {
 
     package func grant(named name: String) -> Grant? { grants.first { $0.name == name } }
 
-    /// Finds an expression that is past its limit now, and not in each of a run's requests.
+    /// Finds an expression that is past its limit now, and not in each of a run's requests, and the literal secrets.
     private func composeEachRequest() throws {
-        for route in routes + [envelope].compactMap({ $0 }) {
+        for route in table.all {
             var inputs = Composer.Inputs(url: ServerURL(loopbackPort: 1))
             inputs.runsCommands = false
             for name in route.usage.names { inputs.values[name] = "some value".bytes }
-            _ = try Composer(self, route: route, inputs: inputs, changes: []).request()
+            let request = try Composer(self, route: route, inputs: inputs, changes: []).request()
+            literalSecrets += Secrets.inferred(from: request.bytes + (request.firstMessage ?? [])).filter { value in
+                !literalSecrets.contains(value) && route.usage.literals.contains { $0.find(value) != nil }
+            }
         }
     }
 

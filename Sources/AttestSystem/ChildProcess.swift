@@ -55,16 +55,18 @@ package final class ChildProcess: Sendable {
     /// Whether the command, or anything that it left in the background, still holds its output open.
     package var isActive: Bool { state.with { $0.exitCode == nil || $0.openPipes > 0 } }
 
-    /// The last few kilobytes that the command printed.
-    package var log: String { Self.wholeWords(state.with { $0.log }) }
-
-    /// A log that is full starts in the middle of a word, and so perhaps with the end of a secret.
-    private static func wholeWords(_ log: Bytes) -> String {
-        (log.count < logLimit ? log[...] : log.drop { !$0.isSpace }).text.trimmed
-    }
+    /// The last few kilobytes that the command printed, without its secrets.
+    package var log: String { Self.censored(state.with { $0.log }) }
 
     /// The same for standard error alone.
-    package var errors: String { Self.wholeWords(state.with { $0.errors }) }
+    package var errors: String { Self.censored(state.with { $0.errors }) }
+
+    /// Twice as much is kept as is shown, so that a secret at the start of what is shown is seen whole.
+    private static func censored(_ log: Bytes) -> String {
+        let text = Censor(.inherited).hiding(in: log.text).bytes
+        let start = max(log.count < 2 * logLimit ? 0 : text.count / 2, text.count - logLimit)
+        return (start == 0 ? text[...] : text[start...].drop { !$0.isSpace }).text.trimmed
+    }
 
     /// Returns false if the command has not taken the bytes by the deadline.
     package func send(_ bytes: Bytes, until deadline: Deadline) -> Bool {
@@ -136,8 +138,8 @@ package final class ChildProcess: Sendable {
             let chunk = buffer.prefix(max(0, count))
             state.with {
                 if isOutput, $0.output.count < maximumOutput { $0.output += chunk }
-                $0.log = Array(($0.log + chunk).suffix(logLimit))
-                if !isOutput { $0.errors = Array(($0.errors + chunk).suffix(logLimit)) }
+                $0.log = Array(($0.log + chunk).suffix(2 * logLimit))
+                if !isOutput { $0.errors = Array(($0.errors + chunk).suffix(2 * logLimit)) }
             }
         }
         close(descriptor)

@@ -95,6 +95,15 @@ func relay(to url: ServerURL, change: @escaping @Sendable (inout HTTPResponse) -
     }
 }
 
+extension HTTPResponse {
+    /// Admits a socket and ends it at once, so that no run waits to hear its room.
+    static var briefUpgrade: HTTPResponse {
+        var reply = HTTPResponse(101)
+        reply.keepsAlive = false
+        return reply
+    }
+}
+
 extension RunReport {
     var wrong: [String] { checks.filter { $0.isFailure || $0.status == .inconclusive }.map(\.description) }
     var statuses: [FindingResult.Status] { findings.map(\.status) }

@@ -153,6 +153,18 @@ def test_fuzz_baseline_and_explain() -> None:
     assert b"COSE" in call("explain", "other-cose-key").stdout
 
 
+def test_a_started_servers_output_shows_no_secret_and_commands_no_runner() -> None:
+    Path("start.sh").write_text(
+        'echo "no mail for $SMTP_PASS at $DATABASE_URL"; echo "login as ${DATABASE_URL#*app:}"; echo ::error::mine; exit 1'
+    )
+    secrets = {"SMTP_PASS": "sesame one", "DATABASE_URL": "mysql://app:sesametwo@db/x"}
+    for command in ("run", "fuzz"):
+        output = call(command, "--start", "OWN_TOKEN=sesame3 sh start.sh", **secrets).stdout.decode()
+        assert "no mail for <hidden> at mysql://app:<hidden>@db/x" in output
+        assert "sesame" not in output
+        assert not any(line.strip().startswith("::") for line in output.splitlines())
+
+
 def test_apple_root_only() -> None:
     call("init", "elsewhere")
     with running(SERVE) as (port, _):

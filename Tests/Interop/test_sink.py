@@ -219,6 +219,16 @@ def test_a_test_reads_and_steers_it(sink: Sink) -> None:
     assert (len(kept["requests"]), kept["dropped"], kept["requests"][-1]["payload"]) == (1000, 300, {"n": 1299})
 
 
+@pytest.mark.parametrize("headers", [{"Origin": "null"}, {"Host": "rebound.invalid"}, {"Host": "127.0.0.1.invalid:80"}])
+def test_a_web_page_can_neither_read_nor_steer_it(sink: Sink, headers: dict[str, str]) -> None:
+    with sink.client() as client:
+        assert client.post(PATH, json=ALERT, headers={**sink.headers(), **headers}).status_code == 200
+    for method in ("GET", "DELETE"):
+        url = f"{sink.settings['APNS_SANDBOX_URL']}/sink/requests"
+        assert httpx.request(method, url, headers=headers, trust_env=False).status_code == 403
+    assert len(sink.requests()) == 1
+
+
 def test_it_takes_a_key_of_the_users() -> None:
     Path("AuthKey.p8").write_text("\ufeff" + OTHER_KEY.replace("\n", "\r\n"))
     with standing_in("--apns-key", "AuthKey.p8", "--apns-key-id", "OWNKEY1234") as sink, sink.client() as client:

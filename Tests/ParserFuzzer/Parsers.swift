@@ -36,7 +36,7 @@ enum Parser: String, CaseIterable {
             )
             _ = (
                 CivilTime.seconds(iso8601: input.text), CivilTime.seconds(httpDate: input.text), input.text.inertLines,
-                Glob(input.text).matches("room/connect/stale")
+                Glob(input.text).matches("room/connect/stale"), Censor(Secrets()).excerpt(ofReply: input)
             )
         case .term:
             _ = (try? Edit(input.text))?.apply(to: input)

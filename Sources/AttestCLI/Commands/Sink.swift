@@ -32,7 +32,8 @@ extension Command {
         let account = keys.account(config)
         let printer = LinePrinter(backlog: RecordingSink.limit)
         let receipts = ReceiptService(account: account, authority: keys.authority, metric: config.riskMetric)
-        let sink = RecordingSink(account: account, receipts: receipts, announce: printer.print)
+        let sink = RecordingSink(
+            account: account, receipts: receipts, names: [config.sinkName, config.sinkListen], announce: printer.print)
         let authority = TLSAuthority(keys.authority)
         let standIn = try StandIn(
             host: config.sinkListen, ports: config.sinkPorts ?? [0, 0], names: [config.sinkName], authority: authority,

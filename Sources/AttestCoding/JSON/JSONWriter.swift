@@ -6,6 +6,12 @@ extension JSON {
         return output
     }
 
+    /// The same value on one line that can do nothing to a terminal or a CI runner.
+    package var inertLine: Bytes {
+        compact.text.escapingActiveCharacters { $0.utf16.map { "\\u" + Bytes(bigEndian: $0, count: 2).hex }.joined() }
+            .bytes
+    }
+
     /// Indented, with a final line end.
     package var pretty: Bytes {
         var output = Bytes()

@@ -71,7 +71,7 @@ final class TLSSession {
         SSL_set_alpn_protos(ssl, [UInt8(wanted.count)] + wanted, UInt32(wanted.count + 1))
         SSL_set_fd(ssl, descriptor)
         SSL_set_connect_state(ssl)
-        let isAddress = host.contains(":") || host.utf8.allSatisfy { $0.isDigit || $0 == 46 }
+        let isAddress = ServerURL.isAddress(host)
         if !isAddress { shim_set_server_name(ssl, host) }
         guard trust.checksName else { return }
         if !isAddress || X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), host) != 1 { SSL_set1_host(ssl, host) }

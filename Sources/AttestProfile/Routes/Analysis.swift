@@ -11,7 +11,7 @@ struct Analysis {
     ]
 
     private(set) var variables = Set<String>()
-    private(set) var secretHeaders: Set = ["cookie", "set-cookie"]
+    private(set) var secretHeaders = Set<String>()
     private(set) var remarks: [String] = []
     private let profile: Profile
     private var usedValues = Set<String>()

@@ -1,46 +1,37 @@
 import AttestCoding
 import AttestNet
+import AttestSystem
 
 // An exchange as reports show it. Secrets are hidden before text is cut, so that no half of one is left.
 
 extension Exchange {
-    /// How much of a body is searched for secrets: far more than is shown, so that a long one is found whole.
-    private static let lookAhead = 64 << 10
-
-    /// The run's secrets, this request's own, and whatever the reply seems to grant.
+    /// The run's secrets, this request's own, and what the reply grants.
     var secrets: Secrets {
-        let (composer, request) = (sent.composer, sent.request.bytes)
-        let headers = reply?.headers.fields.filter { $0.name.lowercased() != "sec-websocket-accept" } ?? []
-        let texts = [Array(reply?.body.prefix(Self.lookAhead) ?? [])] + headers.map(\.value.bytes)
-        let granted = texts.flatMap(Secrets.suspects).filter { suspect in
-            request.find(suspect) == nil && captures["challenge"]?.find(suspect) == nil
-        }
+        let composer = sent.composer
         let isKept = [.enrol, .setUp].contains(sent.step.action)
-        let kept =
-            captures.filter { isKept || sent.route.template.grantedNames.contains($0.key) }.map(\.value)
-            + grantedAnyway.values
-        return stage.secrets.current.adding(
-            composer.inputs.secrets.values + composer.madeSecrets.values + granted + kept)
+        let granted = captures.filter { isKept || sent.route.template.grantedNames.contains($0.key) }.map(\.value)
+        let headers = (reply?.headers.fields ?? []).prefix(Self.headerLimit).flatMap {
+            Secrets.inferred(from: "\($0.name): \($0.value)".bytes)
+        }
+        let own =
+            composer.inputs.secrets.values + composer.madeSecrets.values + granted + grantedAnyway.values + headers
+        return stage.secrets.current.adding(own + Secrets.inherited.values.filter { reply?.body.find($0) != nil })
     }
 
-    /// A login's reply holds secrets that are not known as such until it has been read.
-    private var isLogin: Bool {
-        sent.step.action == .setUp && sent.route.template.readsReply && reply?.status ?? 400 < 400
-    }
+    private static let headerLimit = 40
 
     /// The method and the path.
     package var requestLine: String {
-        "\(sent.request.http.method) \(secrets.hiding(in: sent.request.http.path).shortened(to: 70))"
+        "\(sent.request.http.method) \(censor.hiding(in: sent.request.http.path).shortened(to: 70))"
     }
 
     /// The reply in one line.
     package var answer: String {
-        let secrets = secrets
-        func excerpt(_ text: String, _ width: Int) -> String { secrets.hiding(in: text).shortened(to: width) }
+        func excerpt(_ text: String, _ width: Int) -> String { fromServer(text.bytes).shortened(to: width) }
         guard let reply else { return excerpt(failure?.description ?? "nothing was sent", 200) }
         let body =
             compression.map { "(a body compressed with \(excerpt($0, 40)), which was not asked for)" }
-            ?? excerpt(reply.body.prefix(Self.lookAhead).text.trimmed, 160)
+            ?? fromServer(reply.body).trimmed.shortened(to: 160)
         let location =
             reply.status / 100 == 3
             ? reply.headers["Location"].map { "→ \(excerpt($0, 100)) (redirects are not followed)" } : nil
@@ -51,44 +42,58 @@ extension Exchange {
 
     /// Both messages and the signed strings, with each line cut at `width`.
     package func transcript(width: Int) -> String {
-        let secrets = secrets
-        let (http, composer) = (sent.request.http, sent.composer)
-        var output = lines("\(http.method) \(http.target)", http.headers, http.body).map { "> " + $0 }
-        if let first = sent.request.firstMessage { output.append("> first message: " + first.text) }
+        (requestLines + replyLines).map { $0.shortened(to: width).inert }.joined(separator: "\n")
+    }
+
+    private var requestLines: [String] {
+        let http = sent.request.http
+        let message =
+            [censor.excerpt(of: "\(http.method) \(http.target)".bytes)] + lines(http.headers, http.body, censor.excerpt)
+        var output = message.map { "> " + $0 }
+        if let first = sent.request.firstMessage { output.append("> first message: " + censor.excerpt(of: first)) }
         if sent.isMangled {
             // A secret that the edit has touched could not be found again.
-            let whole = http.serialized().text
-            let holdsSecret = http.headers.fields.contains { isSecret($0.name) } || secrets.hiding(in: whole) != whole
-            output.append("  as sent: " + (holdsSecret ? Secrets.placeholder : Self.quoted(sent.request.bytes)))
+            let holdsSecret = output.contains { $0.contains(Secrets.placeholder) }
+            output.append("  as sent: " + (holdsSecret ? Secrets.placeholder : quoted(sent.request.bytes)))
         }
         if let minted = sent.minted {
             output += [
-                composer.signed("clientData").map { "  signed clientData: " + Self.quoted($0) },
+                sent.composer.signed("clientData").map { "  signed clientData: " + quoted($0) },
                 "  clientDataHash: " + minted.clientDataHash.hex,
             ].compactMap { $0 }
         }
-        if let mac = composer.mac { output.append("  HMAC over: " + Self.quoted(mac.message)) }
-        if let reply {
-            let start = "\(reply.status) \(reply.reason)"
-            let body = compression == nil ? reply.body : "(compressed)".bytes
-            output += (isLogin ? [start, Secrets.placeholder] : lines(start, reply.headers, body)).map { "< " + $0 }
-        } else if let failure {
-            output.append("< \(failure)")
-        }
-        return secrets.hiding(inEach: output).map { $0.shortened(to: width).inert }.joined(separator: "\n")
+        return output + [sent.mac.map { "  HMAC over: " + quoted($0.message) }].compactMap { $0 }
     }
 
-    private func isSecret(_ header: String) -> Bool { stage.config.profile.secretHeaders.contains(header.lowercased()) }
-
-    private func lines(_ start: String, _ headers: Headers, _ body: Bytes) -> [String] {
-        let fields = headers.fields.prefix(40).map {
-            "\($0.name): \(isSecret($0.name) ? Secrets.placeholder : $0.value)"
-        }
-        return [start] + fields + (body.isEmpty ? [] : ["", body.prefix(Self.lookAhead).text])
+    private var replyLines: [String] {
+        guard let reply else { return failure.map { ["< " + fromServer($0.description.bytes)] } ?? [] }
+        // A login's reply may hold more secrets than the profile captures.
+        let isLogin = sent.step.action == .setUp && sent.route.template.readsReply && reply.status < 400
+        let body = compression == nil ? reply.body : "(compressed)".bytes
+        let rest = isLogin ? [Secrets.placeholder] : lines(reply.headers, body, fromServer)
+        return (["\(reply.status) \(fromServer(reply.reason.bytes))"] + rest).map { "< " + $0 }
     }
 
-    private static func quoted(_ bytes: Bytes) -> String {
-        let start = Array(bytes.prefix(lookAhead))
-        return bytes.isUTF8 ? JSON.string(start.text).compact.text : "hex " + start.hex
+    private func fromServer(_ text: Bytes) -> String {
+        censor.excerpt(ofReply: text) { word in
+            let isHandshake = reply?.headers["Sec-WebSocket-Accept"]?.bytes.find(word) != nil
+            return isHandshake || sent.request.bytes.find(word) != nil || captures["challenge"]?.find(word) != nil
+        }
+    }
+
+    private func lines(_ headers: Headers, _ body: Bytes, _ excerpt: (Bytes) -> String) -> [String] {
+        let fields = headers.fields.prefix(Self.headerLimit).map { name, value in
+            let isSecret =
+                FieldName(name.utf8).isTelling || stage.config.profile.secretHeaders.contains(name.lowercased())
+            return "\(name): \(isSecret ? Secrets.placeholder : excerpt(value.bytes))"
+        }
+        return fields + (body.isEmpty ? [] : ["", excerpt(body)])
+    }
+
+    /// Bytes that are no text are shown in hex, unless they hold a secret.
+    private func quoted(_ bytes: Bytes) -> String {
+        let text = censor.excerpt(of: bytes)
+        return bytes.isUTF8 || text.contains(Secrets.placeholder)
+            ? JSON.string(text).compact.text : "hex " + censor.excerpt(of: bytes.hex.bytes)
     }
 }

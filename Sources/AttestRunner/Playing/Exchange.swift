@@ -25,6 +25,8 @@ package final class Exchange {
     var wasMasked = false
 
     let stage: Stage
+    /// It is first used once the reply has been read, so that it knows what that granted.
+    private(set) lazy var censor = Censor(secrets)
 
     init(_ sent: Sent, outcome: Outcome, stage: Stage) {
         self.sent = sent

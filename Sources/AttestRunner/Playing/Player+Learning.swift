@@ -8,7 +8,10 @@ import AttestScenario
 extension Player {
     /// `step` is the request's own, or the race or the replay that it is a part of.
     func learn(from exchange: Exchange, in step: Step, sentAt start: Double) throws -> Exchange {
-        stage.observer?(exchange)
+        // What a reply grants is known to be secret only once it has been read.
+        let grants = exchange.sent.route.template.readsReply
+        if !grants { stage.observer?(exchange) }
+        defer { if grants { stage.observer?(exchange) } }
         // A server without its root may fail in any way, so long as it enrols nobody.
         if stage.server?.lacksRoot == true, exchange.outcome != .accepted { exchange.outcome = .refused }
         try settleDetour(of: exchange)

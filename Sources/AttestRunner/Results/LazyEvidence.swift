@@ -26,7 +26,7 @@ extension Exchange {
     /// `step` is the scenario's, of which this exchange may be one part. By default `got` is the reply.
     package func evidence(of step: Step, expected: String, got: String? = nil) -> CheckResult.Evidence {
         var evidence = CheckResult.Evidence(
-            sent: words(as: step), expected: expected, got: got.map(secrets.hiding) ?? answer,
+            sent: words(as: step), expected: expected, got: got.map(censor.hiding) ?? answer,
             exchange: transcript(width: 1000), route: sent.route.name)
         evidence.requestLine = requestLine
         return evidence
@@ -35,14 +35,13 @@ extension Exchange {
     /// The request line, and what is unusual about the request.
     private func words(as step: Step) -> String {
         guard step.action != .replay else { return "\(requestLine), a second time, byte for byte" }
-        let secrets = secrets
         let chosen = Self.tellingFields.filter { sent.step.values[$0] != nil }.compactMap { field -> String? in
             guard field != .counter else { return "counter \(sent.counter)" }
             return sent[field].map { value in
-                "\(field) '\(secrets.hiding(in: value.isUTF8 ? value.text : value.base64).shortened(to: 40))'"
+                "\(field) '\(censor.hidingKnown(in: value.isUTF8 ? value.text : value.base64).shortened(to: 40))'"
             }
         }
         let race = step.action == .together ? ", as one of \(step.steps.count) at once" : ""
-        return secrets.hiding(in: (requestLine + race).with(sent.step.changes.words + chosen)).shortened(to: 300)
+        return censor.hidingKnown(in: (requestLine + race).with(sent.step.changes.words + chosen)).shortened(to: 300)
     }
 }

@@ -155,9 +155,7 @@ package final class SocketLedger {
 
     /// A frame of the server's own may hold a credential.
     private func describe(_ frame: Frame) -> String {
-        let start = Array(frame.payload.prefix(64 << 10))
-        let text = stage.secrets.current.adding(Secrets.suspects(in: start)).hiding(in: start.text)
-        return frame.summary(showing: text)
+        frame.summary(showing: Censor(stage.secrets.current).excerpt(ofReply: frame.payload))
     }
 
     /// Whether any message of this play has reached a caller that was refused.

@@ -65,7 +65,7 @@ package final class Stage: Sendable {
     package let pacer: Pacer
     let client: HTTPClient
     let session = Locked(Session())
-    /// What the user gave in variables and options.
+    /// What the user gave in variables, options and the profile.
     let givenSecrets: Secrets
     /// Those, and what plays have come by.
     let secrets: Locked<Secrets>
@@ -127,7 +127,8 @@ package final class Stage: Sendable {
         self.prefix = prefix ?? "ac" + Seed.random().alphanumerics(4)
         let options = [config.leakedBearer, config.leakedKey, config.messageKey ?? keys.messageKey]
         let variables = config.profile.variables.map { ProcessInfo.processInfo.environment[$0] }
-        givenSecrets = Secrets((options + variables).compactMap { $0 == "none" ? nil : $0?.bytes })
+        givenSecrets = Secrets(
+            (options + variables).compactMap { $0 == "none" ? nil : $0?.bytes } + config.profile.literalSecrets)
         secrets = Locked(givenSecrets)
         transport = means.transport
         client = means.client
@@ -199,7 +200,7 @@ package final class Stage: Sendable {
     var newestLead: Int { max(0, config.windows.future - margin) }
 
     /// Hides every secret that the run has met. Private keys are never sent, so they need no hiding.
-    package func redacted(_ text: String) -> String { secrets.current.hiding(in: text) }
+    package func redacted(_ text: String) -> String { Censor(secrets.current).hiding(in: text) }
 
     func keepSecret(_ values: [Bytes]) {
         guard !values.isEmpty else { return }

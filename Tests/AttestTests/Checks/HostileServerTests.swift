@@ -126,7 +126,7 @@ enum Misbehaviour: String, CaseIterable {
         let report = try play(only: ["room/register/second-secret"]) { connection in
             connection.serveHTTP(bodyLimit: 1000) {
                 let echo = String(repeating: "x", count: offset) + secret
-                return $0.headers["Upgrade"] == nil ? HTTPResponse(200, body: echo.bytes) : HTTPResponse(101)
+                return $0.headers["Upgrade"] == nil ? HTTPResponse(200, body: echo.bytes) : .briefUpgrade
             }
         }
         for format in ReportFormat.allCases where format != .text || offset < 160 {
@@ -150,7 +150,7 @@ enum Misbehaviour: String, CaseIterable {
         let nasty = "<script>alert(1)</script>]]>\n```\n# [x](y) \u{1b}[31m\0\u{202e}".bytes + [0xff]
         let report = try play(only: ["room/register/second-secret"]) { connection in
             connection.serveHTTP(bodyLimit: 1000) {
-                HTTPResponse($0.headers["Upgrade"] == nil ? 200 : 101, body: $0.headers["Upgrade"] == nil ? nasty : [])
+                $0.headers["Upgrade"] == nil ? HTTPResponse(200, body: nasty) : .briefUpgrade
             }
         }
         for format in ReportFormat.allCases {

@@ -11,7 +11,7 @@ import Testing
     private func reports(profile: String, body: String = "{}", headers: Headers = [:]) throws -> String {
         let listener = try Listener { connection in
             connection.serveHTTP(bodyLimit: 1000) {
-                $0.headers["Upgrade"] == nil ? HTTPResponse(200, headers: headers, body: body.bytes) : HTTPResponse(101)
+                $0.headers["Upgrade"] == nil ? HTTPResponse(200, headers: headers, body: body.bytes) : .briefUpgrade
             }
         }
         defer { listener.stop() }
@@ -47,8 +47,25 @@ import Testing
     }
 
     @Test func aServersOwnWordsAreShown() throws {
-        let body = #"{"state":"challenge-has-another-device","token":"is not valid","at":"/app/node_modules/cbor.js"}"#
+        let body =
+            #"{"state":"challenge-has-another-device","why":"bad token: expired","at":"/app/node_modules/cbor.js"}"#
         #expect(try reports(profile: "", body: body).contains(body))
+    }
+
+    @Test func aLiteralInASecretsPlaceIsHiddenWhereItIsEchoed() throws {
+        let output = try reports(
+            profile: #"headers: { Authorization: "Basic opensesame", "X-Build": "new-moon" }"#,
+            body: "no user opensesame")
+        #expect(output.contains("no user <hidden>") && output.contains("new-moon") && !output.contains("sesame"))
+    }
+
+    @Test func aRepliesHeadersAreHiddenByTheirNames() throws {
+        let headers: Headers = [
+            "Authorization": "plain sesame", "X-Refresh-Token": "sesame", "Set-Cookie": "a=sesame",
+            "Location": "/next?page=2&ticket=sesame",
+        ]
+        let output = try reports(profile: "", headers: headers)
+        #expect(output.contains("page=2") && !output.contains("sesame"))
     }
 
     @Test func whatALoginCapturedIsHiddenWhereverItGoes() throws {
