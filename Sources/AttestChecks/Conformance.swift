@@ -12,7 +12,7 @@ public struct Conformance: Sendable {
     /// The ID of every check, for use as a test's arguments.
     public static var checkIDs: [String] { Catalogue.checks.map(\.id) }
 
-    private let target: Target
+    private var target: Target
 
     /// A config file, or the folder that `attestcheck init` made. By default `.attestcheck`, if it is there.
     public var configPath: String?
@@ -31,6 +31,12 @@ public struct Conformance: Sendable {
     public var isSlow = false
     /// Lets should rules fail the run too.
     public var isStrict = false
+
+    /// Publishes though no push reaches the sink. It is for a server that is known to push nowhere.
+    public var allowsUnseenPushes: Bool {
+        get { target.allowsUnseenPushes }
+        set { target.allowsUnseenPushes = newValue }
+    }
 
     /// For a server that is running, and trusts the root from `attestcheck init`.
     public init(url: String, roomURL: String? = nil) throws {

@@ -45,7 +45,7 @@ package final class Composer {
 
     private static let appNames = ["appID", "teamID", "bundleID", "appEnvironment"]
 
-    let profile: Profile
+    package let profile: Profile
     package let route: Route
     package let inputs: Inputs
     /// With their terms filled in.

@@ -54,7 +54,7 @@ private func standalone(_ faults: [Fault], body: (Target) throws -> Void) throws
     let environment = testKeys.settings(Config(), sinkPorts: nil).merging(["PORT": "0"]) { $1 }
     let server = try ReferenceServer(ReferenceSettings(environment: environment, faults: Set(faults)))
     defer { server.stop() }
-    try body(Target(url: ServerURL(loopbackPort: server.port)))
+    try body(Target(pushingNowhereAt: server.port))
 }
 
 /// The same behind a proxy that can answer in its place. `answer` is told each request, and its number from 1.
@@ -77,7 +77,7 @@ func behindProxy(
             }
         }
         defer { proxy.stop() }
-        try body(Target(url: ServerURL(loopbackPort: proxy.port)))
+        try body(Target(pushingNowhereAt: proxy.port))
     }
 }
 
@@ -92,6 +92,14 @@ func relay(to url: ServerURL, change: @escaping @Sendable (inout HTTPResponse) -
             change(&reply)
             return reply
         }
+    }
+}
+
+extension Target {
+    /// A server on loopback that has no sink, and knows no host of Apple's.
+    init(pushingNowhereAt port: Int) {
+        self.init(url: ServerURL(loopbackPort: port))
+        allowsUnseenPushes = true
     }
 }
 

@@ -165,34 +165,6 @@ def test_a_started_servers_output_shows_no_secret_and_commands_no_runner() -> No
         assert not any(line.strip().startswith("::") for line in output.splitlines())
 
 
-def test_apple_root_only() -> None:
-    call("init", "elsewhere")
-    with running(SERVE) as (port, _):
-        assert report("run", f"http://127.0.0.1:{port}", "--apple-root-only").having("fail") == {
-            "attestation/chain/test-root"
-        }
-    with running(SERVE, APP_ATTEST_ROOT_CERT_PEM=Path("elsewhere/root.pem").read_text()) as (port, _):
-        run = report("run", f"http://127.0.0.1:{port}", "--apple-root-only")
-        untrusted = report("run", f"http://127.0.0.1:{port}", "--only", "F1")
-    assert (run.code, run.findings[0], run.findings[3]) == (0, "partial", "holds")
-    assert {"attestation/chain/test-root", "attestation/chain/golden-root", "request/unsigned"} <= run.having(
-        "unconfirmed"
-    )
-    assert (untrusted.code, str(Path(".attestcheck/root.pem").resolve()) in untrusted.notes) == (3, True)
-
-
-def test_apple_root_only_says_when_it_could_not_have_seen_the_mistake() -> None:
-    Path("typo.json").write_text('{"extends": "protocol", "operations": {"enrol": {"path": "/attest/registre"}}}')
-    with running(SERVE) as (port, _):
-        production = ("run", f"http://127.0.0.1:{port}", "--apple-root-only", "--only", "A3")
-        assert report(*production, "--profile", "typo.json").code == 3
-        assert "App ID OTHER.app" in report(*production, "--app-id", "OTHER.app").notes
-        Path(".attestcheck").rename("elsewhere")
-        run = report(*production)
-    assert "attestation/chain/test-root" in run.having("skip")
-    assert "No test root of yours was tried" in run.notes
-
-
 def test_declaring_a_profiles_gaps_lets_a_finding_hold_and_loses_no_check() -> None:
     Path("p.json").write_text('{"extends": "protocol", "operations": {"unregister": null}}')
     options = ("--start", SERVE, "--profile", "p.json", "--only", "F1", "--leaked-bearer", "old-secret")

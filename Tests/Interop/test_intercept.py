@@ -96,16 +96,17 @@ def test_the_report_suggests_it(start: str, sender: str) -> None:
 
 
 @pytest.mark.parametrize(
-    ("command", "limit", "escaping"),
-    [("run", (), "*"), ("run", (), "api.push.apple.com"), ("fuzz", ("--cases", 20), "*")],
+    ("command", "limit", "escaping", "tried"),
+    [("run", (), "*", 1), ("run", (), "api.push.apple.com", 2), ("fuzz", ("--cases", 20), "*", 1)],
 )
-def test_publishing_stops_when_a_push_escapes(command: str, limit: tuple[object, ...], escaping: str) -> None:
+def test_publishing_stops_when_a_push_escapes(
+    command: str, limit: tuple[object, ...], escaping: str, tried: int
+) -> None:
     options = (*RELAY, "--intercept", "--timeout", 2, *limit)
     run = isolated(command, PYTHON, *options, SENDER="curl", CURL_OPTIONS=f"--noproxy {escaping}")
     assert run.code == 3
     assert "publishing was stopped" in run.notes
-    # One for each environment.
-    assert len(Path("pushes.log").read_text().split()) == 2
+    assert len(Path("pushes.log").read_text().split()) == tried
 
 
 def test_the_proxy_forwards_nothing() -> None:

@@ -11,10 +11,11 @@ extension Command {
         options: Option.target + Option.selection + Option.reporting + [
             .require, Option("--slow", "also wait out the windows, and restart a started server"),
             Option("--apple-root-only", "for production: fail if any fake device or unsigned request is accepted"),
+            Option("--allow-writes", "with it, also send valid requests that write, and register rooms"),
             Option("--dry-run", "print the requests of the valid flows, or of --only, and send nothing"),
             Option("--gaps", "print, for the config, the checks that this profile cannot play, and send nothing"),
         ],
-        dependencies: [.only("--wait", with: "--start")]
+        dependencies: [.only("--wait", with: "--start"), .only("--allow-writes", with: "--apple-root-only")]
             + ["--dry-run", "--gaps"].map { .never((Option.reporting + [.require]).map(\.name), with: $0) },
         operands: 0...1
     ) { arguments in

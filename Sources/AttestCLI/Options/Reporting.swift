@@ -117,7 +117,9 @@ struct Reporting {
         report.notes += arguments.remarks
         let comparison = BaselineComparison(command, among: all)
         var baseline = baseline
-        if arguments.has("--write-baseline"), report.wasUnreachable || report.wasCutShort || report.wasInterrupted {
+        if arguments.has("--write-baseline"),
+            report.wasUnreachable || report.wasCutShort || report.stoppedPublishing || report.wasInterrupted
+        {
             report.notes.append(Self.baselineNotWritten)
         } else if arguments.has("--write-baseline") {
             let written = updateBaseline { comparison.record(report, in: &$0) }

@@ -34,6 +34,8 @@ extension Option {
             Option("--message-key VALUE", "the key of signed messages, if it is not the one from init"),
             Option(
                 "--sink-listen HOST[:PORT]", "where the APNs sink listens: the sandbox at PORT, production at the next"),
+            Option(
+                "--allow-unseen-pushes", "publish though no push reaches the sink, for a server that pushes nowhere"),
             riskMetric,
             Option("--ca FILE", "trust this CA alone for TLS; a started server is then reached over https"),
             Option("--any-host", "with --ca, skip the check of the certificate's name"),
@@ -92,6 +94,8 @@ extension Arguments {
         }
         target.fixesSinkPorts = self["--sink-listen"].flatMap(ServerURL.split)?.port != nil
         target.intercepts = has("--intercept")
+        target.allowsUnseenPushes = has("--allow-unseen-pushes")
+        target.allowsWrites = !has("--apple-root-only") || has("--allow-writes")
         guard !target.intercepts || !has("--apple-root-only") else {
             throw usageError("--intercept makes the server trust the test root, which --apple-root-only forbids")
         }
@@ -122,6 +126,11 @@ extension Arguments {
     func stage(url: String?) throws -> Stage {
         try refusePlaceholders()
         let (target, workspace) = (try target(url: url), try workspace())
+        if has("--apple-root-only"), !sendsNothing, !workspace.config.hasRealAppID {
+            throw usageError(
+                "--apple-root-only needs your app's own --app-id, as in ABCDE12345.com.example.app, and not \(workspace.config.appID): "
+                    + "a fake device that claims another app is refused whatever roots the server trusts")
+        }
         let isDry = has("--dry-run")
         let print: @Sendable (Exchange) -> Void = { exchange in
             let text =

@@ -20,7 +20,7 @@ struct Abilities: Sendable {
         actions =
             requests.filter { action in
                 guard let route = profile.route(action) else { return !action.isRequest && areas.contains(.rooms) }
-                guard route.effect != .publish || stage.publishingBan.current == nil else { return false }
+                guard route.effect != .publish || stage.pushGate.ban == nil else { return false }
                 return areas.contains(Area(of: route.action))
             } + (seesPushes ? [.answerPush] : [])
         let push: [Action] = [.register, .register, .register, .unregister, .publish, .publish, .publish]

@@ -17,7 +17,6 @@ package struct Bench: Sendable {
     ) {
         self.stage = stage
         supervisor = Supervisor(stage, seed: seed, resetCommand: resetCommand, note: note)
-        stage.tryInterception(seed: seed)
         preflight = Preflight(stage, asking: Preflight.Questions(everythingIn: stage.config.profile), seed: seed)
     }
 
@@ -33,7 +32,7 @@ package struct Bench: Sendable {
     /// Returns whether valid requests work once more.
     func restore() -> Bool { supervisor.restore(areas) }
 
-    package var notes: [String] { preflight.notes }
+    package var notes: [String] { preflight.notes + [stage.pushGate.ban].compactMap { $0 } }
 
     /// What the profile or the config describes, and a fuzzer cannot reach or obey.
     var limits: [String] {
@@ -49,7 +48,8 @@ package struct Bench: Sendable {
         let globs = stage.config.inapplicable.map(\.pattern).filter { Rule(id: $0) == nil }
         return stage.config.profile.remarks + preflight.lessons + absent
             + [
-                preflight.blindness.map { "Pushes are judged by `recipients` alone: \($0.reason)" },
+                stage.pushGate.ban == nil
+                    ? preflight.blindness.map { "Pushes are judged by `recipients` alone: \($0.reason)" } : nil,
                 Trace.caveat(for: unseen).map { "Some \($0)." },
                 globs.isEmpty
                     ? nil : "The fuzzer obeys only the rules under `inapplicable`, and not \(globs.listed()).",
@@ -101,8 +101,8 @@ package struct Bench: Sendable {
         if let skip = steps.flattened.lazy.compactMap(stage.skip).first {
             return CheckResult(check, .skip, reason: skip.reason)
         }
-        if let ban = stage.publishingBan.current, steps.flattened.contains(where: { $0.action == .publish }) {
-            return CheckResult(check, .inconclusive, reason: ban)
+        if stage.pushGate.ban != nil, steps.flattened.contains(where: { $0.action == .publish }) {
+            return CheckResult(check, .inconclusive, reason: "\(PlayError.publishingStopped)")
         }
         if let verdict = preflight.verdict(on: check) { return verdict }
         var unjudged: [Int] = []

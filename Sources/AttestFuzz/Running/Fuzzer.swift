@@ -67,6 +67,7 @@ package final class Fuzzer: Sendable {
                 }
                 judgeWholeRun(on: bench)
             }
+            bench.notes.forEach(note)
             if !bench.notes.isEmpty || bench.areas.isEmpty { state.with { $0.report.lostControls = true } }
         } catch {
             note("\(error)")

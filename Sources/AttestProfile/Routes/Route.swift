@@ -59,6 +59,9 @@ package final class Route: @unchecked Sendable {
         }
     }
 
+    /// Whether a valid request may change anything but a challenge.
+    package var writes: Bool { effect != nil || (action != .challenge && !["GET", "HEAD"].contains(template.method)) }
+
     package var isSigned: Bool { proof != nil && action != .enrol }
 
     /// Whether it carries an attestation or an assertion.

@@ -1,6 +1,5 @@
 import AttestCrypto
 import AttestNet
-import AttestProfile
 import AttestScenario
 
 /// A sign that a refused request was applied. It counts only if the same steps without the refusals do not show it.
@@ -22,7 +21,7 @@ struct Attempt: Sendable {
     /// What its refusals may have left behind unseen.
     var unseen = Set<Trace>()
     /// The last request that was judged.
-    var last: (action: Action, path: String, reply: HTTPResponse?, outcome: Outcome)?
+    var last: (action: Action, path: String, reply: HTTPResponse?, mayHavePushed: Bool)?
     /// The routes that refused a defective request.
     var refusingRoutes = Set<String>()
     /// Nil unless it ended on a publish, whose pushes may still come.
@@ -50,6 +49,7 @@ struct Attempt: Sendable {
                 func play(isPatient: Bool) throws -> Attempt {
                     let player = Player(stage, seed: Seed(seed)[check.id].mixed(with: .random()))
                     player.mayReuseConnections = mayReuse
+                    player.probesPushes = means.probesPushes
                     return try Judge(check, player, means: means, isPatient: isPatient).run()
                 }
                 // A server may add a socket to its room a moment after the 101, so a lost message is tried with a pause there.

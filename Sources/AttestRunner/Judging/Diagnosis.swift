@@ -17,15 +17,8 @@ struct Diagnosis {
             let varied = last.applying(differences.flatMap(\.changes))
             return Preflight.attempt(steps.dropLast() + [varied], on: stage, seed: seed)
         }
-        let tried = Difference.all(for: last.action, at: path, on: stage).filter {
-            stage.skip(last.applying($0.changes)) == nil
-        }
-        let common = tried.filter(\.isCommon)
-        let pairs = common.indices.flatMap { index in
-            common[..<index].filter { $0.subject != common[index].subject }.map { [$0, common[index]] }
-        }
         var refused: [Difference] = []
-        let accepted = (tried.map { [$0] } + pairs).first { differences in
+        let accepted = Self.variants(of: last, at: path, on: stage).first { differences in
             let played = play(differences)
             if differences.count == 1, played.last?.action == last.action, played.last?.reply != nil {
                 refused += differences
@@ -36,6 +29,18 @@ struct Diagnosis {
         wasPassing = accepted != nil && play([]).ending.isPass
         differences = wasPassing ? [] : accepted ?? []
         self.refused = refused
+    }
+
+    /// Each difference that the profile can play, and then the commonest in pairs.
+    static func variants(of step: Step, at path: String, on stage: Stage) -> [[Difference]] {
+        let singles = Difference.all(for: step.action, at: path, on: stage).filter {
+            stage.skip(step.applying($0.changes)) == nil
+        }
+        let common = singles.filter(\.isCommon)
+        let pairs = common.indices.flatMap { index in
+            common[..<index].filter { $0.subject != common[index].subject }.map { [$0, common[index]] }
+        }
+        return singles.map { [$0] } + pairs
     }
 
     /// Set if the server accepts only what no device sends.

@@ -27,7 +27,7 @@ enum Ending: Error, Sendable {
     var reason: String? {
         switch self {
         case .pass, .breach: nil
-        case .unconfirmed: "refused, but with --apple-root-only no control can be accepted"
+        case .unconfirmed: "refused, but with --apple-root-only it has no control"
         case .crash(_, let reason): reason
         case .undecided(let doubt, _): doubt.reason
         case .skipped(let skip): skip.reason

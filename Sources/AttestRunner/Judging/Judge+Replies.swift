@@ -8,7 +8,9 @@ import AttestSystem
 
 extension Judge {
     func judge(_ exchange: Exchange, of step: Step, _ expectation: Expectation, next: Step?) throws {
-        attempt.last = (exchange.sent.step.action, exchange.sent.request.http.path, exchange.reply, exchange.outcome)
+        attempt.last = (
+            exchange.sent.step.action, exchange.sent.request.http.path, exchange.reply, exchange.mayHavePushed
+        )
         // After trouble with APNs, a publish that hangs or fails has lost its push like any other (D8).
         if expectation.delivery != nil, exchange.outcome == .crashed,
             let trouble = player.inbox.pushes.first(where: \.answer.isTrouble)

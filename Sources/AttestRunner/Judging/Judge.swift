@@ -7,7 +7,8 @@ final class Judge {
     /// What a judge has to work with.
     struct Means: Sendable {
         var seesPushes = false
-        /// False where no device can enrol, so that no valid request is accepted.
+        var probesPushes = false
+        /// False where no device can enrol, or no valid request may be sent.
         var hasControls = true
         /// Nil if refusals are not witnessed at all.
         var sight: Sight?
@@ -43,8 +44,7 @@ final class Judge {
     }
 
     func run() throws -> Attempt {
-        // Without controls, the steps that must be refused are all that can be played.
-        let steps = means.hasControls ? check.steps : check.steps.filter { $0.expectation?.verdict == .refused }
+        let steps = means.hasControls ? check.steps : check.forgeries(on: player.profile)
         defer { if check.restarts, let server = player.stage.server, server.lacksRoot { try? server.restart() } }
         do {
             for index in steps.indices {

@@ -15,6 +15,7 @@ struct PlainFlow {
         if let skip = steps.lazy.compactMap(stage.skip).first { return .absent(skip.reason) }
         let plain = Preflight.attempt(steps, on: stage, seed: seed)
         guard !plain.ending.isPass else { return .works }
+        if let ban = stage.pushGate.ban, steps.last?.action == .publish { return .broken(ban, lockout: nil) }
         guard diagnoses, let evidence = plain.ending.evidence else {
             return .broken("A valid request could not be completed: \(plain.ending.reason ?? "").", lockout: nil)
         }
@@ -39,18 +40,10 @@ struct PlainFlow {
             return .broken("A valid request was refused: \(seen). \(finding)", lockout: lockout)
         }
         let cause =
-            "A valid request was not accepted: \(seen). \(whatIsKnown(of: plain, diagnosis))\(hostAdvice(after: plain))\(output)"
+            "A valid request was not accepted: \(seen). \(whatIsKnown(of: plain, diagnosis))\(output)"
         let mayBeUnrouted = isFirst && isOptional && [.rooms, .messages].contains(area)
         return mayBeUnrouted && isLikeUnknownPath(plain, at: steps[0].action)
             ? .unrouted(seen: seen, cause: cause) : .broken(cause, lockout: nil)
-    }
-
-    /// A server that sends its pushes to Apple fails on the fake tokens, or waits for a network that is not there.
-    private func hostAdvice(after plain: Attempt) -> String {
-        guard plain.last?.action == .publish, plain.last?.outcome != .refused, plain.inbox?.pushes.isEmpty == true,
-            let server = stage.server, server.interception == nil
-        else { return "" }
-        return " No push reached the sink. If Apple's hosts are hard-coded in it, add --intercept."
     }
 
     /// Some servers authenticate before they route, and so refuse an unknown path with 401 or the like.

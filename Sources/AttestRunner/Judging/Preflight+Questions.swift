@@ -27,7 +27,8 @@ extension Preflight {
             needsPushes = profile.has(.publish)
         }
 
-        init(for checks: [Check], in profile: Profile) {
+        init(for checks: [Check], on stage: Stage) {
+            let profile = stage.config.profile
             let steps = checks.flatMap(\.steps)
             areas = Set(checks.flatMap { Area.all(in: $0.steps, profile) })
             timedAreas = Set(steps.filter { $0.values[.timestamp] != nil }.map { Area(of: $0.action) })
@@ -40,7 +41,7 @@ extension Preflight {
             }
             needsPushes = checks.contains(where: \.expectsPushes)
             guard !traces.isDisjoint(with: [.address, .deletion, .token, .push]),
-                profile.has(.publish)
+                profile.has(.publish), stage.sink != nil || stage.target.allowsUnseenPushes
             else { return }
             // The witness publishes, and keeps its addresses in a game if it must.
             needsPushes = true

@@ -31,14 +31,24 @@ package struct Preflight: Sendable {
         package let evidence: CheckResult.Evidence
     }
 
+    /// Why the sink sees no pushes.
+    package struct Blindness: Sendable {
+        package let reason: String
+        /// Whether the user has said that it need not.
+        let isExpected: Bool
+
+        /// What that makes of a check that is about pushes.
+        package func result(of check: Check) -> CheckResult {
+            let ending: Ending =
+                isExpected ? .skipped(.byServer(reason)) : .undecided(.problem("\(PlayError.publishingStopped)"))
+            return CheckResult(check, ending: ending)
+        }
+    }
+
     private let profile: Profile
     package private(set) var states: [Area: State] = [:]
     /// Nil if the sink sees pushes.
     package private(set) var blindness: Blindness?
-
-    /// Why nothing is published, as a note.
-    private var publishingBan: String?
-
     package private(set) var sight = Sight()
     /// What was learnt of how the server refuses, of the values that it ignores, and of its clock.
     package private(set) var lessons: [String] = []
@@ -63,8 +73,7 @@ package struct Preflight: Sendable {
             }
         }
         let triesPushes = questions.needsPushes && works(.requests)
-        if triesPushes { blindness = stage.blindness(withGames: works(.games), seed: seed) }
-        publishingBan = stage.publishingBan.current.map { "Delivery: " + $0 }
+        if triesPushes { lookForPushes(on: stage) }
         calibrate(for: questions, on: stage, seesPushes: triesPushes && blindness == nil, seed: seed)
         guard !questions.isFirstLook else { return }
         for area in Area.all(of: profile) where questions.timedAreas.contains(area) && works(area) {
@@ -84,6 +93,19 @@ package struct Preflight: Sendable {
             }
         }
         sight = Sight(of: traces, on: stage, seesPushes: triesPushes && blindness == nil, seed: seed)
+    }
+
+    private mutating func lookForPushes(on stage: Stage) {
+        let isExpected = stage.target.allowsUnseenPushes
+        func learn(_ environment: String) {
+            if !stage.config.profile.namesEnvironment { stage.calibration.with { $0.soleEnvironment = environment } }
+        }
+        switch stage.pushGate.finding(on: stage) {
+        case .refused: break
+        case .seen(let environment): learn(environment)
+        case .unseen(_, let environment?) where isExpected: learn(environment)
+        case .unseen(let reason, _): blindness = Blindness(reason: reason, isExpected: isExpected)
+        }
     }
 
     private mutating func calibrate(for questions: Questions, on stage: Stage, seesPushes: Bool, seed: UInt64) {
@@ -138,8 +160,7 @@ package struct Preflight: Sendable {
         let causes = Area.all(of: profile).compactMap { area -> String? in
             if case .broken(let cause, _) = states[area] { cause } else { nil }
         }
-        return [publishingBan].compactMap { $0 }
-            + causes.enumerated().filter { !causes[..<$0.offset].contains($0.element) }.map(\.element)
+        return causes.enumerated().filter { !causes[..<$0.offset].contains($0.element) }.map(\.element)
     }
 
     /// The result of a check that cannot usefully run.

@@ -54,7 +54,9 @@ package final class Runner: Sendable {
         if let skip = skip(variant: variant) { return skip.result(variant) }
         let player = Player(stage, seed: .random())
         do {
-            for step in stage.reachingWire(variant)?.steps ?? [] where step.action.sendsRequests {
+            let playable = stage.reachingWire(variant)
+            let steps = lacksControls(variant) ? playable?.forgeries(on: stage.config.profile) : playable?.steps
+            for step in steps ?? [] where step.action.sendsRequests {
                 _ = try player.exchange(step)
             }
             return CheckResult(variant, .pass)
@@ -87,6 +89,14 @@ package final class Runner: Sendable {
             }
             report.wasUnreachable = true
         }
+        // With no sink nothing has escaped, and a run whose checks do not publish has lost nothing.
+        let publishes = zip(checks + others, report.checks).contains { check, result in
+            result.status != .skip && check.steps.flattened.contains { $0.action == .publish }
+        }
+        if let ban = stage.pushGate.ban, stage.sink != nil || publishes {
+            note(ban)
+            report.stoppedPublishing = true
+        }
         Trace.caveat(for: report.checks.flatMap(\.unseen)).map { note("Some \($0).") }
         stage.pacer.remark.map(note)
         stage.standInRemarks.forEach(note)
@@ -106,31 +116,12 @@ package final class Runner: Sendable {
 
     func note(_ text: String) { notes.with { if !$0.contains(text) { $0.append(stage.redacted(text)) } } }
 
-    func lacksControls(_ check: Check) -> Bool {
-        options.isAppleRootOnly && Area.all(in: check.steps, stage.config.profile).contains(.enrolment)
-    }
-
     private func skip(_ check: Check) -> Skip? {
         check.skip(among: check.variants(on: stage.config.profile).map(skip(variant:)))
     }
 
     private func skip(variant check: Check) -> Skip? {
-        if lacksControls(check), !check.needsNoEnrolment {
-            return Skip(
-                reason: "it needs an enrolled device, which --apple-root-only rules out",
-                bearing: check.isSlow || check.needs.contains(.pushHalf) ? .none : .runGap)
-        }
-        if check.isForProduction, !options.isAppleRootOnly {
-            return Skip(reason: "it is for a production deployment: add --apple-root-only", bearing: .none)
-        }
-        if check.isForProduction, stage.server == nil, stage.keys.rootFile == nil {
-            return Skip(
-                reason:
-                    "there is no test root here to try: run it beside the \(Workspace.defaultFolder) of your staging server",
-                bearing: .runGap
-            )
-        }
-        return stage.skip(check, isSlowRun: options.isSlow)
+        skipForDeployment(check) ?? stage.skip(check, isSlowRun: options.isSlow)
     }
 
     private func play(_ checks: [Check]) -> [CheckResult] {
@@ -154,18 +145,15 @@ package final class Runner: Sendable {
         var results = checks.map { ($0.waitsOutWindow ? copy ?? self : self).skip(variant: $0)?.result($0) }
         let applicable = zip(checks, results).filter { $1 == nil }.map { check, _ in stage.reachingWire(check) ?? check
         }
-        if applicable.contains(where: lacksControls) { noteWhatWasClaimed() }
+        noteWhatWasClaimed(by: applicable)
         let controlled = applicable.filter { !lacksControls($0) }
-        if !controlled.isEmpty { stage.tryInterception(seed: options.seed) }
         let early = firstLook(at: controlled)
         let preflight = Preflight(
-            stage, asking: Preflight.Questions(for: controlled, in: stage.config.profile), seed: options.seed)
+            stage, asking: Preflight.Questions(for: controlled, on: stage), seed: options.seed)
         (preflight.notes + preflight.lessons).forEach(note)
         isMisconfigured.with { $0 = preflight.isMisconfigured }
         copy?.stage.calibration.with { $0 = stage.calibration.current }
-        copy?.stage.publishingBan.with { $0 = stage.publishingBan.current }
         copy?.stage.hiddenClockOffsets.with { $0 = stage.hiddenClockOffsets.current }
-        if let blindness = preflight.blindness, blindness.isUnexpected { note("Delivery: \(blindness.reason)") }
         // Calibration may have shown that a value guards nothing.
         let trimmed = zip(checks, results).map { $1 == nil ? stage.reachingWire($0) ?? $0 : $0 }
         for (index, check) in checks.enumerated() where results[index] == nil && !lacksControls(check) {
@@ -187,7 +175,7 @@ package final class Runner: Sendable {
                 let reason = result.omission?.reason ?? "they are no defect with this profile and config"
                 result.reason = "some cases were left out, since \(reason)"
             }
-            results[index] = result
+            results[index] = tryingVariants(of: trimmed[index], after: result)
         }
         return results.compactMap { result in
             result.map { $0.status == .inconclusive ? early[$0.id] ?? $0 : $0 }
@@ -240,18 +228,6 @@ package final class Runner: Sendable {
         }
     }
 
-    /// Without controls, nothing shows that a fake device was refused for its root, and not for a mistake in the config.
-    private func noteWhatWasClaimed() {
-        note(
-            "The fake devices claimed the App ID \(stage.config.appID). If that is not the server's, it refuses them whatever roots it trusts."
-        )
-        guard stage.server == nil else { return }
-        note(
-            stage.keys.rootFile.map { "The test root that was tried is \($0)." }
-                ?? "No test root of yours was tried: there is no \(Workspace.defaultFolder) here, and no --config with keys."
-        )
-    }
-
     /// A second copy of a started server, whose windows take seconds to wait out.
     private func shortWindowCopy() -> Runner? {
         guard stage.target.launcher?.allowsCopies == true, let windows = stage.config.shortWindows
@@ -262,7 +238,8 @@ package final class Runner: Sendable {
             var target = stage.target
             target.fixesSinkPorts = false
             let copy = try Stage(
-                target, config: config, keys: stage.keys, prefix: stage.prefix, observer: stage.observer)
+                target, config: config, keys: stage.keys, prefix: stage.prefix, pushGate: stage.pushGate,
+                observer: stage.observer)
             try copy.open()
             return Runner(copy, options: options)
         } catch {

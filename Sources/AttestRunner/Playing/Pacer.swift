@@ -5,17 +5,19 @@ import AttestSystem
 /// Why a play cannot go on.
 package enum PlayError: Error, CustomStringConvertible {
     /// Signed bytes are never sent twice by accident, so the scenario starts over with new actors.
-    case throttled(retryAfter: Double?)
+    case throttled(retryAfter: Double?, answer: String)
     /// The same for a 429 that does not say how long to wait. `isNew` is false if its route has refused ever since the last.
     case limited(isNew: Bool)
     case staleConnection
+    case publishingStopped
     case inconclusive(String)
 
     package var description: String {
         let advice = "Lower --rate, or lift its limit for the test"
         return switch self {
-        case .throttled(let seconds):
-            "the server kept throttling (408, 429 or 503\(seconds.map { ", Retry-After \(Int($0)) s" } ?? "")). \(advice)"
+        case .throttled(let seconds, let answer):
+            "the server kept throttling, with \(answer)\(seconds.map { " and Retry-After \(Int($0.rounded(.up))) s" } ?? ""). \(advice)"
+        case .publishingStopped: "publishing was stopped; the notes say why"
         case .limited: "the server kept throttling (429, with no Retry-After). \(advice)"
         case .staleConnection: "the server kept closing connections"
         case .inconclusive(let cause): cause
@@ -106,12 +108,13 @@ package final class Pacer: Sendable {
     }
 
     /// Learns from a reply that was, and returns the error that starts its play over.
-    func noteThrottling(_ reply: HTTPResponse?, on route: String) -> PlayError {
+    func noteThrottling(_ reply: HTTPResponse?, quoted answer: @autoclosure () -> String, on route: String) -> PlayError
+    {
         if let seconds = reply?.retryAfter {
             hold(for: seconds)
-            return .throttled(retryAfter: seconds)
+            return .throttled(retryAfter: seconds, answer: answer())
         }
-        guard reply?.status == 429 else { return .throttled(retryAfter: nil) }
+        guard reply?.status == 429 else { return .throttled(retryAfter: nil, answer: answer()) }
         return state.with { state in
             if !state.limit.wasMet {
                 state.listener("The server throttles with 429 and no Retry-After. Waiting to learn its rate limit.")
@@ -132,7 +135,7 @@ package final class Pacer: Sendable {
                 return try play(mayReuse)
             } catch PlayError.staleConnection where mayReuse {
                 mayReuse = false
-            } catch PlayError.throttled(let seconds) where mayRetry {
+            } catch PlayError.throttled(let seconds, _) where mayRetry {
                 pacer.hold(for: seconds ?? 0.25 * Double(1 << attempt))
                 attempt += 1
             } catch PlayError.limited(let isNew) where mayRetry {

@@ -36,7 +36,7 @@ extension Player {
         let answer = try? stage.client.send(
             decoy.serialized(), method: decoy.method, to: sent.request.url, reusing: false, until: Deadline(in: timeout)
         )
-        if answer?.status == 429 { throw stage.pacer.noteThrottling(answer, on: sent.route.name) }
+        if answer?.status == 429 { throw stage.pacer.noteThrottling(answer, quoted: "429", on: sent.route.name) }
         return answer.map(reply.resembles) != true
     }
 }

@@ -25,7 +25,9 @@ extension Player {
             exchange.foundNobody = true
         }
         let route = exchange.sent.route.name
-        if exchange.outcome == .throttled { throw stage.pacer.noteThrottling(exchange.reply, on: route) }
+        if exchange.outcome == .throttled {
+            throw stage.pacer.noteThrottling(exchange.reply, quoted: exchange.answer, on: route)
+        }
         stage.pacer.noteAnswer(on: route)
         sockets.add(exchange, as: step.action == .together ? exchange.sent.step.actor : step.actor)
         try readReply(exchange)

@@ -39,6 +39,8 @@ package final class Player {
     package var timeout: Double
     /// Makes every request on a connection of its own.
     package var mayReuseConnections = true
+    /// Whether its publishes are those that find out if any others may follow.
+    var probesPushes = false
     /// Does a short piece of other work while a reply is awaited. It returns whether there is more.
     package var sideWork: () -> Bool = { false }
     /// Where this play's pushes arrive.
@@ -97,20 +99,30 @@ package final class Player {
         }
         for _ in step.steps { try takeTurn() }
         let ready = try zip(step.steps, challenges).map { labelling(try prepare($0, challenge: $1)) }
-        try ready.forEach(requireAllowed)
-        let start = unixTime()
-        return try stage.transport.race(ready, by: self).map { try learn(from: $0, in: step, sentAt: start) }
+        return try send(ready, as: step) { try stage.transport.race(ready, by: self) }
     }
 
     private func send(_ sent: Sent, as step: Step) throws -> Exchange {
-        try requireAllowed(sent)
-        let start = unixTime()
-        return try learn(from: stage.transport.exchange(sent, as: step, by: self), in: step, sentAt: start)
+        // A forgery that has changed nothing would be a valid write. Its judge passes over it.
+        if !stage.target.allowsWrites, sent.route.writes, sent.isSoundAfterAll {
+            return Exchange(sent, outcome: .unclear, stage: stage)
+        }
+        return try send([sent], as: step) { [try stage.transport.exchange(sent, as: step, by: self)] }[0]
     }
 
-    private func requireAllowed(_ sent: Sent) throws {
-        guard sent.route.effect == .publish, stage.publishingBan.current != nil else { return }
-        throw PlayError.inconclusive("publishing was stopped; the notes say why")
+    /// Every request that could do harm is stopped here.
+    private func send(_ requests: [Sent], as step: Step, by transmit: () throws -> [Exchange]) throws -> [Exchange] {
+        if !stage.target.allowsWrites, let write = requests.first(where: { $0.route.writes && !$0.isForgery }) {
+            throw PlayError.inconclusive(
+                "a valid \(write.request.http.method) to the profile's '\(write.route.name)' would write to production: give --allow-writes"
+            )
+        }
+        var start = 0.0
+        let exchanges = try stage.pushGate.passing(requests, of: self) {
+            start = unixTime()
+            return try transmit()
+        }
+        return try exchanges.map { try learn(from: $0, in: step, sentAt: start) }
     }
 
     /// Keeps a labelled request, for a replay.

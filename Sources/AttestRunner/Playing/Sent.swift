@@ -61,6 +61,9 @@ package final class Sent {
             }
     }
 
+    /// Whether a server that trusts only Apple must refuse it, whatever came before.
+    var isForgery: Bool { route.hasProof || (step.forgesProof(on: composer.profile) && !isSoundAfterAll) }
+
     /// A value as it went on the wire.
     package subscript(field: Field) -> Bytes? { composer.sent(field.rawValue) }
 

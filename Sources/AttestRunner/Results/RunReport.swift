@@ -26,6 +26,7 @@ public struct RunReport: Sendable {
     package var wasUnreachable = false
     /// Whether checks were left unplayed because the server died, or is not the one that the config describes.
     package var wasCutShort = false
+    package var stoppedPublishing = false
     package var wasInterrupted = false
     /// Whether a report or a baseline that was asked for could not be written.
     package var lostOutput = false
@@ -63,6 +64,7 @@ public struct RunReport: Sendable {
         }
         if !staleEntries.isEmpty { return (1, "the baseline is out of date") }
         if wasUnreachable { return (3, "no verdict: the target could not be used") }
+        if stoppedPublishing { return (3, "no verdict: publishing was stopped") }
         if checks.allSatisfy({ $0.status == .skip }) { return (2, "no check ran") }
         if checks.contains(where: { $0.status == .inconclusive && $0.isMust && !$0.isKnown }) {
             return (3, "no verdict: a must check was inconclusive")

@@ -10,7 +10,8 @@ extension Player {
         guard exchange.outcome == .accepted, let socket = exchange.socket, socket.isUpgraded,
             !Witness.listeners.contains(step.actor)
         else { return }
-        let habit = stage.calibration.with(\.refusedSockets)
+        // Where no valid socket may join, nothing has shown how the server refuses, so it may be in any way.
+        let habit = stage.target.allowsWrites ? stage.calibration.with(\.refusedSockets) : .leftOpen
         let isDoubted = habit != nil || profile.upgradesBeforeChecking
         guard isDoubted || step.expectation?.verdict.isWitnessed == true else { return }
 
@@ -31,7 +32,7 @@ extension Player {
     private func presence(of exchange: Exchange, _ socket: RoomSocket, mayBeIgnored: Bool) throws -> Presence {
         let connect = exchange.sent.step
         guard let scope = connect.scope else { return .unknown }
-        guard acknowledged[scope] != nil || !profile.has(.registerRoom) else {
+        guard stage.target.allowsWrites, acknowledged[scope] != nil || !profile.has(.registerRoom) else {
             guard mayBeIgnored else { return .unknown }
             // No valid socket can join a room that nobody registered. If this caller is in it, so are its likes.
             var twin = connect.withoutExpectation

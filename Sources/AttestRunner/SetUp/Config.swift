@@ -64,6 +64,12 @@ package struct Config: Sendable {
 
     package var appID: String { "\(policies.appIDPrefix ?? teamID).\(bundleID)" }
 
+    /// False if a part of it is the placeholder, or it starts with something that is no team's ID.
+    package var hasRealAppID: Bool {
+        let prefix = appID.cut(at: ".").head
+        return prefix != Config().teamID && bundleID != Config().bundleID && prefix == prefix.uppercased()
+    }
+
     var environment: AttestEnvironment { isProduction ? .production : .development }
 
     package init() {}

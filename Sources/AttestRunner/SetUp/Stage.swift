@@ -15,6 +15,10 @@ package struct Target: Sendable {
     package var fixesSinkPorts = false
     /// Whether Apple's hosts and root are replaced inside a started server.
     package var intercepts = false
+    /// False where only forgeries may go to a route that writes.
+    package var allowsWrites = true
+    /// Whether to publish though no push has reached the sink.
+    package var allowsUnseenPushes = false
     /// Set by `--ca`. A started server is then reached over TLS.
     package var trust: TLSTrust?
 
@@ -46,6 +50,7 @@ package final class Stage: Sendable {
         var sink: Sink?
         var server: StartedServer?
         let controlsServer: Bool
+        let pushGate: PushGate
         var rate: Double?
     }
 
@@ -76,8 +81,7 @@ package final class Stage: Sendable {
     /// What the probes before the checks have shown.
     package let calibration = Locked(Calibration())
     let sentAlike = Locked([SketchedPair: Bool]())
-    /// Why nothing more is published, once a push may have escaped `--intercept`.
-    package let publishingBan = Locked<String?>(nil)
+    package let pushGate: PushGate
     let transport: any Transport
     /// Whether the server can be restarted, and given a decoy root.
     let controlsServer: Bool
@@ -87,7 +91,7 @@ package final class Stage: Sendable {
 
     /// Listens for pushes, but starts and sends nothing until `open`.
     package convenience init(
-        _ target: Target, config: Config, keys: Keys, prefix: String? = nil,
+        _ target: Target, config: Config, keys: Keys, prefix: String? = nil, pushGate: PushGate? = nil,
         clock: @escaping @Sendable () -> Double = unixTime, observer: (@Sendable (Exchange) -> Void)? = nil
     ) throws {
         let client = HTTPClient(trust: target.trust ?? .system, stall: max(config.grace, Self.shortestStall))
@@ -102,7 +106,8 @@ package final class Stage: Sendable {
         let isLocal = server != nil || [target.url, target.roomURL].allSatisfy { $0?.isLoopback != false }
         let means = Means(
             transport: Network(client: client), client: client, sink: sink, server: server,
-            controlsServer: server != nil, rate: config.rate ?? (isLocal ? nil : 20))
+            controlsServer: server != nil, pushGate: pushGate ?? PushGate(for: target),
+            rate: config.rate ?? (isLocal ? nil : 20))
         self.init(target, means, config: config, keys: keys, prefix: prefix, clock: clock, observer: observer)
     }
 
@@ -111,7 +116,10 @@ package final class Stage: Sendable {
         rehearsing target: Target, config: Config, keys: Keys, prefix: String? = nil,
         clock: @escaping @Sendable () -> Double = unixTime, observer: (@Sendable (Exchange) -> Void)? = nil
     ) {
-        let means = Means(transport: Rehearsal(), client: HTTPClient(), controlsServer: true)
+        var target = target
+        target.allowsUnseenPushes = true
+        let means = Means(
+            transport: Rehearsal(), client: HTTPClient(), controlsServer: true, pushGate: PushGate(for: target))
         self.init(target, means, config: config, keys: keys, prefix: prefix, clock: clock, observer: observer)
     }
 
@@ -135,6 +143,7 @@ package final class Stage: Sendable {
         sink = means.sink
         server = means.server
         controlsServer = means.controlsServer
+        pushGate = means.pushGate
         url = server?.url ?? target.url
         roomURL = server?.roomURL ?? target.roomURL ?? target.url
         pacer = Pacer(rate: means.rate)

@@ -14,7 +14,7 @@ import Testing
         defer { server.stop() }
         let gateway = try relay(to: ServerURL(loopbackPort: server.port)) { if $0.status == 404 { $0 = page } }
         defer { gateway.stop() }
-        return try AttestTests.run(Target(url: ServerURL(loopbackPort: gateway.port)), only: ["detour/assertion"])
+        return try AttestTests.run(Target(pushingNowhereAt: gateway.port), only: ["detour/assertion"])
     }
 
     private static let catchAlls = [

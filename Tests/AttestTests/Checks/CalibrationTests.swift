@@ -25,7 +25,7 @@ import Testing
             reply.body = body.replacing("NOW", with: "\(unixTime())").bytes
         }
         defer { gateway.stop() }
-        return try run(Target(url: ServerURL(loopbackPort: gateway.port)), only: only, config: config)
+        return try run(Target(pushingNowhereAt: gateway.port), only: only, config: config)
     }
 
     @Test(arguments: errorBodies) func aRefusalWithA200IsLearnt(_ body: String) throws {

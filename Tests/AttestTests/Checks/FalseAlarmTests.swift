@@ -18,7 +18,7 @@ import Testing
         defer { server.stop() }
         let gateway = try relay(to: ServerURL(loopbackPort: server.port)) { reply in reply.headers["Date"] = nil }
         defer { gateway.stop() }
-        return try run(Target(url: ServerURL(loopbackPort: gateway.port)), only: Self.timeChecks)
+        return try run(Target(pushingNowhereAt: gateway.port), only: Self.timeChecks)
     }
 
     @Test(arguments: [10.0, -40]) func aClockThatIsOffIsAllowedFor(_ seconds: Double) throws {
@@ -56,7 +56,7 @@ import Testing
         defer { server.stop() }
         let slowLink = try relay(to: ServerURL(loopbackPort: server.port)) { _ in Deadline(in: 0.15).sleep() }
         defer { slowLink.stop() }
-        let target = Target(url: ServerURL(loopbackPort: slowLink.port))
+        let target = Target(pushingNowhereAt: slowLink.port)
         let result = try #require(run(target, only: ["request/nonce/after-many"], config: config).checks.first)
         #expect(result.status == .inconclusive && result.reason?.contains("free to forget") == true, "\(result)")
     }
@@ -67,7 +67,7 @@ import Testing
             defer { gateway.stop() }
             let cookies = Locked<[String?]>([])
             let stage = try Stage(
-                Target(url: ServerURL(loopbackPort: gateway.port)), config: .reference, keys: testKeys,
+                Target(pushingNowhereAt: gateway.port), config: .reference, keys: testKeys,
                 observer: { exchange in
                     guard exchange.sent.step.action == .enrol else { return }
                     let cookie = exchange.sent.request.http.headers["Cookie"]
@@ -106,7 +106,7 @@ import Testing
                 if $0.status == 409 { $0.headers["Content-Encoding"] = "gzip" }
             }
             defer { gateway.stop() }
-            let report = try run(Target(url: ServerURL(loopbackPort: gateway.port)), only: ["leaks/game-secret"])
+            let report = try run(Target(pushingNowhereAt: gateway.port), only: ["leaks/game-secret"])
             #expect(report.checks.map(\.status) == [.inconclusive] && report.exitCode == 3)
         }
     }

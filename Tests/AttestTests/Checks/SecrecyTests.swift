@@ -16,7 +16,7 @@ import Testing
         }
         defer { listener.stop() }
         let config = try Config(document("{ profile: { extends: 'protocol', \(profile) } }"))
-        let target = Target(url: ServerURL(loopbackPort: listener.port))
+        let target = Target(pushingNowhereAt: listener.port)
         let report = try run(target, only: ["room/register/second-secret"], config: config)
         #expect(report.checks.map(\.status) == [.fail])
         return ReportFormat.allCases.map { $0.render(report).text }.joined()

@@ -60,7 +60,7 @@ private func stored(_ kind: Vector.Kind) throws -> Document {
             let server = try ReferenceServer(settings)
             defer { server.stop() }
             let stage = try Stage(
-                Target(url: ServerURL(loopbackPort: server.port)), config: Config(), keys: keys,
+                Target(pushingNowhereAt: server.port), config: Config(), keys: keys,
                 prefix: VectorMaker.goldenCast.prefix, clock: clock)
             let subject = try #require(
                 recipe.steps.lastIndex { [.refused, .accepted].contains($0.expectation?.verdict) })
