@@ -25,12 +25,17 @@ package struct Visit: Sendable {
 /// One connection to a stand-in.
 package final class Link: Sendable {
     package let isSecure: Bool
+    /// A client that has shown a certificate needs no JWT. The stand-in takes any.
+    package let hasClientCertificate: Bool
     fileprivate let opened = Deadline(in: 0)
     private let isClosed = Locked(false)
     /// The hash of each JWT, with its number from 1.
     private let providerTokens = Locked([Int: Int]())
 
-    init(isSecure: Bool) { self.isSecure = isSecure }
+    init(isSecure: Bool, hasClientCertificate: Bool) {
+        self.isSecure = isSecure
+        self.hasClientCertificate = hasClientCertificate
+    }
 
     package var isOpen: Bool { !isClosed.current }
 

@@ -20,6 +20,9 @@ static inline void shim_stack_free(STACK_OF(X509) *stack) { sk_X509_free(stack);
 static inline void shim_stack_free_all(STACK_OF(X509) *stack) { sk_X509_pop_free(stack, X509_free); }
 
 static inline void shim_set_server_name(SSL *ssl, const char *name) { SSL_set_tlsext_host_name(ssl, name); }
+static inline void shim_on_server_name(SSL_CTX *context, int (*callback)(SSL *, int *, void *)) {
+    SSL_CTX_set_tlsext_servername_callback(context, callback);
+}
 static inline void shim_add_chain_certificate(SSL_CTX *context, X509 *item) { SSL_CTX_add1_chain_cert(context, item); }
 static inline void shim_configure(SSL_CTX *context) {
     SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);

@@ -35,9 +35,9 @@ def isolated(command: str, start: str, *options: object, **environment: str) -> 
     return Report(result.returncode, json.loads(result.stdout))
 
 
-def printed_by(program: str, **environment: str) -> tuple[str, Report]:
+def printed_by(program: str, *options: object, **environment: str) -> tuple[str, Report]:
     """Runs a program under `--intercept`, just before the reference server."""
-    run = isolated("run", f"({program}) > out.txt 2>&1; exec {SERVE}", "--intercept", *CHAIN, **environment)
+    run = isolated("run", f"({program}) > out.txt 2>&1; exec {SERVE}", "--intercept", *CHAIN, *options, **environment)
     return Path("out.txt").read_text().strip(), run
 
 
@@ -111,21 +111,74 @@ def test_publishing_stops_when_a_push_escapes(
 
 def test_the_proxy_forwards_nothing() -> None:
     fetch = "curl -s -o /dev/null -w '%{http_connect} %{http_code} '"
-    output, run = printed_by(
-        f"{fetch} https://other.invalid/; {fetch} https://data.appattest.apple.com/v1/attestationData"
-    )
-    assert output == "403 000 200 405"
-    assert "asked the proxy for other.invalid" in run.notes
+    hosts = ["other.invalid", "198.51.100.7:8443", "data.appattest.apple.com/v1/attestationData"]
+    output, run = printed_by("; ".join(f"{fetch} https://{host}" for host in hosts))
+    assert output == "200 502 200 502 200 405"
+    assert "The server called 198.51.100.7, other.invalid, and the sink answered with 502" in run.notes
+
+
+CALLERS = {
+    "call.mjs": """
+        import https from 'node:https';
+        for (const url of process.argv.slice(2)) {
+          const reply = await fetch(url, { method: 'POST', body: 'x'.repeat(200_000) }).catch(() => {});
+          const own = await new Promise((done) => https.get(url, { ca: [] }, done).on('error', () => done()));
+          own?.resume();
+          console.log(reply?.status === own?.statusCode && reply ? (await reply.json()).answer ?? reply.status : 'none');
+        }
+    """,
+    "proxied.py": """
+        import sys, httpx
+        for url in sys.argv[1:]:
+            try:
+                reply = httpx.post(url, content="x" * 200_000)
+                print(reply.json().get("answer", reply.status_code))
+            except httpx.ConnectError:
+                print("none")
+    """,
+    "direct.py": """
+        import sys, httpx, uvloop
+        async def main():
+            for url in sys.argv[1:]:
+                try:
+                    plain = httpx.get(url, trust_env=False)
+                    async with httpx.AsyncClient(trust_env=False, http2=True) as client:
+                        reply = await client.post(url, content="x" * 200_000)
+                    print(plain.text == reply.text and reply.json().get("answer", reply.status_code))
+                except httpx.ConnectError:
+                    print("none")
+        uvloop.run(main())
+    """,
+}
+
+
+@pytest.mark.parametrize("caller", CALLERS)
+def test_every_outside_host_ends_at_the_sink(caller: str) -> None:
+    Path("answer.json").write_text('{"answer": "stubbed"}')
+    hosts = ["Model.invalid", "paid.invalid", "198.51.100.7", "db.inside.invalid", "outside-inside.invalid"]
+    program = " ".join([script(caller, CALLERS[caller]), *(f"https://{host}/v1" for host in hosts)])
+    stubs = ("--stub", "model.invalid=answer.json", "--stub", "unused.invalid=answer.json")
+    output, run = printed_by(program, *stubs, NO_PROXY=".inside.invalid", HTTPS_PROXY="http://127.0.0.1:9")
+    assert output.split() == ["stubbed", "502", "502", "none", "502"]
+    assert "called 198.51.100.7, outside-inside.invalid, paid.invalid, and the sink answered with 502" in run.notes
+    assert "called model.invalid, and --stub answered" in run.notes
+    assert "No call to unused.invalid" in run.notes
+
+
+@pytest.mark.parametrize("stub", ["model.invalid", "https://model.invalid=a", "api.push.apple.com=a", "m.invalid=none"])
+def test_a_stub_that_could_not_answer_is_refused(stub: str) -> None:
+    Path("a").write_text("{}")
+    assert call("run", "--start", "true", "--intercept", "--stub", stub).returncode == 2
 
 
 def test_the_users_own_settings_keep_working() -> None:
     Path("own").mkdir()
     Path("own/sitecustomize.py").write_text("import builtins; builtins.OWN = 'site'")
     Path("own/preload.cjs").write_text("globalThis.OWN = 'preload';")
-    in_python = script("show.py", "import os; print(OWN, os.environ['HTTPS_PROXY'], os.environ['NO_PROXY'][:14])")
+    in_python = script("show.py", "import os; print(OWN, os.environ['NO_PROXY'][:14])")
     own = {"PYTHONPATH": "own", "NODE_OPTIONS": "--require ./own/preload.cjs", "NO_PROXY": "inside.invalid"}
-    output, _ = printed_by(f"{in_python}; node -p OWN", HTTPS_PROXY="http://127.0.0.1:9", **own)
-    assert output.split() == ["site", "http://127.0.0.1:9", "inside.invalid", "preload"]
+    output, _ = printed_by(f"{in_python}; node -p OWN", **own)
+    assert output.split() == ["site", "inside.invalid", "preload"]
 
 
 def test_each_python_parser_is_given_the_test_root_and_files_are_not() -> None:
@@ -184,4 +237,5 @@ def test_a_server_refreshes_a_receipt_at_apples_host() -> None:
 def test_it_needs_a_started_server() -> None:
     result = call("run", "http://127.0.0.1:9", "--intercept")
     assert (result.returncode, b"--intercept goes with --start" in result.stderr) == (2, True)
+    assert b"--stub goes with --intercept" in call("run", "--start", "true", "--stub", "a.invalid=a").stderr
     assert call("run", "--start", "true", "--intercept", "--apple-root-only").returncode == 2

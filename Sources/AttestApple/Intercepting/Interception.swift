@@ -25,30 +25,27 @@ package struct Interception: Sendable {
             size: 583, base64Start: "MIICQzCCAcmg"
         ) { $0.receiptChain[2] },
     ]
-    private static let proxyNames = ["HTTPS_PROXY", "https_proxy"]
     private static let runtimes = ["Node", "Python"]
 
     /// What the server's environment gains.
     package private(set) var variables: [String: String] = [:]
     /// The preloads add a line here for each thing that they do.
     private let log: String
-    private let keepsUsersProxy: Bool
+    private let upstreams: Upstreams
 
     /// - Parameters:
-    ///   - host: Where the stand-in's `ports` are.
-    ///   - environment: What the server would have without this. What is in it keeps working.
+    ///   - host: Where the stand-in's `port` is.
+    ///   - environment: What the server would have without this. What is in it keeps working, but for an HTTPS proxy.
     package init(
-        in folder: TemporaryFolder, host: String, ports: [Int], authority: TestAuthority, environment: [String: String]
+        in folder: TemporaryFolder, host: String, port: Int, upstreams: Upstreams, authority: TestAuthority,
+        environment: [String: String]
     ) throws {
         let own = environment.filter { !$0.value.isEmpty }
-        let proxy = "http://\(ServerURL.bracketed(host)):\(ports[0])"
         let sinkCA = TLSAuthority(authority).root.pem
-        keepsUsersProxy = (Self.proxyNames + ["ALL_PROXY", "all_proxy"]).contains { own[$0] != nil }
+        let exempt = Self.entries(of: own["NO_PROXY"], own["no_proxy"], "localhost,127.0.0.1,\(host)")
+        self.upstreams = upstreams
         log = try folder.file("intercept/log", "")
 
-        let routes = StandIn.appleHosts.map { name, environment in
-            JSON.Member(name, JSON(ports[StandIn.environments.firstIndex(of: environment) ?? 0]))
-        }
         let roots: [JSON] = Self.roots.map { root in
             [
                 "name": .string(root.name), "sha256": .string(root.sha256), "size": JSON(root.size),
@@ -57,8 +54,10 @@ package struct Interception: Sendable {
             ]
         }
         let settings: JSON = [
-            "host": .string(host), "ports": .object(routes), "caPEM": .string(sinkCA), "proxy": .string(proxy),
-            "roots": .array(roots), "log": .string(log),
+            "host": .string(host), "port": JSON(port), "caPEM": .string(sinkCA), "roots": .array(roots),
+            "appleHosts": .array(StandIn.appleHosts.keys.map(JSON.string)),
+            "exemptDomains": .array(exempt.map { .string(Self.domain(of: $0)) }),
+            "nameOfAnyAddress": .string(Reception.nameOfAnyAddress), "log": .string(log),
         ]
         _ = try folder.file("intercept/settings.json", settings.compact.text)
         let node = try folder.file("intercept/preload.cjs", PackageResources.preload_cjs.text)
@@ -69,19 +68,27 @@ package struct Interception: Sendable {
         variables["NODE_OPTIONS"] = joined("--require " + JSON.string(node).compact.text, own["NODE_OPTIONS"], by: " ")
         variables["PYTHONPATH"] = joined(Files.folder(of: python), own["PYTHONPATH"], by: ":")
 
-        // Through the user's proxy a request would leave the machine. Going direct, it meets the preloads.
-        let direct = keepsUsersProxy ? StandIn.appleHosts.keys.sorted() : ["localhost", "127.0.0.1"]
+        // Through the user's own proxy a request would leave the machine. Clients know `*` only where it stands alone.
+        for name in ["HTTPS_PROXY", "https_proxy"] { variables[name] = "http://\(ServerURL.bracketed(host)):\(port)" }
         for name in ["NO_PROXY", "no_proxy"] {
-            let exempt = own[name] ?? own["NO_PROXY"] ?? own["no_proxy"]
-            variables[name] = exempt == "*" ? "*" : joined(exempt, direct.joined(separator: ","), by: ",")
+            variables[name] = exempt.contains("*") ? "*" : exempt.joined(separator: ",")
         }
-        for name in Self.proxyNames where !keepsUsersProxy { variables[name] = proxy }
 
         // curl prefers its own variable, where the user has set that.
         for name in ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"] + ["CURL_CA_BUNDLE"].filter(own.keys.contains) {
             let trusted = own[name].flatMap { try? Files.read($0) } ?? []
             variables[name] = try folder.file("intercept/\(name).pem", trusted.text + "\n" + sinkCA)
         }
+    }
+
+    private static func entries(of lists: String?...) -> [String] {
+        let all = lists.compactMap { $0 }.flatMap { $0.split { $0 == "," || $0.isWhitespace } }.map(String.init)
+        return all.indices.filter { !all[..<$0].contains(all[$0]) }.map { all[$0] }
+    }
+
+    /// What an entry of NO_PROXY exempts, with its subdomains. For `*` it is empty, which stands for every host.
+    private static func domain(of entry: String) -> String {
+        Upstreams.plainName(String((ServerURL.split(entry)?.host ?? entry).drop { "*.".contains($0) }))
     }
 
     private func runtimes(that deed: String) -> [String] {
@@ -95,12 +102,9 @@ package struct Interception: Sendable {
     package var coverage: String {
         let loaded = runtimes(that: "loaded")
         guard loaded.isEmpty else { return "The preload ran in \(loaded.joined(separator: " and "))." }
-        let proxy =
-            keepsUsersProxy
-            ? "Your own proxy was kept, so no other runtime is covered."
-            : "Another runtime must honour HTTPS_PROXY and SSL_CERT_FILE."
         return "No Node or Python process ran the preload: a start command that sets NODE_OPTIONS or PYTHONPATH must "
-            + "add to it, as in PYTHONPATH=\"$PYTHONPATH:src\". \(proxy) docs/apple.md has patches."
+            + "add to it, as in PYTHONPATH=\"$PYTHONPATH:src\". Another runtime must honour HTTPS_PROXY and "
+            + "SSL_CERT_FILE. docs/apple.md has patches."
     }
 
     /// What a report says was replaced.
@@ -109,16 +113,10 @@ package struct Interception: Sendable {
             let replacing = runtimes(that: root.name).joined(separator: " and ")
             return replacing.isEmpty ? nil : "Apple's \(root.name) by the test root, in \(replacing)"
         }
-        let hosts = traffic.appleHosts.isEmpty ? [] : ["\(traffic.appleHosts.sorted().listed(atMost: 5)) by the sink"]
+        let apples = traffic.hosts.filter { StandIn.appleHosts[$0] != nil }.sorted()
+        let hosts = apples.isEmpty ? [] : ["\(apples.listed(atMost: 5)) by the sink"]
         let replaced = (roots + hosts).joined(separator: "; ")
-        var lines = [
-            replaced.isEmpty ? "--intercept replaced nothing. \(coverage)" : "--intercept replaced \(replaced)."
-        ]
-        if !traffic.refusedHosts.isEmpty {
-            lines.append(
-                "The server asked the proxy for \(traffic.refusedHosts.sorted().listed()), and it forwards nothing. "
-                    + "To let the server reach a host, name it in NO_PROXY.")
-        }
-        return lines
+        let first = replaced.isEmpty ? "nothing of Apple's. \(coverage)" : "\(replaced)."
+        return ["--intercept replaced " + first] + upstreams.remarks(on: traffic.hosts)
     }
 }

@@ -23,7 +23,8 @@ extension Option {
         [
             Option(
                 "--start COMMAND", "start the server with sh -c, with fresh keys and its settings in the environment"),
-            Option("--intercept", "inside the started server, lead Apple's hosts to the sink and replace Apple's root"),
+            Option("--intercept", "inside the started server, lead outside hosts to the sink and replace Apple's root"),
+            Option("--stub HOST=FILE", "with it, answer each request for HOST with 200 and FILE", isRepeatable: true),
             Option("--stop COMMAND", "also run this to end it, for what lives outside its process group"),
             Option("--wait SECONDS", "how long a started server may take to answer (default: 30)"),
             Option("--room-url URL", "where the rooms are, if not at URL; alone, only rooms are tested"),
@@ -93,10 +94,10 @@ extension Arguments {
             target.url = try ServerURL("http://server.invalid")
         }
         target.fixesSinkPorts = self["--sink-listen"].flatMap(ServerURL.split)?.port != nil
-        target.intercepts = has("--intercept")
+        target.intercepted = try upstreams()
         target.allowsUnseenPushes = has("--allow-unseen-pushes")
         target.allowsWrites = !has("--apple-root-only") || has("--allow-writes")
-        guard !target.intercepts || !has("--apple-root-only") else {
+        guard !has("--intercept") || !has("--apple-root-only") else {
             throw usageError("--intercept makes the server trust the test root, which --apple-root-only forbids")
         }
         target.wait = try positive("--wait") ?? target.wait
@@ -110,6 +111,19 @@ extension Arguments {
         target.trust = TLSTrust(
             roots: try X509Certificate.all(in: Files.read(file), named: file), checksName: !has("--any-host"))
         return target
+    }
+
+    private func upstreams() throws -> Upstreams? {
+        guard has("--intercept") else {
+            if has("--stub") { throw usageError("--stub goes with --intercept") }
+            return nil
+        }
+        return try all("--stub").reduce(into: Upstreams()) { upstreams, stub in
+            guard case (let host, let file?) = stub.cut(at: "=") else {
+                throw usageError("--stub needs HOST=FILE, not '\(stub)'")
+            }
+            try upstreams.stub(host, with: Files.read(file).withoutByteOrderMark)
+        }
     }
 
     /// A printed command that is run as it is would test the placeholder, and pass.

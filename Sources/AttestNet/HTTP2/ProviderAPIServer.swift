@@ -19,7 +19,10 @@ package struct ProviderAPIServer {
     package typealias Handler = (_ request: HTTPRequest, _ isHTTP2: Bool) -> Reaction?
 
     private static let preface = "PRI * HT".bytes
+    /// A longer body is cut just after this many bytes.
     private static let bodyLimit = 64 << 10
+    /// HTTP/1.1 must read a body before it can answer, and refuses one that is longer than this.
+    private static let readingLimit = 32 << 20
     private static let streamLimit: UInt32 = 1000
     private static let idleSeconds = 3600.0
     /// How often a reaction that waits is asked.
@@ -34,11 +37,13 @@ package struct ProviderAPIServer {
         if start.elementsEqual(preface) {
             try? server.serveHTTP2()
         } else {
-            connection.serveHTTP(bodyLimit: bodyLimit, server.answerHTTP1)
+            connection.serveHTTP(bodyLimit: readingLimit, server.answerHTTP1)
         }
     }
 
-    private func answerHTTP1(_ request: HTTPRequest) -> HTTPResponse? {
+    private func answerHTTP1(_ whole: HTTPRequest) -> HTTPResponse? {
+        var request = whole
+        request.body = Array(whole.body.prefix(Self.bodyLimit + 1))
         switch handler(request, false) {
         case .reply(let reply): return reply
         case .replyAndLeave(var reply, _):

@@ -66,9 +66,15 @@ package final class Connection: @unchecked Sendable {
         return first == handshakeRecord
     }
 
-    package func acceptTLS(as identity: TLSIdentity, until deadline: Deadline) throws {
-        try secure(TLSSession(server: identity, descriptor: descriptor), until: deadline)
+    /// `orFor` may choose another identity, for the name that the client asks for.
+    package func acceptTLS(
+        as identity: TLSIdentity, until deadline: Deadline,
+        orFor name: @escaping (String) -> TLSIdentity? = { _ in nil }
+    ) throws {
+        try secure(TLSSession(server: identity, orFor: name, descriptor: descriptor), until: deadline)
     }
+
+    package var hasPeerCertificate: Bool { tls?.hasPeerCertificate == true }
 
     private func secure(_ session: TLSSession, until deadline: Deadline) throws {
         while let events = try session.handshake() {

@@ -44,9 +44,20 @@ package final class TLSTrust: @unchecked Sendable {
 package final class TLSIdentity: @unchecked Sendable {
     fileprivate let context = SSL_CTX_new(TLS_server_method())
 
-    package init(chain: [Bytes], key: PrivateKey, offersHTTP2: Bool = false) throws {
+    /// One that acts as APNs prefers HTTP/2, and asks for a client's certificate, of which it takes any or none.
+    package init(chain: [Bytes], key: PrivateKey, actsAsAPNs: Bool = false) throws {
         shim_configure(context)
-        if offersHTTP2 { shim_prefer_http2(context) }
+        if actsAsAPNs {
+            shim_prefer_http2(context)
+            SSL_CTX_set_verify(context, SSL_VERIFY_PEER) { _, _ in 1 }
+            // Without this, OpenSSL fails a client that resumes its session.
+            SSL_CTX_set_session_id_context(context, [1], 1)
+        }
+        shim_on_server_name(context) { ssl, _, _ in
+            let session = SSL_get_ex_data(ssl, 0).map { Unmanaged<TLSSession>.fromOpaque($0).takeUnretainedValue() }
+            session?.presentIdentityForName()
+            return SSL_TLSEXT_ERR_OK
+        }
         let (certificates, pkcs8) = (chain.compactMap(X509Certificate.init), key.pkcs8)
         guard let leaf = certificates.first, SSL_CTX_use_certificate(context, leaf.pointer) == 1,
             SSL_CTX_use_PrivateKey_ASN1(EVP_PKEY_EC, context, pkcs8, pkcs8.count) == 1
@@ -61,6 +72,7 @@ package final class TLSIdentity: @unchecked Sendable {
 final class TLSSession {
     private let ssl: OpaquePointer?
     private var isPinned = false
+    private var identityForName: (String) -> TLSIdentity? = { _ in nil }
     /// OpenSSL allows one call at a time on a connection.
     private let lock = Lock()
 
@@ -77,13 +89,24 @@ final class TLSSession {
         if !isAddress || X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), host) != 1 { SSL_set1_host(ssl, host) }
     }
 
-    init(server identity: TLSIdentity, descriptor: Int32) {
+    init(server identity: TLSIdentity, orFor name: @escaping (String) -> TLSIdentity?, descriptor: Int32) {
         ssl = SSL_new(identity.context)
+        identityForName = name
+        SSL_set_ex_data(ssl, 0, Unmanaged.passUnretained(self).toOpaque())
         SSL_set_fd(ssl, descriptor)
         SSL_set_accept_state(ssl)
     }
 
     deinit { SSL_free(ssl) }
+
+    var hasPeerCertificate: Bool { lock.withLock { SSL_get0_peer_certificate(ssl) != nil } }
+
+    fileprivate func presentIdentityForName() {
+        guard let name = SSL_get_servername(ssl, TLSEXT_NAMETYPE_host_name),
+            let identity = identityForName(String(cString: name))
+        else { return }
+        withExtendedLifetime(identity) { _ = SSL_set_SSL_CTX(ssl, identity.context) }
+    }
 
     /// Returns the poll events to wait for, or nil once the handshake is done.
     func handshake() throws -> Int32? {

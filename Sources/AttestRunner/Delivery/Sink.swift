@@ -25,11 +25,12 @@ package final class Sink: Sendable {
     let standIn: StandIn
     private let state = Locked(State())
 
-    init(_ config: Config, keys: Keys, ports: [Int]) throws {
+    init(_ config: Config, keys: Keys, ports: [Int], upstreams: Upstreams?) throws {
         account = keys.account(config)
         let receipts = ReceiptService(account: account, authority: keys.authority, metric: config.riskMetric)
         standIn = try StandIn(
-            host: config.sinkListen, ports: ports, names: [config.sinkName], authority: TLSAuthority(keys.authority)
+            host: config.sinkListen, ports: ports, names: [config.sinkName], authority: TLSAuthority(keys.authority),
+            upstreams: upstreams
         ) { [account, state] visit in
             visit.isForReceipt ? .reply(receipts.answer(visit).reply) : Self.receive(visit, for: account, state)
         }

@@ -1,3 +1,4 @@
+import AttestApple
 import AttestCoding
 import AttestCrypto
 import AttestNet
@@ -13,8 +14,8 @@ package struct Target: Sendable {
     package var wait = 30.0
     /// Whether a started server, too, gets the config's ports for the sink, and not any that are free.
     package var fixesSinkPorts = false
-    /// Whether Apple's hosts and root are replaced inside a started server.
-    package var intercepts = false
+    /// Set if Apple's root and every outside host are replaced inside a started server.
+    package var intercepted: Upstreams?
     /// False where only forgeries may go to a route that writes.
     package var allowsWrites = true
     /// Whether to publish though no push has reached the sink.
@@ -98,7 +99,7 @@ package final class Stage: Sendable {
         let isFixed = config.profile.has(.publish) && (target.url != nil || target.fixesSinkPorts)
         // A server that sends no push may still ask for receipts.
         let ports = (isFixed ? config.sinkPorts : nil) ?? target.launcher.map { _ in [0, 0] }
-        let sink = try ports.map { try Sink(config, keys: keys, ports: $0) }
+        let sink = try ports.map { try Sink(config, keys: keys, ports: $0, upstreams: target.intercepted) }
         let server = try target.launcher.map {
             try StartedServer(
                 $0, for: target, config: config, keys: keys, sinkPorts: sink?.standIn.ports, client: client)

@@ -44,9 +44,9 @@ package final class StartedServer: Sendable {
             "receipt-root.pem", keys.authority.receiptRootPEM)
         settings["SSL_CERT_FILE"] = try keys.systemRootsWithDecoy(in: folder)
         settings["APNS_CA_FILE"] = try folder.file("tls-ca.pem", TLSAuthority(keys.authority).root.pem)
-        if target.intercepts, let sinkPorts {
+        if let upstreams = target.intercepted, let port = sinkPorts?.first {
             interception = try Interception(
-                in: folder, host: config.sinkAddress, ports: sinkPorts, authority: keys.authority,
+                in: folder, host: config.sinkAddress, port: port, upstreams: upstreams, authority: keys.authority,
                 environment: ProcessInfo.processInfo.environment.merging(settings) { $1 })
         } else {
             interception = nil

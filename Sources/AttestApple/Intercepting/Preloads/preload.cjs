@@ -1,4 +1,4 @@
-// Runs first in each Node process of a server that `attestcheck --intercept` has started. It leads Apple's hosts to the
+// Runs first in each Node process of a server that `attestcheck --intercept` has started. It leads outside hosts to the
 // sink, and swaps Apple's roots for the test roots.
 //
 // A root is swapped where it is decoded or compiled, and not where a file is read. A bundler in the start command would
@@ -14,7 +14,8 @@ const net = require('node:net');
 const tls = require('node:tls');
 
 /**
- * @type {{host: string, ports: Record<string, number>, caPEM: string, log: string,
+ * @type {{host: string, port: number, caPEM: string, log: string,
+ *   appleHosts: string[], exemptDomains: string[], nameOfAnyAddress: string,
  *   roots: {name: string, sha256: string, size: number, base64Start: string, testRoot: string}[]}}
  */
 const settings = JSON.parse(fs.readFileSync(`${__dirname}/settings.json`, 'utf8'));
@@ -113,7 +114,19 @@ function swapRoots() {
 }
 
 /**
- * The arguments of `connect`, led to the sink if they name one of Apple's hosts.
+ * Whether a host is neither loopback nor in NO_PROXY. Apple's are outside whatever that says.
+ * @param {string} name
+ * @returns {boolean}
+ */
+function isOutside(name) {
+  const host = name.toLowerCase().replace(/\.$/, '');
+  if (settings.appleHosts.includes(host)) return true;
+  if (/^(::1?|0\.0\.0\.0|(::ffff:)?127\.[\d.]+)$/.test(host)) return false;
+  return !settings.exemptDomains.some((domain) => !domain || `.${host}`.endsWith(`.${domain}`));
+}
+
+/**
+ * The arguments of `connect`, led to the sink if they name an outside host, at the port of HTTPS or APNs' other one.
  * @param {any[]} args `(options)`, `(port, host)` or `(port, host, options)`, and perhaps a callback.
  * @returns {any[]}
  */
@@ -121,10 +134,12 @@ function redirected(args) {
   // Node passes its own calls on as one array.
   const given = Array.isArray(args[0]) ? args[0] : args;
   const options = Object.assign({}, ...given.filter((each) => typeof each === 'object'));
-  const name = options.host || (typeof given[1] === 'string' && given[1]) || options.servername;
-  const host = String(name).toLowerCase().replace(/\.$/, '');
-  if (!Object.keys(settings.ports).includes(host)) return args;
-  const sink = { host: settings.host, port: settings.ports[host], servername: host, ca: settings.caPEM };
+  const host = options.host || (typeof given[1] === 'string' && given[1]) || 'localhost';
+  const name = options.servername || host;
+  const isHTTPS = [443, 2197].includes(Number(options.port ?? given[0]));
+  if (!isHTTPS || !isOutside(host) || !isOutside(name)) return args;
+  const servername = net.isIP(name) ? settings.nameOfAnyAddress : name;
+  const sink = { host: settings.host, port: settings.port, servername, ca: settings.caPEM };
   return [{ ...options, ...sink, secureContext: undefined }, ...given.filter((each) => typeof each === 'function')];
 }
 

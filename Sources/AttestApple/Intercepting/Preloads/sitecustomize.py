@@ -1,6 +1,6 @@
 """Runs first in each Python process of a server that `attestcheck --intercept` has started.
 
-It leads Apple's hosts to the sink, and swaps Apple's roots for the test roots. A root is swapped where a library parses
+It leads outside hosts to the sink, and swaps Apple's roots for the test roots. A root is swapped where a library parses
 it, and not where a file is read. A build step in the start command would otherwise copy the test root into its output.
 No library is imported before the server imports it, so that the order of imports stays as it was.
 """
@@ -13,6 +13,7 @@ import functools
 import hashlib
 import importlib.machinery
 import importlib.util
+import inspect
 import json
 import os
 import re
@@ -25,10 +26,14 @@ FOLDER = os.path.dirname(os.path.abspath(__file__))
 with open(os.path.join(FOLDER, "settings.json"), encoding="utf-8") as settings_file:
     SETTINGS = json.load(settings_file)
 
-# Some clients resolve a name and then choose the port themselves. So each of Apple's hosts resolves to a loopback
-# address of its own, and a connection to that address is led to the sink's port.
-ADDRESSES = {host: f"127.17.0.{number}" for number, host in enumerate(SETTINGS["ports"], 1)}
-PORTS = {**SETTINGS["ports"], **{address: SETTINGS["ports"][host] for host, address in ADDRESSES.items()}}
+# Clients resolve a name before they connect. A name that is led to the sink resolves to this, and is never looked up.
+LED_ADDRESS = "127.17.0.1"
+# That of HTTPS, and the other one of APNs.
+LED_PORTS = ("443", "https", "2197")
+LOOPBACK = re.compile(r"|none|::1?|0\.0\.0\.0|(::ffff:)?127\.[\d.]+")
+# What the hosts of NO_PROXY resolved to, and the outside addresses that were asked for as such.
+exempt_addresses: set[str] = set()
+led_addresses: set[str] = set()
 PEM_BODY = re.compile(rb"(?<=-----BEGIN CERTIFICATE-----)[A-Za-z0-9+/=\s]+")
 
 
@@ -56,16 +61,42 @@ def plain_name(host: object) -> str:
     return (host.decode("latin-1") if isinstance(host, bytes) else str(host)).lower().rstrip(".")
 
 
-def intercept_sockets(socket: ModuleType) -> None:
-    def resolve(original: Callable[..., Any], host: object, *args: Any, **options: Any) -> Any:
-        return original(ADDRESSES.get(plain_name(host), host), *args, **options)
+def is_outside(name: object) -> bool:
+    """Whether a host is neither loopback nor in NO_PROXY. Apple's are outside whatever that says."""
+    host = plain_name(name)
+    if host in SETTINGS["appleHosts"]:
+        return True
+    is_exempt = any(not domain or f".{host}".endswith(f".{domain}") for domain in SETTINGS["exemptDomains"])
+    return not (is_exempt or host in exempt_addresses or LOOPBACK.fullmatch(host))
 
-    def connect(original: Callable[..., Any], self: object, address: Any) -> Any:
-        port = PORTS.get(plain_name(address[0])) if isinstance(address, tuple) else None
-        return original(self, (SETTINGS["host"], port) if port else address)
+
+def is_led(host: object, port: object) -> bool:
+    """Whether a connection goes to the sink. An outside address that does is remembered, for its handshake."""
+    led = host == LED_ADDRESS or (plain_name(port) in LED_PORTS and is_outside(host))
+    if led and re.fullmatch(r"[\d.]+|.*:.*", plain_name(host)):
+        led_addresses.add(plain_name(host))
+    return led
+
+
+def remembered(host: object, found: Any) -> Any:
+    if not is_outside(host):
+        exempt_addresses.update(entry[4][0] for entry in found)
+    return found
+
+
+def intercept_sockets(socket: ModuleType) -> None:
+    def resolve(original: Callable[..., Any], host: object, port: object, *args: Any, **options: Any) -> Any:
+        if is_led(host, port):
+            return original(LED_ADDRESS, port, *args, **options)
+        return remembered(host, original(host, port, *args, **options))
+
+    def connect(original: Callable[..., Any], self: Any, address: Any) -> Any:
+        if isinstance(address, tuple) and is_led(*address[:2]):
+            is_mapped = self.family == socket.AF_INET6 and ":" not in SETTINGS["host"]
+            address = ("::ffff:" * is_mapped + SETTINGS["host"], SETTINGS["port"])
+        return original(self, address)
 
     wrap(socket, "getaddrinfo", resolve)
-    wrap(socket, "gethostbyname", resolve)
     wrap(socket.socket, "connect", connect)
     wrap(socket.socket, "connect_ex", connect)
 
@@ -73,8 +104,10 @@ def intercept_sockets(socket: ModuleType) -> None:
 def intercept_uvloop(uvloop: ModuleType) -> None:
     """uvloop, which uvicorn prefers, resolves and connects without the socket module."""
 
-    def resolve(original: Callable[..., Any], self: object, host: object, *args: Any, **options: Any) -> Any:
-        return original(self, ADDRESSES.get(plain_name(host), host), *args, **options)
+    async def resolve(original: Callable[..., Any], self: object, host: object, port: object, **options: Any) -> Any:
+        if is_led(host, port):
+            return await original(self, LED_ADDRESS, port, **options)
+        return remembered(host, await original(self, host, port, **options))
 
     def connect(
         original: Callable[..., Any],
@@ -84,23 +117,32 @@ def intercept_uvloop(uvloop: ModuleType) -> None:
         port: Any = None,
         **options: Any,
     ) -> Any:
-        if plain_name(host) not in PORTS:
+        if not is_led(host, port):
             return original(self, protocol_factory, host, port, **options)
         if options.get("ssl") and options.get("server_hostname") is None:
             options["server_hostname"] = host
-        return original(self, protocol_factory, SETTINGS["host"], PORTS[plain_name(host)], **options)
+        return original(self, protocol_factory, SETTINGS["host"], SETTINGS["port"], **options)
+
+    def connect_socket(original: Callable[..., Any], self: object, sock: object, address: Any) -> Any:
+        is_to_sink = isinstance(address, tuple) and is_led(*address[:2])
+        return original(self, sock, (SETTINGS["host"], SETTINGS["port"]) if is_to_sink else address)
 
     wrap(uvloop.Loop, "getaddrinfo", resolve)
     wrap(uvloop.Loop, "create_connection", connect)
+    wrap(uvloop.Loop, "sock_connect", connect_socket)
 
 
 def trust_sink(ssl: ModuleType) -> None:
-    """A context with roots of its own, such as certifi's, gains the sink's CA when it is used for Apple."""
+    """A context with roots of its own, such as certifi's, gains the sink's CA when it is used for an outside host."""
 
     def begin(original: Callable[..., Any], self: Any, *args: Any, **options: Any) -> Any:
-        if any(plain_name(each) in ADDRESSES for each in (*args, options.get("server_hostname"))):
+        call = inspect.signature(original).bind(self, *args, **options)
+        host = call.arguments.get("server_hostname")
+        if is_outside(host):
             self.load_verify_locations(cadata=SETTINGS["caPEM"])
-        return original(self, *args, **options)
+        if plain_name(host) in led_addresses:
+            call.arguments["server_hostname"] = SETTINGS["nameOfAnyAddress"]
+        return original(*call.args, **call.kwargs)
 
     wrap(ssl.SSLContext, "wrap_socket", begin)
     wrap(ssl.SSLContext, "wrap_bio", begin)
@@ -187,13 +229,6 @@ class PatchingFinder:
         return spec
 
 
-def hide_proxy() -> None:
-    """The proxy forwards nothing, and Python needs none. A child that inherits the environment still gets it."""
-    for name in ("HTTPS_PROXY", "https_proxy"):
-        if os.environ.get(name) == SETTINGS["proxy"]:
-            os.putenv(name, os.environ.pop(name))
-
-
 def run_users_sitecustomize() -> None:
     others = [entry for entry in sys.path if os.path.abspath(entry) != FOLDER]
     spec = importlib.machinery.PathFinder.find_spec("sitecustomize", others)
@@ -207,7 +242,6 @@ def main() -> None:
         if name in sys.modules:
             patch(sys.modules[name])
     sys.meta_path.insert(0, PatchingFinder())
-    hide_proxy()
     report("loaded")
     run_users_sitecustomize()
 
