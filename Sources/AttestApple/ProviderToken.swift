@@ -18,8 +18,9 @@ package struct ProviderToken: Sendable {
         self.init(text)
     }
 
+    /// APNs takes either alphabet of base64, padded or not.
     private func part(_ index: Int) -> Bytes {
-        parts.count == 3 ? ByteEncoding.base64url.decodeCanonical(parts[index].bytes) ?? [] : []
+        parts.count == 3 ? ByteEncoding.base64url.decode(parts[index].bytes) ?? [] : []
     }
 
     /// Its `iat`, which Apple takes as a number or as a string of digits.
@@ -33,8 +34,10 @@ package struct ProviderToken: Sendable {
 
     package func signatureFlaw(for account: DeveloperAccount) -> String? {
         guard parts.count == 3 else { return "the JWT does not have three parts" }
-        guard part(2).count == 64 else { return "the JWT's signature is not 64 bytes of r and s in base64url" }
-        let isSigned = account.key?.verifies(raw: part(2), hash: sha256("\(parts[0]).\(parts[1])".bytes)) == true
+        let (signature, hash) = (part(2), sha256("\(parts[0]).\(parts[1])".bytes))
+        // Apple's own script sends DER.
+        let isSigned =
+            account.key.map { $0.verifies(raw: signature, hash: hash) || $0.verifies(signature, hash: hash) } == true
         return isSigned ? nil : "the JWT is not signed by APNS_KEY_PEM"
     }
 

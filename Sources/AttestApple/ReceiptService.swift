@@ -20,6 +20,9 @@ package struct ReceiptService: Sendable {
         404: "No Data Found", 429: "Too Many Requests", 500: "Server Error", 503: "Service Unavailable",
     ]
 
+    /// For how long after an attestation Apple keeps its data, as an engineer says in thread 748312 of Apple's forums.
+    private static let retention = 30 * 86400
+
     private let account: DeveloperAccount
     private let authority: TestAuthority
     /// How many keys the device is said to have attested in the last 30 days.
@@ -41,8 +44,12 @@ package struct ReceiptService: Sendable {
             return (HTTPResponse(200, headers: ["Content-Type": "text/plain"], body: refreshed.base64.bytes), nil)
         } catch {
             let objection = error as? Objection ?? Objection(status: 400, reason: "Bad Payload", detail: "\(error)")
-            let body = objection.status == 304 ? [] : objection.reason.bytes
-            return (HTTPResponse(objection.status, reason: objection.reason, body: body), objection)
+            var reply = HTTPResponse(objection.status, reason: objection.reason)
+            if objection.status != 304 {
+                reply.headers["Content-Type"] = "application/json"
+                reply.body = (["reason": .string(objection.reason)] as JSON).compact
+            }
+            return (reply, objection)
         }
     }
 
@@ -71,7 +78,10 @@ package struct ReceiptService: Sendable {
         try require(
             environment == visit.environment, 400, "Incorrect Environment", "the receipt is for \(environment)")
         try require(time(19) ?? now <= now, 304, "Not Modified", "the receipt's not-before time has not come")
-        try require(time(21) ?? now >= now, 404, "No Data Found", "the receipt has expired")
+        // A leaf is valid from a day before its attestation.
+        let leafStart = receipt[3].flatMap(CertificateFields.init)?.validity.first.flatMap(CivilTime.seconds(utcTime:))
+        let age = now - (leafStart ?? now) - 86400
+        try require(age <= Self.retention, 404, "No Data Found", "the key was attested over 30 days ago")
         return receipt
     }
 }

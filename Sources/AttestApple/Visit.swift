@@ -14,7 +14,7 @@ package struct Visit: Sendable {
 
     /// Why APNs would refuse it. It is asked once for each visit, since it counts the connection's JWTs.
     package func objection(for account: DeveloperAccount) -> PushObjection? {
-        if let objection = PushObjection.first(to: request, for: account, at: arrival) { return objection }
+        if let objection = PushObjection.first(to: self, for: account) { return objection }
         guard link.countProviderToken(of: request) > Link.providerTokenLimit(after: link.opened.elapsed) else {
             return nil
         }

@@ -38,6 +38,9 @@ package struct CivilTime {
         return seconds("\(bytes.prefix(10).text) \(clock.text) \(offset)", format: "%Y-%m-%d %H:%M:%S %z")
     }
 
+    /// Reads a certificate's `261012062012Z`.
+    package static func seconds(utcTime text: String) -> Int? { seconds(text, format: "%y%m%d%H%M%SZ") }
+
     /// Reads the date of a header or a cookie, whose zone is always GMT.
     package static func seconds(httpDate text: String) -> Int? {
         let words = text.split { $0 == " " || $0 == "-" }.dropFirst().dropLast()

@@ -5,7 +5,7 @@ package enum Rule: String, CaseIterable, Sendable {
     case s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
     case k1, k2, k3, k4
     case p1, p2, p3, p4, p5, p6, p7, p8, e1, e2
-    case d1, d2, d3, d4, d5, d6, d7, d8, d9, d10
+    case d1, d2, d3, d4, d5, d6, d7, d8, d9, d10, d11
     case r1, r2, r3, r4, r5, r6, r7, r8, r9, l1, l2, l3, l4, l5
     case t1, t2
     case m1, m2, m3, m4
@@ -22,7 +22,8 @@ package enum Rule: String, CaseIterable, Sendable {
 
     package var level: Level {
         switch self {
-        case .g3, .g4, .a2, .a4, .a10, .a12, .a16, .s11, .p6, .p8, .d3, .d4, .d6, .d10, .r7, .r8, .l4, .l5, .t2, .m4:
+        case .g3, .g4, .a2, .a4, .a10, .a12, .a16, .s11, .p6, .p8, .d3, .d4, .d6, .d10, .d11, .r7, .r8, .l4, .l5, .t2,
+            .m4:
             .should
         default: .must
         }

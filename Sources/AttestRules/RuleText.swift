@@ -259,9 +259,9 @@ extension Rule {
             )
         case .d1:
             RuleText(
-                "`authorization` is `bearer` and an ES256 JWT with a raw r‖s signature under the APNs key, whose `kid` is the key's ID, `iss` the team ID, and `iat` in seconds, as a number or a string of digits, and less than an hour old. `apns-topic` is the bundle ID.",
+                "Unless the connection has a client certificate, `authorization` is `bearer` and an ES256 JWT under the APNs key. Its signature may be raw or DER, in either base64 alphabet, padded or not. Its `kid` is the key's ID, `iss` the team ID, and `iat` in seconds, as a number or a string of digits, and less than an hour old. `apns-topic` is the bundle ID.",
                 "APNs refuses any other push.",
-                "Sign in IEEE P1363 form, not DER, and take each claim from the settings.")
+                "Sign with the APNs key, and take each claim from the settings.")
         case .d2:
             RuleText(
                 "A push is JSON of 4,096 bytes or less, with the published `kind` and `payload` at its top level. Account kinds are `background` pushes of priority 5 with `\"aps\": {\"content-available\": 1}`; the rest are `alert` pushes with an `aps.alert`.",
@@ -295,14 +295,14 @@ extension Rule {
             )
         case .d8:
             RuleText(
-                "Delivery goes on after APNs closes a connection, sends GOAWAY, leaves one push unanswered, or calls the JWT expired. The push in flight may be lost, or sent again.",
+                "Delivery goes on after APNs closes a connection, sends GOAWAY, or leaves one push unanswered. The push in flight may be lost, or sent again.",
                 "APNs does each of these in the ordinary course of things, and the server would then be silent until it is restarted.",
-                "Replace a connection that has ended, give each push a time-out of its own, and make a new JWT on ExpiredProviderToken."
+                "Replace a connection that has ended, and give each push a time-out of its own."
             )
         case .d9:
             RuleText(
-                "An error that is not about the token silences no token. A 410 silences no other token, and none that was registered since its push was sent.",
-                "One mistake in the server's settings, or one outage, would cut off devices for good.",
+                "An error that is about the topic, the JWT or the payload silences no token. A 410 silences no other token, and none that was registered since its push was sent.",
+                "One mistake in the server's settings would cut off devices for good.",
                 "Drop a token only on a 410 or BadDeviceToken, by its own value, and only if it was registered before the push."
             )
         case .d10:
@@ -310,6 +310,11 @@ extension Rule {
                 "Connections to APNs are reused or closed, and do not pile up with the number of pushes.",
                 "The server runs out of descriptors, and Apple may take the connections for an attack.",
                 "Keep one client for each host, and use it for every push.")
+        case .d11:
+            RuleText(
+                "After `ExpiredProviderToken` for a JWT that is over a second old, that worker's next JWT has a new `iat`. After a 429 or a 5xx, the token gets its next push.",
+                "Pushes are lost until the JWT is renewed by the clock, or the back-off ends. Apple allows both, and mainstream clients do so.",
+                "Make a new JWT on ExpiredProviderToken, and back off for the one push that failed.")
         case .r1:
             RuleText(
                 "A room keeps its first secret, even in a race. That secret is accepted again; any other gets 409 and changes nothing. A room and a game never share a secret, even under one identifier.",

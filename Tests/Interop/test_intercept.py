@@ -231,7 +231,9 @@ def test_a_server_refreshes_a_receipt_at_apples_host() -> None:
         const url = 'https://data-development.appattest.apple.com/v1/attestationData';
         console.log(await (await fetch(url, { method: 'POST' })).text());
     """
-    assert printed_by(script("refresh.mjs", program))[0] == "Unauthorized"
+    output, run = printed_by(script("refresh.mjs", program))
+    assert output == '{"reason":"Unauthorized"}'
+    assert "refused the server's request for a receipt with 401 Unauthorized, since the JWT does not have" in run.notes
 
 
 def test_it_needs_a_started_server() -> None:

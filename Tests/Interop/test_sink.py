@@ -11,7 +11,7 @@ import ssl
 import subprocess
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import aioapns
@@ -20,10 +20,10 @@ import h2.events
 import httpx
 import pytest
 from asn1crypto import core
-from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from standing_in import TOKEN, Sink, standing_in
-from tool import HERE, call
+from tool import HERE, call, shell
 
 PATH = f"/3/device/{TOKEN}"
 ALERT = {"aps": {"alert": "Hello"}}
@@ -100,6 +100,39 @@ def test_httpx(sink: Sink) -> None:
         after = client.post(PATH, json=ALERT)
         assert after.status_code == 200
         assert after.extensions["network_stream"] is not first.extensions["network_stream"]
+
+
+def test_a_jwt_is_taken_in_each_form_that_apple_takes(sink: Sink) -> None:
+    def push(key_pem: str, encode: Callable[[bytes], bytes]) -> httpx.Response:
+        header = {"alg": "ES256", "kid": sink.settings["APNS_KEY_ID"]}
+        claims = {"iss": sink.settings["APP_TEAM_ID"], "iat": int(time.time()), "note": "???>>>"}
+        signed = b".".join(encode(json.dumps(part).encode()) for part in (header, claims))
+        key = serialization.load_pem_private_key(key_pem.encode(), None)
+        assert isinstance(key, ec.EllipticCurvePrivateKey)
+        token = signed + b"." + encode(key.sign(signed, ec.ECDSA(hashes.SHA256())))
+        with sink.client() as client:
+            return client.post(
+                PATH, json=ALERT, headers={**sink.headers(), "authorization": f"bearer {token.decode()}"}
+            )
+
+    for encode in (base64.b64encode, base64.urlsafe_b64encode):
+        assert push(sink.settings["APNS_KEY_PEM"], encode).status_code == 200
+    refused = push(OTHER_KEY, base64.b64encode)
+    assert (refused.status_code, refused.headers["content-type"]) == (403, "application/json")
+
+
+def test_a_client_certificate_takes_the_place_of_the_jwt(sink: Sink) -> None:
+    shell("openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=pusher -keyout key.pem -out certificate.pem")
+    context = ssl.create_default_context(cafile=sink.settings["APNS_CA_FILE"])
+
+    def push() -> int:
+        with httpx.Client(http2=True, verify=context, trust_env=False) as client:
+            topic = {"apns-topic": sink.settings["APP_BUNDLE_ID"]}
+            return client.post(sink.url() + PATH, json=ALERT, headers=topic).status_code
+
+    assert push() == 403
+    context.load_cert_chain("certificate.pem", "key.pem")
+    assert push() == 200
 
 
 def test_node_http2(sink: Sink) -> None:
@@ -274,9 +307,10 @@ def test_a_receipt_is_refreshed() -> None:
             (exchange(minted("--with", "receipt-other-root")), 400, "Bad Payload"),
             (exchange(first, APNS_KEY_PEM=OTHER_KEY), 401, "Unauthorized"),
             (exchange(minted("--app-id", "OTHERTEAM0.com.example.app")), 401, "Unauthorized"),
-            (exchange(minted("--at", "2021-01-01T00:00:00Z")), 404, "No Data Found"),
+            (exchange(minted("--at", str(int(time.time()) - 31 * 86400))), 404, "No Data Found"),
         ]:
-            assert (reply.status_code, reply.text) == (status, text)
+            assert (reply.status_code, reply.text and reply.json()["reason"]) == (status, text)
+        assert exchange(minted("--at", str(int(time.time()) - 29 * 86400))).status_code == 200
         sink.control("PUT", "receipts", {"status": 503}).raise_for_status()
         assert exchange(first).status_code == 503
         sink.control("PUT", "receipts", {"metric": 40}).raise_for_status()

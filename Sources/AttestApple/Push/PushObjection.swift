@@ -24,8 +24,9 @@ package struct PushObjection: Error, Sendable, CustomStringConvertible {
     package var description: String { "APNs answers \(error.status) \(error.rawValue): \(detail)" }
 
     /// Nil if APNs would take the request.
-    static func first(to request: HTTPRequest, for account: DeveloperAccount, at now: Double) -> PushObjection? {
-        toAddress(of: request) ?? toProviderToken(of: request, for: account, at: now) ?? toHeaders(of: request)
+    static func first(to visit: Visit, for account: DeveloperAccount) -> PushObjection? {
+        let request = visit.request
+        return toAddress(of: request) ?? toProviderToken(of: visit, for: account) ?? toHeaders(of: request)
             ?? toTopic(of: request, for: account) ?? toPayload(of: request)
     }
 
@@ -37,10 +38,10 @@ package struct PushObjection: Error, Sendable, CustomStringConvertible {
         return isToken ? nil : Self(.badDeviceToken, "the token is not 32 bytes or more, in hex")
     }
 
-    private static func toProviderToken(of request: HTTPRequest, for account: DeveloperAccount, at now: Double)
-        -> PushObjection?
-    {
-        guard let token = ProviderToken(authorization: request.headers["authorization"]) else {
+    private static func toProviderToken(of visit: Visit, for account: DeveloperAccount) -> PushObjection? {
+        guard !visit.link.hasClientCertificate else { return nil }
+        let now = visit.arrival
+        guard let token = ProviderToken(authorization: visit.request.headers["authorization"]) else {
             return Self(.missingProviderToken, "authorization is not 'bearer' and a JWT")
         }
         // A token that is merely old was sound when it was made.

@@ -71,6 +71,7 @@ extension PushScript.Cue {
         }
         let timestamp = status == 410 ? JSON(Int(visit.arrival * 1000)) : nil
         reply = HTTPResponse(status, headers: reply.headers)
+        reply.headers["content-type"] = "application/json"
         reply.body = (["reason": .string(error.rawValue), "timestamp": timestamp] as JSON).compact
         return reply
     }

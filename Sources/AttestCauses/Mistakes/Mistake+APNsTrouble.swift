@@ -18,16 +18,21 @@ extension Mistake {
                 "Send pushes side by side. A queue that gives up on a push after longer than --timeout fails this too.",
             shownBy: "push/after/stall fuzz/D8/*/after-stall"),
         Mistake(
-            .delivery,
-            "Pushes stop once APNs calls the JWT expired.",
+            .hardening,
+            "Once APNs calls the JWT expired, pushes are lost until the server renews it by the clock.",
             fix: "On ExpiredProviderToken, discard the cached JWT and sign one with the present time as iat.",
-            shownBy: "push/after/expired-jwt fuzz/D8/*/after-expired-jwt"),
+            shownBy: "push/after/expired-jwt fuzz/D11/*/after-expired-jwt"),
+        Mistake(
+            .hardening,
+            "After a 429 or a 5xx from APNs, a device does not get its next push.",
+            fix: "Back off for that one push, and keep the token.",
+            shownBy: "push/error/passing fuzz/D11/*/after-passing-error"),
         Mistake(
             .delivery,
             "A device loses its pushes for good after an APNs error that is not about its token.",
             fix: "Drop a token only on a 410 or BadDeviceToken. Read the reason, since most 400s are the server's own.",
             shownBy: "push/error/does-not-silence push/error/of-the-request fuzz/D9/*/after-error",
-            explains: "push/after/*"),
+            explains: "push/after/* D11"),
         Mistake(
             .delivery,
             "A device that has just registered again loses its pushes to a 410 that was still on its way.",

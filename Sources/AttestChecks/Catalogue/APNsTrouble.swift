@@ -72,16 +72,17 @@ extension Catalogue {
             detects: .pushesWaitInLine
         ) { delivery(despite: .stall) },
         Check(
-            "push/after/expired-jwt", .d8, "After ExpiredProviderToken, pushes carry a JWT with a new iat.",
+            "push/after/expired-jwt", .d11, "After ExpiredProviderToken, pushes carry a JWT with a new iat.",
             detects: .expiredJwtKept, .jwtKeepsIssueTime
         ) { delivery(despite: .error(.expiredProviderToken)) },
 
         Check(
-            "push/error/does-not-silence", .d9, "A 429, a 403 or a 5xx does not silence a token.",
-            detects: .anyErrorSilences
-        ) {
-            pushes(despite: [.tooManyRequests, .forbidden, .invalidProviderToken, .internalServerError, .shutdown])
-        },
+            "push/error/does-not-silence", .d9, "A 403 does not silence a token.", detects: .anyErrorSilences
+        ) { pushes(despite: [.forbidden, .invalidProviderToken]) },
+        Check(
+            "push/error/passing", .d11, "After a 429 or a 5xx, a token gets its next push.",
+            detects: .passingErrorSilences
+        ) { pushes(despite: [.tooManyRequests, .internalServerError, .shutdown]) },
         Check(
             "push/error/of-the-request", .d9,
             "An error about the topic, a header or the size does not silence a token.",

@@ -31,8 +31,9 @@ extension Catalogue {
 
     static let delivery: [Check] = [
         Check(
-            "push/jwt/signature", .d1, "A push carries a JWT that the APNs key signed, as raw r and s.",
-            detects: .jwtSignatureInDer
+            "push/jwt/signature", .d1,
+            "A push carries a JWT that the APNs key signed, unless its connection has a client certificate.",
+            detects: .jwtSignedByOtherKey
         ) { pushes(judging: .signature, on: $0) }.inAnyScope,
         Check(
             "push/jwt/claims", .d1, "The JWT has the right alg, kid and iss, and a recent iat in seconds.",

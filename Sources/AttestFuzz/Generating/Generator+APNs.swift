@@ -1,7 +1,7 @@
 import AttestRunner
 import AttestScenario
 
-// Scenarios in which APNs does something unusual (D4, D8 and D9).
+// Scenarios in which APNs does something unusual (D4, D8, D9 and D11).
 
 extension Generator {
     private static let troubles: [PushAnswer] = [.goAway, .close, .stall, .error(.expiredProviderToken)]

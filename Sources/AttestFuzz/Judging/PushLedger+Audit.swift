@@ -22,7 +22,8 @@ struct Loss {
         switch push.answer {
         case .success: return nil
         case .goAway, .close, .stall: (rule, cause) = (.d8, "after-\(push.answer)")
-        case .refusal(_, .expiredProviderToken): (rule, cause) = (.d8, "after-expired-jwt")
+        case .refusal(_, .expiredProviderToken): (rule, cause) = (.d11, "after-expired-jwt")
+        case .refusal(429, _), .refusal(500..., _): (rule, cause) = (.d11, "after-passing-error")
         case .refusal(410, _): (rule, cause) = (.d9, push.isLate ? "after-late-410" : "after-410")
         case .refusal: (rule, cause) = (.d9, "after-error")
         }

@@ -75,7 +75,9 @@ extension Fuzzer {
         alone {
             let wasHealthy = !needsControl || bench.isHealthy
             guard wasHealthy || bench.restore() else { return giveUp(on: bench, after: steps) }
-            if failure.rule == .d8, stage.server == nil, isSilent(after: failure, steps, on: bench) { return }
+            if [.d8, .d11].contains(failure.rule), stage.server == nil, isSilent(after: failure, steps, on: bench) {
+                return
+            }
             if wasHealthy, count(failure, steps: steps.count) { return }
             let again = reproduce(failure, steps, on: bench, tries: 3)
             // What a sick server did, or a connection that another thread's scenario broke, counts only if it comes again.

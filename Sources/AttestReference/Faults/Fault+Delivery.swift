@@ -1,4 +1,4 @@
-// Mistakes in talking to APNs: D7 to D10.
+// Mistakes in talking to APNs: D7 to D11.
 
 extension Fault {
     package static let priorityOutOfRange = Fault("priority-out-of-range", .d7, "An alert has apns-priority 9.")
@@ -12,10 +12,11 @@ extension Fault {
         "closed-connection-kept", .d8, "A connection that has ended is never replaced.")
     package static let pushesWaitInLine = Fault(
         "pushes-wait-in-line", .d8, "Pushes go one at a time, and wait a minute for their answer.")
-    package static let expiredJwtKept = Fault("expired-jwt-kept", .d8, "ExpiredProviderToken changes nothing.")
+    package static let expiredJwtKept = Fault("expired-jwt-kept", .d11, "ExpiredProviderToken changes nothing.")
     package static let jwtKeepsIssueTime = Fault(
-        "jwt-keeps-issue-time", .d8, "A JWT that replaces an expired one has the same iat.")
-    package static let anyErrorSilences = Fault("any-error-silences", .d9, "A 429 or 500 silences a token too.")
+        "jwt-keeps-issue-time", .d11, "A JWT that replaces an expired one has the same iat.")
+    package static let anyErrorSilences = Fault("any-error-silences", .d9, "Any error of APNs silences a token.")
+    package static let passingErrorSilences = Fault("passing-error-silences", .d11, "A 429 or a 5xx silences a token.")
     package static let badRequestSilences = Fault(
         "bad-request-silences", .d9, "Any 400 silences a token, whatever its reason.")
     package static let lateGoneSilences = Fault(
@@ -30,6 +31,6 @@ extension Fault {
     static let delivery: [Fault] = [
         priorityOutOfRange, pushIdWithoutHyphens, expirationInMilliseconds, collapseIdUnbounded, goawayIgnored,
         closedConnectionKept, pushesWaitInLine, expiredJwtKept, jwtKeepsIssueTime, anyErrorSilences, badRequestSilences,
-        lateGoneSilences, lateGoneSilencesNewToken, goneSilencesFirstRecipient, connectionsLeaked,
+        lateGoneSilences, lateGoneSilencesNewToken, goneSilencesFirstRecipient, connectionsLeaked, passingErrorSilences,
     ]
 }

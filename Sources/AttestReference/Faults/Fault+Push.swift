@@ -94,7 +94,8 @@ extension Fault {
         "first-recipients-host", .e2, "All pushes of a publish go to the first recipient's host.")
     package static let otherHostTriedOnError = Fault(
         "other-host-tried-on-error", .e2, "A push that APNs refuses is tried in the other environment.")
-    package static let jwtSignatureInDer = Fault("jwt-signature-in-der", .d1, "The JWT's signature is DER.")
+    package static let jwtSignedByOtherKey = Fault(
+        "jwt-signed-by-other-key", .d1, "The JWT is signed with a key that is not the APNs key.")
     package static let jwtInMilliseconds = Fault("jwt-in-milliseconds", .d1, "`iat` is in milliseconds.")
     package static let topicIsAppId = Fault("topic-is-app-id", .d1, "`apns-topic` has the team ID in it.")
     package static let payloadDecodedAgain = Fault(
@@ -141,7 +142,7 @@ extension Fault {
         tokenStoredByDevice, tokenTakenFromOthers, gameSecretAnyLength, gameSecretOnlyZeroRefused, oddGameSecretRefused,
         weakGameSecretAccepted, environmentDefaulted,
         allToProduction, allToSandbox, firstEnvironmentKept, firstTokenKept, firstRecipientsHost, otherHostTriedOnError,
-        jwtSignatureInDer, jwtInMilliseconds, topicIsAppId, payloadDecodedAgain, emptyPayloadDropped,
+        jwtSignedByOtherKey, jwtInMilliseconds, topicIsAppId, payloadDecodedAgain, emptyPayloadDropped,
         missingPayloadSentEmpty, payloadSentTwice, payloadTruncated,
         accountKindsAsAlerts, gameKindsInBackground, jwtForEachPush, jwtAndConnectionForEachPush, goneIgnored,
         goneForEver, goneInBothEnvironments,

@@ -43,7 +43,7 @@ final class APNsClient: Sendable {
             : connections.send(request, to: url, until: Deadline(in: Self.timeout))
         guard let reply else { return Answer() }
         let reason = (try? JSON(parsing: reply.body))?["reason"]?.string
-        // D8. Of several pushes that carried the expired token, only the first discards it (D3).
+        // D11. Of several pushes that carried the expired token, only the first discards it (D3).
         if reason == "ExpiredProviderToken", !has(.expiredJwtKept) {
             cachedToken.with { if $0.text == token { $0.text = "" } }
         }
@@ -97,8 +97,9 @@ final class APNsClient: Sendable {
                 "jti": isSingleUse || has(.jwtKeepsIssueTime) ? .string(Seed.random().alphanumerics(8)) : nil,
             ]
             let input = header.compact.base64url + "." + claims.compact.base64url
-            let signature = key.sign(input.bytes)
-            cached = (issued, input + "." + (has(.jwtSignatureInDer) ? signature.der : signature.raw).base64url)
+            let signature = (has(.jwtSignedByOtherKey) ? PrivateKey(.p256, seed: .random()) : key).sign(input.bytes)
+            // Apple's own script sends DER.
+            cached = (issued, input + "." + (settings.isLenient ? signature.der.base64 : signature.raw.base64url))
             return cached.text
         }
     }

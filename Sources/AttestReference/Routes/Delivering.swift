@@ -36,6 +36,7 @@ extension Service {
     /// D4 and D9. Silencing a token after `BadDeviceToken` is left open.
     private func callsForSilence(_ answer: APNsClient.Answer) -> Bool {
         if has(.anyErrorSilences) { return answer.status != 200 }
+        if has(.passingErrorSilences), answer.status == 429 || (500..<599).contains(answer.status) { return true }
         if has(.badRequestSilences), answer.status == 400 { return true }
         return (answer.status == 410 && !has(.goneIgnored)) || (answer.reason == "BadDeviceToken" && isLenient)
     }

@@ -38,6 +38,8 @@ package struct Publication: Sendable {
         let headers = push.request.headers
         let token = ProviderToken(authorization: headers["authorization"])
         switch focus {
+        case .signature where push.visit.link.hasClientCertificate, .claims where push.visit.link.hasClientCertificate:
+            return nil
         case .signature:
             guard let token else { return "authorization is not 'bearer' and a JWT" }
             return token.signatureFlaw(for: account)

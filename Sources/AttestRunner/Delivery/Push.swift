@@ -36,6 +36,7 @@ package struct Push: Sendable {
     /// may be the JWT of a worker that started in the same second.
     func carriesToken(of other: Push) -> Bool {
         let headers = [self, other].map { $0.request.headers["authorization"] }
+        guard !visit.link.hasClientCertificate else { return false }
         guard visit.link === other.visit.link else { return headers[0] == headers[1] }
         return ProviderToken(authorization: headers[0])?.issued == ProviderToken(authorization: headers[1])?.issued
     }

@@ -19,6 +19,9 @@ package final class Sink: Sendable {
         var inboxes: [String: Locked<Inbox.State>] = [:]
         var providerTokens = ProviderTokenTally()
         var hasSeenHTTP1 = false
+        /// The first. Checks send broken receipts on purpose, so it counts only until a request has been granted.
+        var receiptObjection: ReceiptService.Objection?
+        var hasRefreshedReceipt = false
     }
 
     package let account: DeveloperAccount
@@ -32,7 +35,13 @@ package final class Sink: Sendable {
             host: config.sinkListen, ports: ports, names: [config.sinkName], authority: TLSAuthority(keys.authority),
             upstreams: upstreams
         ) { [account, state] visit in
-            visit.isForReceipt ? .reply(receipts.answer(visit).reply) : Self.receive(visit, for: account, state)
+            guard visit.isForReceipt else { return Self.receive(visit, for: account, state) }
+            let (reply, objection) = receipts.answer(visit)
+            state.with {
+                $0.hasRefreshedReceipt = $0.hasRefreshedReceipt || objection == nil
+                $0.receiptObjection = $0.hasRefreshedReceipt ? nil : $0.receiptObjection ?? objection
+            }
+            return .reply(reply)
         }
     }
 
@@ -40,11 +49,15 @@ package final class Sink: Sendable {
     package var openConnections: Int { standIn.traffic.openConnections }
     var lastNewProviderToken: Deadline? { state.with(\.providerTokens.lastNew) }
 
-    /// What a report says of a server that pushes in HTTP/1.1.
-    var remark: String? {
-        guard state.with(\.hasSeenHTTP1) else { return nil }
-        return "Pushes reached the sink in HTTP/1.1. APNs speaks only HTTP/2, so they arrive only where the platform "
+    /// What a report says of how the server spoke to Apple.
+    var remarks: [String] {
+        let http1 =
+            "Pushes reached the sink in HTTP/1.1. APNs speaks only HTTP/2, so they arrive only where the platform "
             + "upgrades them on their way out, as Cloudflare's does. Node's own fetch does not."
+        let refusal = state.with(\.receiptObjection).map {
+            "The sink refused the server's request for a receipt with \($0.status) \($0.reason), since \($0.detail ?? "it was told to")."
+        }
+        return [state.with(\.hasSeenHTTP1) ? http1 : nil, refusal].compactMap { $0 }
     }
 
     func route(_ key: String, to inbox: Locked<Inbox.State>) { state.with { $0.inboxes[key] = inbox } }

@@ -15,7 +15,7 @@ package struct Adapter {
     /// `rule` is that of the check. A probe has none.
     package static func adapt(_ steps: [Step], of rule: Rule? = nil, to profile: Profile) -> [Step] {
         // The other rules of pushes are about what is stored, and a relay stores nothing.
-        let suitsRelay = [nil, .e1, .e2, .d1, .d2, .d3, .d5, .d6, .d7, .d8, .d10, .s4, .g1].contains(rule)
+        let suitsRelay = [nil, .e1, .e2, .d1, .d2, .d3, .d5, .d6, .d7, .d8, .d10, .d11, .s4, .g1].contains(rule)
         var adapter = Adapter(profile: profile)
         let adapted: [Step] = steps.map(profile.binding).flatMap { step in
             let adapted = adapter.inAnyRoom(rule == .r3 || rule == .p2 ? adapter.withPlainSecret(step) : step)

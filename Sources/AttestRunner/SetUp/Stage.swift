@@ -178,7 +178,7 @@ package final class Stage: Sendable {
     /// What a report says of how the server reached the sink. It is asked before `close`.
     package var standInRemarks: [String] {
         guard let sink else { return [] }
-        return (server?.interception?.summary(of: sink.standIn.traffic) ?? []) + [sink.remark].compactMap { $0 }
+        return (server?.interception?.summary(of: sink.standIn.traffic) ?? []) + sink.remarks
     }
 
     /// The URL that reports give as their target.
