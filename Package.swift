@@ -24,7 +24,7 @@ let package = Package(
     ],
     targets: [
         .executableTarget(
-            name: "AttestCLI", dependencies: ["AttestFuzz", "AttestReport", "AttestChecks"],
+            name: "AttestCLI", dependencies: ["AttestFuzz", "AttestReport", "AttestChecks", "AttestOpenAPI"],
             swiftSettings: [.unsafeFlags(staticRuntime, linuxRelease)],
             linkerSettings: [.unsafeFlags(staticRuntime, linuxRelease)]),
         .executableTarget(
@@ -33,7 +33,7 @@ let package = Package(
             name: "ParserFuzzer", dependencies: ["AttestChecks", "AttestFuzz"], path: "Tests/ParserFuzzer"),
         // The tests run on an optimised product. Optimising their own code would only take time.
         .testTarget(
-            name: "AttestTests", dependencies: ["AttestTesting", "AttestFuzz", "AttestReport"],
+            name: "AttestTests", dependencies: ["AttestTesting", "AttestFuzz", "AttestReport", "AttestOpenAPI"],
             swiftSettings: [.unsafeFlags(["-Onone"])]),
         module("AttestTesting", "AttestChecks"),
         module("AttestFuzz", "AttestRunner"),
@@ -44,6 +44,7 @@ let package = Package(
         .target(
             name: "AttestApple", dependencies: ["AttestScenario", "AttestVerify", "AttestNet"],
             resources: ["preload.cjs", "sitecustomize.py"].map { .embedInCode("Intercepting/Preloads/" + $0) }),
+        module("AttestOpenAPI", "AttestProfile", "CYAML"),
         module("AttestProfile", "AttestScenario", "AttestNet"),
         module("AttestScenario", "AttestMint", "AttestRules"),
         module("AttestReference", "AttestVerify", "AttestNet", "AttestRules", "CSQLite"),
@@ -59,6 +60,7 @@ let package = Package(
         library("COpenSSL", "openssl", apt: "libssl-dev", brew: "openssl@3"),
         library("CCBOR", "libcbor", apt: "libcbor-dev", brew: "libcbor"),
         library("CNGHTTP2", "libnghttp2", apt: "libnghttp2-dev", brew: "libnghttp2"),
+        library("CYAML", "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
         library("CSQLite", "sqlite3", apt: "libsqlite3-dev", brew: "sqlite"),
     ],
     swiftLanguageModes: [.v6]

@@ -41,10 +41,23 @@ package struct CivilTime {
     /// Reads a certificate's `261012062012Z`.
     package static func seconds(utcTime text: String) -> Int? { seconds(text, format: "%y%m%d%H%M%SZ") }
 
-    /// Reads the date of a header or a cookie, whose zone is always GMT.
+    /// Reads the date of a header or a cookie, by section 5.1.1 of RFC 6265. Its zone is always GMT.
     package static func seconds(httpDate text: String) -> Int? {
-        let words = text.split { $0 == " " || $0 == "-" }.dropFirst().dropLast()
-        return seconds(words.joined(separator: " "), format: "%d %b %Y %H:%M:%S")
+        let months = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+        var words = text.bytes.split { !$0.isAlphanumeric && $0 != UInt8(ascii: ":") }
+        func take<Part>(_ read: (ArraySlice<UInt8>) -> Part?) -> Part? {
+            words.firstIndex { read($0) != nil }.flatMap { read(words.remove(at: $0)) }
+        }
+        func number(ofLength lengths: ClosedRange<Int>) -> Int? {
+            take { lengths.contains($0.prefix(while: \.isDigit).count) ? Int($0.prefix(while: \.isDigit).text) : nil }
+        }
+        guard let time = take({ $0.count { $0 == UInt8(ascii: ":") } == 2 ? $0.prefix(8).text : nil }),
+            let day = number(ofLength: 1...2), let year = number(ofLength: 2...4),
+            let month = take({ months.firstIndex(of: $0.prefix(3).text.lowercased()) })
+        else { return nil }
+        // Some servers delete a cookie with a date long before 1970.
+        let fullYear = year < 70 ? year + 2000 : year < 100 ? year + 1900 : max(year, 1970)
+        return seconds("\(fullYear)-\(month + 1)-\(day) \(time)", format: "%Y-%m-%d %H:%M:%S")
     }
 
     private static func seconds(_ text: String, format: String) -> Int? {

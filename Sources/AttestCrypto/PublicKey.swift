@@ -20,6 +20,13 @@ package final class PublicKey: @unchecked Sendable {
         self.init(point: Array(der.suffix(65)))
     }
 
+    /// A JSON Web Key, as WebCrypto exports it (RFC 7518).
+    package convenience init?(jwk: JSON) {
+        let halves = ["x", "y"].compactMap { jwk[$0]?.string.flatMap(Bytes.init(base64:)) }
+        guard jwk["kty"] == "EC", jwk["crv"] == "P-256", halves.map(\.count) == [32, 32] else { return nil }
+        self.init(point: [4] + halves[0] + halves[1])
+    }
+
     deinit { EVP_PKEY_free(key) }
 
     package var pem: String { PEM.encode(Self.wrap(point), label: "PUBLIC KEY") }

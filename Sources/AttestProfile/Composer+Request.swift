@@ -51,7 +51,7 @@ extension Composer {
         let target = try target(.wire)
         let body = try value("body", .wire).bytes ?? []
         // Only now is it known which credentials were changed.
-        if !inputs.cookies.isEmpty, headers["Cookie"] == nil { headers["Cookie"] = cookieHeader }
+        if !inputs.cookies.isEmpty, headers["Cookie"] == nil { headers["Cookie"] = cookieHeader(for: target) }
         for (name, value) in changes.extras(in: .header) { headers[name] = value.map { Self.safe($0.bytes) } }
         if changes.has(framing: .lowerCaseHeaders) {
             for (name, value) in headers.fields { headers[name.lowercased()] = value }
@@ -69,12 +69,13 @@ extension Composer {
     }
 
     /// A cookie that holds a credential which the step changes would let the request in, so it is left out.
-    private var cookieHeader: String? {
+    private func cookieHeader(for target: Bytes) -> String? {
         let withheld = (replacedCredentials.entries.map(\.value) + inputs.withheld).map { Bytes(Forgery.core(of: $0)) }
-        let cookies = inputs.cookies.filter { _, value in
-            !withheld.contains { !$0.isEmpty && (value.bytes.percentDecoded ?? value.bytes).find($0) != nil }
+        let cookies = inputs.cookies.cookies(for: target.text.cut(at: "?").head, at: inputs.url).filter { cookie in
+            let value = cookie.value.bytes.percentDecoded ?? cookie.value.bytes
+            return !withheld.contains { !$0.isEmpty && value.find($0) != nil }
         }
-        let text = cookies.sorted { $0.key < $1.key }.map { "\($0)=\($1)" }.joined(separator: "; ")
+        let text = cookies.map { "\($0.name)=\($0.value)" }.joined(separator: "; ")
         return cookies.isEmpty ? nil : Self.safe(text.bytes)
     }
 

@@ -24,7 +24,7 @@ package final class Composer {
         package var url: ServerURL
         package var values: ShortMap<String, Bytes> = [:]
         package var addresses: [Address] = []
-        package var cookies: [String: String] = [:]
+        package var cookies = CookieJar()
         /// The usual credentials, where the step sends others in their place.
         package var withheld: [Bytes] = []
         package var secrets = Secrets()
@@ -58,7 +58,7 @@ package final class Composer {
     private var entry: (address: Address, isLast: Bool)?
     private var spent = 0
     private var reply: HTTPResponse?
-    private var replyCookies: [String: String]?
+    private var replyCookies: CookieJar?
 
     /// The MAC that the request carries, before any edit, with its key and message.
     package private(set) var mac: (key: Bytes, message: Bytes, value: Bytes)?
@@ -107,7 +107,7 @@ package final class Composer {
     package func signed(_ name: String) -> Bytes? { (try? value(name, .proof))?.bytes }
 
     /// Reads the template's captures and grants from a reply. One that is not there is left out.
-    package func read(_ reply: HTTPResponse, cookies: [String: String]) throws -> [String: Bytes] {
+    package func read(_ reply: HTTPResponse, cookies: CookieJar) throws -> [String: Bytes] {
         self.reply = reply
         replyCookies = cookies
         var found: [String: Bytes] = [:]

@@ -50,7 +50,7 @@ package final class Profile: @unchecked Sendable {
             uniqueKeysWithValues: try document["identifiers"]?.members().map {
                 (try Field("field", named: $0.key), try $0.value.choice("shape"))
             } ?? [])
-        headers = try document.templates("headers")
+        headers = try document.headerTemplates()
         values = Dictionary(uniqueKeysWithValues: try document.templates("values").map { ($0.key, $0.value) })
         ownValues = try own["values"]?.members().filter { $0.value.json != .null }.map(\.key) ?? []
         outcomes = try OutcomeRules(document["outcomes"])

@@ -23,11 +23,9 @@ enum JUnitReport {
             case .skip, .unconfirmed: return "skipped"
             }
         }
+        func count(_ kind: String, in elements: [String?]) -> String { "\"\(elements.count { $0 == kind })\"" }
         func totals(_ elements: [String?]) -> String {
-            "tests=\"\(elements.count)\""
-                + [("failures", "failure"), ("errors", "error"), ("skipped", "skipped")].map { name, kind in
-                    " \(name)=\"\(elements.count { $0 == kind })\""
-                }.joined()
+            "tests=\"\(elements.count)\" failures=\(count("failure", in: elements)) errors=\(count("error", in: elements))"
         }
         let outline = Outline(report)
         let stale = report.staleEntries.map { _ in String?.some("failure") }
@@ -37,9 +35,10 @@ enum JUnitReport {
         ]
         lines += overview(outline)
         for section in outline.sections where !section.checks.isEmpty {
-            lines.append(
-                "  <testsuite name=\"\(section.heading.markupEscaped)\" \(totals(section.checks.map(element)))>"
-            )
+            // The schema that Jenkins checks allows `skipped` here, and not on the root.
+            let elements = section.checks.map(element)
+            let counts = "\(totals(elements)) skipped=\(count("skipped", in: elements))"
+            lines.append("  <testsuite name=\"\(section.heading.markupEscaped)\" \(counts)>")
             for check in section.checks {
                 let start = "    <testcase classname=\"\(check.rule.id)\" name=\"\(check.id.inert.markupEscaped)\""
                 guard let name = element(check) else {

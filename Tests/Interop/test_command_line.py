@@ -7,10 +7,13 @@ import re
 import shlex
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import cbor2
 import junitparser
+import jwt
 import pytest
+from cryptography.hazmat.primitives.asymmetric import ec
 from tool import BINARY, SERVE, call, report, running
 
 FAULTY = ("--start", SERVE + " --fault room-key-from-query", "--only", "R4")
@@ -234,3 +237,31 @@ def test_a_printed_command_holds_no_secret_and_is_refused_as_it_stands() -> None
         assert "sesame" not in output and "shipped-in" not in output
         result = call(*shlex.split(again), KEY="sesame")
         assert (result.returncode, b"placeholder" in result.stderr) == (2, True)
+
+
+def test_verify_reads_a_key_as_a_jwk() -> None:
+    call("init")
+    for kind, data in [("attestation", "--challenge"), ("assertion", "--client-data")]:
+        Path(kind).write_bytes(call("mint", kind, data, "a", "--format", "base64").stdout)
+    scalar = base64.b64decode(json.loads(next(Path(".attestcheck/devices").glob("*.json")).read_text())["key"])
+    key = ec.derive_private_key(int.from_bytes(scalar), ec.SECP256R1()).public_key()
+    jwk = jwt.algorithms.ECAlgorithm.to_jwk(key, as_dict=True)
+    for curve, code in [("P-256", 0), ("secp256k1", 2)]:
+        Path("key.json").write_text(json.dumps({**jwk, "crv": curve}, indent=2), encoding="utf-8-sig")
+        assert call("verify", "assertion", "--client-data", "a", "--public-key", "key.json").returncode == code
+
+
+@pytest.mark.parametrize(("key", "value"), [("environment", "Production"), ("generation", "iOS-27")])
+def test_a_device_file_that_is_nearly_right_is_refused(key: str, value: str) -> None:
+    call("init")
+    call("mint", "attestation", "--challenge", "a", "--device", "phone")
+    file = Path(".attestcheck/devices/phone.json")
+    file.write_text(json.dumps({**json.loads(file.read_text()), key: value}))
+    result = call("mint", "attestation", "--challenge", "a", "--device", "phone")
+    assert (result.returncode, f"Did you mean '{value.lower()}'" in result.stderr.decode()) == (2, True)
+
+
+def test_junits_root_has_only_what_its_schema_allows() -> None:
+    root = ElementTree.fromstring(call("run", "--start", SERVE, "--only", "A3", "--report", "junit:-").stdout)
+    assert set(root.attrib) == {"name", "time", "tests", "failures", "errors"}
+    assert sum(int(suite.attrib["skipped"]) for suite in root) > 0

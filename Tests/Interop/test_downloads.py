@@ -40,7 +40,8 @@ def test_the_tarball_runs_in_a_bare_root(bare_root: Path) -> None:
     folder = bare_root / "attestcheck"
     assert (folder / "attestcheck").stat().st_size < 30_000_000
     assert [path.name.split(".")[0] for path in folder.glob("lib*")] == ["libcbor"]
-    assert {"openssl", "libcbor", "nghttp2", "sqlite", "swift"} <= {path.stem for path in folder.glob("licences/*")}
+    licences = {path.stem for path in folder.glob("licences/*")}
+    assert {"openssl", "libcbor", "nghttp2", "sqlite", "libyaml", "swift"} <= licences
 
     demo = inside(bare_root, "attestcheck demo")
     assert demo.stdout.count("HOLDS") == 4, demo.stderr

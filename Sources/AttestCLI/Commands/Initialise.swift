@@ -1,5 +1,5 @@
 import AttestCoding
-import AttestProfile
+import AttestOpenAPI
 import AttestRunner
 import AttestSystem
 
@@ -10,14 +10,14 @@ extension Command {
         example: "attestcheck init --app-id ABCDE12345.com.example.app",
         options: Option.app + [
             Option("--sink-listen HOST[:PORT]", "where the APNs sink will listen"),
-            Option("--openapi FILE", "draft the profile's routes from an OpenAPI 3 document in JSON"),
+            Option("--openapi FILE", "draft the profile's routes from an OpenAPI 3 document, in JSON or YAML"),
         ],
         operands: 0...1
     ) { arguments in
         let folder = arguments.operands.first ?? Workspace.defaultFolder
         var config = Config()
         try arguments.apply(to: &config)
-        let draft = try arguments["--openapi"].map { try ProfileDraft(openAPI: Files.document($0)) }
+        let draft = try arguments["--openapi"].map { try ProfileDraft(openAPI: Files.read($0), file: $0) }
         let files = try WorkspaceWriter(folder: folder).write(startingFrom: config, draft: draft?.text)
         for (name, wasKept) in files { Console.print("  \(wasKept ? "kept " : "wrote")  \(folder)/\(name)") }
         if let draft {

@@ -14,7 +14,8 @@ extension Command {
             Option("--root FILE", "the root to trust (default: that of init); for a lone receipt, the receipt root"),
             Option("--receipt-root FILE", "verify an attestation's receipt too, under this root"),
             Option("--key-id DATA", "the key ID that the app sent (default: the credential ID)"),
-            Option("--public-key DATA|FILE", "for an assertion: the 65-byte point, a PEM key, or the attestation"),
+            Option(
+                "--public-key DATA|FILE", "for an assertion: the 65-byte point, a PEM key, a JWK, or the attestation"),
             Option("--previous-counter N", "for an assertion: the stored counter (default: 0)"),
             Option("--allow-category N", "refuse other validation categories", isRepeatable: true),
             Option("--allow-bundle-version TEXT", "refuse other bundle versions", isRepeatable: true),
@@ -121,13 +122,14 @@ private struct Verification {
         let bytes = pem ?? (try? PastedText.object(in: content)) ?? []
         let key =
             PublicKey(point: bytes) ?? PublicKey(subjectPublicKeyInfo: bytes)
+            ?? (try? Document(parsing: content, file: given)).flatMap { PublicKey(jwk: $0.json) }
             ?? ObjectKind.attestation.outline(of: bytes).leaf.flatMap { PublicKey(point: $0.publicKey) }
         guard let key else {
             throw InputError(
                 "--public-key: "
                     + (Files.exists(given)
                         ? "\(given) holds no" : "there is no file '\(given.shortened(to: 60))', nor is that a")
-                    + " 65-byte P-256 point, PEM public key or attestation")
+                    + " 65-byte P-256 point, PEM public key, JWK or attestation")
         }
         return key.point
     }

@@ -7,6 +7,35 @@ extension Document {
     func templates(_ key: String) throws -> NamedTemplates {
         try self[key]?.members().map { ($0.key, try Template($0.value)) } ?? []
     }
+
+    /// Those of a query or a form. A list stands for its name, repeated.
+    fileprivate func parameters(_ key: String) throws -> NamedTemplates {
+        try self[key]?.members().flatMap { name, value in try value.oneOrMany.map { (name, try Template($0)) } } ?? []
+    }
+
+    func headerTemplates() throws -> NamedTemplates {
+        try templates("headers").map { (try word($0.key, "a header's name"), $0.value) }
+    }
+
+    /// What HTTP calls a token, without the spaces around it.
+    fileprivate func word(_ text: String, _ what: String) throws -> String {
+        let word = text.trimmed
+        guard !word.isEmpty, word.utf8.allSatisfy({ $0.isAlphanumeric || $0.isOne(of: "!#$%&'*+-.^_`|~") }) else {
+            throw error("'\(text.shortened(to: 60))' cannot be \(what)")
+        }
+        return word
+    }
+}
+
+extension Expression {
+    /// As a device sends a path: with the spaces and non-ASCII characters of its fixed parts escaped.
+    fileprivate var asPath: Expression {
+        switch self {
+        case .literal(let bytes): .literal(bytes.flatMap { (33...126).contains($0) ? [$0] : [$0].percentEncoded })
+        case .call(.concat, let parts): .call(.concat, parts.map(\.asPath))
+        default: self
+        }
+    }
 }
 
 /// How one operation looks on the wire, and how its reply is read.
@@ -34,17 +63,19 @@ package final class RequestTemplate: Sendable {
         try document.allow(isMessage ? ["body"] : keys + extraKeys)
         place = document
         let pathText = isMessage ? Document("/", file: document.file) : try document.required("path")
-        guard try pathText.string().hasPrefix("/") else {
+        guard try pathText.string().trimmed.hasPrefix("/") else {
             throw pathText.error("a path starts with /, and the host comes from the command line")
         }
-        path = try Template(pathText)
-        query = try document.templates("query")
-        headers = try document.templates("headers")
+        path = .text(try pathText.reading { try Expression(template: pathText.string().trimmed).asPath })
+        query = try document.parameters("query")
+        headers = try document.headerTemplates()
         body = try document["body"].map(Template.init)
-        form = try document.templates("form")
+        form = try document.parameters("form")
         first = try document["first"].map(Template.init)
         guard body == nil || form.isEmpty else { throw document.error("give 'body' or 'form', not both") }
-        method = try document["method"]?.string().uppercased() ?? (body == nil && form.isEmpty ? "GET" : "POST")
+        method =
+            try document["method"].map { try $0.word($0.string(), "a method").uppercased() }
+            ?? (body == nil && form.isEmpty ? "GET" : "POST")
         captures = try document.templates("capture")
         grants = try document.templates("grants")
         isOnce = try document["once"]?.bool() ?? false
@@ -83,6 +114,6 @@ struct ProofTemplate: Sendable {
         guard clientData != nil || clientDataHash != nil else {
             throw document.error("give 'clientData', which is then hashed, or 'clientDataHash'")
         }
-        headers = try document.templates("headers")
+        headers = try document.headerTemplates()
     }
 }

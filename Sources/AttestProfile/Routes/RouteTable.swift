@@ -2,8 +2,8 @@ import AttestCoding
 import AttestScenario
 
 /// Reads a profile's `operations`, `routes` and `setUp`.
-struct RouteTable {
-    static let maximumRoutes = 500
+package struct RouteTable {
+    package static let maximumRoutes = 500
     /// The operation that fetches a challenge for each signed request.
     private static let requestChallengeKey = "requestChallenge"
 

@@ -57,7 +57,9 @@ struct Walk {
             try follow(.name("body"), into: \.carried, trail: [])
             try follow(.name("body"), into: \.inBody, trail: [])
         }
-        if case .object = template.body { usage.hasJSONBody = true }
+        var body = template.body
+        if case .text(.name(let name)) = body { body = profile.values[name] }
+        if case .object = body { usage.hasJSONBody = true }
         usage.fields = Field.allCases.filter { field in
             [usage.carried, usage.signed, usage.authenticated].contains { $0.contains(field.rawValue) }
         }

@@ -34,6 +34,11 @@ package final class Exchange {
         self.stage = stage
     }
 
+    /// Those that its reply sets or deletes.
+    var newCookies: CookieJar {
+        reply.map { CookieJar(of: $0, to: sent.request.http.path, at: sent.request.url) } ?? CookieJar()
+    }
+
     /// What was sent, or else what the server chose for a room or a game.
     package func value(_ field: Field) -> Bytes? {
         sent.route.assigns(field) ? captures[field.rawValue] : sent[field]

@@ -50,7 +50,7 @@ extension Player {
 
         let now = stage.serverTime(for: step.action)
         var inputs = try inputs(for: step, on: route, to: url, at: now)
-        inputs.cookies = session.cookies.merging(challenge.cookies) { $1 }
+        inputs.cookies = session.cookies.adding(challenge.cookies)
         let sessionSecrets = session.secrets
         inputs.secrets = stage.givenSecrets.adding(sessionSecrets + wallet.secrets.suffix(32))
         if let device {

@@ -71,12 +71,15 @@ extension Player {
         guard let reply = exchange.reply else { return }
         var step: Step { exchange.sent.step }
         let template = exchange.sent.route.template
-        for (name, value) in reply.cookies { sessions[step.actor]?.cookies[name] = value }
+        let newCookies = exchange.newCookies
+        if !newCookies.isEmpty, let jar = sessions[step.actor]?.cookies {
+            sessions[step.actor]?.cookies = jar.adding(newCookies)
+        }
         guard template.readsReply else { return }
         guard exchange.outcome == .accepted || (step.action == .setUp && exchange.outcome == .unclear) else {
             return try readGrants(ofRefusal: exchange, reply)
         }
-        let cookies = exchange.sent.composer.inputs.cookies.merging(reply.cookies.compactMapValues { $0 }) { $1 }
+        let cookies = exchange.sent.composer.inputs.cookies.adding(newCookies)
         exchange.captures = try exchange.sent.composer.read(reply, cookies: cookies)
         let required = template.grantedNames + (step.action == .publish ? [] : template.capturedNames)
         if !exchange.sent.mayClose, let missing = required.first(where: { exchange.captures[$0] == nil }) {
@@ -90,7 +93,7 @@ extension Player {
     private func readGrants(ofRefusal exchange: Exchange, _ reply: HTTPResponse) throws {
         let names = exchange.sent.route.template.grantedNames
         guard !names.isEmpty else { return }
-        let found = try exchange.sent.composer.read(reply, cookies: reply.cookies.compactMapValues { $0 })
+        let found = try exchange.sent.composer.read(reply, cookies: exchange.newCookies)
         exchange.grantedAnyway = found.filter { name, value in
             names.contains(name) && !value.isEmpty && exchange.sent.request.bytes.find(value) == nil
         }

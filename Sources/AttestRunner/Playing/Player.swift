@@ -23,7 +23,7 @@ package final class Player {
     /// What the reply to a challenge request gave.
     struct Challenge {
         var captures: [String: Bytes] = [:]
-        var cookies: [String: String] = [:]
+        var cookies = CookieJar()
         /// The request, unless the challenge was held from an earlier step.
         var fetch: Exchange?
 
@@ -153,7 +153,7 @@ package final class Player {
         try takeTurn()
         let fetch = try send(prepare(request, on: route), as: request)
         var challenge = Challenge(
-            captures: fetch.captures, cookies: fetch.reply?.cookies.compactMapValues { $0 } ?? [:])
+            captures: fetch.captures, cookies: fetch.newCookies)
         if let label, fetch.outcome == .accepted { heldChallenges[label] = challenge }
         challenge.fetch = fetch
         return challenge

@@ -39,8 +39,8 @@ package struct Config: Sendable {
     /// Requests a second. Nil is no limit on loopback, and a gentle one elsewhere.
     package var rate: Double?
     /// `none` declares that none ever shipped.
-    package var leakedBearer: String?
-    package var leakedKey: String?
+    package var leakedBearer: String? { didSet { leakedBearer = Self.leaked(leakedBearer) } }
+    package var leakedKey: String? { didSet { leakedKey = Self.leaked(leakedKey) } }
     package var messageKey: String?
     package var allowedCategories: [Int] = []
     package var allowedBundleVersions: [String] = []
@@ -86,9 +86,8 @@ package struct Config: Sendable {
 
     package init(_ document: Document) throws {
         try Self.requireKnownKeys(in: document)
-        (teamID, bundleID) = (
-            try document["teamID"]?.string() ?? teamID, try document["bundleID"]?.string() ?? bundleID
-        )
+        teamID = try document["teamID"]?.string().trimmed ?? teamID
+        bundleID = try document["bundleID"]?.string().trimmed ?? bundleID
         if let environment = document["environment"] {
             isProduction = try environment.choice("environment") == AttestEnvironment.production
         }
@@ -100,13 +99,7 @@ package struct Config: Sendable {
         }
         try readTimesAndLimits(document)
         policies = try document["policies"].map(Policies.init) ?? policies
-        func secret(_ key: String) throws -> String? {
-            if let given = document[key], given.json == "" { throw given.error("it is empty") }
-            return try document[key]?.string()
-        }
-        leakedBearer = try secret("leakedBearer")
-        leakedKey = try secret("leakedKey")
-        messageKey = try secret("messageKey")
+        try readSecrets(document)
         allowedCategories = try document["allowedCategories"]?.items().map { try $0.int(in: 0...255) } ?? []
         allowedBundleVersions = try document["allowedBundleVersions"]?.items().map { try $0.string() } ?? []
         (verifiesReceipts, hasRoomPort) = (
@@ -132,6 +125,19 @@ package struct Config: Sendable {
         }
     }
 
+    private mutating func readSecrets(_ document: Document) throws {
+        func secret(_ key: String) throws -> String? {
+            if let given = document[key], given.json == "" { throw given.error("it is empty") }
+            return try document[key]?.string()
+        }
+        leakedBearer = try secret("leakedBearer")
+        leakedKey = try secret("leakedKey")
+        messageKey = try secret("messageKey")
+    }
+
+    /// `None` says that nothing leaked, as `none` does. Tried as a secret, it would be refused, and prove nothing.
+    private static func leaked(_ value: String?) -> String? { value?.trimmed.lowercased() == "none" ? "none" : value }
+
     private mutating func readTimesAndLimits(_ document: Document) throws {
         try document["windows"]?.allow(["maxSkewSeconds", "maxFutureSeconds", "challengeTTLSeconds", "roomIdleSeconds"])
         windows.maxSkew = try document["windows"]?["maxSkewSeconds"]?.int(in: 1...86400) ?? windows.maxSkew
@@ -150,7 +156,7 @@ package struct Config: Sendable {
 
     /// Reads `TEAMID.bundle.id`.
     package mutating func setAppID(_ text: String) throws {
-        guard case (let team, let bundle?) = text.cut(at: "."), !team.isEmpty, !bundle.isEmpty else {
+        guard case (let team, let bundle?) = text.trimmed.cut(at: "."), !team.isEmpty, !bundle.isEmpty else {
             throw InputError("'\(text)' is not an App ID: it is the team ID, a dot, and the bundle ID")
         }
         (teamID, bundleID) = (team, bundle)

@@ -90,10 +90,13 @@ package struct DeviceStore: Sendable {
             throw stored.error("the key is damaged")
         }
         let config = workspace.config
+        let environment: AttestEnvironment = try stored.required("environment").choice("environment")
+        let generation: Generation? = try stored["generation"]?.choice("generation")
         var device = FakeDevice(
-            key: key, appID: keepsAppID ? try stored.required("appID").string() : config.appID, authority: authority,
-            isProduction: keepsEnvironment ? stored.json["environment"] == "production" : config.isProduction,
-            traits: try stored["generation"].map { [.setting(.generation, try $0.string())] } ?? [])
+            key: key, appID: keepsAppID ? try stored.required("appID").string().trimmed : config.appID,
+            authority: authority,
+            isProduction: keepsEnvironment ? environment == .production : config.isProduction,
+            traits: generation.map { [.setting(.generation, $0.rawValue)] } ?? [])
         device.counter = UInt32(try stored["counter"]?.int(in: 0...Int(UInt32.max)) ?? 0)
         return device
     }

@@ -34,13 +34,13 @@ package struct Target: Sendable {
 package final class Stage: Sendable {
     /// What the profile's set-up requests left.
     struct Session: Sendable {
-        var cookies: [String: String] = [:]
+        var cookies = CookieJar()
         var captures: [String: Bytes] = [:]
 
         /// A short cookie is a preference, such as a language.
         var secrets: [Bytes] {
             captures.isEmpty && cookies.isEmpty
-                ? [] : captures.values + cookies.values.map(\.bytes).filter { $0.count >= 8 }
+                ? [] : captures.values + cookies.live.map(\.value.bytes).filter { $0.count >= 8 }
         }
     }
 

@@ -47,6 +47,18 @@ struct RouteDraft {
         return comments.map { "// " + $0.inert } + entry.map { omission == nil ? $0 : "// " + $0.inert }
     }
 
+    /// Its body, and the value of each parameter, header and field.
+    var templates: [JSON] {
+        let fields = content?.key == "form" ? content?.value.members ?? [] : [content].compactMap { $0 }
+        return (query + headers + fields).flatMap { $0.key == "body" ? [$0.value] : $0.value.array ?? [$0.value] }
+    }
+
+    mutating func name(examples shared: inout SharedExamples) {
+        query = shared.naming(in: .object(query), textsOnly: true).members ?? []
+        headers = shared.naming(in: .object(headers), textsOnly: true).members ?? []
+        content = content.map { JSON.Member($0.key, shared.naming(in: $0.value, textsOnly: $0.key == "form")) }
+    }
+
     // MARK: Security
 
     private mutating func addSecurity() {
@@ -87,23 +99,39 @@ struct RouteDraft {
         guard let name = parameter["name"]?.string, let place = parameter["in"]?.string else {
             return ownDoubts.append("one of its parameters is not in the document")
         }
-        guard parameter["required"] == .bool(true) || place == "path" else {
-            // FastAPI describes a guard that reads the header itself in this way.
-            let isGuard = place == "header" && name.lowercased() == "authorization" && credentials.isEmpty
-            if isGuard { ownDoubts.append("it reads Authorization, and the document does not say what that holds") }
-            return
-        }
-        let text = Self.text(of: examples.example(of: parameter, named: name))
+        let isRequired = parameter["required"] == .bool(true) || place == "path"
+        let header = place == "header" ? name.lowercased() : nil
+        if header == "authorization" { return addAuthorization(isRequired: isRequired) }
+        // OpenAPI has these two ignored.
+        guard isRequired, header != "accept", header != "content-type" else { return }
+
+        let value = examples.example(of: parameter, named: name)
         if examples.hasInvented, place != "query" {
             ownDoubts.append("the value of \(name) in its \(place) is made up")
         }
+        let style = ParameterStyle(parameter, usually: place == "query" ? "form" : "simple")
         switch place {
-        case "path": path = path.replacing("{\(name)}", with: text.bytes.percentEncoded.text)
-        case "header": set(header: name, to: .string(Self.literal(text)))
-        case "cookie": cookies.append(Self.literal("\(name)=\(text)"))
-        default:
-            if !query.contains(where: { $0.key == name }) { query.append(.init(name, .string(Self.literal(text)))) }
+        case "path":
+            let text = style.text(named: name, for: value) { $0.bytes.percentEncoded.text }
+            path = path.replacing("{\(name)}", with: text)
+        case "header": set(header: name, to: .string(Self.literal(style.text(named: name, for: value))))
+        case "cookie": cookies.append(Self.literal("\(name)=\(style.text(named: name, for: value))"))
+        default: query = adding(style.members(named: name, for: value), to: query)
         }
+    }
+
+    /// FastAPI describes a guard that reads the header itself as a parameter, which may well be optional there.
+    private mutating func addAuthorization(isRequired: Bool) {
+        guard !headers.contains(where: { $0.key.lowercased() == "authorization" }) else { return }
+        set(header: "Authorization", to: "Bearer ${credentialAuthorization}")
+        credentials.append("credentialAuthorization")
+        ownDoubts.append("its Authorization is taken to be a bearer token\(isRequired ? "" : ", and to be required")")
+    }
+
+    private func adding(_ new: [JSON.Member], to members: [JSON.Member]) -> [JSON.Member] {
+        var names = Set(members.map(\.key))
+        return members
+            + new.filter { names.insert($0.key).inserted }.map { JSON.Member($0.key, Self.template(of: $0.value)) }
     }
 
     private mutating func add(body: JSON) {
@@ -114,15 +142,21 @@ struct RouteDraft {
         if let json = offered({ $0.hasSuffix("json") }) {
             let example = examples.example(of: json.value, named: "its body")
             // Text in a profile is sent as it is, so a body that is a JSON string needs its quotes.
-            content = JSON.Member("body", template(of: example.string == nil ? example : .string(example.compact.text)))
+            content = JSON.Member(
+                "body", Self.template(of: example.string == nil ? example : .string(example.compact.text)))
+            if example.compact.find(#""$each":"#.bytes) != nil {
+                omission = "its body has the key $each, which means a list in a profile"
+            }
             if json.key != "application/json" { set(header: "Content-Type", to: .string(Self.literal(json.key))) }
         } else if let form = offered({ $0 == "application/x-www-form-urlencoded" }) {
             let fields = examples.example(of: form.value, named: "its form").members ?? []
-            let texts = fields.map { JSON.Member($0.key, .string(Self.text(of: $0.value))) }
-            content = JSON.Member("form", template(of: .object(texts)))
+            let members = fields.flatMap {
+                ParameterStyle(form.value["encoding"]?[$0.key], usually: "form").members(named: $0.key, for: $0.value)
+            }
+            content = JSON.Member("form", .object(adding(members, to: [])))
         } else if let plain = offered({ $0 == "text/plain" }) {
             let example = examples.example(of: plain.value, named: "its body")
-            content = JSON.Member("body", .string(Self.literal(Self.text(of: example))))
+            content = JSON.Member("body", .string(Self.literal(example.plain)))
             set(header: "Content-Type", to: "text/plain")
         } else {
             omission = "there is no example of its body" + (media.first.map { ", which is \($0.key)" } ?? "")
@@ -132,13 +166,11 @@ struct RouteDraft {
     // MARK: Outside text stays text
 
     /// A template that comes to this very value.
-    private mutating func template(of value: JSON) -> JSON {
+    private static func template(of value: JSON) -> JSON {
         switch value {
-        case .string(let text): return .string(Self.literal(text))
-        case .array(let items): return .array(items.map { template(of: $0) })
-        case .object(let members):
-            if value["$each"] != nil { omission = "its body has the key $each, which means a list in a profile" }
-            return .object(members.map { JSON.Member($0.key, template(of: $0.value)) })
+        case .string(let text): return .string(literal(text))
+        case .array(let items): return .array(items.map(template))
+        case .object(let members): return .object(members.map { JSON.Member($0.key, template(of: $0.value)) })
         case .null, .bool, .number: return value
         }
     }
@@ -148,11 +180,7 @@ struct RouteDraft {
         text.bytes.replacing("${".bytes, with: "$${".bytes).text
     }
 
-    private static func text(of value: JSON) -> String {
-        value.array.map { $0.map(text).joined(separator: ",") } ?? value.string ?? value.compact.text
-    }
-
-    private static func spelling(of value: JSON) -> String {
+    static func spelling(of value: JSON) -> String {
         if let items = value.array { return "[" + items.map(spelling).joined(separator: ", ") + "]" }
         guard let members = value.members, !members.isEmpty else { return value.compact.text }
         let entries = members.map { "\(JSON.string($0.key).compact.text): \(spelling(of: $0.value))" }

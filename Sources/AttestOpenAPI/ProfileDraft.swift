@@ -1,14 +1,27 @@
 import AttestCoding
+import AttestProfile
 
 /// A profile whose `routes` are drafted from an OpenAPI 3 document.
 package struct ProfileDraft {
     /// How many operations a document may have. A profile takes fewer, and the rest are commented out.
     private static let maximumOperations = 5000
 
-    private let routes: [RouteDraft]
+    private var routes: [RouteDraft]
+    private let examples: [JSON.Member]
     private let unreadPaths: [String]
 
-    package init(openAPI document: Document) throws {
+    /// A document in JSON starts with a brace, or as JSON5 with a comment. Any other is YAML.
+    package init(openAPI content: Bytes, file: String) throws {
+        let text = content.withoutByteOrderMark
+        guard text.first(where: { !$0.isSpace })?.isOne(of: "{/") != true else {
+            try self.init(openAPI: Document(parsing: text, file: file))
+            return
+        }
+        let json = try Document(.null, file: file).reading { try YAMLReader.json(of: text) }
+        try self.init(openAPI: Document(json, file: file))
+    }
+
+    private init(openAPI document: Document) throws {
         let api = try APIDescription(document)
         guard (1...Self.maximumOperations).contains(api.operations.count) else {
             throw document.error(
@@ -26,6 +39,9 @@ package struct ProfileDraft {
             if room < 0 { route.omission = "a profile may have \(RouteTable.maximumRoutes) routes" }
             return route
         }
+        var shared = SharedExamples(in: routes.flatMap(\.templates))
+        for index in routes.indices { routes[index].name(examples: &shared) }
+        examples = shared.values
         unreadPaths = api.unreadPaths
     }
 
@@ -59,7 +75,9 @@ package struct ProfileDraft {
     }
 
     package var text: String {
-        let values = credentials.map { #"    \#($0): "${credential('to-do-\#($0)')}","# }
+        let values =
+            credentials.map { #"    \#($0): "${credential('to-do-\#($0)')}","# }
+            + examples.map { "    \($0.key): \(RouteDraft.spelling(of: $0.value))," }
         let entries = routes.map { $0.lines.map { "    " + $0 }.joined(separator: "\n") }
         return #"""
             // Drafted from an OpenAPI document. `attestcheck run --dry-run` shows the requests without sending them.

@@ -23,7 +23,8 @@ struct APIDescription {
         root = document.json
         guard document["swagger"] == nil else { throw document.error("this is Swagger 2: convert it to OpenAPI 3") }
         let version = try document.required("openapi")
-        guard try version.string().hasPrefix("3.") else { throw version.error("only OpenAPI 3 can be read") }
+        // In YAML, `3.0` is a number.
+        guard version.json.plain.hasPrefix("3.") else { throw version.error("only OpenAPI 3 can be read") }
         for (path, place) in try document.required("paths").members() where !path.hasPrefix("x-") {
             guard path.hasPrefix("/") else { throw place.error("a path starts with /") }
             guard let item = resolving(place.json) else {
@@ -61,7 +62,7 @@ struct APIDescription {
         root["components"]?["securitySchemes"]?[name].flatMap(resolving)
     }
 
-    private func target(of reference: String) -> JSON? {
+    func target(of reference: String) -> JSON? {
         guard reference.hasPrefix("#/") else { return nil }
         return reference.split(separator: "/").dropFirst().reduce(Optional(root)) { place, part in
             let text = (part.bytes.percentDecoded ?? part.bytes).text
