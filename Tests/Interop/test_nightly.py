@@ -1,8 +1,12 @@
 """The nightly job: shards, one merged corpus, and its minimisation."""
 
 import json
+import os
 import re
+import signal
 import subprocess
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
@@ -61,6 +65,35 @@ def test_pruning_keeps_a_scenario_whose_refusal_took_effect() -> None:
     failing = report("replay", "corpus", "--start", faulty).having("fail")
     assert call("fuzz", "--start", faulty, "--corpus", "corpus", "--prune").returncode == 0
     assert failing and all(Path(name).exists() for name in failing)
+
+
+def is_running(pid: int) -> bool:
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True, check=False).stdout
+    return state.strip()[:1] not in ("", "Z")
+
+
+def eventually(condition: Callable[[], object]) -> bool:
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return bool(condition())
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
+def test_the_shards_end_with_the_night(send: Callable[[int, int], None], number: signal.Signals) -> None:
+    start = f"echo $$ $PPID > started-$ATTESTCHECK_SHARD; exec {SERVE} --fault counter-unchecked"
+    command = [ROOT / ".ci/attestcheck-nightly", "--start", start, "--time", "300", "--no-shrink", "--jobs", "1"]
+    environment = {**os.environ, "ATTESTCHECK": BINARY}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True) as night:
+        has_found = eventually(lambda: all(list(Path(f"fuzz-out/shard-{shard}").glob("*.json")) for shard in "12"))
+        send(night.pid, number)
+        output, _ = night.communicate(timeout=60)
+    assert has_found
+    pids = [int(pid) for shard in "12" for pid in Path(f"started-{shard}").read_text().split()]
+    assert eventually(lambda: not any(map(is_running, pids)))
+    if number != signal.SIGKILL:
+        assert (night.returncode, "S4" in output.split("Shard 2 of 2")[1]) == (1, True)
 
 
 def test_a_running_server_gets_one_shard() -> None:
