@@ -51,7 +51,7 @@ extension Arguments {
             let isSecret = Option.secretNames.contains(name) && value != "none"
             return [name, isSecret ? Secrets.placeholder : value].compactMap { $0 }
         }
-        let shown = (start + words).map { stage?.redacted($0) ?? $0 }
+        let shown = (start + words).map { stage?.censor.hidingInCommand($0) ?? $0 }
         return (["attestcheck"] + shown + end).map(\.shellQuoted).joined(separator: " ")
     }
 }

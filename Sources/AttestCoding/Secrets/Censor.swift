@@ -14,6 +14,12 @@ package struct Censor {
         return Self.hiding(known(in: bytes) + SecretPlaces(in: bytes).ranges, in: bytes[...])
     }
 
+    package func hidingInCommand(_ text: String) -> String {
+        let bytes = text.bytes
+        let places = SecretPlaces(in: bytes)
+        return Self.hiding(known(in: bytes) + places.ranges + places.afterOptions, in: bytes[...])
+    }
+
     /// For our own words, in which a telling name is only what a sentence is about.
     package func hidingKnown(in text: String) -> String { Self.hiding(known(in: text.bytes), in: text.bytes[...]) }
 

@@ -20,6 +20,18 @@ struct SecretPlaces {
         }
     }
 
+    /// In a command, an option's value may also follow a space. In prose, that would be the next word.
+    var afterOptions: [Range<Int>] {
+        let words = text.split(whereSeparator: \.isSpace)
+        return zip(words, words.dropFirst()).compactMap { option, next in
+            let isTelling =
+                option.starts(with: "--".utf8) && !option.contains(UInt8(ascii: "=")) && FieldName(option).isTelling
+            let value = string(at: next.startIndex) ?? next.indices
+            return isTelling && next.first?.isOne(of: "-&|;<>") == false && !isEmptyValue(text[value].text)
+                ? value : nil
+        }
+    }
+
     private func place(at index: Int) -> Range<Int>? {
         switch text[index] {
         case UInt8(ascii: ":"): password(inURLAt: index) ?? value(after: index..<index + 1)

@@ -210,7 +210,9 @@ package final class Stage: Sendable {
     var newestLead: Int { max(0, config.windows.future - margin) }
 
     /// Hides every secret that the run has met. Private keys are never sent, so they need no hiding.
-    package func redacted(_ text: String) -> String { Censor(secrets.current).hiding(in: text) }
+    package var censor: Censor { Censor(secrets.current) }
+
+    package func redacted(_ text: String) -> String { censor.hiding(in: text) }
 
     func keepSecret(_ values: [Bytes]) {
         guard !values.isEmpty else { return }

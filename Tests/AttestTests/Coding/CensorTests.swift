@@ -23,6 +23,12 @@ import Testing
         #expect(censor.hiding(in: censor.hiding(in: text)) == censor.hiding(in: text))
     }
 
+    @Test func soIsTheValueOfAnOptionInACommand() {
+        let command = "app --token abc --password 'a b' --api-key $KEY --no-auth --port 1"
+        let shown = "app --token <hidden> --password '<hidden>' --api-key $KEY --no-auth --port 1"
+        #expect(censor.hidingInCommand(command) == shown)
+    }
+
     @Test(arguments: [
         "invalid token: expired", #"{"keyId":"a","publicKey":"b","token_type":"c","monkey":"d","token":null}"#,
         "KEY=$OTHER_KEY KEY_FILE=key.p8 TOKEN= node", "http://127.0.0.1:8787/users/a@b", "http://[::1]/a@b",
