@@ -162,7 +162,7 @@ def test_a_started_servers_output_shows_no_secret_and_commands_no_runner() -> No
     )
     secrets = {"SMTP_PASS": "sesame one", "DATABASE_URL": "mysql://app:sesametwo@db/x"}
     for command in ("run", "fuzz"):
-        output = call(command, "--start", "OWN_TOKEN=sesame3 sh start.sh", **secrets).stdout.decode()
+        output = call(command, "--start", "OWN_TOKEN=sesame3 sh start.sh", stdin=b"", **secrets).stdout.decode()
         assert "no mail for <hidden> at mysql://app:<hidden>@db/x" in output
         assert "sesame" not in output
         assert not any(line.strip().startswith("::") for line in output.splitlines())

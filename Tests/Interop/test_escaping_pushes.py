@@ -12,10 +12,10 @@ from tool import ROOT, SERVE, call, report, running
 
 # The lenient server pushes in HTTP/1.1.
 SERVER = f"{SERVE} --lenient"
-COMMANDS = {
-    "run": ("run", "--only", "F2,F3,push/*"),
-    "fuzz": ("fuzz", "--cases", 40, "--seed", 1),
-    "replay": ("replay", ROOT / "Corpus/regressions/cannot-return-to-sandbox.json"),
+COMMANDS: dict[str, tuple[object, ...]] = {
+    "run": ("--only", "F2,F3,push/*"),
+    "fuzz": ("--cases", 40, "--seed", 1),
+    "replay": (ROOT / "Corpus/regressions/cannot-return-to-sandbox.json",),
 }
 
 
@@ -51,7 +51,7 @@ def apple() -> Iterator[Apple]:
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("setting", ["APNS_SANDBOX_URL", "APNS_PRODUCTION_URL"])
 def test_one_push_escapes_from_a_started_server(apple: Apple, command: str, setting: str) -> None:
-    run = report(*COMMANDS[command], "--start", f"{setting}={apple.url} {SERVER}", "--timeout", 1)
+    run = report(command, *COMMANDS[command], "--start", f"{setting}={apple.url} {SERVER}", "--timeout", 1)
     assert (run.code, apple.pushes) == (3, 1)
     assert "publishing was stopped" in run.notes
 
@@ -59,7 +59,7 @@ def test_one_push_escapes_from_a_started_server(apple: Apple, command: str, sett
 @pytest.mark.parametrize("command", COMMANDS)
 def test_one_push_escapes_from_a_server_at_a_url(apple: Apple, command: str) -> None:
     with running(SERVER, APNS_PRODUCTION_URL=apple.url) as (port, _):
-        run = report(*COMMANDS[command], f"http://127.0.0.1:{port}", "--timeout", 1)
+        run = report(command, *COMMANDS[command], f"http://127.0.0.1:{port}", "--timeout", 1)
     assert (run.code, apple.pushes) == (3, 1)
 
 

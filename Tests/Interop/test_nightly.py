@@ -83,7 +83,7 @@ def eventually(condition: Callable[[], object]) -> bool:
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
 def test_the_shards_end_with_the_night(send: Callable[[int, int], None], number: signal.Signals) -> None:
     start = f"echo $$ $PPID > started-$ATTESTCHECK_SHARD; exec {SERVE} --fault counter-unchecked"
-    command = [ROOT / ".ci/attestcheck-nightly", "--start", start, "--time", "300", "--no-shrink", "--jobs", "1"]
+    command = [f"{ROOT}/.ci/attestcheck-nightly", "--start", start, "--time", "300", "--no-shrink", "--jobs", "1"]
     environment = {**os.environ, "ATTESTCHECK": BINARY}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True) as night:
         has_found = eventually(lambda: all(list(Path(f"fuzz-out/shard-{shard}").glob("*.json")) for shard in "12"))

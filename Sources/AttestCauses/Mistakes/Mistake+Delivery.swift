@@ -109,7 +109,7 @@ extension Mistake {
         Mistake(
             .delivery,
             "APNs would refuse every push: the JWT's signature is wrong.",
-            fix: "Sign with the APNs key, in IEEE P1363 form and not DER.",
+            fix: "Sign with the APNs key.",
             shownBy: "push/jwt/signature fuzz/D1/*/signature"),
         Mistake(
             .delivery,
