@@ -32,7 +32,7 @@ FAULTY = ("--start", SERVE + " --fault room-key-from-query", "--only", "R4")
         ("run --start true --report json:/dev/null/x", "/dev/null"),
         ("mint assertion --challenge x", "attestcheck init"),
         ("run --start true --require=", "--require is empty"),
-        ("run --start true --report json:r --report html:./r", "one would replace the other"),
+        ("run --start true --report json:r --report html:./r", "would replace the other"),
     ],
 )
 def test_bad_usage(words: str, hint: str) -> None:
