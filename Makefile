@@ -17,6 +17,8 @@ FAULT ?=
 STATIC_LIBRARIES := $(CURDIR)/.build/static-libraries
 
 RELEASE_FLAGS := -c release -debug-info-format none
+# Optimised, since the tests start hundreds of servers. The flags are those of `build`, whose work it shares.
+SWIFT_TEST = swift test $(RELEASE_FLAGS) --disable-testable-imports $(SWIFT_FLAGS)
 
 .PHONY: demo build test interop api lint format soak bench causes fault-hunt fuzz fuzz-parsers generated install dist packages clean
 
@@ -26,9 +28,8 @@ demo: build
 build: packages
 	swift build $(RELEASE_FLAGS) $(SWIFT_FLAGS) --product attestcheck
 
-# Optimised, since the proofs start hundreds of servers. The flags are those of `build`, whose work it shares.
 test: packages
-	swift test $(RELEASE_FLAGS) --disable-testable-imports $(SWIFT_FLAGS)
+	$(SWIFT_TEST)
 
 packages:
 	@.ci/install-packages build
@@ -65,6 +66,7 @@ format: .venv/ready
 generated: build
 	$(BINARY) vectors --out Vectors
 	$(BINARY) list --markdown > docs/catalogue.md
+	ATTESTCHECK_WRITE_PLANS=1 $(SWIFT_TEST) --filter GoldenPlans
 
 soak: build .venv/ready
 	$(PYTHON) Tests/Benchmarks/soak.py $(BINARY) $(PEER)

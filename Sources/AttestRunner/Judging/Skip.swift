@@ -17,7 +17,7 @@ package struct Skip: Sendable {
     }
 
     package let reason: String
-    var bearing = Bearing.profileGap
+    package var bearing = Bearing.profileGap
 
     /// For a check that found, as it was played, that it cannot be judged on this server.
     static func byServer(_ reason: String) -> Skip { Skip(reason: reason, bearing: .runGap) }
