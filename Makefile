@@ -2,6 +2,8 @@ PREFIX ?= /usr/local
 SWIFT_FLAGS ?=
 BINARY := .build/release/attestcheck
 PYTHON := .venv/bin/python
+PYTEST := $(PYTHON) -m pytest -q -rs -p no:cacheprovider
+DOWNSTREAM := test_another_package_can_depend_on_this_one
 DENO := DENO_NO_UPDATE_CHECK=1 .venv/bin/deno
 PRELOADS := Sources/AttestApple/Intercepting/Preloads
 PYTHON_FOLDERS := Sources Tests docs/examples .ci
@@ -20,7 +22,7 @@ RELEASE_FLAGS := -c release -debug-info-format none
 # Optimised, since the tests start hundreds of servers. The flags are those of `build`, whose work it shares.
 SWIFT_TEST = swift test $(RELEASE_FLAGS) --disable-testable-imports $(SWIFT_FLAGS)
 
-.PHONY: demo build test interop api lint format soak bench causes fault-hunt fuzz fuzz-parsers generated install dist packages clean
+.PHONY: demo build test proofs interop api lint format soak bench causes fault-hunt fuzz fuzz-parsers generated install dist packages clean
 
 demo: build
 	@$(BINARY) demo
@@ -29,7 +31,12 @@ build: packages
 	swift build $(RELEASE_FLAGS) $(SWIFT_FLAGS) --product attestcheck
 
 test: packages
-	$(SWIFT_TEST)
+	$(SWIFT_TEST) --skip Proofs
+
+# That each check can fail, that the model agrees, that the fuzzer finds what is planted, and that a package can use this one.
+proofs: build .venv/ready
+	$(SWIFT_TEST) --filter Proofs
+	$(PYTEST) Tests/Interop -k $(DOWNSTREAM)
 
 packages:
 	@.ci/install-packages build
@@ -43,7 +50,7 @@ packages:
 # Against programs that this project did not write.
 interop: dist .venv/ready
 	@.ci/install-packages interop
-	$(PYTHON) -m pytest -q -rs -p no:cacheprovider --numprocesses 3 --dist worksteal Tests/Interop $(PYTEST_FLAGS)
+	$(PYTEST) --numprocesses 3 --dist worksteal Tests/Interop -k 'not $(DOWNSTREAM)' $(PYTEST_FLAGS)
 
 api: build
 	.ci/compare-api

@@ -6,7 +6,7 @@ import AttestRunner
 import AttestSystem
 import Testing
 
-@Suite struct Bypasses {
+@Suite(.waits) struct Bypasses {
     /// Runs the checks of detours behind a gateway that gives this reply wherever the server knows no route.
     private func run(withCatchAll page: HTTPResponse, faults: Set<Fault> = []) throws -> RunReport {
         let environment = testKeys.settings(Config(), sinkPorts: nil).merging(["PORT": "0"]) { $1 }

@@ -7,7 +7,7 @@ import AttestSystem
 import Testing
 
 /// The closes and the silences of sockets are in `Tests/Interop/test_designs.py`.
-@Suite struct Calibrating {
+@Suite(.waits) struct Calibrating {
     private static let errorBodies = [
         #"{"ok": false, "at": NOW}"#, #"{"error": {"code": 7, "trace": NOW}}"#, "Denied at NOW",
     ]
@@ -16,7 +16,9 @@ import Testing
     private func runBehindGateway(
         answering body: String = errorBodies[0], faults: Set<Fault> = [], only: [String], config: Config = .reference
     ) throws -> RunReport {
-        let environment = testKeys.settings(config, sinkPorts: nil).merging(["PORT": "0"]) { $1 }
+        var config = config
+        config.sinkPorts = [try SparePort().number, try SparePort().number]
+        let environment = testKeys.settings(config, sinkPorts: config.sinkPorts).merging(["PORT": "0"]) { $1 }
         let server = try ReferenceServer(ReferenceSettings(environment: environment, faults: faults))
         defer { server.stop() }
         let gateway = try relay(to: ServerURL(loopbackPort: server.port)) { reply in
@@ -25,7 +27,7 @@ import Testing
             reply.body = body.replacing("NOW", with: "\(unixTime())").bytes
         }
         defer { gateway.stop() }
-        return try run(Target(pushingNowhereAt: gateway.port), only: only, config: config)
+        return try run(Target(url: ServerURL(loopbackPort: gateway.port)), only: only, config: config)
     }
 
     @Test(arguments: errorBodies) func aRefusalWithA200IsLearnt(_ body: String) throws {
@@ -41,8 +43,7 @@ import Testing
         let plain = try runBehindGateway(only: checks)
         let faulty = try runBehindGateway(faults: [fault], only: checks)
         #expect(plain.wrong == [])
-        // Without a sink, a push cannot be seen, and the finding then says so.
-        #expect(faulty.checks.contains { $0.isFailure || !$0.unseen.isDisjoint(with: [.push, .token]) })
+        #expect(faulty.checks.contains { $0.isFailure && $0.evidence?.trace != nil })
     }
 
     @Test func aKeyThatWasKeptBreaksTheFindingWhateverTheReplySaid() throws {

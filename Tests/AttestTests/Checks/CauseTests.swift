@@ -11,7 +11,7 @@ import AttestScenario
 import AttestSystem
 import Testing
 
-@Suite struct Causes {
+@Suite(.waits) struct Causes {
     private static let checks = Catalogue.checks + PinningCase.all.map(\.check) + VectorMaker.forLibraries.map(\.check)
 
     private func failure(_ id: String, on routes: [String] = [], by breach: Breach = .wrongAcceptance) throws
@@ -149,7 +149,7 @@ import Testing
     }
 }
 
-@Suite struct LimitedServers {
+@Suite(.waits) struct LimitedServers {
     @Test(
         arguments: [
             Fault.rootUnchecked, .leafSignatureUnchecked, .nonceUnchecked, .rpIdUnchecked, .assertionRpIdUnchecked,

@@ -6,7 +6,7 @@ import AttestRunner
 import AttestSystem
 import Testing
 
-@Suite struct Deliveries {
+@Suite(.waits) struct Deliveries {
     /// A reference server that pushes to the sink, and that the runner cannot restart.
     private func runAtURL(_ faults: Set<Fault>, only: [String]) throws -> RunReport {
         var config = Config.reference

@@ -5,7 +5,7 @@ import AttestReference
 import AttestRunner
 import Testing
 
-@Suite struct Designs {
+@Suite(.waits) struct Designs {
     @Test func aServerThatKeepsEveryPolicyPassesEverything() throws {
         let report = try run(reference(), config: ReferenceSetting.policies.config())
         #expect(report.wrong == [])

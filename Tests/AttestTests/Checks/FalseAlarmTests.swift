@@ -6,7 +6,7 @@ import AttestRunner
 import AttestSystem
 import Testing
 
-@Suite struct FalseAlarms {
+@Suite(.waits) struct FalseAlarms {
     private static let timeChecks = ["request/clock-off", "request/timestamp/stale", "request/timestamp/future", "R5"]
 
     /// The server is behind a gateway that drops its `Date`.

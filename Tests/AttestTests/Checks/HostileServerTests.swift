@@ -56,7 +56,7 @@ enum Misbehaviour: String, CaseIterable {
     }
 }
 
-@Suite struct HostileServers {
+@Suite(.waits) struct HostileServers {
     private func play(
         only: [String] = [], secure: Bool = false, _ serve: @escaping @Sendable (Connection) throws -> Void
     ) throws -> RunReport {

@@ -5,7 +5,7 @@ import AttestScenario
 import AttestSystem
 import Testing
 
-@Suite struct ReferenceServerUnderLoad {
+@Suite(.waits) struct ReferenceServerUnderLoad {
     @Test func servesAThousandSocketsThatNeverRead() throws {
         var config = Config.reference
         config.timeout = 60

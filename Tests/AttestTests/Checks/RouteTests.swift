@@ -8,7 +8,7 @@ import AttestScenario
 import AttestSystem
 import Testing
 
-@Suite struct Routes {
+@Suite(.waits) struct Routes {
     private let sessions = ReferenceSetting.sessions.config()
 
     @Test func guardsAreInferredFromWhatATemplateUses() {

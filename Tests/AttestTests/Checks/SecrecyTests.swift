@@ -6,7 +6,7 @@ import AttestReport
 import AttestRunner
 import Testing
 
-@Suite struct Secrecy {
+@Suite(.waits) struct Secrecy {
     /// Every format's report of a server that accepts a second secret, and answers with `body`.
     private func reports(profile: String, body: String = "{}", headers: Headers = [:]) throws -> String {
         let listener = try Listener { connection in

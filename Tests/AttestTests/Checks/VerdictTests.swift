@@ -6,7 +6,7 @@ import AttestRunner
 import AttestSystem
 import Testing
 
-@Suite struct Verdicts {
+@Suite(.waits) struct Verdicts {
     @Test func f1NeedsTheOldBearerToHaveBeenTried() throws {
         let report = try run(reference(), only: ["F1"], config: Config())
         #expect(report.statuses[0] == .partial)

@@ -7,7 +7,7 @@ import AttestRunner
 import AttestSystem
 import Testing
 
-@Suite struct Witnesses {
+@Suite(.waits) struct Witnesses {
     @Test(arguments: Fault.applied.map(\.name)) func aRefusalThatIsAppliedBreaksItsRulesFinding(_ name: String) throws {
         let fault = try Fault(named: name)
         let checks = Catalogue.checks.filter { $0.faults.contains(name) }.map(\.id)

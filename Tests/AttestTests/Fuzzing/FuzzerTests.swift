@@ -8,7 +8,7 @@ import AttestRunner
 import AttestSystem
 import Testing
 
-@Suite struct Fuzzing {
+@Suite(.waits) struct Fuzzing {
     private let folder: TemporaryFolder
 
     init() throws { folder = try TemporaryFolder() }

@@ -3,7 +3,7 @@ import AttestNet
 import AttestSystem
 import Testing
 
-@Suite struct Replies {
+@Suite(.waits) struct Replies {
     private static let chunked = "Transfer-Encoding: chunked\r\n\r\n"
     private static let stream = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream; charset=utf-8\r\n"
 

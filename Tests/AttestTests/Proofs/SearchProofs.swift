@@ -9,7 +9,7 @@ import AttestSystem
 import Testing
 
 /// How deep the fuzzer gets with a number of requests. With one job and no races, a seed decides all of it.
-@Suite struct Searching {
+@Suite(.waits) struct SearchProofs {
     private let folder: TemporaryFolder
 
     init() throws { folder = try TemporaryFolder() }
@@ -37,9 +37,9 @@ import Testing
             .fragmentsShareBuffer,
         ].map(\.name))
     func findsAFaultThatNeedsASequence(_ name: String) async throws {
+        let known = try ScenarioFile(Files.document("\(projectRoot)/Corpus/regressions/\(name).json"))
         let report = try await search(reference(Fault(named: name)), requests: 20_000)
-        let found = try #require(report.failures.first)
-        #expect((1...report.requests).contains(found.foundAfter.requests))
+        #expect(report.failures.map(\.failure.rule) == [known.rule])
     }
 
     @Test func aDeviationOfTheDictionaryIsSentEarly() async throws {

@@ -8,9 +8,7 @@ import AttestScenario
 import AttestSystem
 import Testing
 
-// The long tests wait on threads of their own, so that they overlap.
-
-@Suite struct Proofs {
+@Suite(.waits) struct CatalogueProofs {
     @Test func everyCheckFailsUnderEachOfItsFaults() async throws {
         let rows = try await Threads.run {
             SelfTest.run(Fault.all.filter { !$0.isFuzzOnly }, withEveryCheck: false, jobs: 4)
@@ -60,8 +58,11 @@ import Testing
         }
         #expect(report.wrong == [])
         #expect(report.statuses == [.holds, .holds, .holds, .holds, .notChecked])
-        // The checks of credentials, policies and a profile's own routes are among them, and are played in the next test.
-        #expect(report.checks.count { $0.status == .skip } == (isLenient ? 52 : 39))
+        // The checks that need another setting are played in the next test.
+        let skipped = Set(report.checks.filter { $0.status == .skip }.map(\.id))
+        let settings: [ReferenceSetting] = [.usual, .shortWindows] + (isLenient ? [] : [.optionalRules])
+        let due = Catalogue.checks.filter { settings.contains(ReferenceSetting(for: $0)) }
+        #expect(due.map(\.id).filter(skipped.contains) == [])
         #expect(report.findings.flatMap(\.restsOn) == [])
     }
 

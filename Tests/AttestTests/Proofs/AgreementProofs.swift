@@ -7,7 +7,7 @@ import AttestSystem
 import Testing
 
 /// The catalogue and the model are two statements of the rules. Each check is played under the model, on a sound server.
-@Suite struct Agreement {
+@Suite(.waits) struct AgreementProofs {
     private struct Review {
         var disagreements: [String] = []
         /// The check's ID, for each step that it judges and the model cannot follow.
