@@ -24,8 +24,7 @@ extension StringProtocol {
         var output = Bytes()
         var start = 0
         while let hit = whole.find(needle, from: start) {
-            output += whole[start..<hit]
-            output.append(text: new)
+            output += whole[start..<hit] + new.bytes
             start = hit + needle.count
         }
         return (output + whole[start...]).text
@@ -71,11 +70,6 @@ extension Collection<UInt8> {
 extension [UInt8] {
     @inlinable package init(bigEndian value: some BinaryInteger, count: Int) {
         self = (0..<count).map { UInt8(truncatingIfNeeded: value >> ((count - 1 - $0) * 8)) }
-    }
-
-    @inlinable package mutating func append(text: String) {
-        var text = text
-        text.withUTF8 { append(contentsOf: $0) }
     }
 
     /// Where `needle` first starts, at `start` or later.

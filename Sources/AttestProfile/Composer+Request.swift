@@ -27,7 +27,7 @@ extension Composer {
 
     /// The request before any detour.
     func plainRequest() throws -> HTTPRequest {
-        var headers = Headers(capacity: 8)
+        var headers = Headers()
         headers.add("Host", inputs.url.authority)
         headers.add("User-Agent", "attestcheck")
         headers.add("Accept", "*/*")
@@ -70,7 +70,7 @@ extension Composer {
 
     /// A cookie that holds a credential which the step changes would let the request in, so it is left out.
     private func cookieHeader(for target: Bytes) -> String? {
-        let withheld = (replacedCredentials.entries.map(\.value) + inputs.withheld).map { Bytes(Forgery.core(of: $0)) }
+        let withheld = (replacedCredentials.values + inputs.withheld).map { Bytes(Forgery.core(of: $0)) }
         let cookies = inputs.cookies.cookies(for: target.text.cut(at: "?").head, at: inputs.url).filter { cookie in
             let value = cookie.value.bytes.percentDecoded ?? cookie.value.bytes
             return !withheld.contains { !$0.isEmpty && value.find($0) != nil }
@@ -92,27 +92,17 @@ extension Composer {
         }
         let query = try pairs(extras.isEmpty ? template.query : template.query + extras)
         let path = try value("path", role).bytes ?? []
-        guard !query.isEmpty else { return path }
-        var target = Bytes()
-        target.reserveCapacity(path.count + 1 + query.count)
-        target += path
-        target.append(UInt8(ascii: "?"))
-        target += query
-        return target
+        return query.isEmpty ? path : path + "?".bytes + query
     }
 
     private func pairs(_ templates: NamedTemplates) throws -> Bytes {
-        var output = Bytes()
-        for (name, template) in templates {
-            let isArray = changes.has(framing: .macAsArray) && name == usage.macParameter
-            guard let value = isArray ? [] : try render(template, .wire).bytes else { continue }
-            let escaped = value.percentEncoded
-            if output.isEmpty { output.reserveCapacity(256 + escaped.count) } else { output.append(38) }
-            output += (isArray ? name + "[]" : name).bytes.percentEncoded
-            output.append(61)
-            output += escaped
+        let pairs: [Bytes] = try templates.compactMap { name, template in
+            if changes.has(framing: .macAsArray), name == usage.macParameter {
+                return (name + "[]").bytes.percentEncoded + "=".bytes
+            }
+            return try render(template, .wire).bytes.map { name.bytes.percentEncoded + "=".bytes + $0.percentEncoded }
         }
-        return output
+        return Bytes(pairs.joined(separator: "&".bytes))
     }
 
     func body() throws -> Bytes {

@@ -22,7 +22,7 @@ package final class Composer {
     /// What the runner gives to a request.
     package struct Inputs {
         package var url: ServerURL
-        package var values: ShortMap<String, Bytes> = [:]
+        package var values: [String: Bytes] = [:]
         package var addresses: [Address] = []
         package var cookies = CookieJar()
         /// The usual credentials, where the step sends others in their place.
@@ -65,13 +65,13 @@ package final class Composer {
     /// What `env` and `command` gave, and whatever a function or an edit made of a secret.
     package private(set) var madeSecrets = Secrets()
     /// The text of each value that went through an encoding.
-    package private(set) var encodedTexts: ShortMap<String, Bytes> = [:]
+    package private(set) var encodedTexts: [String: Bytes] = [:]
     /// The payload of each address, where each has its own.
     package private(set) var payloads: [String: Bytes] = [:]
     /// The edits that really changed something.
     package private(set) var applied: [Change] = []
     /// Each credential that was changed, as it was before.
-    package private(set) var replacedCredentials: ShortMap<String, Bytes> = [:]
+    package private(set) var replacedCredentials: [String: Bytes] = [:]
 
     var template: RequestTemplate { route.template }
     var action: Action { route.action }
@@ -83,7 +83,6 @@ package final class Composer {
         self.route = route
         self.inputs = inputs
         self.changes = changes
-        memo.reserveCapacity(12)
         hasRoles = changes.contains { change in
             if case .credential(_, .forged(.missing)) = change { return true }
             return [.signedOver, .macOver, .omit, .type].contains(change.verb)
@@ -290,9 +289,7 @@ package final class Composer {
 
     private func call(_ function: Function, _ expressions: [Expression], _ role: Role) throws -> Value {
         let arguments = try expressions.map { try evaluate($0, role) }
-        var parts: [Bytes] = []
-        parts.reserveCapacity(arguments.count)
-        for argument in arguments { if let bytes = argument.bytes { parts.append(bytes) } }
+        let parts = arguments.compactMap(\.bytes)
         guard parts.count == arguments.count else { return .absent }
         try spend(function.largestResult(of: parts))
         var result: Value

@@ -2,7 +2,6 @@ import AttestCoding
 import AttestNet
 
 /// What a reply means.
-@usableFromInline
 package enum Outcome: String, CaseIterable, Sendable {
     case throttled, refused, crashed, accepted
     /// A redirect, or something else that is neither yes nor no.

@@ -17,7 +17,7 @@ package final class Profile: @unchecked Sendable {
     let ownValues: [String]
     let outcomes: OutcomeRules
     /// Like the rest below, it does not change once `init` has returned.
-    private var routesByAction: ShortMap<Action, Route> = [:]
+    private var routesByAction: [Action: Route] = [:]
     package private(set) var grants: [Grant] = []
     /// The environment variables that the templates read. Their values are kept out of reports.
     package private(set) var variables = Set<String>()

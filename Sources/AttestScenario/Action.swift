@@ -1,9 +1,6 @@
 import AttestCoding
 
-// Without `@usableFromInline`, other modules compare and hash a `package` type through a table, which is slow.
-
 /// What a step does.
-@usableFromInline
 package enum Action: Hashable, Sendable, CustomStringConvertible {
     // The operations, which a profile maps to its wire.
     case challenge, enrol, request, registerGame, register, unregister, publish, registerRoom, connect, message
@@ -41,7 +38,7 @@ package enum Action: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// Its name in files and in the fuzzer's signatures.
-    @usableFromInline package var description: String {
+    package var description: String {
         switch self {
         case .challenge: "challenge"
         case .enrol: "enrol"

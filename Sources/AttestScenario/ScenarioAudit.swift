@@ -87,7 +87,7 @@ struct ScenarioAudit {
     }
 
     private mutating func admitSize(of step: Step) throws {
-        var terms = step.values.entries.map(\.value) + step.addresses.flatMap { [$0.address, $0.credID ?? ""] }
+        var terms = step.values.values + step.addresses.flatMap { [$0.address, $0.credID ?? ""] }
         terms += step.changes.map(\.description)
         let sizes = terms.map(Cast.largestSize)
         if let index = sizes.firstIndex(where: { $0 > Edit.maximumSize }) {

@@ -2,7 +2,6 @@ import AttestCoding
 import AttestMint
 
 /// A value in a request. A profile's templates use the same names.
-@usableFromInline
 package enum Field: String, CaseIterable, Sendable, CustomStringConvertible {
     case deviceID, keyID, challenge, attestation, assertion, counter, timestamp, nonce
     case method, path, body, bodyHash, clientData
@@ -13,7 +12,7 @@ package enum Field: String, CaseIterable, Sendable, CustomStringConvertible {
     /// For the steps that are no requests.
     case seconds, status, step, root
 
-    @usableFromInline package var description: String { rawValue }
+    package var description: String { rawValue }
 }
 
 /// An address, and the credID of its scope.
@@ -31,7 +30,7 @@ package struct Step: Hashable, Sendable {
     package var action: Action
     /// An install, or a socket.
     package var actor: String
-    package var values: ShortMap<Field, String>
+    package var values: [Field: String]
     package var addresses: [Address] = []
     package var changes: [Change] = []
     /// Nil where the fuzzer's model decides.
@@ -40,7 +39,7 @@ package struct Step: Hashable, Sendable {
     package var steps: [Step] = []
 
     package init(
-        _ action: Action, _ actor: String = "", _ values: ShortMap<Field, String> = [:], to addresses: [Address] = []
+        _ action: Action, _ actor: String = "", _ values: [Field: String] = [:], to addresses: [Address] = []
     ) {
         self.action = action
         self.actor = actor
@@ -97,27 +96,9 @@ package struct Step: Hashable, Sendable {
 
 extension [Step] {
     /// With the steps of each race too.
-    package var flattened: [Step] { allSatisfy { $0.steps.isEmpty } ? self : flatMap { [$0] + $0.steps } }
+    package var flattened: [Step] { flatMap { [$0] + $0.steps } }
+}
 
-    /// Appends everything that decides what the steps send, for hashing. It is no stored format.
-    package func identify(in output: inout Bytes) {
-        func add(_ text: String?) {
-            output.append(text: text ?? "")
-            output.append(0xff)
-        }
-        for step in self {
-            add(step.action.description)
-            add(step.actor)
-            for (field, term) in step.values.entries {
-                add(field.rawValue)
-                add(term)
-            }
-            for entry in step.addresses {
-                add(entry.address)
-                add(entry.credID)
-            }
-            for change in step.changes { add(change.description) }
-            step.steps.identify(in: &output)
-        }
-    }
+extension [Field: String] {
+    package func keeping(_ wanted: Field...) -> Self { filter { wanted.contains($0.key) } }
 }

@@ -54,7 +54,8 @@ def test_no_option_is_gone() -> None:
         for command in commands
         for option in re.findall(r"^  (--[\w-]+)", output("help", command), re.MULTILINE)
     }
-    assert released("options") - options == set()
+    # The changelog says what replaces it.
+    assert released("options") - options == {"fuzz --minimise"}
 
 
 def test_every_vector_keeps_its_id_and_its_request() -> None:

@@ -25,13 +25,12 @@ extension Command {
             Option("--no-shrink", "save failures as they were found"),
             Option("--no-races", "run no steps concurrently"),
             Option("--reset COMMAND", "run this when valid requests stop being accepted, to empty the database"),
-            Option("--minimise DIR", "do not fuzz: write the corpus's smallest useful part to this folder"),
-            Option("--prune", "do not fuzz: remove all but that part from the corpus itself"),
+            Option("--prune", "do not fuzz: remove all but the smallest useful part from the corpus"),
             Option("--allow-remote", "fuzz a server that is not on loopback"),
         ],
         dependencies: [
             .only("--wait", with: "--start"), .never(["--fail-fast"], with: "--write-baseline"),
-            .never(optionsOfFuzzing + ["--prune"], with: "--minimise"), .never(optionsOfFuzzing, with: "--prune"),
+            .never(optionsOfFuzzing, with: "--prune"),
         ], operands: 0...1
     ) { arguments in
         let reporting = try Reporting(arguments)
@@ -47,9 +46,7 @@ extension Command {
         }
         Interrupt.watch()
         stage.pacer.tell(Console.warn)
-        if arguments.has("--minimise") || arguments.has("--prune") {
-            return try arguments.minimise(with: Fuzzer(stage, options: options))
-        }
+        if arguments.has("--prune") { return try arguments.prune(with: Fuzzer(stage, options: options)) }
         var report = try Fuzzer(stage, options: options).run()
         report.notes += arguments.remarks
 
@@ -84,21 +81,16 @@ extension Command {
 }
 
 extension Arguments {
-    /// Does the work of `--minimise`, or else of `--prune`, and returns the exit code.
-    fileprivate func minimise(with fuzzer: Fuzzer) throws -> Int32 {
-        let folder = self["--minimise"]
-        guard let corpus = self["--corpus"] else {
-            throw usageError("\(folder == nil ? "--prune" : "--minimise") needs --corpus")
-        }
-        let result = try folder.map { try fuzzer.minimise(corpus, into: $0) } ?? fuzzer.prune(corpus)
+    /// Returns the exit code.
+    fileprivate func prune(with fuzzer: Fuzzer) throws -> Int32 {
+        guard let corpus = self["--corpus"] else { throw usageError("--prune needs --corpus") }
+        let result = try fuzzer.prune(corpus)
         result.notes.forEach(Console.warn)
         guard let kept = result.kept else {
-            let outcome = folder.map { "nothing was written to \($0)" } ?? "nothing was removed from \(corpus)"
-            Console.warn("the minimisation was cut short, so \(outcome)")
+            Console.warn("the pruning was cut short, so nothing was removed from \(corpus)")
             return Interrupt.isRequested ? Interrupt.exitCode : 3
         }
-        let share = "\(kept) of \(result.stored) scenarios"
-        Console.print(folder.map { "wrote \(share) to \($0)" } ?? "kept \(share) in \(corpus)")
+        Console.print("kept \(kept) of \(result.stored) scenarios in \(corpus)")
         return 0
     }
 

@@ -52,16 +52,17 @@ final class Agenda: Sendable {
                 let isRefused = step.expectation?.verdict.isAboutRefusal == true
                 if let scope = step.scope, step.action == scope.kind.registration, !isRefused { claimed.insert(scope) }
             }
-            var values = step.values.entries.filter { field, term in
+            let values = step.values.filter { field, term in
+                if field == .roomID || field == .credID { return !term.isPlainTerm }
                 // Other plays would get the pushes of a literal token.
-                portableFields.contains(field) && term != Cast.acknowledgedSecret
+                return portableFields.contains(field) && term != Cast.acknowledgedSecret
                     && !(field == .token && Cast.isLiteral(term) && step.expectation?.verdict != .refused)
             }
-            values += step.values.keeping(.roomID, .credID).entries.filter { !$0.value.isPlainTerm }
             let isOddList =
                 step.addresses.count > 3
                 || step.addresses.contains { !$0.address.isPlainTerm || $0.credID?.isPlainTerm == false }
-            let changes = values.map { Change.set($0.key, $0.value) } + step.changes
+            let changes =
+                Field.allCases.compactMap { field in values[field].map { Change.set(field, $0) } } + step.changes
             let isUnclaimed = step.scope.map { !claimed.contains($0) && step.action != $0.kind.registration } == true
             guard step.action.isRequest || step.action == .send, !changes.isEmpty || isOddList || isUnclaimed
             else { return nil }

@@ -75,7 +75,7 @@ extension Generator {
     /// Nil stands for the scope's own secret. `claimShare` is how often the scope is first claimed once more.
     mutating func useSecrets(of scope: Scope, offered: [String?], claimShare: Int) {
         let install = vocabulary.installs[0]
-        let name: ShortMap<Field, String> = [scope.kind.field: scope.term]
+        let name: [Field: String] = [scope.kind.field: scope.term]
         let use =
             scope.kind == .room
             ? Step(.connect, "latecomer", name) : Step(.publish, install, name, to: [Address("{unheld 0}")])

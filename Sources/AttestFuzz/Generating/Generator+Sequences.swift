@@ -97,7 +97,7 @@ extension Generator {
     mutating func retry(_ index: Int, as plain: Step) {
         pinFreshValue(of: index)
         var twin = plain
-        for (field, term) in steps[index].values.keeping(.nonce, .challenge).entries { twin.values[field] = term }
+        for (field, term) in steps[index].values.keeping(.nonce, .challenge) { twin.values[field] = term }
         steps.append(twin)
     }
 

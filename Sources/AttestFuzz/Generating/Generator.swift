@@ -6,12 +6,6 @@ import AttestScenario
 
 /// Makes one scenario, from nothing or from others. The dice and the run's tally decide everything.
 struct Generator {
-    /// How much a new scenario may still grow.
-    struct Room {
-        var extensions: Int
-        let stepLimit: Int
-    }
-
     static let maximumSteps = 200
 
     let abilities: Abilities
@@ -46,25 +40,14 @@ struct Generator {
         deadEnds = isCalm || goesAnywhere ? [] : abilities.tally.deadEnds.current
     }
 
-    /// Starts a scenario from nothing. `grow`, `end` and `finished` follow.
-    mutating func begin() -> Room {
+    /// Makes a scenario from nothing.
+    mutating func invent() {
         // What is said in a room costs no request.
         let length = dice.pick([8, 14, 20, 30]) * (swarm.uses(.send) ? 2 : 1)
-        steps.reserveCapacity(length + 24)
         gatherCrowd()
         if swarm.hoards, isFree, swarm.uses(.register) { hoardAddresses() }
-        return Room(extensions: length, stepLimit: steps.count + length + 10)
-    }
-
-    /// Extends the scenario once. Returns false if there was no room.
-    mutating func grow(in room: inout Room) -> Bool {
-        guard room.extensions > 0, steps.count < room.stepLimit else { return false }
-        room.extensions -= 1
-        extend()
-        return true
-    }
-
-    mutating func end() {
+        let limit = steps.count + length + 10
+        for _ in 0..<length where steps.count < limit { extend() }
         readBack()
         if let lastWord { add(lastWord) }
     }
@@ -128,24 +111,13 @@ struct Generator {
     }
 
     /// The same for deviations that differ only in a position or a number.
-    private static func likeness(of changes: [Change], in action: Action) -> Int {
-        var hasher = Hasher()
-        hasher.combine(action)
-        for change in changes {
-            var text = change.description.bytes
-            text.removeLast(max(0, text.count - 40))
-            text.removeAll(where: \.isDigit)
-            text.withUnsafeBytes { hasher.combine(bytes: $0) }
-        }
-        return hasher.finalize()
+    private static func likeness(of changes: [Change], in action: Action) -> [String] {
+        [action.description] + changes.map { $0.description.bytes.prefix(40).filter { !$0.isDigit }.text }
     }
 
     /// Drops what the target cannot play, and keeps plays apart that share a server.
     mutating func finished() -> [Step] {
-        var scenario: [Step] = []
-        swap(&scenario, &steps)
-        scenario.removeLast(max(0, scenario.count - Self.maximumSteps))
-        if !deadEnds.isEmpty { scenario.removeAll { deadEnds.contains($0.outline) } }
+        var scenario = steps.prefix(Self.maximumSteps).filter { !deadEnds.contains($0.outline) }
         tame(&scenario)
         return scenario
     }

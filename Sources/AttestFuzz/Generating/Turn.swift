@@ -1,11 +1,9 @@
-import AttestCoding
+import AttestCrypto
 import AttestScenario
 
 /// One scenario of a run, and how it is to be played.
 struct Turn {
     var steps: [Step] = []
-    /// The hash of what its steps send.
-    var digest = Bytes()
     var isWitnessed = false
     var isStored = false
     /// The agenda's ideas that are among its steps.
@@ -16,5 +14,29 @@ struct Turn {
         guard !tries.isEmpty, let end = play.blindAt ?? play.failure?.stepIndex else { return [] }
         let unplayed = Set(steps.dropFirst(end + 1))
         return tries.dropFirst().filter { unplayed.contains($0.step) }.map(\.idea)
+    }
+}
+
+extension Turn {
+    /// The scenario for a case of the run. Every second one works through the agenda, while that lasts. The rest are
+    /// new, or made from the corpus.
+    init(number: Int, _ abilities: Abilities, _ agenda: Agenda, corpus: [[Step]], seed: Seed) {
+        var calm = Generator(abilities, seed: seed, isCalm: true)
+        if let scheduled = calm.scheduled(forCase: number) {
+            steps = scheduled
+        } else if number.isMultiple(of: 2), let ideas = agenda.deal() {
+            (steps, tries) = calm.trying(ideas)
+            isWitnessed = true
+        } else {
+            var generator = Generator(abilities, seed: seed)
+            // The witness's requests come between the scenario's, and would hide a fault that needs two of those in a row.
+            isWitnessed = generator.dice.chance(35)
+            if !corpus.isEmpty, generator.dice.chance(12) {
+                generator.mutate(generator.dice.pick(corpus), splicing: generator.dice.pick(corpus))
+            } else {
+                generator.invent()
+            }
+            steps = generator.finished()
+        }
     }
 }

@@ -14,7 +14,7 @@ final class Oracle {
     /// A state that explains the replies to a step, and what each of its requests did there.
     private final class Fit {
         var world: World
-        var effects: ShortMap<Int, World.Effect> = [:]
+        var effects: [Int: World.Effect] = [:]
 
         init(_ world: World) { self.world = world }
     }
@@ -153,7 +153,7 @@ final class Oracle {
 
         let isTangled = seen.count > 1 && Self.isTangled(seen)
         let isOpaque = fitting.contains {
-            $0.effects.entries.contains {
+            $0.effects.contains {
                 $1.ruling.isOpaque
                     && (seen[$0].isAccepted || seen[$0].exchange.sent.mayClose || seen[$0].route.isSigned)
             }

@@ -17,7 +17,7 @@ struct Play {
     /// The index of the step after which the model could say no more.
     var blindAt: Int?
     /// What the model said of each request, by the index of its step.
-    var rulings: ShortMap<Int, [Ruling]> = [:]
+    var rulings: [Int: [Ruling]] = [:]
     /// Whether a reply could not be searched for secrets.
     var hadUnreadableReply = false
 

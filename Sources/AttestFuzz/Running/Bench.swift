@@ -57,16 +57,12 @@ package struct Bench: Sendable {
     }
 
     /// Every play has a fresh salt, so it never meets its own past on the server.
-    func play(
-        _ steps: [Step], isWitnessed: Bool = false, timeout: Double? = nil, grace: Double = 0,
-        drafting next: Draft? = nil
-    ) -> Play {
+    func play(_ steps: [Step], isWitnessed: Bool = false, timeout: Double? = nil, grace: Double = 0) -> Play {
         do {
             return try Pacer.retrying(on: stage.pacer) { mayReuse in
                 let player = Player(stage, seed: .random())
                 player.mayReuseConnections = mayReuse
                 if let timeout { player.timeout = timeout }
-                if let next { player.sideWork = next.advance }
                 return try Oracle(player, seesPushes: seesPushes, sight: isWitnessed ? preflight.sight : nil).run(
                     steps, grace: grace)
             }

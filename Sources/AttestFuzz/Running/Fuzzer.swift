@@ -106,12 +106,12 @@ package final class Fuzzer: Sendable {
                 }
             }
         }
-        func take(_ turn: Turn, drafting next: Draft?) {
+        func take(_ turn: Turn) {
             let steps = turn.steps
             let isWitnessed = turn.isWitnessed
             let play =
                 steps.troublesDelivery
-                ? playTrouble(steps, on: bench) : bench.play(steps, isWitnessed: isWitnessed, drafting: next)
+                ? playTrouble(steps, on: bench) : bench.play(steps, isWitnessed: isWitnessed)
             if play.hadUnreadableReply {
                 note("Some replies were compressed or cut short, and were not searched for secrets.")
             }
@@ -129,10 +129,8 @@ package final class Fuzzer: Sendable {
                 nextProgress = Deadline(in: 0.25)
             }
         }
-        var draft = claimCase(with: abilities, agenda)
-        while let turn = draft?.finish(), beginPlay(until: deadline) {
-            draft = claimCase(with: abilities, agenda)
-            Threads.releasingTemporaries { take(turn, drafting: draft) }
+        while let turn = claimCase(with: abilities, agenda), beginPlay(until: deadline) {
+            Threads.releasingTemporaries { take(turn) }
         }
         guard !state.current.isOver else { return }
         waiting.last?.due.sleep()
@@ -154,7 +152,7 @@ package final class Fuzzer: Sendable {
     }
 
     /// Nil once every case of the run is claimed.
-    private func claimCase(with abilities: Abilities, _ agenda: Agenda) -> Draft? {
+    private func claimCase(with abilities: Abilities, _ agenda: Agenda) -> Turn? {
         let claim: (number: Int, stored: [Step]?, corpus: [[Step]])? = state.with { state in
             guard state.claimed < options.cases ?? .max else { return nil }
             state.claimed += 1
@@ -162,8 +160,8 @@ package final class Fuzzer: Sendable {
         }
         guard let (number, stored, corpus) = claim else { return nil }
         let seed = seed["shard \(options.shard.index), case \(number)"]
-        guard let stored else { return Draft(.new(number: number, agenda, corpus: corpus), abilities, seed: seed) }
-        return Draft(.stored(playable(stored, with: abilities)), abilities, seed: seed)
+        guard let stored else { return Turn(number: number, abilities, agenda, corpus: corpus, seed: seed) }
+        return Turn(steps: playable(stored, with: abilities), isWitnessed: true, isStored: true)
     }
 
     /// Waits while another thread has the server to itself. Returns false if the run is over.
@@ -196,11 +194,12 @@ package final class Fuzzer: Sendable {
 
     private func keep(_ play: Play, of turn: Turn) {
         let steps = turn.steps
+        let text = JSON.array(steps.map(\.json)).compact
         let isNew = state.with { state in
             (state.playing, state.report.cases) = (state.playing - 1, state.report.cases + 1)
             state.report.protected += play.protected
             state.report.authenticated += play.authenticated
-            state.report.digest = Digest.sha256.hash(state.report.digest, turn.digest)
+            state.report.digest = sha256(state.report.digest + text)
             guard play.failure == nil, !state.features.isSuperset(of: play.coverage.features) else { return false }
             state.features.formUnion(play.coverage.features)
             // A scenario that waits would slow down all that are made from it.

@@ -13,10 +13,7 @@ package struct Headers: Sendable, ExpressibleByDictionaryLiteral {
 
     package init(dictionaryLiteral elements: (String, String)...) { fields = elements.map { (name: $0, value: $1) } }
 
-    package init(capacity: Int) {
-        fields = []
-        fields.reserveCapacity(capacity)
-    }
+    package init() { fields = [] }
 
     package func all(_ name: String) -> [String] { fields.compactMap { Self.same($0.name, name) ? $0.value : nil } }
 
@@ -50,25 +47,9 @@ package struct Headers: Sendable, ExpressibleByDictionaryLiteral {
             && (left == right || left.utf8.elementsEqual(right.utf8) { $0 == $1 || ($0 ^ $1 == 32 && $0.isLetter) })
     }
 
-    fileprivate func message(startLine: (String, String, String), body: Bytes) -> Bytes {
-        var output = Bytes()
-        let fieldsSize = fields.reduce(0) { $0 + $1.name.utf8.count + $1.value.utf8.count + 4 }
-        let (first, second, third) = startLine
-        output.reserveCapacity(first.utf8.count + second.utf8.count + third.utf8.count + fieldsSize + 6 + body.count)
-        output.append(text: first)
-        output.append(32)
-        output.append(text: second)
-        output.append(32)
-        output.append(text: third)
-        for (name, value) in fields {
-            output.append(text: "\r\n")
-            output.append(text: name)
-            output.append(text: ": ")
-            output.append(text: value)
-        }
-        output.append(text: "\r\n\r\n")
-        output += body
-        return output
+    fileprivate func message(startLine: String, body: Bytes) -> Bytes {
+        let lines = [startLine] + fields.map { "\($0.name): \($0.value)" }
+        return (lines.joined(separator: "\r\n") + "\r\n\r\n").bytes + body
     }
 }
 
@@ -98,7 +79,7 @@ package struct HTTPRequest: Sendable {
         {
             headers["Content-Length"] = String(body.count)
         }
-        return headers.message(startLine: (method, target, "HTTP/1.1"), body: content)
+        return headers.message(startLine: "\(method) \(target) HTTP/1.1", body: content)
     }
 }
 
@@ -142,6 +123,6 @@ package struct HTTPResponse: Sendable {
         var headers = headers
         if status != 101 { headers["Content-Length"] = String(body.count) }
         if !keepsAlive { headers["Connection"] = "close" }
-        return headers.message(startLine: ("HTTP/1.1", String(status), reason), body: withBody ? body : [])
+        return headers.message(startLine: "HTTP/1.1 \(status) \(reason)", body: withBody ? body : [])
     }
 }

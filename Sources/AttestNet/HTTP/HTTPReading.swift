@@ -87,7 +87,7 @@ extension ByteReader {
             while value.last == 32 || value.last == 9 { value = value.dropLast() }
             return value.text
         }
-        var headers = Headers(capacity: 8)
+        var headers = Headers()
         while case let line = try line(budget: &budget, until: deadline), let first = line.first {
             if first == 32 || first == 9, !headers.fields.isEmpty {
                 headers.continueLast(with: trimmed(line))

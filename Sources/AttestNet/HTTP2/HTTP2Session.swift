@@ -8,7 +8,7 @@ final class HTTP2Session {
     struct Message {
         let stream: Int32
         /// With the pseudo-headers, such as `:path`.
-        var fields = Headers(capacity: 12)
+        var fields = Headers()
         var body = Bytes()
         fileprivate var size = 0
     }

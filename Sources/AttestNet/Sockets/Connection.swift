@@ -141,12 +141,6 @@ package final class Connection: @unchecked Sendable {
         }
     }
 
-    /// Whether anything has arrived on the socket, or it has ended. It does not wait, and reads nothing.
-    package var isReadable: Bool {
-        var request = pollfd(fd: descriptor, events: Int16(POLLIN), revents: 0)
-        return poll(&request, 1, 0) > 0
-    }
-
     /// Whether a kept connection is still open, with nothing unread.
     package var isIdle: Bool {
         if reader.buffered == 0, case .wants = receive(into: scratch) { true } else { false }

@@ -84,7 +84,6 @@ enum Function: String, CaseIterable, Sendable {
         case .command: return .bytes(try Self.run(first.text, input: arguments[1]))
         default:
             var output = Bytes()
-            output.reserveCapacity(arguments.reduce(0) { $0 + $1.count })
             for part in arguments { output += part }
             return .bytes(output)
         }

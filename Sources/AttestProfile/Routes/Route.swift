@@ -1,7 +1,6 @@
 import AttestScenario
 
 /// What a server must check before it serves a request. A route's guards are inferred from what its template uses.
-@usableFromInline
 package enum Guard: Hashable, Sendable {
     case attestation, assertion
     /// It answers a challenge that is fetched for it.

@@ -16,7 +16,7 @@ package struct Calibration: Sendable {
     /// Set if a connect that is refused may have been upgraded first.
     var refusedSockets: RefusedSockets?
     /// For each route, the values that it sends and that guard nothing.
-    var ignoredValues: ShortMap<Action, [Field]> = [:]
+    var ignoredValues: [Action: [Field]] = [:]
     /// Where the pushes go if no request names an APNs environment.
     var soleEnvironment = "production"
 

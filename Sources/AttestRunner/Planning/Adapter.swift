@@ -9,7 +9,7 @@ package struct Adapter {
     /// Who holds what, if every step that is not to be refused is accepted.
     private var holdings: [(actor: String, address: Address)] = []
     /// The terms of the token and the environment that each install registered last.
-    private var targets: [String: ShortMap<Field, String>] = [:]
+    private var targets: [String: [Field: String]] = [:]
     private var claimed = Set<Scope>()
 
     /// `rule` is that of the check. A probe has none.

@@ -18,7 +18,7 @@ extension Profile {
             let plain = route.plainStep(by: step.actor)
             bound.action = plain.action
             bound.addresses = plain.addresses
-            for (field, term) in plain.values.entries { bound.values[field] = step.values[field] ?? term }
+            for (field, term) in plain.values { bound.values[field] = step.values[field] ?? term }
         }
         // Another design may give an address to one install alone.
         if !isProtocol, route(step.action)?.effect == .hold, bound.listedAddresses == [Address("{own address}")] {

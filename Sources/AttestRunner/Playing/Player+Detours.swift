@@ -8,7 +8,7 @@ import AttestSystem
 // looks like the route's own, and a path that does not exist gets another answer.
 
 extension Player {
-    struct Answer: Equatable {
+    struct Answer: Hashable {
         let route: String
         let outcome: Outcome
     }

@@ -53,7 +53,7 @@ extension Player {
             let shape = field == .token ? .token : profile.shapes[field] ?? .identifier
             return cast.expand(term, as: shape) { special($0, at: now) }
         }
-        var values = ShortMap<String, Bytes>(capacity: 12)
+        var values = [String: Bytes]()
         func add(_ field: Field) {
             guard let term = step.values[field] ?? standardTerm(of: field, in: step) else { return }
             values[field.rawValue] = expand(term, field)

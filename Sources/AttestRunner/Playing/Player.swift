@@ -41,13 +41,11 @@ package final class Player {
     package var mayReuseConnections = true
     /// Whether its publishes are those that find out if any others may follow.
     var probesPushes = false
-    /// Does a short piece of other work while a reply is awaited. It returns whether there is more.
-    package var sideWork: () -> Bool = { false }
     /// Where this play's pushes arrive.
     package private(set) lazy var inbox = Inbox(tag: cast.seed["tag"].alphanumerics(12), sink: stage.sink)
 
     var installs: [String: Install] = [:]
-    var sessions: ShortMap<String, Stage.Session> = [:]
+    var sessions: [String: Stage.Session] = [:]
     private var heldChallenges: [String: Challenge] = [:]
     package let sockets: SocketLedger
     /// The connections of publishes whose replies wait for APNs. Closing one might cancel its work.
@@ -59,7 +57,7 @@ package final class Player {
     var assigned: [String: Bytes] = [:]
     var wallet = Wallet()
     /// The last reply of each outcome that each route gave at its usual path.
-    var usualReplies: ShortMap<Answer, HTTPResponse> = [:]
+    var usualReplies: [Answer: HTTPResponse] = [:]
     /// Knows what has been set up so far.
     var planner: Planner
     private var labelled: [String: Sent] = [:]

@@ -102,7 +102,6 @@ struct Network: Transport {
             let line = try begun.get()
             // A mangled request may be incomplete, and the server would rightly wait for the rest.
             if sent.isMangled { line.connection.finishSending() }
-            while player.sideWork(), !line.connection.isReadable {}
             let reply = try client.reply(on: line, to: sent.request.http.method, until: deadline)
             exchange.reply = reply
             exchange.outcome = outcome(of: reply, to: sent, on: player.stage)

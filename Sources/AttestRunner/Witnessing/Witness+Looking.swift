@@ -32,7 +32,7 @@ extension Witness {
         return unclaimed.compactMap { refusal in
             let isRoom = refusal.step.values[.roomID] != nil
             let values = refusal.step.values.keeping(.roomID, .credID)
-            guard let scope = refusal.step.scope, values.entries.allSatisfy(\.value.isPlainTerm),
+            guard let scope = refusal.step.scope, values.values.allSatisfy(\.isPlainTerm),
                 named.insert(scope).inserted, sees(isRoom ? .roomSecret : .gameSecret)
             else { return nil }
             var claim = Step(isRoom ? .registerRoom : .registerGame, Self.actor, values)
@@ -57,7 +57,7 @@ extension Witness {
     private func keyLooks(_ refusal: Refusal) -> [Look] {
         let enrolment = refusal.step
         var probe = request(by: enrolment.actor, counter: Int(installs[enrolment.keyOwner]?.ceiling ?? 0) + 1)
-        for (field, term) in enrolment.values.keeping(.deviceID, .keyID).entries { probe.values[field] = term }
+        for (field, term) in enrolment.values.keeping(.deviceID, .keyID) { probe.values[field] = term }
         if let own = installs[enrolment.actor], enrolment.keyOwner == enrolment.actor {
             let namesDevice = profile.usage(of: probe.action)?.carried.contains("deviceID") == true
             guard namesDevice, enrolment.values[.deviceID] ?? own.deviceID != own.deviceID else { return [] }

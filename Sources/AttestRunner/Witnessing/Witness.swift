@@ -50,7 +50,7 @@ package final class Witness {
         var highest: UInt32 = 0
         var addresses: [Address] = []
         /// The terms of the token and the environment that it registered last.
-        var target: ShortMap<Field, String> = [:]
+        var target: [Field: String] = [:]
     }
 
     /// The witness's own install, and its game. They leave the scenario's counters and addresses alone.

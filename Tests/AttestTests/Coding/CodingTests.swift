@@ -126,21 +126,6 @@ extension Dice {
 }
 
 @Suite struct AgainstTheSystem {
-    @Test func aShortMapActsAsADictionary() {
-        forEachSeed { dice in
-            var (map, dictionary) = (ShortMap<Int, Int>(capacity: 2), [Int: Int]())
-            for _ in 0..<20 {
-                let (key, value) = (dice.below(6), dice.chance(70) ? dice.below(9) : nil)
-                (map[key], dictionary[key]) = (value, value)
-            }
-            var reordered = ShortMap<Int, Int>(capacity: 0)
-            for key in map.keys.reversed() { reordered[key] = dictionary[key] }
-            #expect(map.keys.sorted() == dictionary.keys.sorted())
-            #expect(map == reordered && map.hashValue == reordered.hashValue)
-            #expect((map == map.keeping(0, 1)) == dictionary.keys.allSatisfy { $0 < 2 })
-        }
-    }
-
     @Test func aGlobMatchesAsFnmatchDoes() {
         forEachSeed(2000) { dice in
             let pattern = (0..<dice.below(6)).map { _ in dice.pick(["a", "b", "/", "*", "*", "?"]) }.joined()

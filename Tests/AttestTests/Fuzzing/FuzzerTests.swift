@@ -139,15 +139,18 @@ import Testing
             notes.count == 1 && notes[0].hasPrefix("Enrolment and all signed requests were not fuzzed: GET /chalenge"))
     }
 
-    @Test func aMinimisationThatWasCutShortWritesNothing() throws {
+    @Test func aPruningThatWasCutShortRemovesNothing() throws {
         let config = try Config(
             document("{ profile: { extends: 'protocol', operations: { connect: null, registerRoom: null } } }"))
         try behindProxy { count, _ in
             count > 60 ? HTTPResponse(500) : nil
         } body: { target in
             let fuzzer = Fuzzer(try Stage(target, config: config, keys: testKeys), options: FuzzOptions())
-            let result = try fuzzer.minimise(projectRoot + "/Corpus/seeds", into: folder.path + "/small")
-            #expect(result.kept == nil && !Files.exists(folder.path + "/small"))
+            let seeds = try Files.list(projectRoot + "/Corpus/seeds", suffix: ".json").map { path in
+                try folder.file("corpus/" + (path.split(separator: "/").last ?? ""), Files.read(path).text)
+            }
+            let result = try fuzzer.prune(folder.path + "/corpus")
+            #expect(result.kept == nil && seeds.allSatisfy(Files.exists))
             #expect(result.notes.joined().contains("The server stopped working after"))
         }
     }

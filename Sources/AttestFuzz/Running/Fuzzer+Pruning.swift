@@ -3,9 +3,9 @@ import AttestRunner
 import AttestScenario
 import AttestSystem
 
-package struct Minimisation {
+package struct Pruning {
     package let stored: Int
-    /// How many scenarios were written, or are left. Nil if not all could be played: a part would pass for the whole.
+    /// How many scenarios are left. Nil if not all could be played: a part would pass for the whole.
     package let kept: Int?
     package let notes: [String]
 }
@@ -18,30 +18,11 @@ extension Fuzzer {
         var wasPlayedOut: Bool
     }
 
-    /// Writes to `folder` the few of the corpus's scenarios that reach each operation and reply that all of them reach.
-    package func minimise(_ corpus: String, into folder: String) throws -> Minimisation {
-        try survey(corpus) { played in
-            let kept = Self.cover(played)
-            for steps in kept { try CorpusFolder(path: folder).add(steps) }
-            return kept.count
-        }
-    }
-
-    /// Removes the other scenarios from the corpus itself. One that could not be played out stays, and so does any
-    /// file that the fuzzer did not name.
-    package func prune(_ corpus: String) throws -> Minimisation {
-        try survey(corpus) { played in
-            let folder = CorpusFolder(path: corpus)
-            let kept = Self.cover(played) + played.filter { !$0.wasPlayedOut }.map(\.steps)
-            let needed = Set(kept.map(folder.file))
-            let spare = Set(played.map { folder.file(for: $0.steps) }).subtracting(needed)
-            return played.count - spare.count(where: Files.remove)
-        }
-    }
-
-    /// Plays the corpus. `keep` is called only if all of it could be tried, and returns how many scenarios it kept.
-    private func survey(_ corpus: String, keep: ([Entry]) throws -> Int) throws -> Minimisation {
-        let stored = try CorpusFolder(path: corpus).load(report: note)
+    /// Keeps the few of the corpus's scenarios that reach each operation and reply that all of them reach. One that
+    /// could not be played out stays too, and so does any file that the fuzzer did not name.
+    package func prune(_ corpus: String) throws -> Pruning {
+        let folder = CorpusFolder(path: corpus)
+        let stored = try folder.load(report: note)
         var played: [Entry]?
         do {
             try stage.open()
@@ -50,7 +31,12 @@ extension Fuzzer {
             note("\(error)")
         }
         stage.close().map(note)
-        return Minimisation(stored: stored.count, kept: try played.map(keep), notes: state.current.report.notes)
+        let kept = played.map { played in
+            let needed = Self.cover(played) + played.filter { !$0.wasPlayedOut }.map(\.steps)
+            let spare = Set(played.map { folder.file(for: $0.steps) }).subtracting(needed.map(folder.file))
+            return played.count - spare.count(where: Files.remove)
+        }
+        return Pruning(stored: stored.count, kept: kept, notes: state.current.report.notes)
     }
 
     private func playEach(_ scenarios: [[Step]]) throws -> [Entry] {
