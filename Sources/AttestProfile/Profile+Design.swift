@@ -6,9 +6,6 @@ extension Profile {
     /// What a room's messages are wrapped in.
     package var envelope: Route? { table.envelope }
 
-    /// Whether a room relays any bytes unchanged and without an echo, answers `ping`, and keeps twins apart.
-    package var hasProtocolRelay: Bool { isProtocol && envelope == nil }
-
     /// Whether the profile itself says that a 101 is no admission yet.
     package var upgradesBeforeChecking: Bool {
         guard let template = route(.connect)?.template else { return false }
@@ -36,13 +33,10 @@ extension Profile {
     package var hasGames: Bool { has(.registerGame) && usage(of: .publish)?.uses(.credID) == true }
 
     /// Whether an address can be outside every game. Beside games, that is the protocol's habit.
-    package var hasAccountScope: Bool { isProtocol || !hasGames }
-
-    /// Whether nothing is registered, and each publish names its device.
-    package var isRelay: Bool { !has(.register) && sends(.token, in: .publish) }
+    package var hasAccountScope: Bool { keeps(.payloads) || !hasGames }
 
     /// Whether the app says which APNs environment its token is for.
-    package var namesEnvironment: Bool { sends(.environment, in: isRelay ? .publish : .register) }
+    package var namesEnvironment: Bool { routes.contains { $0.givesTarget && sends(.environment, in: $0.action) } }
 
     /// Whether the server can tell which install makes this request, by more than its device token.
     package func namesInstall(in action: Action) -> Bool {

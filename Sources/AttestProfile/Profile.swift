@@ -7,8 +7,7 @@ import AttestSystem
 package final class Profile: @unchecked Sendable {
     package static let version = 1
 
-    /// Whether it is, or extends, the protocol's own wire.
-    package let isProtocol: Bool
+    package let conventions: Set<Convention>
     package let shapes: [Field: Cast.Shape]
     let table: RouteTable
     let headers: NamedTemplates
@@ -42,8 +41,8 @@ package final class Profile: @unchecked Sendable {
     package init(_ own: Document) throws {
         let resolved = try Self.resolve(own, depth: 0)
         let document = Document(resolved.json, file: own.file)
-        isProtocol = resolved.isProtocol
         table = try RouteTable(document)
+        conventions = resolved.conventions.subtracting(table.envelope == nil ? [] : [.verbatimRooms])
         try document["identifiers"]?.allow(
             [Field.deviceID, .authorID, .roomID, .credID, .address, .nonce].map(\.rawValue))
         shapes = Dictionary(
@@ -59,6 +58,7 @@ package final class Profile: @unchecked Sendable {
         let analysis = try Analysis(of: self)
         variables = analysis.variables
         secretHeaders = analysis.secretHeaders
+        route(.publish)?.namesDevice = !has(.register) && sends(.token, in: .publish)
         let graph = try GrantGraph(of: self)
         grants = graph.grants
         remarks = analysis.remarks + graph.remarks
@@ -96,23 +96,23 @@ package final class Profile: @unchecked Sendable {
     }
 
     /// A profile with all that it extends: `protocol`, or a file beside it.
-    private static func resolve(_ own: Document, depth: Int) throws -> (json: JSON, isProtocol: Bool) {
+    private static func resolve(_ own: Document, depth: Int) throws -> (json: JSON, conventions: Set<Convention>) {
         try own.requireVersion(version)
         try own.allow([
             "version", "extends", "identifiers", "headers", "values", "setUp", "attestation", "assertion", "operations",
             "routes", "outcomes",
         ])
         try own.refuseRepeatedKeys()
-        guard let base = own["extends"] else { return (own.json, false) }
+        guard let base = own["extends"] else { return (own.json, []) }
         let name = try base.string()
         guard name != "protocol" else {
-            return (merge(own.json, into: try JSON(parsing: protocolText.bytes, json5: true)), true)
+            return (merge(own.json, into: try JSON(parsing: protocolText.bytes, json5: true)), Set(Convention.allCases))
         }
         guard name.contains(".") else { throw base.error(InputError.unknown("profile", name, among: ["protocol"])) }
         guard depth < 8 else { throw base.error("profiles extend each other more than 8 deep, or in a circle") }
         let parent = try resolve(
             base.reading { try Files.document(Files.resolve(name, beside: own.file)) }, depth: depth + 1)
-        return (merge(own.json, into: parent.json), parent.isProtocol)
+        return (merge(own.json, into: parent.json), parent.conventions)
     }
 
     /// Objects merge key by key, and null removes a key. A body, or what is signed, is replaced whole.

@@ -46,7 +46,7 @@ extension Catalogue {
             "push/payload/unchanged", .d2, "kind and payload arrive as published, though the payload does not decode.",
             detects: .payloadDecodedAgain
         ) { profile in
-            if profile.isProtocol {
+            if profile.keeps(.payloads) {
                 payloads(.set(.payload, "{mark}+/=+/A"), .set(.payload, "{mark}QQ=="))
             } else {
                 Register(bob, home)
@@ -149,7 +149,7 @@ extension Catalogue {
         ) { profile in
             let notHex = ["{g*64}", "{alice}/../x", "../{alice}x", "{alice}?a"]
             // How short a token may be, and whether it is trimmed, are conventions.
-            let tokens = profile.isProtocol ? ["{a*62}"] + notHex + ["{alice}a\n", " {alice} ", ""] : notHex
+            let tokens = profile.keeps(.identifiers) ? ["{a*62}"] + notHex + ["{alice}a\n", " {alice} ", ""] : notHex
             Register(alice, home).refused(each: tokens.map { .set(.token, $0) })
         },
         Check(

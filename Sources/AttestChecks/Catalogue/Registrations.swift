@@ -62,7 +62,7 @@ extension Catalogue {
             "unregister/only-named", .p7, "A deletion leaves the install's other addresses.",
             detects: .unregisterRemovesAll
         ) { profile in
-            let kept = [away] + (profile.isProtocol ? ["{home}2", "{home^}"] : [])
+            let kept = [away] + (profile.keeps(.identifiers) ? ["{home}2", "{home^}"] : [])
             Register(bob, all: ([home] + kept).map { Address($0, in: game) })
             Unregister(bob, home, in: game)
             for address in kept { Publish(alice, to: address, in: game).reaches(bob, judging: .everything) }
@@ -73,7 +73,7 @@ extension Catalogue {
         ) { profile in
             Unregister(alice, home).accepted()
             Register(alice, away)
-            Unregister(alice, home, in: profile.isProtocol ? unknown : game).accepted()
+            Unregister(alice, home, in: profile.keeps(.addresses) ? unknown : game).accepted()
         }.inAnyScope,
         Check(
             "register/own-token-only", .p7,
@@ -111,9 +111,10 @@ extension Catalogue {
         ) { profile in
             // Another design may have other spellings of the two.
             let spellings = ["development", "Production", "SANDBOX", "prod", "sandbox2", "production ", "sandbox\n"]
-            let words = (profile.isProtocol ? spellings : ["elsewhere"]) + ["constructor"]
+            let words = (profile.keeps(.wire) ? spellings : ["elsewhere"]) + ["constructor"]
             Register(alice, home).refused(
-                each: words.map { .set(.environment, $0) } + (profile.isProtocol ? [.type(.environment, "true")] : []))
+                each: words.map { .set(.environment, $0) } + (profile.keeps(.wire) ? [.type(.environment, "true")] : [])
+            )
         },
         Check(
             "push/environment/sandbox", .e2, "A sandbox install's pushes go to the sandbox alone.",
@@ -159,7 +160,7 @@ extension Catalogue {
         ) { profile in
             Register(bob, home, in: game)
             Publish(alice, to: home, in: game).reaches(bob, judging: .destination)
-            Register(bob, profile.laterAddress, in: profile.isProtocol ? nil : game, .token(of: carol))
+            Register(bob, profile.laterAddress, in: profile.keeps(.payloads) ? nil : game, .token(of: carol))
             Publish(alice, to: home, in: game).reaches(bob, judging: .destination)
         }.inAnyScope.needing(.namedInstall(.register)),
         Check(
@@ -178,5 +179,5 @@ extension Catalogue {
 
 extension Profile {
     /// What an install that holds `home` registers with its new token. Another design may keep a token for each address.
-    fileprivate var laterAddress: String { isProtocol ? away : home }
+    fileprivate var laterAddress: String { keeps(.addresses) ? away : home }
 }

@@ -41,7 +41,7 @@ extension Catalogue {
         ) { profile in
             let isFree = profile.hasFree(.roomID)
             // That case tells identifiers apart is a convention.
-            let terms = isFree ? ["{room}2"] + (profile.isProtocol ? ["{room^}"] : []) : [otherRoom]
+            let terms = isFree ? ["{room}2"] + (profile.keeps(.identifiers) ? ["{room^}"] : []) : [otherRoom]
             let secret: [Change] =
                 isFree && profile.sends(.secret, in: .registerRoom) && profile.sends(.secret, in: .connect)
                 ? [.set(.secret, "room " + room)] : []
@@ -77,7 +77,7 @@ extension Catalogue {
             detects: .onlyFirstPeerReached, .messagesDropped
         ) { profile in
             // Another design may have few seats in a room.
-            let peers = (1...(profile.hasProtocolRelay ? 12 : 4)).map { "peer \($0)" }
+            let peers = (1...(profile.keeps(.verbatimRooms) ? 12 : 4)).map { "peer \($0)" }
             for socket in peers { Connect(socket, to: room) }
             Send(peers[1], first)
             for socket in peers.filter({ $0 != peers[1] }) { Receive(socket, first).accepted() }

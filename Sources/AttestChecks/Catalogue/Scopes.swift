@@ -63,7 +63,7 @@ extension Catalogue {
             detects: .addressMatchedWithLike
         ) { profile in
             Register(bob, home, in: game)
-            if profile.isProtocol, profile.hasGames {
+            if profile.keeps(.payloads), profile.hasGames {
                 Register(
                     carol,
                     all: [

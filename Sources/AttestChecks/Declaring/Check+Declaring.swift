@@ -93,7 +93,7 @@ extension Check {
     /// Another design may make sense of these requests. It must not crash on one, or apply one that it refuses.
     var refusedByConvention: Check {
         rewriting { step, profile in
-            profile.isProtocol || step.expectation?.verdict != .refused ? step : step.expecting(.unapplied)
+            profile.keeps(.wire) || step.expectation?.verdict != .refused ? step : step.expecting(.unapplied)
         }
     }
 

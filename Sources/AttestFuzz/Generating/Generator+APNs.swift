@@ -9,7 +9,7 @@ extension Generator {
     /// The scenarios that wait, or need the server to themselves, are too dear to leave to the dice. Each kind comes
     /// once early in a run, and then seldom. Nil if it is not this case's turn.
     mutating func scheduled(forCase number: Int) -> [Step]? {
-        let kinds = Self.troubles.count + (profile.isRelay ? 0 : 2)
+        let kinds = Self.troubles.count + (profile.has(.register) ? 2 : 0)
         let interval = number <= 25 * kinds ? 25 : 2000
         guard abilities.actions.contains(.answerPush), number.isMultiple(of: interval) else { return nil }
         let kind = (number / interval) % kinds
@@ -54,7 +54,7 @@ extension Generator {
         var publish = Step(.publish, answer.actor, to: [Address(held.address)])
         publish.values[.credID] = held.credID
         // The answer must not be taken for that of the publish's other recipients.
-        if dice.chance(50), !profile.takesOneAddress(.publish), !profile.isRelay {
+        if dice.chance(50), !profile.takesOneAddress(.publish), profile.has(.register) {
             var neighbour = Step(.register, answer.actor == "a" ? "b" : "a", to: [Address("{beside}", in: held.credID)])
             // What APNs says of a token in one environment says nothing of it in the other.
             if isFree, dice.chance(50) {

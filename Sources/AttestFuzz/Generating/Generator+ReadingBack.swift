@@ -21,8 +21,8 @@ extension Generator {
 
     /// One publish to addresses that share a scope.
     mutating func look(at addresses: [Address]) {
-        guard let first = addresses.first, abilities.actions.contains(.publish), !profile.isRelay else { return }
-        let limit = profile.isProtocol ? 100 : 8
+        guard let first = addresses.first, abilities.actions.contains(.publish), profile.has(.register) else { return }
+        let limit = profile.keeps(.addresses) ? 100 : 8
         var publish = Step(.publish, vocabulary.installs[0], to: addresses.prefix(limit).map { Address($0.address) })
         publish.values[.credID] = first.credID
         add(publish)

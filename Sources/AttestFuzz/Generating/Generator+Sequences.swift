@@ -192,7 +192,7 @@ extension Generator {
     /// Runs a step at the same moment as rivals that share its nonce, counter, challenge or identifier.
     mutating func race(_ index: Int) {
         guard steps[index].action.isRequest, steps[index].action != .challenge else { return }
-        if [.register, .unregister, .publish].contains(steps[index].action), profile.isProtocol,
+        if [.register, .unregister, .publish].contains(steps[index].action), profile.keeps(.addresses),
             vocabulary.installs.count > 1, dice.chance(40)
         {
             return overlap(index)

@@ -25,11 +25,11 @@ extension Generator {
             step.values[.deviceID] = nil
         }
         // Another design may take a secret as text, so that a respelled one is another secret.
-        if !profile.isProtocol {
+        if !profile.keeps(.identifiers) {
             step.changes.removeAll { $0.field == .secret && [.spelling, .encoded].contains($0.verb) }
         }
         // A twin may be evicted.
-        if step.action == .connect, !profile.hasProtocolRelay {
+        if step.action == .connect, !profile.keeps(.verbatimRooms) {
             step.values[.authorID] = nil
             step.values[.deviceID] = nil
         }

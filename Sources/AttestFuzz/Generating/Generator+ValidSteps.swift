@@ -78,17 +78,17 @@ extension Generator {
         for _ in 0..<dice.pick([1, 1, 1, 2, 2, 3]) {
             step.addresses.append(Address(dice.pick(vocabulary.addresses), in: action == .publish ? nil : scope()))
         }
-        if profile.isProtocol, dice.chance(swarm.longListShare) {
+        if profile.keeps(.addresses), dice.chance(swarm.longListShare) {
             step.addresses = lengthened(step, to: dice.listLength())
         }
         if action != .publish, dice.chance(action == .unregister ? 60 : 20) { relateAddresses(of: &step) }
         if profile.takesOneAddress(action) { step.addresses = [step.addresses[0]] }
 
-        if action == .register || profile.isRelay {
+        if profile.route(action)?.givesTarget == true {
             if profile.namesEnvironment, dice.chance(swarm.sandboxShare) { step.values[.environment] = "sandbox" }
             if dice.chance(swarm.tokenShare) { step.values[.token] = dice.pick(vocabulary.tokens) }
         }
-        if action == .publish, profile.isProtocol {
+        if action == .publish, profile.keeps(.payloads) {
             if dice.chance(swarm.contentShare) { offer(.payload, dice.legalPayload(), to: &step) }
             if dice.chance(swarm.contentShare / 2) {
                 offer(.kind, step.values[.credID] == nil ? "accountJoined" : dice.legalKind(), to: &step)
@@ -115,7 +115,7 @@ extension Generator {
             step.changes.append(.fragments(dice.pick([2, 2, 3, 3, 4, 5, 7, 17, 40])))
             if dice.chance(25) { step.changes.append(.framing(.pingBetween)) }
         }
-        if profile.hasProtocolRelay, dice.chance(swarm.pauseShare) {
+        if profile.keeps(.verbatimRooms), dice.chance(swarm.pauseShare) {
             step.changes.append(.pause(dice.pick([0, 0, 0, -1, -1, -1, 1, 2, 3, 5, 7])))
         }
         return step

@@ -22,19 +22,19 @@ struct Generator {
     var stage: Stage { abilities.stage }
     var profile: Profile { stage.config.profile }
     /// Whether the server takes every identifier, and every size, that the protocol allows.
-    var isFree: Bool { perturbation.isProtocol }
+    var isFree: Bool { perturbation.isFree }
 
     /// A calm generator adds nothing odd to the steps that it is given.
     init(_ abilities: Abilities, seed: Seed, isCalm: Bool = false) {
         self.abilities = abilities
         dice = Dice(seed)
         var config: Config { abilities.stage.config }
-        let isFree = config.profile.isProtocol && config.profile.shapes.isEmpty
+        let isFree = config.profile.keeps(.identifiers) && config.profile.shapes.isEmpty
         swarm = isCalm ? .calm : Swarm(abilities, &dice)
         vocabulary = isCalm ? Vocabulary() : Vocabulary(for: swarm, isFree: isFree, &dice, abilities.tally)
         perturbation = Perturbation(
             profile: config.profile, vocabulary: vocabulary, window: config.windows.maxSkew,
-            hasCounterBound: config.policies.maxCounterAdvance != nil, isProtocol: isFree, layer: swarm.layer)
+            hasCounterBound: config.policies.maxCounterAdvance != nil, isFree: isFree, layer: swarm.layer)
         // Another value may show another fault at the same kind of step, so a few scenarios still go there.
         let goesAnywhere = dice.chance(10)
         deadEnds = isCalm || goesAnywhere ? [] : abilities.tally.deadEnds.current
@@ -106,7 +106,7 @@ struct Generator {
             let chosen = abilities.tally.choose(from: candidates) { Self.likeness(of: $0, in: step.action) }
             result = result.applying(chosen ?? [])
         }
-        if result.hasAddressList, profile.isProtocol, dice.chance(12) { oddenAddresses(&result) }
+        if result.hasAddressList, profile.keeps(.addresses), dice.chance(12) { oddenAddresses(&result) }
         return result
     }
 

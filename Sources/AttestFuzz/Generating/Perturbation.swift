@@ -11,7 +11,7 @@ struct Perturbation {
     let window: Int
     let hasCounterBound: Bool
     /// Whether the wire has the protocol's identifiers and limits.
-    let isProtocol: Bool
+    let isFree: Bool
     /// If set, the roll that picks the layer for every signed request, so that one scenario digs into one layer.
     let layer: Int?
 
@@ -48,7 +48,7 @@ struct Perturbation {
     }
 
     private func name(near term: String, _ dice: inout Dice) -> String {
-        isProtocol ? dice.identifier(near: term) : "{other}"
+        isFree ? dice.identifier(near: term) : "{other}"
     }
 
     /// Any change to a run of about this many bytes, with its edges favoured.
@@ -121,7 +121,7 @@ struct Perturbation {
                     .challenge,
                     dice.chance(30)
                         ? .text(dice.pick(Vocabulary.objectMembers))
-                        : isProtocol
+                        : isFree
                             ? dice.pick([.other, .cut(8), .cut(-4), .empty, .swapCase, .append("AAAA")]) : .other)
             ]
         case 3: return [.set(.deviceID, dice.chance(65) ? "{\(other)}" : name(near: "{\(other)}", &dice))]
@@ -155,7 +155,7 @@ struct Perturbation {
         case 0...2: return [.set(.counter, dice.counter())]
         case 3, 4: return [.set(.timestamp, dice.timestamp(window: window))]
         case 5:
-            return [dice.chance(50) ? .set(.challenge, "r1") : .edit(.challenge, .other)].filter { _ in !isProtocol }
+            return [dice.chance(50) ? .set(.challenge, "r1") : .edit(.challenge, .other)].filter { _ in !isFree }
                 + [.set(.nonce, dice.chance(50) ? dice.pick(vocabulary.nonces) : name(near: "{n1}", &dice))]
         case 6:
             return [
@@ -183,7 +183,7 @@ struct Perturbation {
             return dice.pick([
                 [.set(.keyID, other)], [.set(.deviceID, "{\(other)}")],
                 [.set(.keyID, other), .set(.deviceID, "{\(other)}")],
-                [.set(.deviceID, isProtocol ? "{\(step.actor)^}" : "{other}")],
+                [.set(.deviceID, isFree ? "{\(step.actor)^}" : "{other}")],
             ])
         }
     }
@@ -196,7 +196,7 @@ struct Perturbation {
             if dice.chance(20) { return [.set(field, name(near: step.values[field] ?? "", &dice))] }
             if dice.chance(25) { return [.omit(.secret), .query("secret", "{secret}")] }
             return [dice.chance(45) ? otherSecret(&dice) : .edit(.secret, edit(size: 32, &dice))]
-        case _ where step.action == .register || (step.action == .publish && profile.isRelay):
+        case _ where step.action != .request && profile.route(step.action)?.givesTarget == true:
             let token = "{\(dice.pick(vocabulary.installs))}"
             if dice.chance(35) {
                 return [

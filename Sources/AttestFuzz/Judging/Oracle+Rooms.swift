@@ -48,7 +48,7 @@ extension Oracle {
         let offence = offence(of: message, in: step)
         let isRelayed = offence == nil && !isPing && !message.isControl && step.changes.byteEdits.isEmpty
         // A message can wait, or follow one that has waited, only where its peers will show that it has arrived.
-        if !isRelayed || !stage.config.profile.hasProtocolRelay || sockets.peers(of: step.actor).isEmpty
+        if !isRelayed || !stage.config.profile.keeps(.verbatimRooms) || sockets.peers(of: step.actor).isEmpty
             || sockets.hasLatecomers(step.actor)
         {
             try resume(step.actor)
@@ -104,11 +104,11 @@ extension Oracle {
 
     /// Anything that comes before the pong should not have come.
     private func barrier(at socket: String) throws {
-        let isProtocol = stage.config.profile.hasProtocolRelay
-        let ping = Step(.send, socket, [.text: "ping"]).applying(isProtocol ? [] : [.opcode(9)])
+        let isVerbatim = stage.config.profile.keeps(.verbatimRooms)
+        let ping = Step(.send, socket, [.text: "ping"]).applying(isVerbatim ? [] : [.opcode(9)])
         try player.transmit(ping)
-        let pong = isProtocol ? Self.pong : Frame(Frame.Opcode.pong, player.message(of: ping).payload)
-        try expect(pong, at: socket, rule: isProtocol ? .l2 : .l4, ping)
+        let pong = isVerbatim ? Self.pong : Frame(Frame.Opcode.pong, player.message(of: ping).payload)
+        try expect(pong, at: socket, rule: isVerbatim ? .l2 : .l4, ping)
     }
 
     /// At the end, no socket may have anything more to read.
@@ -124,7 +124,7 @@ extension Oracle {
 
     private func expect(_ wanted: Frame, at socket: String, rule: Rule, _ step: Step) throws {
         // Outside the protocol, no barrier shows that a socket has joined, so a lost message is sent once more.
-        let mayRepeat = !stage.config.profile.hasProtocolRelay && !wanted.isControl
+        let mayRepeat = !stage.config.profile.keeps(.verbatimRooms) && !wanted.isControl
         var arrival = sockets.next(at: socket, wanted: wanted, until: Deadline(in: mayRepeat ? 0.2 : player.timeout))
         if mayRepeat, case .nothing = arrival {
             try player.transmit(step)

@@ -178,7 +178,7 @@ final class Oracle {
         let accepted = race.filter { $0.isAccepted && $0.step.action != .registerGame }
         let changes = race.filter { [.hold, .release].contains($0.route.effect) }
         let isApart =
-            changes.count == race.count && race[0].isProtocol && Set(race.map { $0[.keyID] }).count == race.count
+            changes.count == race.count && race[0].keeps(.addresses) && Set(race.map { $0[.keyID] }).count == race.count
         return !changes.isEmpty && accepted.count > 1 && !isApart
     }
 
@@ -193,7 +193,7 @@ final class Oracle {
         if effect.ruling.breaks(.r3, .r4, .m1), let nonce = seen[.nonce] { forgedNonces.insert(nonce) }
         guard seen.step.action == .publish else { return }
         let options = worlds.map { world in
-            stage.config.profile.isRelay
+            seen.route.namesDevice
                 ? world.recipients(named: seen.isAccepted ? seen.exchange.target : nil)
                 : world.recipients(of: seen.isAccepted ? effect.published ?? [] : [])
         }

@@ -20,14 +20,15 @@ final class Observation {
     var step: Step { sent.step }
     var route: Route { sent.route }
     var usage: Usage { route.usage }
-    /// Whether the protocol's own identifiers, limits and statuses hold for this request.
-    var isProtocol: Bool { config.profile.isProtocol && !route.action.isOwnRoute }
     var config: Config { stage.config }
     /// How near to a window's edge a time is left open.
     var slack: Int { stage.margin - 1 }
     var isAccepted: Bool { exchange.outcome == .accepted }
     /// Whether this server may refuse the request for who holds its address.
     var mayRefuseAddress: Bool { stage.calibration.with { $0.mayRefuseAddress(in: route.action) } }
+
+    /// A route of the user's own keeps none, whatever its profile extends.
+    func keeps(_ convention: Convention) -> Bool { config.profile.keeps(convention) && !route.action.isOwnRoute }
 
     subscript(field: Field) -> Bytes? { exchange.value(field) }
 

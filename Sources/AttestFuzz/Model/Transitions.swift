@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestMint
+import AttestProfile
 import AttestRules
 import AttestRunner
 import AttestScenario
@@ -68,7 +69,7 @@ extension World {
         ruling.refuse(.a2, "challenge-of-other-device", if: isOthers && seen.step.action == .enrol)
         ruling.open(
             if: challenge.isDoubtful || isOthers
-                || (seen.sent.fetched == nil && !seen.isProtocol))
+                || (seen.sent.fetched == nil && !seen.keeps(.spending)))
         if seen.isAccepted { challenges[text]?.isSpent = true } else { challenges[text]?.isDoubtful = true }
     }
 
@@ -129,7 +130,7 @@ extension World {
         guard !isForged else { return published }
         let isSpent =
             seen.isAccepted
-            || (gate.mustAccept && !route.isOpen && !route.breaks(.g3) && seen.isProtocol)
+            || (gate.mustAccept && !route.isOpen && !route.breaks(.g3) && seen.keeps(.spending))
         installs[keyID]?.counter =
             isSpent
             ? seen.counter...seen.counter : install.counter.lowerBound...max(install.counter.upperBound, seen.counter)
@@ -188,7 +189,9 @@ extension World {
         let isMalformed = slots.contains {
             !isIdentifier($0.address.bytes) || !isIdentifier(($0.scope ?? "account").bytes)
         }
-        route.obscure(if: !(1...(seen.isProtocol ? 100 : 8)).contains(slots.count) || (isMalformed && !seen.isProtocol))
+        route.obscure(
+            if: !(1...(seen.keeps(.addresses) ? 100 : 8)).contains(slots.count)
+                || (isMalformed && !seen.keeps(.identifiers)))
         route.refuse(.p6, "empty-cred-id", if: slots.contains { $0.scope == "" })
         route.refuse(.g3, "malformed-address", if: isMalformed)
         route.open(if: seen.mayRefuseAddress)
@@ -202,7 +205,7 @@ extension World {
             judgeTarget(seen, &route)
             guard seen.isAccepted else { break }
             let target = seen.exchange.target
-            if !seen.isProtocol, let install = installs[keyID], install.target ?? target != target {
+            if !seen.keeps(.addresses), let install = installs[keyID], install.target ?? target != target {
                 // Another design may keep a token for each address, or several for one.
                 let isWhole = install.slots.keys.allSatisfy(slots.contains)
                 route.obscure(if: !isWhole || !seen.config.profile.namesInstall(in: .register))
@@ -221,17 +224,17 @@ extension World {
         let token = seen[.token] ?? Bytes(repeating: 48, count: 64)
         if seen.config.profile.namesEnvironment {
             let isOther = !Sink.environments.contains(seen[.environment]?.text ?? "sandbox")
-            seen.isProtocol ? route.refuse(.e1, "environment", if: isOther) : route.obscure(if: isOther)
+            seen.keeps(.wire) ? route.refuse(.e1, "environment", if: isOther) : route.obscure(if: isOther)
         }
         route.refuse(.d6, "token", if: token.count < 64 || token.contains { $0.hexValue == nil })
-        route.open(if: !token.count.isMultiple(of: 2) || token.count > (seen.isProtocol ? 200 : 64))
+        route.open(if: !token.count.isMultiple(of: 2) || token.count > (seen.keeps(.identifiers) ? 200 : 64))
         route.obscure(if: token.contains { (65...70).contains($0) })
-        route.obscure(if: !seen.isProtocol && (token.count < 64 || token.contains(where: \.isSpace)))
+        route.obscure(if: !seen.keeps(.identifiers) && (token.count < 64 || token.contains(where: \.isSpace)))
     }
 
     private func publish(_ seen: Observation, credID: Bytes?, _ route: inout Ruling) {
-        if seen.config.profile.isRelay { judgeTarget(seen, &route) }
-        guard seen.isProtocol else {
+        if seen.route.namesDevice { judgeTarget(seen, &route) }
+        guard seen.keeps(.payloads) else {
             // Which kinds and payloads there are is each design's own affair.
             route.obscure(
                 if: seen.step.values[.kind] != nil || seen.step.values[.payload] != nil || seen.has(.omit, .payload))
@@ -267,14 +270,14 @@ extension World {
         guard let id = seen[field], let secret = seen[.secret] else { return }
         seen.judgeIdentifiers(field, in: &ruling)
         let isWeak = !seen.route.assigns(.secret) && (secret.count != 32 || Set(secret).count == 1)
-        seen.isProtocol ? ruling.refuse(rules.strong, "weak-secret", if: isWeak) : ruling.obscure(if: isWeak)
+        seen.keeps(.identifiers) ? ruling.refuse(rules.strong, "weak-secret", if: isWeak) : ruling.obscure(if: isWeak)
         guard let known = secrets[id] else {
             if seen.isAccepted { secrets[id] = secret }
             return
         }
         // Another design may refuse to open a room twice.
-        ruling.open(if: field == .roomID && !seen.isProtocol)
-        if known != secret, isOtherwiseSound, ruling.mustAccept, seen.isProtocol { ruling.status = 409 }
+        ruling.open(if: field == .roomID && !seen.keeps(.registrations))
+        if known != secret, isOtherwiseSound, ruling.mustAccept, seen.keeps(.registrations) { ruling.status = 409 }
         ruling.refuseReuse(rules.first, "second-secret", if: known != secret)
     }
 

@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestMint
+import AttestProfile
 import AttestRules
 import AttestScenario
 
@@ -9,14 +10,14 @@ extension Observation {
     /// `gate` is what a server meets before or during authentication, and `route` what it meets after.
     var wireRulings: (gate: Ruling, route: Ruling) {
         var (gate, route) = (Ruling(), Ruling())
-        gate.refuse(.g4, "body-size", if: isProtocol && self[.body]?.count ?? 0 > config.bodyLimit)
+        gate.refuse(.g4, "body-size", if: keeps(.wire) && self[.body]?.count ?? 0 > config.bodyLimit)
         gate.open(if: sent.mayClose)
         for change in step.changes {
             switch change {
             case .field(let field, let change): judge(change, of: field, &gate, &route)
             case .extra(let place, let name, let value): judge(extra: name, value, in: place, &gate)
             case .framing(let framing): judge(framing, &gate)
-            case .padded: gate.open(if: !isProtocol)
+            case .padded: gate.open(if: !keeps(.wire))
             case .bytes: gate.obscure()
             case .mint, .credential, .detour, .macKey, .opcode, .fragments, .pause: break
             }
@@ -51,8 +52,8 @@ extension Observation {
             case .query: Field(rawValue: name).map { $0 != .secret && has(.omit, $0) } == true
             }
         // Another wire may have a meaning for any name.
-        let hasOwnNames = place.isInBody || (place == .header && config.profile.isProtocol)
-        let isMeaningless = !isOwn && (isProtocol || (hasOwnNames && Self.harmlessExtras.contains(name)))
+        let hasOwnNames = place.isInBody || (place == .header && config.profile.keeps(.wire))
+        let isMeaningless = !isOwn && (keeps(.wire) || (hasOwnNames && Self.harmlessExtras.contains(name)))
         if place == .header, sent.hasInvalidLength {
             gate.refuse(.g1, "invalid-http")
         } else if place == .header, value == nil, isProofHeader(name) {
@@ -78,14 +79,14 @@ extension Observation {
     ]
 
     private func isProofHeader(_ name: String) -> Bool {
-        isProtocol && route.isSigned
+        keeps(.wire) && route.isSigned
             && ["X-Device-ID", "X-Key-ID", "X-Timestamp", "X-Nonce", "X-Body-SHA256", "X-Assertion"].contains(name)
     }
 
     private func judge(_ framing: Framing, _ gate: inout Ruling) {
         switch framing {
         case .unsigned: gate.refuse(.s1, "unsigned", if: route.isSigned)
-        case .chunked: gate.open(if: !isProtocol)
+        case .chunked: gate.open(if: !keeps(.wire))
         case .otherKeyForm: gate.obscure(if: step.action == .message || step.changes.count > 1)
         case .noUpgrade, .manyHeaders, .otherTimeUnit: gate.obscure()
         case .noFirstMessage: gate.refuse(.r3, "no-first-message")
@@ -103,7 +104,7 @@ extension Observation {
             // A route of the user's own may well do without a value that nothing signs.
             guard !step.action.isOwnRoute || self.route.isSigned && field != .authorID else { return gate.obscure() }
             gate.refuse(self.route.isSigned ? .s1 : step.action == .connect ? .r3 : .g1, "missing-\(field)")
-        case _ where !isProtocol && field != .secret: route.obscure()
+        case _ where !keeps(.wire) && field != .secret: route.obscure()
         case .address where step.addresses.count > 1 && step.action == .publish: route.obscure()
         case .address where step.action == .publish || sent.addresses.isEmpty: route.obscure()
         default:
@@ -117,12 +118,13 @@ extension Observation {
         let isInEntry = field == .address || (field == .credID && step.action != .publish)
         if has(.omit, field) || (isInEntry && sent.addresses.isEmpty) { return route.obscure() }
         switch (field, json) {
-        case (.credID, .null), (.credID, .string("")): isProtocol ? route.refuse(.p6, "empty-cred-id") : route.obscure()
+        case (.credID, .null), (.credID, .string("")):
+            keeps(.payloads) ? route.refuse(.p6, "empty-cred-id") : route.obscure()
         case (.payload, .null), (.addresses, .array([])): route.obscure()
         case (_, .string) where field != .addresses: route.obscure()
-        case (.environment, _) where isProtocol: route.refuse(.e1, "environment")
+        case (.environment, _) where keeps(.wire): route.refuse(.e1, "environment")
         default:
-            usage.inBody.contains(field.rawValue) && isProtocol
+            usage.inBody.contains(field.rawValue) && keeps(.wire)
                 ? route.refuse(.g1, "wrong-type") : route.obscure()
         }
     }
@@ -140,8 +142,8 @@ extension Observation {
             gate.open()
             let body = (self[.body] ?? []).withoutByteOrderMark
             let isObject = (try? JSON(parsing: body.text.bytes.map { $0 < 32 ? 32 : $0 }, json5: true))?.members != nil
-            isObject || !isProtocol ? route.obscure() : route.refuse(.g1, "malformed-json")
-        case .path where isProtocol && self[.path]?.percentDecoded?.isUTF8 != true:
+            isObject || !keeps(.wire) ? route.obscure() : route.refuse(.g1, "malformed-json")
+        case .path where keeps(.wire) && self[.path]?.percentDecoded?.isUTF8 != true:
             gate.refuse(.g3, "malformed-path")
         default: gate.obscure()
         }
@@ -198,7 +200,7 @@ extension Observation {
     func judgeTimestamp(rule: Rule, _ ruling: inout Ruling) -> Int? {
         guard counts(.timestamp), let text = self[.timestamp]?.text else { return nil }
         guard let value = Double(text.trimmed), value == value.rounded(), abs(value) < 1e15 else {
-            text.contains(".") && !isProtocol
+            text.contains(".") && !keeps(.identifiers)
                 ? ruling.open() : ruling.refuse(rule, "timestamp-malformed")
             return nil
         }
@@ -215,7 +217,7 @@ extension Observation {
     func judgeIdentifiers(_ fields: Field..., in ruling: inout Ruling) {
         for field in fields where usage.uses(field) && step.values[field] != nil {
             guard let value = self[field], !isIdentifier(value) else { continue }
-            isProtocol ? ruling.refuse(.g3, "malformed-\(field)") : ruling.open()
+            keeps(.identifiers) ? ruling.refuse(.g3, "malformed-\(field)") : ruling.open()
         }
     }
 }

@@ -34,6 +34,8 @@ package final class Route: @unchecked Sendable {
     package let challenge: Route?
     package let usage = Usage()
     package internal(set) var guards: [Guard] = []
+    /// Whether it is a publish that names its device, where nothing is registered.
+    package internal(set) var namesDevice = false
     /// What it needs from the replies to other requests.
     package internal(set) var needs: [Grant] = []
 
@@ -57,6 +59,9 @@ package final class Route: @unchecked Sendable {
         default: nil
         }
     }
+
+    /// Whether it tells the server where a device's pushes go.
+    package var givesTarget: Bool { effect == .hold || namesDevice }
 
     /// Whether a valid request may change anything but a challenge.
     package var writes: Bool { effect != nil || (action != .challenge && !["GET", "HEAD"].contains(template.method)) }

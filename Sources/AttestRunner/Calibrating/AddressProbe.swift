@@ -10,7 +10,7 @@ struct AddressProbe {
 
     /// Updates the stage's calibration, and returns a sentence for each habit.
     func learn() -> [String] {
-        guard !stage.config.profile.isProtocol, stage.config.profile.has(.register) else { return [] }
+        guard !stage.config.profile.keeps(.addresses), stage.config.profile.has(.register) else { return [] }
         var lessons: [String] = []
         for action in [Action.publish, .unregister] {
             let held = Step(action, "holder", to: hold.addresses)

@@ -60,7 +60,8 @@ struct RefusalProbe: Sendable {
     /// With its address held, since another design may refuse one that is not.
     private func valid(_ route: Route, by actor: String = "probe") -> [Step] {
         let step = plain(route, by: actor)
-        let needsHolder = [.publish, .release].contains(route.effect) && profile.has(.register) && !profile.isProtocol
+        let needsHolder =
+            [.publish, .release].contains(route.effect) && profile.has(.register) && !profile.keeps(.addresses)
         let hold = Step(.register, actor, to: step.addresses.map { Address($0.address, in: step.values[.credID]) })
         return ((needsHolder ? [hold] : []) + [step]).map { $0.expecting(.setUp) }
     }

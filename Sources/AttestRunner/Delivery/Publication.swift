@@ -53,7 +53,7 @@ package struct Publication: Sendable {
             guard push.request.body.count <= 4096, let json = push.json else {
                 return "the body has \(push.request.body.count) bytes, or is not JSON"
             }
-            guard stage.config.profile.isProtocol, !isPerAddress else {
+            guard stage.config.profile.keeps(.payloads), !isPerAddress else {
                 let wanted = payloads[push.target] ?? [payload].compactMap { $0 }
                 let isThere = wanted.isEmpty || wanted.contains { json.compact.find($0.bytes) != nil }
                 return isThere ? nil : "the payload that was published for this device is nowhere in its push"
@@ -62,7 +62,7 @@ package struct Publication: Sendable {
             return difference(in: "kind", json["kind"]?.string, from: kind)
                 ?? (payload.map { difference(in: "payload", sent?.string, from: $0) }
                     ?? (sent == nil ? nil : "there is a payload, though none was published"))
-        case .pushType where stage.config.profile.isProtocol:
+        case .pushType where stage.config.profile.keeps(.payloads):
             guard ["accountJoined", "accountSeen"].contains(kind) else {
                 return difference(in: "apns-push-type", headers["apns-push-type"], from: "alert")
                     ?? ([nil, .null].contains(push.json?["aps"]?["alert"]) ? "there is no aps.alert" : nil)

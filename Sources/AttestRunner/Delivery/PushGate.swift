@@ -81,7 +81,7 @@ extension Exchange {
     /// A server that cannot reach Apple may crash on a publish, and a relay may pass on Apple's refusal of a fake.
     var mayHavePushed: Bool {
         guard sent.route.effect == .publish, reply?.status != 429 else { return false }
-        let mayBeApples = stage.config.profile.isRelay && [400, 403, 410].contains(reply?.status) && !sent.isForgery
+        let mayBeApples = sent.route.namesDevice && [400, 403, 410].contains(reply?.status) && !sent.isForgery
         return outcome != .refused || mayBeApples
     }
 }

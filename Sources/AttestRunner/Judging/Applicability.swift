@@ -120,13 +120,13 @@ extension Stage {
         case .slow, .routes: return nil
         case .protocolWire:
             return unless(
-                profile.isProtocol, "it is about the protocol's own wire, and this profile does not extend it")
+                profile.keeps(.wire), "it is about the protocol's own wire, and this profile does not extend it")
         case .convention:
             return unless(
-                profile.isProtocol, "it is a convention of the protocol, which this profile does not extend",
+                !profile.conventions.isEmpty, "it is a convention of the protocol, which this profile does not extend",
                 bearing: .none)
         case .protocolRelay:
-            return unless(profile.hasProtocolRelay, "it is a convention of the protocol's rooms", bearing: .none)
+            return unless(profile.keeps(.verbatimRooms), "it is a convention of the protocol's rooms", bearing: .none)
         case .everyCase: return nil
         case .registeredRooms:
             return unless(profile.has(.registerRoom), "the profile's rooms need no registration", bearing: .none)

@@ -78,7 +78,9 @@ extension Judge {
             attempt.refusingRoutes.insert(exchange.sent.route.name)
             if !means.hasControls, seemsUnrouted(exchange) { throw Ending.undecided(.unrouted, evidence()) }
             if verdict == .accepted || verdict == .unseen { throw Ending.breach(.wrongRefusal, evidence()) }
-            if let status = expectation.status, player.profile.isProtocol, exchange.isRefused(otherwiseThanBy: status) {
+            if let status = expectation.status, player.profile.keeps(.registrations),
+                exchange.isRefused(otherwiseThanBy: status)
+            {
                 throw Ending.breach(.wrongReply, evidence(expected: "a \(status)"))
             }
         }

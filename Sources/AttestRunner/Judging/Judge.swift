@@ -132,7 +132,7 @@ final class Judge {
 
     private func publication(of exchange: Exchange, _ delivery: Delivery?) -> Publication {
         let isFree = delivery == nil && exchange.outcome == .accepted
-        guard !player.profile.isRelay else {
+        guard !exchange.sent.route.namesDevice else {
             let required: Set = delivery?.installs.isEmpty == false ? [exchange.target] : []
             return Publication(exchange, required: required, allowed: isFree ? [exchange.target] : [])
         }

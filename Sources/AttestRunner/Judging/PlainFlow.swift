@@ -24,7 +24,7 @@ struct PlainFlow {
         let isMissing = [404, 405, 501].contains(plain.last?.reply?.status) && isFirst
         // The signed message route is optional, and has a key that a server of its own would not share.
         let isUnasked =
-            area == .messages && stage.config.profile.isProtocol && stage.config.messageKey == nil
+            area == .messages && stage.config.profile.keeps(.wire) && stage.config.messageKey == nil
             && [400, 401, 403, 404, 426].contains(plain.last?.reply?.status) && stage.keys.rootFile == nil
             && stage.server == nil
         let isOptional = !area.isOwnRoute && (area != .rooms || stage.target.roomURL == nil)
@@ -112,7 +112,7 @@ struct PlainFlow {
 extension Stage {
     /// What to do about a route that was not found.
     var routeHint: String {
-        config.profile.isProtocol
+        config.profile.keeps(.wire)
             ? "For other routes, write a profile." : "Compare that method and path in the profile with the server's."
     }
 }

@@ -20,7 +20,8 @@ package struct Adapter {
         let adapted: [Step] = steps.map(profile.binding).flatMap { step in
             let adapted = adapter.inAnyRoom(rule == .r3 || rule == .p2 ? adapter.withPlainSecret(step) : step)
             defer { adapter.note(step) }
-            return profile.isRelay && suitsRelay ? adapter.forRelay(adapted) : adapter.split(adapted)
+            return profile.route(.publish)?.namesDevice == true && suitsRelay
+                ? adapter.forRelay(adapted) : adapter.split(adapted)
         }
         guard let source = profile.ticket(for: .connect)?.source, source.action.isOwnRoute, source.has(.secret),
             let rule, [.r1, .r2, .r3, .r4].contains(rule) || (source.has(.mac) && [.r5, .r6, .r7].contains(rule))
@@ -75,11 +76,12 @@ package struct Adapter {
     /// Another design may evict a twin, and may refuse to register a room twice.
     private func inAnyRoom(_ original: Step) -> Step {
         var step = original
-        if step.action == .connect, !step.isToBeRefused, !profile.hasProtocolRelay {
+        if step.action == .connect, !step.isToBeRefused, !profile.keeps(.verbatimRooms) {
             step.values[.authorID] = nil
             step.values[.deviceID] = nil
         }
-        guard step.action == .registerRoom, !profile.isProtocol, step.scope.map(claimed.contains) == true else {
+        guard step.action == .registerRoom, !profile.keeps(.registrations), step.scope.map(claimed.contains) == true
+        else {
             return step
         }
         if step.expectation?.verdict == .control { step.values[.roomID] = "{control room}" }

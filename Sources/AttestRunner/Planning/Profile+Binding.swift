@@ -21,7 +21,8 @@ extension Profile {
             for (field, term) in plain.values { bound.values[field] = step.values[field] ?? term }
         }
         // Another design may give an address to one install alone.
-        if !isProtocol, route(step.action)?.effect == .hold, bound.listedAddresses == [Address("{own address}")] {
+        if !keeps(.addresses), route(step.action)?.effect == .hold, bound.listedAddresses == [Address("{own address}")]
+        {
             bound.addresses = [Address("{own address of \(step.actor)}")]
         }
         return hasAccountScope || step.changes.has(.omit, .credID) ? bound : inGame(bound)

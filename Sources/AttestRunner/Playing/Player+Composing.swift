@@ -67,7 +67,7 @@ extension Player {
         inputs.withheld = grants.compactMap(\.displaced)
         inputs.secrets.add(grants.filter(\.grant.isCredential).map(\.value))
         inputs.random = { [cast, serial] in cast.seed["random \(serial) \($0)"].bytes($1) }
-        if route.effect == .hold || profile.isRelay, let token = inputs.values["token"] {
+        if route.givesTarget, let token = inputs.values["token"] {
             inbox.watch(token: token.text)
         }
 

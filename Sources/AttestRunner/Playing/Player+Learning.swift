@@ -45,7 +45,7 @@ extension Player {
         let own = inbox.pushes.filter { $0.arrival >= start && ["", exchange.sent.mark].contains($0.mark) }
         let isWaiting = exchange.reply == nil && exchange.failure == nil
         let isValid = exchange.sent.step.expectation?.verdict.isAboutRefusal != true && exchange.sent.changes.isEmpty
-        let isRelayed = profile.isRelay && exchange.reply != nil
+        let isRelayed = exchange.sent.route.namesDevice && exchange.reply != nil
         return own.contains { push in
             (isWaiting && push.isLate) || (isValid && push.answer.isTrouble && !push.hasExpiredToken)
                 || (isRelayed && push.answer != .success && push.target.token == exchange.target.token)

@@ -215,7 +215,7 @@ package final class Player {
                 environment: step.values[.environment] ?? stage.calibration.with(\.soleEnvironment),
                 token: cast.expand(step.values[.token] ?? "{\(step.actor)}", as: .token).text)
             let install = installs[step.actor]
-            guard let target = profile.isRelay ? named : install?.target else { return }
+            let target = install?.target ?? named
             let delay = Double(step.values[.seconds] ?? "") ?? 0
             inbox.answer(target, with: step.pushAnswer ?? .success, after: delay, former: install?.formerTarget)
         default:

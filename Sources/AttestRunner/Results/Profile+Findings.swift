@@ -10,11 +10,11 @@ extension Profile {
         switch finding {
         case .f1: return has(.enrol) ? nil : "nothing in the profile uses App Attest"
         case .f2:
-            guard has(.publish), has(.register) || isRelay, !namesEnvironment else { return nil }
+            guard has(.publish), routes.contains(where: \.givesTarget), !namesEnvironment else { return nil }
             return "no request names an APNs environment"
         case .f3:
             guard !has(.registerGame), route(.publish)?.has(.secret) == false else { return nil }
-            return isRelay
+            return route(.publish)?.namesDevice == true
                 ? "the relay stores nothing, so whoever may publish can push to any token that it knows"
                 : "there are no games, so whoever may publish can push to any address that it knows"
         case .f4:

@@ -13,7 +13,7 @@ extension Player {
                 $1.apply(to: $0)
             }
         }
-        guard !profile.hasProtocolRelay else {
+        guard !profile.keeps(.verbatimRooms) else {
             return Frame(opcode, edited(cast.expand(term) { special($0, at: stage.serverTime(for: .connect)) }))
         }
         // Any room carries letters and digits as text. Of the edits, only those that break RFC 6455 are kept.

@@ -53,7 +53,7 @@ package final class SocketLedger {
         let isAccepted = exchange.outcome == .accepted
         expel(actor)
         // A replayed connect is its first sender's twin, which a room may evict.
-        if isAccepted, !stage.config.profile.hasProtocolRelay { expel(exchange.sent.step.actor) }
+        if isAccepted, !stage.config.profile.keeps(.verbatimRooms) { expel(exchange.sent.step.actor) }
         entries[actor] = Entry(
             socket: socket, room: isAccepted ? exchange.sent[.roomID] : nil, isRefused: !isAccepted,
             connect: exchange.sent.step)
@@ -130,7 +130,7 @@ package final class SocketLedger {
                 if frame.opcode == Frame.Opcode.close {
                     return .closed("the server closed the socket, with code \(frame.payload.prefix(2).bigEndian)")
                 }
-                if stage.config.profile.hasProtocolRelay {
+                if stage.config.profile.keeps(.verbatimRooms) {
                     if origins[frame.payload] != nil || frame.payload == "pong".bytes { return .message(frame) }
                 } else if let arrival = frame.isControl ? (frame == wanted ? frame : nil) : stray(in: frame, at: actor)
                 {

@@ -15,7 +15,7 @@ struct Rehearsal: Transport {
 
     private func pretend(_ sent: Sent, isRefused: Bool, by player: Player) -> Exchange {
         let exchange = Exchange(sent, outcome: isRefused ? .refused : .accepted, stage: player.stage)
-        let encoding: ByteEncoding = player.profile.isProtocol ? .base64url : .hex
+        let encoding: ByteEncoding = player.profile.keeps(.wire) ? .base64url : .hex
         for name in sent.route.template.capturedNames + (isRefused ? [] : sent.route.template.grantedNames) {
             exchange.captures[name] = encoding.encode(player.cast.seed[name].bytes(32))
         }

@@ -63,7 +63,7 @@ private struct Prober: Sendable {
             return seesHolders
                 && passes(holding(in: scope) + [release.expecting(.setUp), publish(in: scope, reaching: [])])
         case .token:
-            let address = Address(profile.isProtocol ? "{third}" : "{second}", in: scope)
+            let address = Address(profile.keeps(.addresses) ? "{third}" : "{second}", in: scope)
             let move = Step(.register, "holder", to: [address]).retargeted(1, in: profile)
             return seesPushes && passes(holding(in: scope) + [move, publish(in: scope, reaching: ["holder"])])
         case .socket: return hearsRoom()

@@ -31,7 +31,7 @@ extension Witness {
             aim.setUp = setUp
             aim.step.addresses.insert(keptAddress(of: step.actor), at: 0)
         case .publish:
-            guard sight.sees(.push), !profile.isRelay, holders(reachedBy: step).isEmpty else { break }
+            guard sight.sees(.push), profile.has(.register), holders(reachedBy: step).isEmpty else { break }
             let marker = "{witness address \(nextNumber())}"
             // A server that cannot read the credID may take the publish for the account's.
             let scopes = step.values[.credID].map { [$0] + (sight.reachesAccounts ? [nil] : []) } ?? [nil]

@@ -89,7 +89,7 @@ import Testing
         try config.setAppID(appID)
         _ = try WorkspaceWriter(folder: folder.path).write(startingFrom: config)
         let workspace = try Workspace(configFile: folder.path)
-        #expect(workspace.config.appID == appID && workspace.config.profile.isProtocol)
+        #expect(workspace.config.appID == appID && workspace.config.profile.keeps(.wire))
         #expect(try workspace.requiredKeys().authority.rootPEM.bytes == Files.read(folder.path + "/root.pem"))
         #expect(try workspace.requiredKeys().json.pretty == Files.read(folder.path + "/keys.json"))
     }
