@@ -66,8 +66,8 @@ public struct Conformance: Sendable {
         var options = RunOptions()
         options.isSlow = isSlow
 
-        let stage = try Stage(target, config: config, keys: workspace.keys(for: target))
-        var report = try Catalogue.run(Selection(only: only, skip: skip), on: stage, options: options)
+        let deployment = try Deployment(target, config: config, keys: workspace.keys(for: target))
+        var report = try Catalogue.run(Selection(only: only, skip: skip), on: deployment, options: options)
         report.isStrict = isStrict
         if let baseline { BaselineComparison(.run, among: Catalogue.checks).apply(baseline, to: &report) }
         return report

@@ -19,8 +19,6 @@ package struct Seed: Hashable, Sendable {
 
     package subscript(label: String) -> Seed { Seed(state: Digest.sha256.hash(state, label.bytes)) }
 
-    package func mixed(with other: Seed) -> Seed { Seed(state: Digest.sha256.hash(state, other.state)) }
-
     package func bytes(_ count: Int) -> Bytes {
         var output = Digest.sha256.hash(state, [0, 0, 0, 0])
         while output.count < count { output += Digest.sha256.hash(state, Bytes(bigEndian: output.count, count: 4)) }

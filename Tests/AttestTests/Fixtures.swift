@@ -38,7 +38,8 @@ func complaint(_ body: () throws -> Any) -> String {
 func run(_ target: Target, only: [String] = [], config: Config = .reference, slow: Bool = false) throws -> RunReport {
     var options = RunOptions()
     options.isSlow = slow
-    return try Catalogue.run(Selection(only: only), on: Stage(target, config: config, keys: testKeys), options: options)
+    return try Catalogue.run(
+        Selection(only: only), on: Deployment(target, config: config, keys: testKeys), options: options)
 }
 
 func reference(_ faults: Fault..., lenient: Bool = false) -> Target {

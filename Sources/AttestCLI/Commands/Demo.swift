@@ -18,9 +18,9 @@ extension Command {
         ]
         var isAsExpected = true
         for form in forms where !Interrupt.isRequested {
-            let stage = try Stage(
+            let deployment = try Deployment(
                 Target(launcher: ReferenceLauncher(faults: form.faults)), config: .reference, keys: Keys())
-            let report = Runner(stage, options: try arguments.runOptions()).run(Catalogue.checks)
+            let report = Runner(deployment, options: try arguments.runOptions()).run(Catalogue.checks)
             Console.print(
                 form.title + "\n\n" + TextReport(isColoured: Console.isColoured).renderBriefly(report))
             report.notes.forEach(Console.warn)

@@ -36,8 +36,8 @@ extension Command {
         let reporting = try Reporting(arguments)
         var options = try arguments.fuzzOptions()
         options.baseline = reporting.baseline ?? Baseline()
-        let stage = try arguments.stage(url: arguments.operands.first)
-        if let remote = [stage.url, stage.roomURL].compactMap({ $0 }).first(where: { !$0.isLoopback }),
+        let deployment = try arguments.deployment(url: arguments.operands.first)
+        if let remote = deployment.urls.first(where: { !$0.isLoopback }),
             !arguments.has("--allow-remote")
         {
             throw InputError(
@@ -45,9 +45,9 @@ extension Command {
             )
         }
         Interrupt.watch()
-        stage.pacer.tell(Console.warn)
-        if arguments.has("--prune") { return try arguments.prune(with: Fuzzer(stage, options: options)) }
-        var report = try Fuzzer(stage, options: options).run()
+        deployment.pacer.tell(Console.warn)
+        if arguments.has("--prune") { return try arguments.prune(with: Fuzzer(deployment, options: options)) }
+        var report = try Fuzzer(deployment, options: options).run()
         report.notes += arguments.remarks
 
         if arguments.has("--write-baseline"), report.lostControls {
@@ -58,11 +58,11 @@ extension Command {
         }
         let again: (String) -> String = { file in
             arguments.printedCommand(
-                ["replay", file] + arguments.operands, options: Option.target.map(\.name), on: stage)
+                ["replay", file] + arguments.operands, options: Option.target.map(\.name), on: deployment)
         }
         func asRun(_ report: FuzzReport) -> RunReport {
             var run = report.asRun(again: again)
-            run.profile = stage.config.profile
+            run.profile = deployment.config.profile
             run.isVerbose = arguments.has("--verbose")
             return run
         }

@@ -36,17 +36,16 @@ extension Command {
         guard !all.isEmpty else { throw arguments.usageError("there is no scenario or recipe in those files") }
         let selected = try arguments.selection.split(all).selected
         let (declared, modelled) = (selected.filter(\.hasExpectations), selected.filter { !$0.hasExpectations })
-        let (options, stage) = (try arguments.runOptions(), try arguments.stage(url: url))
+        let (options, deployment) = (try arguments.runOptions(), try arguments.deployment(url: url))
         Interrupt.watch()
-        var report = Runner(stage, options: options).run(declared, then: modelled) { checks in
-            let bench = Bench(stage, seed: options.seed)
-            return (
-                checks.compactMap { check in scenarios[check.id].map { bench.replay($0, id: check.id) } }, bench.notes
-            )
+        var report = Runner(deployment, options: options).run(declared, then: modelled) { testbed, notebook in
+            let bench = Bench(testbed, notebook: notebook)
+            defer { bench.notes.forEach(notebook.add) }
+            return modelled.compactMap { check in scenarios[check.id].map { bench.replay($0, id: check.id) } }
         }
         // A few files cannot show that a finding holds.
         let unplayed = Catalogue.checks.map { CheckResult($0, .skip, reason: "only `run` plays the whole catalogue") }
         report.deselected = arguments.has("--require") ? unplayed : nil
-        return reporting.finish(report, of: .replay, among: all, on: stage)
+        return reporting.finish(report, of: .replay, among: all, on: deployment)
     }
 }

@@ -21,14 +21,16 @@ extension Command {
     ) { arguments in
         let reporting = try Reporting(arguments)
         var selected = try arguments.selection.split(Catalogue.checks).selected
-        let (options, stage) = (try arguments.runOptions(), try arguments.stage(url: arguments.operands.first))
+        let (options, deployment) = (
+            try arguments.runOptions(), try arguments.deployment(url: arguments.operands.first)
+        )
         guard !arguments.has("--gaps") else {
-            Console.print(declaration(of: stage.gaps(in: selected)))
+            Console.print(declaration(of: CheckPlanner(deployment.facts).gaps(in: selected)))
             return 0
         }
         guard !arguments.has("--dry-run") else {
-            if !arguments.has("--only") { selected = Area.plainFlows(on: stage) }
-            let report = try Runner(stage, options: options).rehearse(selected)
+            if !arguments.has("--only") { selected = Area.plainFlows(given: deployment.facts) }
+            let report = try Runner(deployment, options: options).rehearse(selected)
             for problem in report.notes + report.checks.filter({ $0.status == .inconclusive }).map(\.description) {
                 Console.warn(problem)
             }
@@ -39,8 +41,8 @@ extension Command {
         }
         Interrupt.watch()
         return reporting.finish(
-            try Catalogue.run(arguments.selection, on: stage, options: options), of: .run, among: Catalogue.checks,
-            on: stage)
+            try Catalogue.run(arguments.selection, on: deployment, options: options), of: .run, among: Catalogue.checks,
+            on: deployment)
     }
 }
 

@@ -45,13 +45,15 @@ extension Arguments {
     }
 
     /// A command to print, with these of the options. A secret is left for the user to fill in.
-    func printedCommand(_ start: [String], options names: [String], _ end: [String] = [], on stage: Stage?) -> String {
+    func printedCommand(_ start: [String], options names: [String], _ end: [String] = [], on deployment: Deployment?)
+        -> String
+    {
         let kept = options.filter { names.contains($0.name) && !["--seed", "--verbose", "--jobs"].contains($0.name) }
         let words = kept.flatMap { name, value in
             let isSecret = Option.secretNames.contains(name) && value != "none"
             return [name, isSecret ? Secrets.placeholder : value].compactMap { $0 }
         }
-        let shown = (start + words).map { stage?.censor.hidingInCommand($0) ?? $0 }
+        let shown = (start + words).map { deployment?.secrets.censor.hidingInCommand($0) ?? $0 }
         return (["attestcheck"] + shown + end).map(\.shellQuoted).joined(separator: " ")
     }
 }
@@ -105,12 +107,13 @@ struct Reporting {
     }
 
     /// Applies the baseline, writes the reports, and returns the exit code.
-    func finish(_ played: RunReport, of command: Baseline.Command, among all: [Check], on stage: Stage? = nil) -> Int32
+    func finish(_ played: RunReport, of command: Baseline.Command, among all: [Check], on deployment: Deployment? = nil)
+        -> Int32
     {
         var report = played
         (report.isStrict, report.required) = (arguments.has("--strict"), required)
         for index in report.checks.indices where report.checks[index].evidence != nil {
-            report.checks[index].again = again(report.checks[index].id, all, seed: report.seed, on: stage)
+            report.checks[index].again = again(report.checks[index].id, all, seed: report.seed, on: deployment)
         }
         report.isVerbose = arguments.has("--verbose")
         report.wasInterrupted = Interrupt.isRequested
@@ -174,7 +177,7 @@ struct Reporting {
     }
 
     /// The command that runs one check again.
-    private func again(_ id: String, _ all: [Check], seed: UInt64, on stage: Stage?) -> String {
+    private func again(_ id: String, _ all: [Check], seed: UInt64, on deployment: Deployment?) -> String {
         let needs = all.first { $0.id == id }?.needs ?? []
         let dropped =
             ["--only", "--skip", "--report", "--baseline", "--write-baseline", "--require"]
@@ -184,6 +187,6 @@ struct Reporting {
         return arguments.printedCommand(
             [arguments.command.name] + arguments.operands,
             options: arguments.options.map(\.name).filter { !dropped.contains($0) },
-            ["--only", id] + seeding + (arguments.trailing.isEmpty ? [] : ["--"] + arguments.trailing), on: stage)
+            ["--only", id] + seeding + (arguments.trailing.isEmpty ? [] : ["--"] + arguments.trailing), on: deployment)
     }
 }

@@ -137,7 +137,7 @@ extension Arguments {
         }
     }
 
-    func stage(url: String?) throws -> Stage {
+    func deployment(url: String?) throws -> Deployment {
         try refusePlaceholders()
         let (target, workspace) = (try target(url: url), try workspace())
         if has("--apple-root-only"), !sendsNothing, !workspace.config.hasRealAppID {
@@ -153,8 +153,7 @@ extension Arguments {
         }
         let keys = workspace.keys(for: target)
         let observer = isDry || has("--verbose") ? print : nil
-        return sendsNothing
-            ? Stage(rehearsing: target, config: workspace.config, keys: keys, observer: observer)
-            : try Stage(target, config: workspace.config, keys: keys, observer: observer)
+        let standIn = sendsNothing ? Rehearsal() : nil
+        return try Deployment(target, config: workspace.config, keys: keys, standIn: standIn, observer: observer)
     }
 }

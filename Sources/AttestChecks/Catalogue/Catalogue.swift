@@ -45,11 +45,12 @@ package struct Selection: Sendable {
 }
 
 extension Catalogue {
-    /// Runs the selected checks against a stage, which it opens and closes.
-    package static func run(_ selection: Selection, on stage: Stage, options: RunOptions) throws -> RunReport {
+    /// Runs the selected checks against a deployment, which it opens and closes.
+    package static func run(_ selection: Selection, on deployment: Deployment, options: RunOptions) throws -> RunReport
+    {
         let (selected, deselected) = try selection.split(checks)
-        var report = Runner(stage, options: options).run(selected, deselected: deselected)
-        for (pattern, _) in stage.config.inapplicable
+        var report = Runner(deployment, options: options).run(selected, deselected: deselected)
+        for (pattern, _) in deployment.config.inapplicable
         where Rule(id: pattern) == nil
             && !checks.contains(where: { Glob(pattern).matches($0.id) || pattern == $0.omissionID })
         {

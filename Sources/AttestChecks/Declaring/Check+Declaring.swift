@@ -107,7 +107,7 @@ extension Check {
     }
 
     private static func plan(_ declared: [Step], of rule: Rule, for profile: Profile) -> [Step] {
-        Planner.plan(Adapter.adapt(declared, of: rule, to: profile), for: profile) { prerequisite in
+        SetUpPlanner.plan(Adapter.adapt(declared, of: rule, to: profile), for: profile) { prerequisite in
             switch prerequisite {
             case .enrolment(let actor): actor != stranger
             case .secret(let scope): [game, otherGame, room, otherRoom, Profile.accountGame].contains(scope.term)

@@ -93,14 +93,14 @@ package enum ReferenceSetting: Hashable, Sendable {
         return config
     }
 
-    package func stage(faults: Set<Fault>, timeout: Double = 2, grace: Double = 0.1) throws -> Stage {
+    package func deployment(faults: Set<Fault>, timeout: Double = 2, grace: Double = 0.1) throws -> Deployment {
         var launcher = ReferenceLauncher(faults: faults)
         if self == .production { launcher.overrides["APP_ATTEST_ROOT_CERT_PEM"] = Self.keys.authority.impostor.rootPEM }
         if self == .challenging { launcher.overrides["REQUEST_CHALLENGES"] = "1" }
         var config = config()
         config.timeout = timeout
         config.grace = grace
-        return try Stage(Target(launcher: launcher), config: config, keys: Self.keys)
+        return try Deployment(Target(launcher: launcher), config: config, keys: Self.keys)
     }
 
     /// Plays checks against a fresh server.
@@ -112,7 +112,7 @@ package enum ReferenceSetting: Hashable, Sendable {
         options.jobs = jobs
         options.isAppleRootOnly = self == .production
         do {
-            return Runner(try stage(faults: faults, grace: grace), options: options).run(checks).checks
+            return Runner(try deployment(faults: faults, grace: grace), options: options).run(checks).checks
         } catch {
             return checks.map { CheckResult($0, .inconclusive, reason: "\(error)") }
         }

@@ -32,9 +32,10 @@ package struct VectorMaker {
         if kind.isForLibraries {
             config.profile = try Profile(Document(parsing: Self.libraryWire.bytes, file: "the library profile"))
         }
-        let stage = try Stage(
-            rehearsing: Target(url: ServerURL("http://server.invalid")), config: config, keys: keys,
-            prefix: Self.goldenCast.prefix, clock: { [now] in Double(now) })
+        let testbed = try Deployment(
+            Target(url: ServerURL("http://server.invalid")), config: config, keys: keys, standIn: Rehearsal(),
+            prefix: Self.goldenCast.prefix, clock: { [now] in Double(now) }
+        ).open()
         let sources =
             Self.plain.filter { $0.kind == kind }.map(\.check)
             + Catalogue.checks.filter { $0.vectorReasons != nil && Vector.Kind(of: $0) == kind }
@@ -44,8 +45,8 @@ package struct VectorMaker {
         func make(_ check: Check, subject: Int, reason: String? = nil, twin: String? = nil) throws -> (
             vector: Vector, inputs: JSON
         ) {
-            let player = Player(stage, seed: seed)
-            let history = try check.steps[...subject].flatMap(player.exchange)
+            let player = Player(testbed, seed: seed)
+            let history = try check.steps[...subject].flatMap { try player.exchange($0, Handling($0.expectation)) }
             let (inputs, intermediates) = describe(history, as: kind, config: config)
             let request = (["id": .string(check.id)] as JSON).adding(inputs)
             return (

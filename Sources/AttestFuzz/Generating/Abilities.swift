@@ -3,7 +3,7 @@ import AttestScenario
 
 /// What a target can be asked.
 struct Abilities: Sendable {
-    let stage: Stage
+    let testbed: Testbed
     let areas: [Area]
     let allowsRaces: Bool
     let actions: [Action]
@@ -11,16 +11,16 @@ struct Abilities: Sendable {
     let mixes: [[Action]]
     let tally = Tally()
 
-    init(_ stage: Stage, areas: [Area], seesPushes: Bool, allowsRaces: Bool) {
-        self.stage = stage
+    init(_ testbed: Testbed, areas: [Area], seesPushes: Bool, allowsRaces: Bool) {
+        self.testbed = testbed
         self.areas = areas
         self.allowsRaces = allowsRaces
-        let profile = stage.config.profile
+        let profile = testbed.profile
         let requests = profile.routes.map(\.action) + [.request, .send, .close, .drop]
         actions =
             requests.filter { action in
                 guard let route = profile.route(action) else { return !action.isRequest && areas.contains(.rooms) }
-                guard route.effect != .publish || stage.pushGate.ban == nil else { return false }
+                guard route.effect != .publish || testbed.deployment.pushGate.ban == nil else { return false }
                 return areas.contains(Area(of: route.action))
             } + (seesPushes ? [.answerPush] : [])
         let push: [Action] = [.register, .register, .register, .unregister, .publish, .publish, .publish]

@@ -29,7 +29,8 @@ final class Agenda: Sendable {
 
     init(_ checks: [Check], for abilities: Abilities, seed: Seed) {
         var dice = Dice(seed)
-        let known = abilities.stage.playableSteps(of: checks).flatMap(Self.ideas).uniqued
+        let plans = checks.flatMap(CheckPlanner(abilities.testbed.facts).plans).filter { $0.skip == nil }
+        let known = plans.map(\.check.steps).flatMap(Self.ideas).uniqued
         let ideas = dice.shuffled(known.filter { abilities.actions.contains($0.action) })
         let dealt = ideas.map(\.action).uniqued.flatMap { action in
             let alike = ideas.filter { $0.action == action }

@@ -82,7 +82,7 @@ extension Generator {
         var offered = offered
         if dice.chance(claimShare) {
             let secret = dice.pick([nil, "{other secret}", "{other secret}"])
-            var again = Step(scope.kind.registration, scope.kind == .room ? Planner.host : install, name)
+            var again = Step(scope.kind.registration, scope.kind == .room ? SetUpPlanner.host : install, name)
             again.values[.secret] = secret
             add(again)
             if scope.kind == .game, dice.chance(50) { replay(steps.count - 1) }

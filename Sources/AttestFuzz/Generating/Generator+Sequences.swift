@@ -64,7 +64,7 @@ extension Generator {
         var pinned = steps[index]
         pinned.values[field] =
             pinned.values[field] ?? (field == .nonce ? "{once \(index)}" : "\(action == .enrol ? "e" : "r") \(index)")
-        if action != .registerRoom, stage.skip(pinned) == nil { steps[index] = pinned }
+        if action != .registerRoom, testbed.facts.skip(pinned) == nil { steps[index] = pinned }
     }
 
     /// Does an earlier step again with its nonce or challenge: as it was or made valid, by its actor or another, on its route or another.

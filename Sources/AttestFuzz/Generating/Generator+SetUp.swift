@@ -15,13 +15,13 @@ extension Generator {
     mutating func setUp(for step: Step) -> [Step] {
         guard let route = profile.route(step.action), route.isSigned || step.scope != nil || !route.needs.isEmpty
         else { return [] }
-        var planner = Planner(profile)
+        var planner = SetUpPlanner(profile)
         for done in steps {
             let isSound = done.changes.allSatisfy(\.shapesKey)
             // A refused enrolment or registration is followed by a sound one.
             if isSound || profile.route(done.action)?.effect == nil { planner.note(done, succeeded: isSound) }
         }
-        let actors = vocabulary.installs + vocabulary.sockets + [Planner.host]
+        let actors = vocabulary.installs + vocabulary.sockets + [SetUpPlanner.host]
         let implied = planner.setUp(for: step) { prerequisite in
             if case .enrolment(let actor) = prerequisite { actors.contains(actor) } else { true }
         }
@@ -31,7 +31,7 @@ extension Generator {
     private mutating func varied(enrolment: Step) -> Step {
         var step = enrolment
         step.values[.deviceID] = vocabulary.deviceID(of: step.actor)
-        let policies = stage.config.policies
+        let policies = testbed.config.policies
         if !policies.otherBundleIDs.isEmpty, dice.chance(30) { step.values[.appID] = "{last-other-app}" }
         if policies.appIDPrefix != nil, dice.chance(4) { step.values[.appID] = "{team-as-prefix}" }
         if policies.acceptsBothEnvironments, dice.chance(30) { step.values[.appEnvironment] = Cast.otherEnvironment }

@@ -21,7 +21,7 @@ extension Generator {
             return false
         }
         // Without a key ID on the wire, a server keeps one key for each device.
-        if step.action == .enrol, stage.config.profile.usage(of: .request)?.carried.contains("keyID") == false {
+        if step.action == .enrol, testbed.profile.usage(of: .request)?.carried.contains("keyID") == false {
             step.values[.deviceID] = nil
         }
         // Another design may take a secret as text, so that a respelled one is another secret.
@@ -59,6 +59,6 @@ extension Generator {
                 step.addresses[index].address += "{own}"
             }
         }
-        return stage.skip(step) == nil
+        return testbed.facts.skip(step) == nil
     }
 }

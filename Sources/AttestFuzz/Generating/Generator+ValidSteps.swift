@@ -51,7 +51,7 @@ extension Generator {
     /// Sets a value, unless the target could then not play the step.
     private func offer(_ field: Field, _ term: String, to step: inout Step) {
         let candidate = step.applying([.set(field, term)])
-        if stage.skip(candidate) == nil { step = candidate }
+        if testbed.facts.skip(candidate) == nil { step = candidate }
     }
 
     private mutating func varyFreshness(of step: inout Step) {
@@ -101,7 +101,7 @@ extension Generator {
     mutating func speech(by socket: String) -> Step {
         var text = "{m\(steps.count)}"
         if dice.chance(swarm.contentShare) {
-            let sizes = Boundaries.frames.filter { $0 <= stage.config.messageLimit }
+            let sizes = Boundaries.frames.filter { $0 <= testbed.config.messageLimit }
             let again = dice.chance(15) ? steps.last { $0.action == .send }?.values[.text] : nil
             text = again ?? dice.text(named: "m\(steps.count)", around: sizes.isEmpty ? [1] : sizes)
         }

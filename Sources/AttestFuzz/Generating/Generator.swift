@@ -19,8 +19,8 @@ struct Generator {
     /// A step after which the model may be able to say no more. It is kept for the end.
     private var lastWord: Step?
 
-    var stage: Stage { abilities.stage }
-    var profile: Profile { stage.config.profile }
+    var testbed: Testbed { abilities.testbed }
+    var profile: Profile { testbed.profile }
     /// Whether the server takes every identifier, and every size, that the protocol allows.
     var isFree: Bool { perturbation.isFree }
 
@@ -28,7 +28,7 @@ struct Generator {
     init(_ abilities: Abilities, seed: Seed, isCalm: Bool = false) {
         self.abilities = abilities
         dice = Dice(seed)
-        var config: Config { abilities.stage.config }
+        var config: Config { abilities.testbed.config }
         let isFree = config.profile.keeps(.identifiers) && config.profile.shapes.isEmpty
         swarm = isCalm ? .calm : Swarm(abilities, &dice)
         vocabulary = isCalm ? Vocabulary() : Vocabulary(for: swarm, isFree: isFree, &dice, abilities.tally)
@@ -101,7 +101,7 @@ struct Generator {
                 var source = swarm.deviationSeeds.isEmpty ? dice : Dice(dice.pick(swarm.deviationSeeds))
                 let changes = perturbation.draw(for: step, &source)
                 if swarm.deviationSeeds.isEmpty { dice = source }
-                if stage.skip(result.applying(changes)) == nil { candidates.append(changes) }
+                if testbed.facts.skip(result.applying(changes)) == nil { candidates.append(changes) }
             }
             let chosen = abilities.tally.choose(from: candidates) { Self.likeness(of: $0, in: step.action) }
             result = result.applying(chosen ?? [])

@@ -100,7 +100,7 @@ extension Swarm {
 
         layer = dice.pick([nil, nil, nil, 0, 30, 60, 60, 60, 90])
         if dice.chance(12) { deviationSeeds = (0..<dice.within(1...3)).map { _ in Seed(dice.next()) } }
-        if dice.chance(30), abilities.stage.config.policies.maxCounterAdvance == nil {
+        if dice.chance(30), abilities.testbed.config.policies.maxCounterAdvance == nil {
             counterBoundary = dice.pick(Boundaries.counters, for: "counter \(theme)", in: abilities.tally)
         }
     }

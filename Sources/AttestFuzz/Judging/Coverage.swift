@@ -32,7 +32,7 @@ struct Coverage {
         }
     }
 
-    mutating func add(_ step: Step, _ seen: Observation, ruling: Ruling?, before world: World) {
+    mutating func add(_ step: Step, _ seen: SeenRequest, ruling: Ruling?, before world: World) {
         guard !isClosed else { return }
         let install = world.installs.isEmpty ? nil : seen[.keyID].flatMap { world.installs[$0] }
         let counts = [

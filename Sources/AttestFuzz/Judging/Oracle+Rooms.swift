@@ -18,7 +18,7 @@ extension Oracle {
         return min(3, size) * 2 + (sockets.hasLostPeer ? 1 : 0)
     }
 
-    func connected(_ seen: Observation, as socket: String, isRace: Bool) throws {
+    func connected(_ seen: SeenRequest, as socket: String, isRace: Bool) throws {
         guard seen.isAccepted else { return }
         if let accept = seen.exchange.missingAcceptValue {
             throw Failure(
@@ -40,21 +40,21 @@ extension Oracle {
         var step = original
         guard step.action == .send else {
             if step.action == .close { try resume(step.actor) }
-            try player.transmit(step)
+            try Speaker(for: player).transmit(step)
             return
         }
-        let message = player.message(of: step)
+        let message = Speaker(for: player).message(of: step)
         let isPing = message == Frame(Frame.Opcode.text, "ping".bytes)
         let offence = offence(of: message, in: step)
         let isRelayed = offence == nil && !isPing && !message.isControl && step.changes.byteEdits.isEmpty
         // A message can wait, or follow one that has waited, only where its peers will show that it has arrived.
-        if !isRelayed || !stage.config.profile.keeps(.verbatimRooms) || sockets.peers(of: step.actor).isEmpty
+        if !isRelayed || !testbed.profile.keeps(.verbatimRooms) || sockets.peers(of: step.actor).isEmpty
             || sockets.hasLatecomers(step.actor)
         {
             try resume(step.actor)
             step.changes.removeAll { if case .pause = $0 { true } else { false } }
         }
-        let written = try player.transmit(step)
+        let written = try Speaker(for: player).transmit(step)
         let isFragmented = step.changes.fragments ?? 1 > 1
         guard step.changes.byteEdits.isEmpty, message.opcode != Frame.Opcode.close, !(isPing && isFragmented) else {
             throw Blind()
@@ -90,7 +90,7 @@ extension Oracle {
         if ![1, 2, 9, 10].contains(message.opcode) { return "opcode" }
         if message.isControl, step.changes.fragments ?? 1 > 1 || message.payload.count > 125 { return "control-frame" }
         if message.opcode == Frame.Opcode.text, !message.payload.isUTF8 { return "invalid-text" }
-        return message.payload.count > stage.config.messageLimit ? "too-large" : nil
+        return message.payload.count > testbed.config.messageLimit ? "too-large" : nil
     }
 
     private func expectClose(after step: Step, for cause: String) throws {
@@ -104,10 +104,10 @@ extension Oracle {
 
     /// Anything that comes before the pong should not have come.
     private func barrier(at socket: String) throws {
-        let isVerbatim = stage.config.profile.keeps(.verbatimRooms)
+        let isVerbatim = testbed.profile.keeps(.verbatimRooms)
         let ping = Step(.send, socket, [.text: "ping"]).applying(isVerbatim ? [] : [.opcode(9)])
-        try player.transmit(ping)
-        let pong = isVerbatim ? Self.pong : Frame(Frame.Opcode.pong, player.message(of: ping).payload)
+        try Speaker(for: player).transmit(ping)
+        let pong = isVerbatim ? Self.pong : Frame(Frame.Opcode.pong, Speaker(for: player).message(of: ping).payload)
         try expect(pong, at: socket, rule: isVerbatim ? .l2 : .l4, ping)
     }
 
@@ -124,10 +124,10 @@ extension Oracle {
 
     private func expect(_ wanted: Frame, at socket: String, rule: Rule, _ step: Step) throws {
         // Outside the protocol, no barrier shows that a socket has joined, so a lost message is sent once more.
-        let mayRepeat = !stage.config.profile.keeps(.verbatimRooms) && !wanted.isControl
+        let mayRepeat = !testbed.profile.keeps(.verbatimRooms) && !wanted.isControl
         var arrival = sockets.next(at: socket, wanted: wanted, until: Deadline(in: mayRepeat ? 0.2 : player.timeout))
         if mayRepeat, case .nothing = arrival {
-            try player.transmit(step)
+            try Speaker(for: player).transmit(step)
             arrival = sockets.next(at: socket, wanted: wanted, until: Deadline(in: player.timeout))
         }
         let evidence = CheckResult.Evidence(

@@ -31,7 +31,8 @@ extension Oracle {
     func look(after step: Step, _ exchanges: [Exchange], _ rulings: [Ruling]) throws {
         guard let witness else { return }
         let refusals = zip(exchanges, rulings).compactMap { exchange, ruling -> Refusal? in
-            guard exchange.outcome == .refused, let rule = ruling.gravestRule, stage.config.exemption(for: rule) == nil
+            guard exchange.outcome == .refused, let rule = ruling.gravestRule,
+                testbed.config.exemption(for: rule) == nil
             else { return nil }
             return Refusal(exchange, rule: rule, isRaced: step.action == .together)
         }
@@ -71,12 +72,12 @@ extension Oracle {
     }
 
     private func playAfterSetUp(_ step: Step) throws -> Exchange? {
-        for earlier in player.setUp(for: step) { try playOwn(earlier) }
+        for earlier in player.ledger.setUp(forWitness: step) { try playOwn(earlier) }
         return try playOwn(step)
     }
 
     private func play(_ look: Look, after refusal: Refusal, by witness: Witness) throws {
-        for step in player.setUp(for: look.step) { try playOwn(step) }
+        for step in player.ledger.setUp(forWitness: look.step) { try playOwn(step) }
         let refused = refusal.exchange.sent.step
         let control = witness.withoutRefusals + [look.control]
         let blame = Blame(

@@ -34,12 +34,12 @@ final class Oracle {
     /// Nonces that came with a forged connect or message.
     private var forgedNonces = Set<Bytes>()
 
-    var stage: Stage { player.stage }
+    var testbed: Testbed { player.testbed }
 
     init(_ player: Player, seesPushes: Bool, sight: Sight?) {
         self.player = player
         self.seesPushes = seesPushes
-        witness = sight.map { Witness(player.stage, sight: $0) }
+        witness = sight.map { Witness(of: player, sight: $0) }
         pushes = PushLedger(inbox: player.inbox)
     }
 
@@ -54,7 +54,7 @@ final class Oracle {
             try confirmSilence()
             try finishWitnessing()
             if grace > 0, !pushes.isEmpty { Deadline(in: grace).sleep() }
-            try pushes.audit(.all, on: stage)
+            try pushes.audit(.all, on: testbed)
         } catch var failure as Failure {
             failure.stepIndex = index
             failure.isLate = grace > 0
@@ -80,12 +80,12 @@ final class Oracle {
             guard sockets.room(of: step.actor) != nil else { return false }
             try transmit(step)
         case .answerPush, .wait:
-            try player.arrange(step)
+            try Surroundings(of: player).arrange(step)
             if step.values[.seconds] == Pause.afterGone.rawValue {
                 for index in worlds.indices { worlds[index].settleSilences() }
             }
         case .restart:
-            try player.arrange(step)
+            try Surroundings(of: player).arrange(step)
             for index in worlds.indices { worlds[index].restart() }
         case .receive, .awaitClose, .hearNothing: throw Blind()
         default:
@@ -102,7 +102,7 @@ final class Oracle {
     /// Returns the ruling on each exchange. `blame` is set for the witness's look.
     @discardableResult
     func judge(_ exchanges: [Exchange], of step: Step, blame: Blame? = nil) throws -> [Ruling] {
-        let seen = exchanges.map { Observation($0, stage: stage) }
+        let seen = exchanges.map { SeenRequest($0, testbed: testbed) }
         for one in seen {
             try requireAnswer(one, step)
             let fetched =
@@ -110,7 +110,7 @@ final class Oracle {
                 ? one.exchange.captures["challenge"] : step.action == .replay ? nil : one.exchange.sent.fetched
             guard let fetched else { continue }
             // The challenge was fetched with the step's own deviceID, before any deviation.
-            let isBound = stage.config.profile.usage(of: .challenge)?.uses(.deviceID) == true
+            let isBound = testbed.profile.usage(of: .challenge)?.uses(.deviceID) == true
             let issued = World.Challenge(
                 device: isBound ? one.sent.intended(.deviceID) : nil, caller: one.step.actor, issued: one.now,
                 isDoubtful: one.isLiteral(.deviceID))
@@ -167,14 +167,14 @@ final class Oracle {
         // A push without a mark can be matched only when the ledger has every publish of the race.
         if publishes > 0, pushes.expectsPushes(ofLast: publishes) {
             if publishes > 1 { pushes.awaitLast(publishes, until: deadline) }
-            try pushes.audit(.last(publishes), on: stage)
+            try pushes.audit(.last(publishes), on: testbed)
         }
         return effects.map(\.ruling)
     }
 
     /// Concurrent changes to addresses may take effect in another order than they were authenticated in. That does
     /// not matter where each is another install's.
-    private static func isTangled(_ race: [Observation]) -> Bool {
+    private static func isTangled(_ race: [SeenRequest]) -> Bool {
         let accepted = race.filter { $0.isAccepted && $0.step.action != .registerGame }
         let changes = race.filter { [.hold, .release].contains($0.route.effect) }
         let isApart =
@@ -184,7 +184,7 @@ final class Oracle {
 
     /// What follows from a reply that fits: sockets, and pushes.
     private func follow(
-        _ seen: Observation, _ step: Step, _ effect: World.Effect, blame: Blame?, until deadline: Deadline
+        _ seen: SeenRequest, _ step: Step, _ effect: World.Effect, blame: Blame?, until deadline: Deadline
     ) throws {
         if seen.step.action == .connect {
             try connected(
@@ -227,8 +227,8 @@ final class Oracle {
         notedPushes = arrived.count
     }
 
-    private func requireAnswer(_ seen: Observation, _ step: Step) throws {
-        if let leak = player.leak(in: seen.exchange) {
+    private func requireAnswer(_ seen: SeenRequest, _ step: Step) throws {
+        if let leak = player.ledger.leak(in: seen.exchange) {
             throw failure(.g5, .leak, seen, step, cause: "leak", expected: "a reply without \(leak)")
         }
         if !seen.exchange.isReadable { play.hadUnreadableReply = true }
@@ -245,8 +245,8 @@ final class Oracle {
         throw crash
     }
 
-    private func requireFit(_ ruling: Ruling, _ seen: Observation, _ step: Step) throws {
-        var config: Config { stage.config }
+    private func requireFit(_ ruling: Ruling, _ seen: SeenRequest, _ step: Step) throws {
+        var config: Config { testbed.config }
         // If the model cannot tell what was sent, its other findings may be about values that never left.
         guard !ruling.isOpaque else { return }
         guard seen.isAccepted else {
@@ -277,7 +277,7 @@ final class Oracle {
     }
 
     private func failure(
-        _ rule: Rule, _ kind: Failure.Kind, _ seen: Observation, _ step: Step, cause: String?, expected: String
+        _ rule: Rule, _ kind: Failure.Kind, _ seen: SeenRequest, _ step: Step, cause: String?, expected: String
     ) -> Failure {
         Failure(rule, kind, seen.step, cause: cause, evidence: seen.exchange.evidence(of: step, expected: expected))
     }

@@ -43,7 +43,7 @@ extension PushLedger<PublishNote> {
     ]
 
     /// Throws the first push that is wrong or missing.
-    func audit(_ scope: AuditScope, on stage: Stage) throws {
+    func audit(_ scope: AuditScope, on testbed: Testbed) throws {
         guard !isEmpty else { return }
         let count = if case .last(let count) = scope { count } else { Int.max }
         for account in accounts.suffix(count) {
@@ -52,7 +52,8 @@ extension PushLedger<PublishNote> {
                 let expected = account.publication.required.map(\.description).sorted().joined(separator: ", ")
                 let evidence = CheckResult.Evidence(
                     sent: note.step.words, expected: expected.isEmpty ? "no push" : "a push to \(expected)",
-                    got: stage.redacted("\(got), after \(note.status.map { "a \($0)" } ?? "no reply")"))
+                    got: testbed.deployment.secrets.hiding(
+                        in: "\(got), after \(note.status.map { "a \($0)" } ?? "no reply")"))
                 let plain = Failure(rule, kind, note.step, cause: cause, evidence: evidence)
                 return note.blame?.charging(plain) ?? plain
             }
@@ -76,7 +77,7 @@ extension PushLedger<PublishNote> {
             }
             guard case .last = scope, let push = account.pushes.first else { continue }
             for (focus, rule) in Self.formRules {
-                guard let flaw = account.publication.flaw(focus, in: push, stage: stage) else { continue }
+                guard let flaw = account.publication.flaw(focus, in: push, testbed: testbed) else { continue }
                 throw failure(rule, .wrongDelivery, focus.rawValue, flaw)
             }
         }

@@ -17,7 +17,7 @@ struct GrantBook: Hashable {
         doubtsUnseen = true
     }
 
-    mutating func judge(_ seen: Observation, _ ruling: inout Ruling) {
+    mutating func judge(_ seen: SeenRequest, _ ruling: inout Ruling) {
         for name in seen.route.credentials where seen.sent.isForged(name) {
             ruling.refuse(.k1, "credential-\(Self.cause(of: seen.step.changes.change(ofCredential: name)))")
         }
@@ -33,7 +33,7 @@ struct GrantBook: Hashable {
     }
 
     /// Is called after `judge`, since a request may be granted the successor of what it sent.
-    mutating func noteGrants(of seen: Observation) {
+    mutating func noteGrants(of seen: SeenRequest) {
         for grant in seen.route.givenNames.compactMap(seen.config.profile.grant) {
             guard let value = seen.exchange.captures[grant.name] else { continue }
             if latest.updateValue(value, forKey: Claim(grant, by: seen.step)) != nil {
@@ -47,7 +47,7 @@ struct GrantBook: Hashable {
         }
     }
 
-    private mutating func judge(_ presented: Presented, in seen: Observation, _ ruling: inout Ruling) {
+    private mutating func judge(_ presented: Presented, in seen: SeenRequest, _ ruling: inout Ruling) {
         switch presented.origin {
         case .nowhere: ruling.refuse(.k1, "credential-never-issued")
         case .refusal: presented.isUsual ? ruling.open() : ruling.refuse(.k2, "credential-from-refusal")

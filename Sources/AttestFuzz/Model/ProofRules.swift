@@ -7,7 +7,7 @@ import AttestScenario
 // What the rules say of an attestation or an assertion. The model knows how the object was made, so it needs no
 // verifier: it reads the signed fields at their offsets, and knows what each deviation does.
 
-extension Observation {
+extension SeenRequest {
     /// Fewer bytes cannot hold an RP ID hash and a signature.
     static let smallestObject = 64
 

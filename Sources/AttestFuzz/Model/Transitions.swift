@@ -23,7 +23,7 @@ extension World {
         challenges[text] = challenge
     }
 
-    mutating func apply(_ seen: Observation, inRace: Bool) -> Effect {
+    mutating func apply(_ seen: SeenRequest, inRace: Bool) -> Effect {
         var (gate, route) = seen.wireRulings
         // Under contention a server may refuse what it would otherwise accept.
         gate.open(if: inRace)
@@ -51,7 +51,7 @@ extension World {
         return effect
     }
 
-    private mutating func useChallenge(_ seen: Observation, rules: (forged: Rule, spent: Rule), _ ruling: inout Ruling)
+    private mutating func useChallenge(_ seen: SeenRequest, rules: (forged: Rule, spent: Rule), _ ruling: inout Ruling)
     {
         guard seen.route.has(.challenge), let text = seen[.challenge] else { return }
         guard let challenge = challenges[text] else {
@@ -73,7 +73,7 @@ extension World {
         if seen.isAccepted { challenges[text]?.isSpent = true } else { challenges[text]?.isDoubtful = true }
     }
 
-    private mutating func enrol(_ seen: Observation, _ ruling: inout Ruling) {
+    private mutating func enrol(_ seen: SeenRequest, _ ruling: inout Ruling) {
         let keyID = seen[.keyID] ?? []
         ruling.merge(seen.proofRuling)
         seen.judgeIdentifiers(.deviceID, in: &ruling)
@@ -100,7 +100,7 @@ extension World {
     }
 
     /// S1 to S9, then the route.
-    private mutating func signed(_ seen: Observation, _ gate: inout Ruling, _ route: inout Ruling) -> [Slot]? {
+    private mutating func signed(_ seen: SeenRequest, _ gate: inout Ruling, _ route: inout Ruling) -> [Slot]? {
         let keyID = seen[.keyID] ?? []
         gate.merge(seen.proofRuling)
         gate.refuse(
@@ -139,7 +139,7 @@ extension World {
     }
 
     /// The route's own part, by its effect. Returns the addresses that a publish names.
-    private mutating func perform(_ seen: Observation, isOtherwiseSound: Bool, _ route: inout Ruling) -> [Slot]? {
+    private mutating func perform(_ seen: SeenRequest, isOtherwiseSound: Bool, _ route: inout Ruling) -> [Slot]? {
         switch seen.route.effect {
         case .claimSecret(.room):
             let isSound = isOtherwiseSound && route.mustAccept
@@ -153,7 +153,7 @@ extension World {
     }
 
     /// What is left of a route's guards after its assertion and its credentials: a secret, a MAC, and freshness.
-    private mutating func ownRoute(_ seen: Observation, _ ruling: inout Ruling) {
+    private mutating func ownRoute(_ seen: SeenRequest, _ ruling: inout Ruling) {
         let route = seen.route
         let kind = route.has(.secret) ? route.scope : nil
         let rule: Rule = kind == .room ? .r3 : kind == .game ? .p2 : .m1
@@ -177,7 +177,7 @@ extension World {
         spendNonce(seen, in: "route", of: owner, timestamp: timestamp, certainly: seen.isAccepted)
     }
 
-    private mutating func section4(_ seen: Observation, _ route: inout Ruling) -> [Slot]? {
+    private mutating func section4(_ seen: SeenRequest, _ route: inout Ruling) -> [Slot]? {
         let action = seen.route.action
         let keyID = seen[.keyID] ?? []
         // Without App Attest an install shows only in what it registers.
@@ -220,7 +220,7 @@ extension World {
     }
 
     /// E1 and D6. The length and the case of a token are conventions.
-    private func judgeTarget(_ seen: Observation, _ route: inout Ruling) {
+    private func judgeTarget(_ seen: SeenRequest, _ route: inout Ruling) {
         let token = seen[.token] ?? Bytes(repeating: 48, count: 64)
         if seen.config.profile.namesEnvironment {
             let isOther = !Sink.environments.contains(seen[.environment]?.text ?? "sandbox")
@@ -232,7 +232,7 @@ extension World {
         route.obscure(if: !seen.keeps(.identifiers) && (token.count < 64 || token.contains(where: \.isSpace)))
     }
 
-    private func publish(_ seen: Observation, credID: Bytes?, _ route: inout Ruling) {
+    private func publish(_ seen: SeenRequest, credID: Bytes?, _ route: inout Ruling) {
         if seen.route.namesDevice { judgeTarget(seen, &route) }
         guard seen.keeps(.payloads) else {
             // Which kinds and payloads there are is each design's own affair.
@@ -257,14 +257,14 @@ extension World {
         judgeGame(credID, seen, &route)
     }
 
-    private func judgeGame(_ credID: Bytes, _ seen: Observation, _ route: inout Ruling) {
+    private func judgeGame(_ credID: Bytes, _ seen: SeenRequest, _ route: inout Ruling) {
         if games[credID] == nil { seen.isLiteral(.credID) ? route.obscure() : route.refuse(.p2, "game-unknown") }
         route.merge(seen.secretRuling(under: games[credID], rule: .p2))
     }
 
     /// P1 and P8, or R1 and R8.
     private static func register(
-        _ seen: Observation, _ field: Field, in secrets: inout [Bytes: Bytes], rules: (first: Rule, strong: Rule),
+        _ seen: SeenRequest, _ field: Field, in secrets: inout [Bytes: Bytes], rules: (first: Rule, strong: Rule),
         isOtherwiseSound: Bool, _ ruling: inout Ruling
     ) {
         guard let id = seen[field], let secret = seen[.secret] else { return }
@@ -281,7 +281,7 @@ extension World {
         ruling.refuseReuse(rules.first, "second-secret", if: known != secret)
     }
 
-    private mutating func connect(_ seen: Observation, _ ruling: inout Ruling) {
+    private mutating func connect(_ seen: SeenRequest, _ ruling: inout Ruling) {
         let room = seen[.roomID] ?? []
         if rooms[room] == nil, seen.config.profile.has(.registerRoom) {
             seen.isLiteral(.roomID) ? ruling.obscure() : ruling.refuse(.r2, "room-unknown")
@@ -295,7 +295,7 @@ extension World {
         if !isForged { spendNonce(seen, in: "room", of: room, timestamp: timestamp, certainly: seen.isAccepted) }
     }
 
-    private mutating func message(_ seen: Observation, _ ruling: inout Ruling) {
+    private mutating func message(_ seen: SeenRequest, _ ruling: inout Ruling) {
         ruling.merge(seen.macRuling(under: nil, rule: .m1))
         ruling.refuse(.m1, "other-key", if: seen.step.values[.key] != nil)
         ruling.refuse(.m1, "bar-in-nonce", if: seen.usage.uses(.nonce) && seen[.nonce]?.contains(124) == true)
@@ -305,7 +305,7 @@ extension World {
         if !ruling.breaks(.m1) { spendNonce(seen, in: "message", of: [], timestamp: nil, certainly: seen.isAccepted) }
     }
 
-    private func judgeNonce(_ seen: Observation, in space: String, of owner: Bytes, rule: Rule, _ ruling: inout Ruling)
+    private func judgeNonce(_ seen: SeenRequest, in space: String, of owner: Bytes, rule: Rule, _ ruling: inout Ruling)
     {
         guard seen.mayShareNonce, let nonce = seen[.nonce] else { return }
         seen.judgeIdentifiers(.nonce, in: &ruling)
@@ -318,7 +318,7 @@ extension World {
     }
 
     private mutating func spendNonce(
-        _ seen: Observation, in space: String, of owner: Bytes, timestamp: Int?, certainly: Bool
+        _ seen: SeenRequest, in space: String, of owner: Bytes, timestamp: Int?, certainly: Bool
     ) {
         guard seen.mayShareNonce, let nonce = seen[.nonce] else { return }
         let key = NonceKey(space: space, nonce: nonce)

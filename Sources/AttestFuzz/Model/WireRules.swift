@@ -6,7 +6,7 @@ import AttestScenario
 
 // What the rules say of a request's form, whatever the server's state.
 
-extension Observation {
+extension SeenRequest {
     /// `gate` is what a server meets before or during authentication, and `route` what it meets after.
     var wireRulings: (gate: Ruling, route: Ruling) {
         var (gate, route) = (Ruling(), Ruling())

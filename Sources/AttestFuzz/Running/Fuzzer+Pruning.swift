@@ -25,22 +25,21 @@ extension Fuzzer {
         let stored = try folder.load(report: note)
         var played: [Entry]?
         do {
-            try stage.open()
-            played = try playEach(stored)
+            played = try playEach(stored, on: deployment.open())
         } catch {
             note("\(error)")
         }
-        stage.close().map(note)
+        deployment.close().map(note)
         let kept = played.map { played in
             let needed = Self.cover(played) + played.filter { !$0.wasPlayedOut }.map(\.steps)
             let spare = Set(played.map { folder.file(for: $0.steps) }).subtracting(needed.map(folder.file))
             return played.count - spare.count(where: Files.remove)
         }
-        return Pruning(stored: stored.count, kept: kept, notes: state.current.report.notes)
+        return Pruning(stored: stored.count, kept: kept, notes: notebook.notes)
     }
 
-    private func playEach(_ scenarios: [[Step]]) throws -> [Entry] {
-        let bench = Bench(stage, seed: options.seed, resetCommand: options.resetCommand, note: note)
+    private func playEach(_ scenarios: [[Step]], on testbed: Testbed) throws -> [Entry] {
+        let bench = Bench(testbed, resetCommand: options.resetCommand, notebook: notebook)
         (bench.notes + bench.limits).forEach(note)
         guard bench.notes.isEmpty, !bench.areas.isEmpty else { throw InputError("No scenario was played.") }
         let abilities = bench.abilities(allowingRaces: options.allowsRaces)
@@ -59,8 +58,8 @@ extension Fuzzer {
             ledgers[index] = play.pushes
         }
         // A push that should not come may still be on its way.
-        if !ledgers.isEmpty { Deadline(in: stage.config.grace).sleep() }
-        for (index, ledger) in ledgers where (try? ledger.audit(.all, on: stage)) == nil {
+        if !ledgers.isEmpty { Deadline(in: deployment.config.grace).sleep() }
+        for (index, ledger) in ledgers where (try? ledger.audit(.all, on: bench.testbed)) == nil {
             entries[index].wasPlayedOut = false
         }
         return entries

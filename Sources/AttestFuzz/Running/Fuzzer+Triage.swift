@@ -9,7 +9,7 @@ import AttestSystem
 extension Fuzzer {
     private static let shrinkSeconds = 60.0
 
-    private var progress: (seconds: Double, requests: Int) { (start.elapsed, stage.pacer.sent) }
+    private var progress: (seconds: Double, requests: Int) { (start.elapsed, deployment.pacer.sent) }
 
     /// Waits for the other threads to finish their scenarios, and keeps them out.
     func alone(_ body: () -> Void) {
@@ -52,7 +52,7 @@ extension Fuzzer {
     }
 
     func triage(_ failure: Failure, in scenario: [Step], on bench: Bench) {
-        guard stage.config.exemption(for: failure.rule) == nil,
+        guard deployment.config.exemption(for: failure.rule) == nil,
             !Interrupt.isRequested || failure.kind == .wrongAcceptance
         else { return }
         let steps = Array(scenario.prefix(failure.stepIndex + 1))
@@ -75,7 +75,8 @@ extension Fuzzer {
         alone {
             let wasHealthy = !needsControl || bench.isHealthy
             guard wasHealthy || bench.restore() else { return giveUp(on: bench, after: steps) }
-            if [.d8, .d11].contains(failure.rule), stage.server == nil, isSilent(after: failure, steps, on: bench) {
+            if [.d8, .d11].contains(failure.rule), deployment.server == nil, isSilent(after: failure, steps, on: bench)
+            {
                 return
             }
             if wasHealthy, count(failure, steps: steps.count) { return }
@@ -111,7 +112,9 @@ extension Fuzzer {
     func recover(from problem: String, on bench: Bench) {
         alone {
             guard !Interrupt.isRequested else { return }
-            if bench.isHealthy { return note("A scenario ended early: \(stage.redacted(problem).shortened(to: 60))") }
+            if bench.isHealthy {
+                return note("A scenario ended early: \(deployment.secrets.hiding(in: problem).shortened(to: 60))")
+            }
             if !bench.restore() { giveUp(on: bench, after: nil) }
         }
     }
@@ -122,7 +125,7 @@ extension Fuzzer {
         for _ in 0..<(steps.contains { $0.action == .together } ? tries * 2 : tries) where !Interrupt.isRequested {
             let found = bench.playAlone(
                 steps, isWitnessed: failure.wasWitnessed, timeout: timeout,
-                grace: failure.isLate ? min(stage.config.grace, timeout ?? .infinity) : 0
+                grace: failure.isLate ? min(deployment.config.grace, timeout ?? .infinity) : 0
             ).failure
             if found?.lostContact == true, !bench.isHealthy, !bench.restore() {
                 return found?.family == failure.family ? found : nil
@@ -135,7 +138,8 @@ extension Fuzzer {
     /// Tries wait less long for what does not come. The result is then confirmed with the full time-out.
     private func shrink(_ failure: Failure, _ steps: [Step], on bench: Bench) -> ([Step], Failure) {
         let (deadline, quick) = (
-            Deadline(in: Self.shrinkSeconds), min(stage.config.timeout, stage.url?.isLoopback == false ? 2 : 0.25)
+            Deadline(in: Self.shrinkSeconds),
+            min(deployment.config.timeout, deployment.urls.first?.isLoopback == false ? 2 : 0.25)
         )
         let smallest = Shrinker.shrink(steps) {
             !deadline.hasPassed && self.reproduce(failure, $0, on: bench, tries: 1, timeout: quick) != nil
@@ -186,7 +190,7 @@ extension Fuzzer {
         note(
             "Valid requests stopped being accepted, so nothing more can be judged. "
                 + (bench.symptom.map { $0 + " " } ?? "") + "If a database fills up, give --reset."
-                + (last.map { " The last scenario is in \($0)." } ?? "") + (stage.server?.lastOutput ?? ""))
+                + (last.map { " The last scenario is in \($0)." } ?? "") + (deployment.server?.lastOutput ?? ""))
         state.with { ($0.report.lostControls, $0.isOver) = (true, true) }
     }
 
@@ -208,7 +212,7 @@ extension Fuzzer {
     /// D3 and D10 are about a whole run. Each worker may have a JWT, and one more every 20 minutes or after a restart,
     /// and a connection to each environment.
     func judgeWholeRun(on bench: Bench) {
-        guard let sink = stage.sink else { return }
+        guard let sink = deployment.sink else { return }
         let tokens = sink.providerTokens
         let isTooMany = tokens.count >= 100 && start.elapsed < 1200 && !bench.supervisor.hasRestored
         if let seen = tokens.renewalComplaint ?? (isTooMany ? "100 or more" : nil) {
@@ -222,7 +226,7 @@ extension Fuzzer {
     private func recordForRun(_ rule: Rule, cause: String, expected: String, got: String) {
         let evidence = CheckResult.Evidence(sent: "the run's publishes", expected: expected, got: got)
         let failure = Failure(rule, .wrongDelivery, Step(.publish), cause: cause, evidence: evidence)
-        guard stage.config.exemption(for: rule) == nil, !count(failure, steps: 0) else { return }
+        guard deployment.config.exemption(for: rule) == nil, !count(failure, steps: 0) else { return }
         let found = Discovery(
             failure: failure, steps: 0, file: nil, isReproducible: true, isKnown: false, foundAfter: progress)
         state.with { $0.report.failures.append(found) }

@@ -24,29 +24,27 @@ package final class Fuzzer: Sendable {
     /// Past this, a new scenario takes an old one's place in memory.
     private static let corpusLimit = 1500
 
-    let stage: Stage
+    let deployment: Deployment
     let options: FuzzOptions
+    let notebook: Notebook
     private let seed: Seed
     let state: Locked<State>
     let start = Deadline(in: 0)
 
-    package init(_ stage: Stage, options: FuzzOptions) {
-        (self.stage, self.options, seed) = (stage, options, Seed(options.seed))
+    package init(_ deployment: Deployment, options: FuzzOptions) {
+        self.deployment = deployment
+        self.options = options
+        seed = Seed(options.seed)
+        notebook = Notebook(hiding: deployment.secrets)
         state = Locked(
-            State(
-                report: FuzzReport(
-                    seed: options.seed, target: stage.name,
-                    isStrict: options.isStrict)))
+            State(report: FuzzReport(seed: options.seed, target: deployment.name, isStrict: options.isStrict)))
     }
 
-    func note(_ text: String) {
-        let text = stage.redacted(text)
-        state.with { if $0.report.notes.count < 100, !$0.report.notes.contains(text) { $0.report.notes.append(text) } }
-    }
+    func note(_ text: String) { notebook.add(text) }
 
-    /// Opens the stage, and closes it again. Throws only if the corpus folder cannot be used.
+    /// Opens the deployment, and closes it again. Throws only if the corpus folder cannot be used.
     package func run() throws -> FuzzReport {
-        defer { stage.close() }
+        defer { deployment.close() }
         let stored = try options.corpusFolder.map { try CorpusFolder(path: $0).load(report: note) } ?? []
         state.with { state in
             state.backlog = stored.indices.filter { $0 % options.shard.count == options.shard.index - 1 }.reversed().map
@@ -54,8 +52,7 @@ package final class Fuzzer: Sendable {
             state.corpus = stored
         }
         do {
-            try stage.open()
-            let bench = Bench(stage, seed: options.seed, resetCommand: options.resetCommand, note: note)
+            let bench = Bench(try deployment.open(), resetCommand: options.resetCommand, notebook: notebook)
             (bench.notes + bench.limits).forEach(note)
             recordRefusedDevices(bench)
             if !bench.areas.isEmpty {
@@ -73,8 +70,8 @@ package final class Fuzzer: Sendable {
             note("\(error)")
             state.with { $0.report.lostControls = true }
         }
-        stage.standInRemarks.forEach(note)
-        stage.close().map(note)
+        deployment.standInRemarks.forEach(note)
+        deployment.close().map(note)
         let failures = state.current.report.failures
         for entry in options.baseline.fuzzSignatures where !failures.contains(where: { $0.failure.repeats(entry) }) {
             note("The baseline's \(entry.text) did not show in this run.")
@@ -87,7 +84,9 @@ package final class Fuzzer: Sendable {
             state.report.corpus = state.corpus.count
             return state.report
         }
-        (report.seconds, report.requests) = (start.elapsed, stage.pacer.sent)
+        report.seconds = start.elapsed
+        report.requests = deployment.pacer.sent
+        report.notes = notebook.notes
         return report
     }
 
@@ -97,7 +96,7 @@ package final class Fuzzer: Sendable {
         func auditDuePushes() {
             while let first = waiting.first, first.due.hasPassed {
                 waiting.removeFirst()
-                do { try first.pushes.audit(.all, on: stage) } catch {
+                do { try first.pushes.audit(.all, on: bench.testbed) } catch {
                     guard var failure = error as? Failure else { continue }
                     failure.isLate = true
                     failure.stepIndex = first.steps.count
@@ -121,7 +120,7 @@ package final class Fuzzer: Sendable {
             if let failure = play.failure { triage(failure, in: steps, on: bench) }
             if let problem = play.problem { recover(from: problem, on: bench) }
             if let pushes = play.pushes {
-                waiting.append((Deadline(in: stage.config.grace), steps, pushes, isWitnessed))
+                waiting.append((Deadline(in: deployment.config.grace), steps, pushes, isWitnessed))
             }
             auditDuePushes()
             if nextProgress.hasPassed {
@@ -168,7 +167,7 @@ package final class Fuzzer: Sendable {
     private func beginPlay(until deadline: Deadline) -> Bool {
         while true {
             state.wait(until: .never) { !$0.isExclusive }
-            let isSpent = deadline.hasPassed || stage.pacer.sent >= options.maximumRequests ?? .max
+            let isSpent = deadline.hasPassed || deployment.pacer.sent >= options.maximumRequests ?? .max
             let mayPlay: Bool? = state.with { state in
                 guard !state.isOver, !isSpent, !Interrupt.isRequested else { return false }
                 guard !state.isExclusive else { return nil }

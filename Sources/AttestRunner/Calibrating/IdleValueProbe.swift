@@ -8,21 +8,21 @@ import AttestSystem
 /// A forger can change an unsigned value at will, and a one-time challenge does the work of a timestamp and a nonce.
 /// No other value is tried, so one that the server ought to check is never excused.
 struct IdleValueProbe: Sendable {
-    let stage: Stage
-    let seed: UInt64
+    let testbed: Testbed
 
-    /// Updates the stage's calibration, and returns a sentence for each value that is ignored.
-    func learn(from routes: [Route]) -> [String] {
+    func learn(from routes: [Route]) -> Lesson {
         let guarded = routes.filter { $0.isSigned || $0.has(.mac) || $0.effect == .join }
         let found = Threads.map(guarded, jobs: 4) { route in
             (route: route, fields: Field.allCases.filter { isIgnored($0, by: route) })
         }
-        stage.calibration.with { for (route, fields) in found { $0.ignoredValues[route.action] = fields } }
-        return Field.allCases.compactMap { field in
+        var habits = testbed.facts.habits
+        for (route, fields) in found { habits.ignoredValues[route.action] = fields }
+        let notes: [String] = Field.allCases.compactMap { field in
             let names = found.filter { $0.fields.contains(field) }.map { "'\($0.route.name)'" }
             return names.isEmpty
                 ? nil : "The server ignores the \(field) of \(names.listed()), which guards nothing there."
         }
+        return Lesson(habits: habits, notes: notes)
     }
 
     private func isIgnored(_ field: Field, by route: Route) -> Bool {
@@ -30,8 +30,8 @@ struct IdleValueProbe: Sendable {
             !changes.isEmpty
         else { return false }
         let steps = changes.map { route.plainStep(by: "probe").applying([$0]) }
-        return steps.allSatisfy { stage.skip($0) == nil }
-            && Preflight.attempt(steps, on: stage, seed: seed).ending.isPass
+        return steps.allSatisfy { testbed.facts.skip($0) == nil }
+            && testbed.probe(steps).ending.isPass
     }
 
     /// The requests that are all accepted if the value is ignored. None if it ought to be checked.
@@ -43,7 +43,7 @@ struct IdleValueProbe: Sendable {
         case .timestamp where isSpare: return [.set(field, "{stale}"), .set(field, "{early}")]
         case .nonce where isSpare: return [.set(field, "{n}"), .set(field, "{n}")]
         // What an enrolment never named cannot be matched.
-        case .deviceID where route.isSigned && !stage.config.profile.sends(field, in: .enrol):
+        case .deviceID where route.isSigned && !testbed.profile.sends(field, in: .enrol):
             return [.set(field, "{other}")]
         case .deviceID where !isSigned, .authorID where !isSigned: return [.set(field, "{other}"), .omit(field)]
         case .keyID where !isSigned: return [.edit(field, .other), .omit(field)]

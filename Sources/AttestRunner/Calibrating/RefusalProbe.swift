@@ -33,19 +33,23 @@ struct RefusalProbe: Sendable {
     /// How many of the forgeries with one shape are tried under the witness.
     private static let proofsPerShape = 4
 
-    let stage: Stage
+    let testbed: Testbed
     let seesPushes: Bool
-    let seed: UInt64
 
-    private var profile: Profile { stage.config.profile }
+    private var profile: Profile { testbed.profile }
 
-    /// Updates the stage's calibration, and returns a sentence for each thing that it learnt.
-    func learn(from routes: [Route]) -> [String] {
+    func learn(from routes: [Route]) -> Lesson {
         let surveys = Threads.map(routes, jobs: 4, survey)
-        let forged = surveys.flatMap(\.forged)
-        let upgraded = forged.filter { $0.reply.status == 101 }
-        let lessons = learnShapes(from: surveys)
-        return lessons + (upgraded.first.map { learnSockets(on: $0.route) } ?? [])
+        var lesson = learnShapes(from: surveys)
+        if let upgraded = surveys.flatMap(\.forged).first(where: { $0.reply.status == 101 }) {
+            learnSockets(on: upgraded.route, adding: &lesson)
+        }
+        return lesson
+    }
+
+    /// The same probe, on trial of a habit that it has not confirmed yet.
+    private func assuming(_ habits: Habits) -> RefusalProbe {
+        RefusalProbe(testbed: testbed.knowing(habits), seesPushes: seesPushes)
     }
 
     // MARK: Probing
@@ -69,7 +73,7 @@ struct RefusalProbe: Sendable {
     private func forgeries(of route: Route) -> [Change] {
         let isClaim = route.scope.map { route.effect == .claimSecret($0) } == true
         let more: [Change] = isClaim ? [.omit(.secret)] : route.effect == .join ? [.set(.roomID, "{unknown}")] : []
-        return (route.forgeries + more).filter { stage.skip(plain(route).applying([$0])) == nil }
+        return (route.forgeries + more).filter { testbed.facts.skip(plain(route).applying([$0])) == nil }
     }
 
     private func survey(_ route: Route) -> Survey {
@@ -90,19 +94,22 @@ struct RefusalProbe: Sendable {
     }
 
     private func play(_ steps: [Step], on route: Route, changes: [Change]) -> Survey {
-        let planned = Planner.plan(steps, for: profile) {
+        let planned = SetUpPlanner.plan(steps, for: profile) {
             if case .secret(let scope) = $0 { scope.term != "{unknown}" } else { true }
         }
-        let survey = try? Pacer.retrying(on: stage.pacer) { mayReuse in
-            let player = Player(stage, seed: .random())
+        let survey = try? Pacer.retrying(on: testbed.deployment.pacer) { mayReuse in
+            let player = Player(testbed, seed: .random())
             player.mayReuseConnections = mayReuse
             var survey = Survey()
             var changes = changes[...]
-            for var step in planned {
+            for step in planned {
                 let change = step.expectation?.verdict == .either ? changes.popFirst() : nil
                 // A forgery's reply need not hold what the profile captures.
-                step.expectation?.mayClose = change != nil
-                guard let exchange = try player.exchange(step).last, let response = exchange.reply else { break }
+                var handling = Handling(step.expectation)
+                handling.mayClose = change != nil
+                guard let exchange = try player.exchange(step, handling).last, let response = exchange.reply else {
+                    break
+                }
                 let reply = ReplyShape.Reply(response)
                 guard let change else {
                     guard exchange.outcome == .accepted else { break }
@@ -125,22 +132,22 @@ struct RefusalProbe: Sendable {
     // MARK: Sockets
 
     /// Some forgery was upgraded. It is played again, and this time judged by what its socket can do.
-    private func learnSockets(on route: Route) -> [String] {
-        stage.calibration.with { $0.refusedSockets = .closed }
-        let refused = survey(route).forged.filter { $0.reply.status == 101 && $0.outcome == .refused }
+    private func learnSockets(on route: Route, adding lesson: inout Lesson) {
+        var habits = lesson.habits
+        habits.refusedSockets = .closed
+        let refused = assuming(habits).survey(route).forged.filter { $0.reply.status == 101 && $0.outcome == .refused }
+        guard !refused.isEmpty else { return }
         let isClosed = refused.allSatisfy(\.wasClosed)
-        stage.calibration.with { $0.refusedSockets = refused.isEmpty ? nil : isClosed ? .closed : .leftOpen }
-        guard !refused.isEmpty else { return [] }
-        return [
+        lesson.habits.refusedSockets = isClosed ? .closed : .leftOpen
+        lesson.notes.append(
             "A refused socket is upgraded, and then \(isClosed ? "closed" : "ignored"). "
-                + "Each socket was judged by whether it hears the room or is heard in it."
-        ]
+                + "Each socket was judged by whether it hears the room or is heard in it.")
     }
 
     // MARK: Replies
 
-    private func learnShapes(from surveys: [Survey]) -> [String] {
-        if let doubt = surveys.lazy.compactMap(refusesEverything).first { return [doubt] }
+    private func learnShapes(from surveys: [Survey]) -> Lesson {
+        if let doubt = surveys.lazy.compactMap(refusesEverything).first { return doubt }
         let valid = surveys.flatMap { $0.valid + $0.setUp }
         let refusesByStatus = surveys.flatMap(\.forged).contains {
             $0.reply.status / 100 == 4 && $0.route.effect != .join && $0.change.verb != .omit
@@ -159,14 +166,15 @@ struct RefusalProbe: Sendable {
         var shapes: [ReplyShape] = []
         for candidate in candidates where !shapes.contains(candidate.shape) { shapes.append(candidate.shape) }
 
-        stage.calibration.with { $0.refusals = shapes }
-        var learnt = Calibration()
-        let lessons = shapes.compactMap { shape -> String? in
+        var learnt = testbed.facts.habits
+        var supposed = learnt
+        supposed.refusals = shapes
+        let notes = shapes.compactMap { shape -> String? in
             let samples = candidates.filter { $0.shape == shape }.map(\.sample)
             var hadEffect = false
             var tried = 0
             for sample in samples where tried < Self.proofsPerShape {
-                switch proof(of: sample) {
+                switch assuming(supposed).proof(of: sample) {
                 case .noEffect:
                     learnt.refusals.append(shape)
                     return
@@ -183,15 +191,11 @@ struct RefusalProbe: Sendable {
                 "A forgery's reply from '\(samples[0].route.name)' \(shape), and its effect cannot be seen", shape,
                 samples[0].reply)
         }
-        stage.calibration.with {
-            $0.refusals = learnt.refusals
-            $0.doubts = learnt.doubts
-        }
-        return lessons
+        return Lesson(habits: learnt, notes: notes)
     }
 
     /// Nothing tells a server that refuses everything with a 200 from one that accepts everything, but for its words.
-    private func refusesEverything(_ survey: Survey) -> String? {
+    private func refusesEverything(_ survey: Survey) -> Lesson? {
         guard let reply = survey.valid.first, let route = survey.forged.first?.route,
             survey.forged.allSatisfy(\.isUnread)
         else { return nil }
@@ -200,9 +204,10 @@ struct RefusalProbe: Sendable {
             shape.readsAsError(in: reply) && (survey.valid + survey.forged.map(\.reply)).allSatisfy(shape.matches)
         }
         guard let alarming else { return nil }
-        stage.calibration.with { $0.doubts = [alarming] }
-        return advice(
-            "The reply from '\(route.name)' \(alarming), to a valid request and a forged one alike", alarming, reply)
+        var habits = testbed.facts.habits
+        habits.doubts = [alarming]
+        let observation = "The reply from '\(route.name)' \(alarming), to a valid request and a forged one alike"
+        return Lesson(habits: habits, notes: [advice(observation, alarming, reply)])
     }
 
     private func advice(_ observation: String, _ shape: ReplyShape, _ reply: ReplyShape.Reply) -> String {
@@ -217,13 +222,12 @@ struct RefusalProbe: Sendable {
         // An unspent counter does not show that the route's own work was left undone.
         let traces = Set(Trace.all(of: route.action, in: profile)).subtracting([.counter, .challenge, .ownEffect])
         guard !traces.isEmpty else { return .unseen }
-        let sight = Sight(of: traces, on: stage, seesPushes: seesPushes, seed: seed)
+        let sight = Sight(of: traces, on: testbed, seesPushes: seesPushes)
         let earlier = route.effect == .enrol ? [] : valid(route)
         let forgery = plain(route).applying([sample.change]).expecting(.unapplied)
-        var attempt = Preflight.attempt(
-            earlier + [forgery], on: stage, seed: seed, seesPushes: seesPushes, sight: sight)
-        if attempt.pushes != nil { Deadline(in: stage.config.grace).sleep() }
-        attempt.judgePushes(on: stage, seesPushes: seesPushes)
+        var attempt = testbed.probe(earlier + [forgery], seesPushes: seesPushes, sight: sight)
+        if attempt.pushes != nil { Deadline(in: testbed.config.grace).sleep() }
+        attempt.judgePushes(on: testbed, seesPushes: seesPushes)
         return attempt.ending.isPass ? .noEffect : attempt.ending.breach == nil ? .unseen : .effect
     }
 }

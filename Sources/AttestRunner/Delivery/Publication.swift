@@ -33,8 +33,8 @@ package struct Publication: Sendable {
     }
 
     /// What is wrong with one side of a push's form (D1, D2 and D7).
-    package func flaw(_ focus: Delivery.Focus, in push: Push, stage: Stage) -> String? {
-        guard let account = stage.sink?.account else { return nil }
+    package func flaw(_ focus: Delivery.Focus, in push: Push, testbed: Testbed) -> String? {
+        guard let account = testbed.deployment.sink?.account else { return nil }
         let headers = push.request.headers
         let token = ProviderToken(authorization: headers["authorization"])
         switch focus {
@@ -45,15 +45,15 @@ package struct Publication: Sendable {
             return token.signatureFlaw(for: account)
         case .claims:
             // The server's clock may be ahead by as much as still lets a request through.
-            let lead = Double(max(stage.margin, stage.config.windows.maxSkew))
+            let lead = Double(max(testbed.facts.margin, testbed.config.windows.maxSkew))
             return (token ?? ProviderToken("")).claimsFlaw(for: account, at: push.arrival, lead: lead)
         case .headers: return PushObjection.toHeaders(of: push.request)?.description
-        case .topic: return difference(in: "apns-topic", headers["apns-topic"], from: stage.config.bundleID)
+        case .topic: return difference(in: "apns-topic", headers["apns-topic"], from: testbed.config.bundleID)
         case .content:
             guard push.request.body.count <= 4096, let json = push.json else {
                 return "the body has \(push.request.body.count) bytes, or is not JSON"
             }
-            guard stage.config.profile.keeps(.payloads), !isPerAddress else {
+            guard testbed.profile.keeps(.payloads), !isPerAddress else {
                 let wanted = payloads[push.target] ?? [payload].compactMap { $0 }
                 let isThere = wanted.isEmpty || wanted.contains { json.compact.find($0.bytes) != nil }
                 return isThere ? nil : "the payload that was published for this device is nowhere in its push"
@@ -62,7 +62,7 @@ package struct Publication: Sendable {
             return difference(in: "kind", json["kind"]?.string, from: kind)
                 ?? (payload.map { difference(in: "payload", sent?.string, from: $0) }
                     ?? (sent == nil ? nil : "there is a payload, though none was published"))
-        case .pushType where stage.config.profile.keeps(.payloads):
+        case .pushType where testbed.profile.keeps(.payloads):
             guard ["accountJoined", "accountSeen"].contains(kind) else {
                 return difference(in: "apns-push-type", headers["apns-push-type"], from: "alert")
                     ?? ([nil, .null].contains(push.json?["aps"]?["alert"]) ? "there is no aps.alert" : nil)

@@ -18,8 +18,8 @@ package final class PushGate: Sendable {
     private let allowsUnseen: Bool
     private let allowsWrites: Bool
 
-    init(for target: Target) {
-        allowsUnseen = target.allowsUnseenPushes
+    init(for target: Target, isRehearsal: Bool) {
+        allowsUnseen = target.allowsUnseenPushes || isRehearsal
         allowsWrites = target.allowsWrites
         // No push is asked of production, where only forgeries are published.
         if !allowsWrites { state.with { $0.finding = .refused } }
@@ -32,11 +32,11 @@ package final class PushGate: Sendable {
     }
 
     /// Probes, if that has not been done.
-    func finding(on stage: Stage) -> PushProbe.Finding { turn.withLock { findingInTurn(on: stage) } }
+    func finding(on testbed: Testbed) -> PushProbe.Finding { turn.withLock { findingInTurn(on: testbed) } }
 
-    private func findingInTurn(on stage: Stage) -> PushProbe.Finding {
+    private func findingInTurn(on testbed: Testbed) -> PushProbe.Finding {
         if let known = state.with(\.finding) { return known }
-        let found = PushProbe(stage: stage).run()
+        let found = PushProbe(testbed: testbed).run()
         state.with { $0.finding = found }
         return found
     }
@@ -51,7 +51,7 @@ package final class PushGate: Sendable {
         // The probe has the turn already.
         if player.probesPushes { return try counting(requests, send) }
         let counted: [Exchange]? = try turn.withLock {
-            switch findingInTurn(on: player.stage) {
+            switch findingInTurn(on: player.testbed) {
             case .seen: return nil
             case .unseen: throw PlayError.publishingStopped
             case .refused: return try counting(requests, send)
@@ -82,6 +82,6 @@ extension Exchange {
     var mayHavePushed: Bool {
         guard sent.route.effect == .publish, reply?.status != 429 else { return false }
         let mayBeApples = sent.route.namesDevice && [400, 403, 410].contains(reply?.status) && !sent.isForgery
-        return outcome != .refused || mayBeApples
+        return outcome != .refused || basis == .catchAll || mayBeApples
     }
 }

@@ -15,14 +15,14 @@ struct PushProbe {
     private static let advice =
         "give the server APNS_SANDBOX_URL, APNS_PRODUCTION_URL and the APNs key from \(Workspace.defaultFolder)/server.env."
 
-    let stage: Stage
+    let testbed: Testbed
 
     func run() -> Finding {
-        guard stage.sink != nil else {
+        guard testbed.deployment.sink != nil else {
             return .unseen(
                 "no APNs sink is connected. Use --start, or run `attestcheck init` and \(Self.advice)", seen: nil)
         }
-        let profile = stage.config.profile
+        let profile = testbed.profile
         let finding = run(in: profile.hasGames ? "{game}" : nil)
         if case .refused = finding, profile.hasGames, profile.hasAccountScope { return run(in: nil) }
         return finding
@@ -32,13 +32,13 @@ struct PushProbe {
         var seen: String?
         var missing: String?
         // Unless pushes may go anywhere, the first that is missing is the last that is asked for.
-        for environment in Sink.environments where missing == nil || stage.target.allowsUnseenPushes {
+        for environment in Sink.environments where missing == nil || testbed.deployment.target.allowsUnseenPushes {
             let played = publish(to: environment, in: game)
             guard let inbox = played.inbox, played.last?.mayHavePushed == true || !inbox.pushes.isEmpty else {
                 continue
             }
-            if inbox.wait(until: Deadline(in: stage.config.timeout), for: { !$0.isEmpty }) {
-                stage.pushGate.noteArrival()
+            if inbox.wait(until: Deadline(in: testbed.config.timeout), for: { !$0.isEmpty }) {
+                testbed.deployment.pushGate.noteArrival()
                 seen = seen ?? inbox.pushes.first?.target.environment
             } else {
                 missing = reason(for: played, to: environment)
@@ -49,26 +49,26 @@ struct PushProbe {
 
     private func publish(to environment: String, in game: String?) -> Attempt {
         var register = Step(.register, environment, to: [Address("{address}", in: game)])
-        if stage.config.profile.namesEnvironment { register.values[.environment] = environment }
+        if testbed.profile.namesEnvironment { register.values[.environment] = environment }
         var publish = Step(.publish, "sender", to: [Address("{address}")])
         publish.values[.credID] = game
-        let steps = stage.planning([register, publish]).filter { stage.config.profile.has($0.action) }
+        let steps = testbed.profile.withSetUp([register, publish]).filter { testbed.profile.has($0.action) }
         let check = Check(id: "probe", rule: .g1, sentence: "", steps: steps)
-        return Attempt.play(check, on: stage, seed: 0, means: Judge.Means(probesPushes: true))
+        return Attempt.play(check, on: testbed, means: Judge.Means(probesPushes: true))
     }
 
     private func reason(for played: Attempt, to environment: String) -> String {
         let answer = played.ending.evidence.map { "got \($0.got)" } ?? "was accepted"
-        let subject = stage.config.profile.namesEnvironment ? "a publish for \(environment)" : "a publish"
+        let subject = testbed.profile.namesEnvironment ? "a publish for \(environment)" : "a publish"
         let handshakes =
-            stage.sink?.standIn.traffic.failedHandshakes == 0
+            testbed.deployment.sink?.standIn.traffic.failedHandshakes == 0
             ? "" : " A TLS handshake with the sink failed, so the server may not trust the CA in APNS_CA_FILE."
         return
             "\(subject) \(answer), and no push reached the sink, so a fake token may have gone to Apple. \(remedy)\(handshakes)"
     }
 
     private var remedy: String {
-        guard let server = stage.server else { return "To lead its pushes there, \(Self.advice)" }
+        guard let server = testbed.deployment.server else { return "To lead its pushes there, \(Self.advice)" }
         return server.interception?.coverage
             ?? "The server was given APNS_SANDBOX_URL and APNS_PRODUCTION_URL. If Apple's hosts are hard-coded in it, add --intercept. Otherwise, can it reach them (--sink-listen)?"
     }

@@ -15,15 +15,15 @@ struct PublishExpectation: Sendable {
 
 extension Attempt {
     /// Is called once the pushes that should not come have had their time.
-    mutating func judgePushes(on stage: Stage, seesPushes: Bool) {
+    mutating func judgePushes(on testbed: Testbed, seesPushes: Bool) {
         guard !ending.isFailure, let accounts = pushes?.accounts else { return }
         var doubt: CheckResult.Evidence?
         for account in accounts {
-            guard let focus = account.note.focus, let problem = problem(account, focus, seesPushes, stage) else {
+            guard let focus = account.note.focus, let problem = problem(account, focus, seesPushes, testbed) else {
                 continue
             }
             var evidence = account.note.evidence.value
-            let text = stage.redacted(problem.text)
+            let text = testbed.deployment.secrets.hiding(in: problem.text)
             if account.note.suspicion == nil {
                 let required = account.publication.required.map(\.description).sorted()
                 evidence.expected =
@@ -53,7 +53,8 @@ extension Attempt {
     }
 
     private func problem(
-        _ account: PushLedger<PublishExpectation>.Account, _ focus: Delivery.Focus, _ seesPushes: Bool, _ stage: Stage
+        _ account: PushLedger<PublishExpectation>.Account, _ focus: Delivery.Focus, _ seesPushes: Bool,
+        _ testbed: Testbed
     ) -> (text: String, isFailure: Bool)? {
         let seen = seesPushes ? account : nil
         let count = account.publication.required.count
@@ -81,14 +82,14 @@ extension Attempt {
             let all = pushes?.inbox.pushes ?? []
             let tokens = Set(all.map { $0.request.headers["authorization"] }).count
             failure =
-                stage.sink?.providerTokens.renewalComplaint
+                testbed.deployment.sink?.providerTokens.renewalComplaint
                 ?? (tokens > Sink.workerLimit ? "\(tokens) different JWTs for \(all.count) pushes" : nil)
         case .connectionReuse:
             let all = pushes?.inbox.pushes ?? []
             let open = Set(all.map(\.visit.link).filter(\.isOpen).map(ObjectIdentifier.init)).count
             failure = open > Sink.workerLimit ? "\(open) connections still open after \(all.count) pushes" : nil
         case .signature, .claims, .topic, .content, .pushType, .headers:
-            failure = seen?.pushes.lazy.compactMap { account.publication.flaw(focus, in: $0, stage: stage) }.first
+            failure = seen?.pushes.lazy.compactMap { account.publication.flaw(focus, in: $0, testbed: testbed) }.first
         }
         return failure.map { ($0, true) } ?? missing.map { ($0, false) }
     }

@@ -43,11 +43,11 @@ struct Attempt: Sendable {
     }
 
     /// Plays a check with new actors, and again after throttling or a stale connection.
-    static func play(_ check: Check, on stage: Stage, seed: UInt64, means: Judge.Means) -> Attempt {
+    static func play(_ check: Check, on testbed: Testbed, means: Judge.Means) -> Attempt {
         do {
-            return try Pacer.retrying(on: stage.pacer) { mayReuse in
+            return try Pacer.retrying(on: testbed.deployment.pacer) { mayReuse in
                 func play(isPatient: Bool) throws -> Attempt {
-                    let player = Player(stage, seed: Seed(seed)[check.id].mixed(with: .random()))
+                    let player = Player(testbed, seed: .random())
                     player.mayReuseConnections = mayReuse
                     player.probesPushes = means.probesPushes
                     return try Judge(check, player, means: means, isPatient: isPatient).run()
@@ -58,7 +58,7 @@ struct Attempt: Sendable {
                 return missedMessage ? try play(isPatient: true) : first
             }
         } catch {
-            return Attempt(check, .undecided(.problem(stage.redacted("\(error)"))))
+            return Attempt(check, .undecided(.problem(testbed.deployment.secrets.hiding(in: "\(error)"))))
         }
     }
 }

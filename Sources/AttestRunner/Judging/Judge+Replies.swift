@@ -23,7 +23,7 @@ extension Judge {
         // A refused challenge stands for its step only where it carried what the check is about.
         let carriedDefect =
             step.values[.deviceID] != nil || step.changes.has(framing: .claimed)
-            || player.stage.server?.lacksRoot == true
+            || player.testbed.deployment.server?.lacksRoot == true
         let isFetch = exchange.sent.step.action == .challenge && step.action != .challenge && !carriedDefect
         let verdict = isFetch ? .setUp : expectation.verdict
         func evidence(expected: String? = nil, got: String? = nil) -> CheckResult.Evidence {
@@ -50,7 +50,9 @@ extension Judge {
             if case .unreachable = exchange.failure { throw Ending.undecided(.unreachable, evidence()) }
             // A route that crashes on its control too says nothing about the defect.
             if let next, next.expectation?.verdict == .control,
-                try player.exchange(next).contains(where: { $0.outcome == .crashed && $0.reply != nil })
+                try player.exchange(next, Handling(next.expectation)).contains(where: {
+                    $0.outcome == .crashed && $0.reply != nil
+                })
             {
                 throw Ending.undecided(.controlCrashed, evidence())
             }
@@ -86,7 +88,7 @@ extension Judge {
         }
         guard expectation.isDiscreet else { return }
         let discretion = "a reply that gives nothing away"
-        if let leak = player.leak(in: exchange) {
+        if let leak = player.ledger.leak(in: exchange) {
             throw Ending.breach(.wrongReply, evidence(expected: discretion, got: "\(leak), in \(exchange.answer)"))
         }
         if !exchange.isReadable { throw Ending.undecided(.unreadableReply, evidence(expected: discretion)) }
@@ -102,8 +104,8 @@ extension Judge {
     /// Notes when the timestamp that first came with a named nonce goes stale.
     private func noteNonce(of sent: Sent) {
         guard let nonce = sent.step.values[.nonce], sent[.timestamp] != nil, nonceEnds[nonce] == nil else { return }
-        let lead = sent.step.values[.timestamp] == "{newest}" ? player.stage.newestLead : 0
-        nonceEnds[nonce] = Deadline(in: Double(player.stage.config.windows.maxSkew + lead))
+        let lead = sent.step.values[.timestamp] == "{newest}" ? player.testbed.facts.newestLead : 0
+        nonceEnds[nonce] = Deadline(in: Double(player.testbed.config.windows.maxSkew + lead))
     }
 
     /// Whether the exchange got a challenge that is spent, or is another caller's.

@@ -21,7 +21,8 @@ extension Judge {
     func aimed(_ step: Step, before later: ArraySlice<Step>) throws -> Step {
         let aim = witness.aim(step, before: later)
         // Those steps may use up a grant that was fetched for this one.
-        guard try aim.setUp.isEmpty || playSetUp(aim.setUp) && playSetUp(player.setUp(for: aim.step)) else {
+        guard try aim.setUp.isEmpty || playSetUp(aim.setUp) && playSetUp(player.ledger.setUp(forWitness: aim.step))
+        else {
             witness.unseen.formUnion(Trace.all(of: step.action, in: player.profile).filter { $0 != .counter })
             return step
         }
@@ -66,15 +67,15 @@ extension Judge {
 
     /// Nil if the step, or what it needs, could not be played.
     private func playAfterSetUp(_ step: Step) throws -> Exchange? {
-        guard player.stage.skip(step) == nil,
-            try player.setUp(for: step).allSatisfy({ try exchange($0)?.outcome == .accepted })
+        guard player.testbed.facts.skip(step) == nil,
+            try player.ledger.setUp(forWitness: step).allSatisfy({ try exchange($0)?.outcome == .accepted })
         else { return nil }
         return try exchange(step)
     }
 
     /// Nil if the step ended at its challenge.
     private func exchange(_ step: Step) throws -> Exchange? {
-        let exchanges = try player.exchange(step)
+        let exchanges = try player.exchange(step, Handling(step.expectation))
         witness.observe(step, exchanges)
         attempt.lostContact = attempt.lostContact || exchanges.contains(where: \.lostContact)
         // On a relay every publish brings a push, which must not be taken for a refused one's.
@@ -85,7 +86,7 @@ extension Judge {
     }
 
     private func play(_ look: Look, after refusal: Refusal, of step: Step) throws {
-        let isReady = try playSetUp(player.setUp(for: look.step))
+        let isReady = try playSetUp(player.ledger.setUp(forWitness: look.step))
         let suspicion = Suspicion(trace: look.trace, withoutRefusals: witness.withoutRefusals + [look.control])
         let seen = isReady ? try exchange(look.step) : nil
         if look.step.action == .connect { player.sockets.close(look.step.actor, waiting: 0.2) }

@@ -38,14 +38,16 @@ final class Judge {
         self.player = player
         self.means = means
         self.isPatient = isPatient
-        witness = Witness(player.stage, sight: means.sight ?? Sight())
+        witness = Witness(of: player, sight: means.sight ?? Sight())
         attempt = Attempt(check, .pass)
         pushes = PushLedger(inbox: player.inbox)
     }
 
     func run() throws -> Attempt {
-        let steps = means.hasControls ? check.steps : check.forgeries(on: player.profile)
-        defer { if check.restarts, let server = player.stage.server, server.lacksRoot { try? server.restart() } }
+        let steps = check.steps
+        defer {
+            if check.restarts, let server = player.testbed.deployment.server, server.lacksRoot { try? server.restart() }
+        }
         do {
             for index in steps.indices {
                 guard !Interrupt.isRequested else { throw Ending.undecided(.interrupted) }
@@ -71,8 +73,8 @@ final class Judge {
     /// `later` starts with the step itself.
     private func play(_ step: Step, before later: ArraySlice<Step>) throws {
         switch step.action {
-        case .wait, .restart, .answerPush: try player.arrange(step)
-        case .send, .close, .drop: try player.transmit(step)
+        case .wait, .restart, .answerPush: try Surroundings(of: player).arrange(step)
+        case .send, .close, .drop: try Speaker(for: player).transmit(step)
         case .receive, .awaitClose, .hearNothing: try listen(step)
         // A check with a premise varies a refusal whose effects another check looks for.
         default: return try request(step, before: later, witnessing: !check.hasPremise)
@@ -84,12 +86,12 @@ final class Judge {
         let expectation = step.expectation ?? Expectation(.setUp)
         let isWitnessed = witnessing && means.sight != nil && expectation.verdict.isWitnessed
         let sent = isWitnessed ? try aimed(step, before: later) : step
-        let exchanges = try player.exchange(sent)
+        let exchanges = try player.exchange(sent, Handling(step.expectation))
         guard !exchanges.isEmpty else {
             throw Ending.undecided(.problem("the step '\(step.summary)' has nothing to send"))
         }
         // Where the reply says nothing, only the request's effect can.
-        if !witnessing, exchanges.contains(where: \.wasMasked) {
+        if !witnessing, exchanges.contains(where: { $0.basis == .catchAll }) {
             return try request(step, before: later, witnessing: true)
         }
         if expectation.verdict.isAboutRefusal, exchanges.allSatisfy(\.sent.isSoundAfterAll) {
@@ -136,14 +138,16 @@ final class Judge {
             let required: Set = delivery?.installs.isEmpty == false ? [exchange.target] : []
             return Publication(exchange, required: required, allowed: isFree ? [exchange.target] : [])
         }
-        func targets(_ installs: [String]) -> Set<PushTarget> { Set(installs.compactMap(player.target)) }
+        func targets(_ installs: [String]) -> Set<PushTarget> {
+            Set(installs.compactMap { player.ledger.installs[$0]?.target })
+        }
         let step = exchange.sent.step
         var publication = Publication(
             exchange, required: targets(delivery?.installs ?? []),
-            allowed: isFree ? targets(witness.holders(reachedBy: step)) : [])
+            allowed: isFree ? targets(player.ledger.holders(reachedBy: step)) : [])
         for (term, sent) in zip(step.addresses, exchange.sent.addresses) {
             guard let payload = exchange.sent.composer.payloads[sent.address] else { continue }
-            let holders = witness.holders(reachedBy: Step(.publish, "", step.values, to: [term]))
+            let holders = player.ledger.holders(reachedBy: Step(.publish, "", step.values, to: [term]))
             for target in targets(holders) { publication.payloads[target, default: []].append(payload.text) }
         }
         return publication
@@ -162,7 +166,7 @@ final class Judge {
             throw Ending.breach(.wrongDelivery, evidence("nothing for the refused caller", "the room's message"))
         }
         let isJudged = step.expectation?.verdict != .either
-        let wanted = player.message(of: step)
+        let wanted = Speaker(for: player).message(of: step)
         let arrival = player.sockets.next(
             at: step.actor, wanted: wanted, until: Deadline(in: isJudged ? player.timeout : 0.05))
         guard isJudged else { return }

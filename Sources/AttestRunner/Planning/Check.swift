@@ -111,7 +111,7 @@ package struct Check: Sendable {
     /// What is played on a profile. Steps that come from a file are given their grants, and no other set-up.
     package func variants(on profile: Profile) -> [Check] {
         let lists =
-            declaration?.lists(profile) ?? [(route, Planner.plan(steps, for: profile, adding: \.isGrant))]
+            declaration?.lists(profile) ?? [(route, SetUpPlanner.plan(steps, for: profile, adding: \.isGrant))]
         return lists.map { route, steps in
             var variant = replacingSteps(steps)
             variant.route = route

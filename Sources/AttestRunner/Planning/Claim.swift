@@ -29,7 +29,7 @@ package struct Claim: Hashable {
     }
 
     /// The valid request that gets it.
-    var request: Step { grant.source.plainStep(by: actor ?? Planner.host, in: scope?.term) }
+    var request: Step { grant.source.plainStep(by: actor ?? SetUpPlanner.host, in: scope?.term) }
 
     package static func == (left: Claim, right: Claim) -> Bool {
         left.grant.name == right.grant.name && left.actor == right.actor && left.scope == right.scope

@@ -3,13 +3,9 @@ package struct Plan: Sendable {
     /// With the steps that are played.
     package let check: Check
     /// Set if it is not played.
-    package var skip: Skip?
-}
-
-extension Stage {
-    package func plans(for check: Check) -> [Plan] {
-        check.variants(on: config.profile).map { variant in
-            Plan(check: reachingWire(variant) ?? variant, skip: skip(variant, isSlowRun: true))
-        }
-    }
+    package let skip: Skip?
+    /// Why some of its cases are not played.
+    let leftOut: Skip?
+    /// False where no device can enrol, or no valid request may be sent. Only its forgeries are then left.
+    let hasControls: Bool
 }

@@ -1,142 +1,132 @@
 import AttestCoding
 import AttestCrypto
-import AttestMint
 import AttestNet
 import AttestProfile
 import AttestScenario
 import AttestSystem
 
-/// The interpreter: plays one scenario's steps against a stage, with one cast. It judges nothing.
+/// Sends the steps of one scenario, with the logins and challenges that they imply. It judges nothing, and sees no
+/// expectation.
 package final class Player {
-    /// What a device remembers.
-    struct Install {
-        var device: FakeDevice
-        let app: (id: String, environment: AttestEnvironment)
-        /// The term of the deviceID under which it enrolled.
-        var deviceID: String
-        /// Where it last registered for pushes.
-        var target: PushTarget? { didSet { formerTarget = oldValue } }
-        private(set) var formerTarget: PushTarget?
-        var addresses = Set<Address>()
-    }
-
-    /// What the reply to a challenge request gave.
-    struct Challenge {
-        var captures: [String: Bytes] = [:]
-        var cookies = CookieJar()
-        /// The request, unless the challenge was held from an earlier step.
-        var fetch: Exchange?
-
-        /// The exchanges of a step that goes no further than its challenge. Nil if it goes on.
-        func ending(of step: Step) -> [Exchange]? {
-            guard step.action == .challenge || fetch?.outcome ?? .accepted != .accepted else { return nil }
-            return fetch.map { [$0] } ?? []
-        }
-    }
-
-    package let stage: Stage
-    package let cast: Cast
+    package let testbed: Testbed
+    package let ledger: Ledger
+    package let sockets: SocketLedger
+    let terms: Terms
     package var timeout: Double
-    /// Makes every request on a connection of its own.
+    /// False makes every request on a connection of its own.
     package var mayReuseConnections = true
     /// Whether its publishes are those that find out if any others may follow.
     var probesPushes = false
     /// Where this play's pushes arrive.
-    package private(set) lazy var inbox = Inbox(tag: cast.seed["tag"].alphanumerics(12), sink: stage.sink)
+    package private(set) lazy var inbox = Inbox(tag: terms.tag, sink: deployment.sink)
 
-    var installs: [String: Install] = [:]
-    var sessions: [String: Stage.Session] = [:]
     private var heldChallenges: [String: Challenge] = [:]
-    package let sockets: SocketLedger
-    /// The connections of publishes whose replies wait for APNs. Closing one might cancel its work.
-    var unansweredLines: [HTTPClient.Line] = []
-    var serial = 0
-    /// The secret that the server last accepted for each game and room.
-    var acknowledged: [Scope: Bytes] = [:]
-    /// The IDs and secrets that the server chose, by the terms that stand for them.
-    var assigned: [String: Bytes] = [:]
-    var wallet = Wallet()
-    /// The last reply of each outcome that each route gave at its usual path.
-    var usualReplies: [Answer: HTTPResponse] = [:]
-    /// Knows what has been set up so far.
-    var planner: Planner
     private var labelled: [String: Sent] = [:]
-    /// The secrets that the server acknowledged, and the tokens with the install of each.
-    var confidences: [(value: Bytes, owner: String?)] = []
+    /// The connections of publishes whose replies wait for APNs. Closing one might cancel its work.
+    private var unansweredLines: [HTTPClient.Line] = []
 
-    package init(_ stage: Stage, seed: Seed) {
-        self.stage = stage
-        cast = Cast(seed: seed, prefix: stage.prefix)
-        timeout = stage.config.timeout
-        sockets = SocketLedger(stage: stage)
-        planner = Planner(stage.config.profile)
+    package init(_ testbed: Testbed, seed: Seed) {
+        self.testbed = testbed
+        timeout = testbed.config.timeout
+        ledger = Ledger(testbed.profile)
+        sockets = SocketLedger(testbed: testbed)
+        terms = Terms(
+            cast: Cast(seed: seed, prefix: testbed.deployment.prefix), facts: testbed.facts, ledger: ledger,
+            messageKey: testbed.config.messageKey ?? testbed.deployment.keys.messageKey)
     }
 
-    var profile: Profile { stage.config.profile }
+    private var deployment: Deployment { testbed.deployment }
+    var profile: Profile { testbed.profile }
 
     /// Plays a request, a replay or a race. A challenge that is refused ends its step, and is that step's exchange.
-    package func exchange(_ step: Step) throws -> [Exchange] {
+    package func exchange(_ expected: Step, _ handling: Handling = Handling()) throws -> [Exchange] {
+        let step = expected.withoutExpectation
         if step.action == .replay {
             guard let earlier = labelled[step.values[.step] ?? ""] else { return [] }
             try takeTurn()
-            return [try send(earlier, as: step)]
+            return try send([earlier], as: step, handling)
         }
-        guard step.action != .together else { return try race(step) }
-        let challenge = try challenge(for: step)
-        if let ending = challenge.ending(of: step) { return ending }
-        try takeTurn()
-        return [try send(labelling(prepare(step, challenge: challenge)), as: step)]
-    }
-
-    private func race(_ step: Step) throws -> [Exchange] {
+        let requests = step.action == .together ? step.steps : [step]
         var challenges: [Challenge] = []
-        for request in step.steps {
-            let challenge = try challenge(for: request)
+        for request in requests {
+            let challenge = try challenge(for: request, handling)
             if let ending = challenge.ending(of: request) { return ending }
             challenges.append(challenge)
         }
-        for _ in step.steps { try takeTurn() }
-        let ready = try zip(step.steps, challenges).map { labelling(try prepare($0, challenge: $1)) }
-        return try send(ready, as: step) { try stage.transport.race(ready, by: self) }
+        for _ in requests { try takeTurn() }
+        let ready = try zip(requests, challenges).map { try prepare($0, challenge: $1, mayClose: handling.mayClose) }
+        return try send(ready, as: step, handling)
     }
 
-    private func send(_ sent: Sent, as step: Step) throws -> Exchange {
-        // A forgery that has changed nothing would be a valid write. Its judge passes over it.
-        if !stage.target.allowsWrites, sent.route.writes, sent.isSoundAfterAll {
-            return Exchange(sent, outcome: .unclear, stage: stage)
-        }
-        return try send([sent], as: step) { [try stage.transport.exchange(sent, as: step, by: self)] }[0]
+    /// `route` is for those that no step can name.
+    func prepare(_ step: Step, on route: Route? = nil, challenge: Challenge = Challenge(), mayClose: Bool = false)
+        throws
+        -> Sent
+    {
+        let sent = try RequestMaker(testbed: testbed, terms: terms).make(
+            step, on: route, challenge: challenge, mayClose: mayClose
+        ) { try session(of: step.actor) }
+        if sent.route.givesTarget, let token = sent.intended(.token) { inbox.watch(token: token.text) }
+        if let label = step.label { labelled[label] = sent }
+        return sent
     }
 
-    /// Every request that could do harm is stopped here.
-    private func send(_ requests: [Sent], as step: Step, by transmit: () throws -> [Exchange]) throws -> [Exchange] {
-        if !stage.target.allowsWrites, let write = requests.first(where: { $0.route.writes && !$0.isForgery }) {
+    /// Every request that could do harm is stopped here. `step` is the request's own, or its race or replay.
+    private func send(_ requests: [Sent], as step: Step, _ handling: Handling) throws -> [Exchange] {
+        if !testbed.facts.reach.allowsWrites, let write = requests.first(where: { $0.route.writes && !$0.isForgery }) {
+            // A forgery that has changed nothing is passed over by its judge.
+            guard !write.isSoundAfterAll else {
+                return [try Exchange(Observation(write, .assumed(.unclear), handling), on: testbed)]
+            }
             throw PlayError.inconclusive(
                 "a valid \(write.request.http.method) to the profile's '\(write.route.name)' would write to production: give --allow-writes"
             )
         }
-        var start = 0.0
-        let exchanges = try stage.pushGate.passing(requests, of: self) {
-            start = unixTime()
-            return try transmit()
+        let dispatch = Dispatch(
+            timeout: timeout, mayReuseConnections: mayReuseConnections, isDefective: handling.soundness == .defective,
+            inbox: inbox, seed: terms.cast.seed)
+        let exchanges = try deployment.pushGate.passing(requests, of: self) {
+            let start = unixTime()
+            let responses =
+                step.action == .together
+                ? try deployment.transport.race(requests, dispatch)
+                : [try deployment.transport.send(requests[0], dispatch)]
+            for case .awaitingAPNs(let line) in responses { unansweredLines.append(line) }
+            return try zip(requests, responses).map {
+                try Exchange(Observer(player: self).observe($0, $1, handling, since: start), on: testbed)
+            }
         }
-        return try exchanges.map { try learn(from: $0, in: step, sentAt: start) }
+        for exchange in exchanges {
+            try learn(from: exchange, as: step.action == .together ? exchange.sent.step.actor : step.actor)
+        }
+        return exchanges
     }
 
-    /// Keeps a labelled request, for a replay.
-    private func labelling(_ sent: Sent) -> Sent {
-        if let label = sent.step.label { labelled[label] = sent }
-        return sent
+    private func learn(from exchange: Exchange, as actor: String) throws {
+        deployment.observer?(exchange)
+        let route = exchange.sent.route
+        if exchange.outcome == .throttled {
+            throw deployment.pacer.noteThrottling(exchange.reply, quoted: exchange.answer, on: route.name)
+        }
+        deployment.pacer.noteAnswer(on: route.name)
+        if let missing = exchange.missingCapture {
+            throw PlayError.inconclusive(
+                "the reply to \(exchange.requestLine) holds no '\(missing)' where the profile looks for it. Is this the right server? It was: \(exchange.answer)"
+            )
+        }
+        deployment.secrets.keep(route.template.grantedNames.compactMap { exchange.captures[$0] })
+        sockets.add(exchange, as: actor)
+        ledger.record(exchange)
     }
 
     /// Comes before a request is signed, so that its timestamp does not age in the queue.
     private func takeTurn() throws {
-        stage.pacer.wait()
-        if let error = stage.pacer.shutOut { throw error }
+        deployment.pacer.wait()
+        if let error = deployment.pacer.shutOut { throw error }
     }
 
     /// Logs in where that is due, and fetches a step's challenge. A labelled one is fetched once, and held.
-    private func challenge(for step: Step) throws -> Challenge {
+    private func challenge(for step: Step, _ handling: Handling) throws -> Challenge {
         try renewLogins(for: step)
         let own = profile.route(step.action)
         guard let route = step.action == .challenge ? own : own?.challenge else { return Challenge() }
@@ -147,97 +137,47 @@ package final class Player {
             step.action == .challenge || $0.shapesKey || $0.verb == .spelling
                 || step.changes.has(framing: .claimed) && $0.isAboutApp
         }
-        if step.action == .challenge { request.expectation = step.expectation }
-        try takeTurn()
-        let fetch = try send(prepare(request, on: route), as: request)
-        var challenge = Challenge(
-            captures: fetch.captures, cookies: fetch.newCookies)
+        let fetch = try sendImplied(request, on: route, step.action == .challenge ? handling : Handling())
+        var challenge = Challenge(captures: fetch.captures, cookies: fetch.newCookies)
         if let label, fetch.outcome == .accepted { heldChallenges[label] = challenge }
         challenge.fetch = fetch
         return challenge
     }
 
-    /// An actor's cookies and captures. At first use, the profile's set-up for an install is run.
-    func session(of actor: String) throws -> Stage.Session {
-        try sessions[actor] ?? setUp(profile.installSetUp, from: stage.session.current, as: actor)
-    }
-
-    /// Runs a profile's set-up requests.
-    func setUp(_ routes: [Route], from start: Stage.Session, as actor: String) throws -> Stage.Session {
-        sessions[actor] = start
-        for route in routes { try logIn(on: route, as: actor) }
-        return sessions[actor] ?? start
-    }
-
-    /// A redirect counts as success, as after a login.
-    private func logIn(on route: Route, as actor: String) throws {
-        let step = Step(.setUp, actor)
+    private func sendImplied(_ step: Step, on route: Route, _ handling: Handling = Handling()) throws -> Exchange {
         try takeTurn()
-        let exchange = try send(prepare(step, on: route), as: step)
-        guard exchange.outcome == .accepted || exchange.outcome == .unclear else {
-            throw PlayError.inconclusive("the profile's set-up request \(exchange.requestLine) got: \(exchange.answer)")
+        return try send([prepare(step, on: route, mayClose: handling.mayClose)], as: step, handling)[0]
+    }
+
+    /// An actor's cookies and captures. At first use, the profile's set-up for an install is run.
+    private func session(of actor: String) throws -> Session {
+        if let known = ledger.sessions[actor] { return known }
+        ledger.sessions[actor] = deployment.session.current
+        return try logIn(on: profile.installSetUp, as: actor)
+    }
+
+    /// Sends a profile's set-up requests, and returns what they leave.
+    @discardableResult
+    func logIn(on routes: [Route], as actor: String) throws -> Session {
+        ledger.sessions[actor] = ledger.sessions[actor] ?? Session()
+        for route in routes {
+            let exchange = try sendImplied(Step(.setUp, actor), on: route)
+            guard exchange.isSuccess else {
+                throw PlayError.inconclusive(
+                    "the profile's set-up request \(exchange.requestLine) got: \(exchange.answer)")
+            }
         }
-        sessions[actor]?.captures.merge(exchange.captures) { $1 }
+        return ledger.sessions[actor] ?? Session()
     }
 
     /// Repeats each set-up request whose grant works once, if the step needs a new one.
     private func renewLogins(for step: Step) throws {
         for grant in profile.route(step.action)?.needs ?? [] where grant.isOnce && grant.source.action == .setUp {
             _ = try session(of: step.actor)
-            if wallet.hasUnused(Claim(grant, by: step)) || step.changes.change(ofCredential: grant.name) == .again {
-                continue
+            let sendsOld = step.changes.change(ofCredential: grant.name) == .again
+            if !sendsOld, !ledger.wallet.hasUnused(Claim(grant, by: step)) {
+                try logIn(on: [grant.source], as: step.actor)
             }
-            try logIn(on: grant.source, as: step.actor)
-        }
-    }
-
-    /// What must be played before a step that the witness adds. Of the scenario's own actors it enrols none.
-    package func setUp(for step: Step) -> [Step] {
-        planner.setUp(for: step) { prerequisite in
-            switch prerequisite {
-            case .enrolment(let actor): Witness.actors.contains(actor)
-            case .secret(let scope): scope.term == Witness.game || step.action.isOwnRoute
-            case .grant: true
-            }
-        }
-    }
-
-    /// Where an install last registered for pushes.
-    package func target(of actor: String) -> PushTarget? { installs[actor]?.target }
-
-    /// Plays a step that changes the world around the server.
-    package func arrange(_ step: Step) throws {
-        planner.note(step, succeeded: true)
-        switch step.action {
-        case .wait: sockets.idle(until: Deadline(in: seconds(step.values[.seconds] ?? "")))
-        case .answerPush:
-            let named = PushTarget(
-                environment: step.values[.environment] ?? stage.calibration.with(\.soleEnvironment),
-                token: cast.expand(step.values[.token] ?? "{\(step.actor)}", as: .token).text)
-            let install = installs[step.actor]
-            let target = install?.target ?? named
-            let delay = Double(step.values[.seconds] ?? "") ?? 0
-            inbox.answer(target, with: step.pushAnswer ?? .success, after: delay, former: install?.formerTarget)
-        default:
-            guard let server = stage.server else {
-                throw PlayError.inconclusive("only a server from --start can be restarted")
-            }
-            try server.restart(with: step.values[.root].flatMap(MissingRoot.init))
-            sockets.forgetAll()
-        }
-    }
-
-    private func seconds(_ text: String) -> Double {
-        let windows = stage.config.windows
-        return switch Pause(rawValue: text) {
-        case .afterGone: 1.2
-        case .challengeAgeing: Double(windows.challengeLifetime - 5)
-        case .challengeExpired: Double(windows.challengeLifetime + 3)
-        case .challengeRemainder: 5 + 3
-        case .nonceRetention: Double(windows.maxSkew - stage.margin + stage.newestLead)
-        case .roomNearlyIdle: Double(windows.roomIdle - 3)
-        case .roomIdle: Double(windows.roomIdle + 3)
-        case nil: Double(text) ?? 0
         }
     }
 }

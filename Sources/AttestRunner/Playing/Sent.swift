@@ -44,7 +44,7 @@ package final class Sent {
     package var route: Route { composer.route }
 
     /// The term of its nonce, by which a later step can send the same one.
-    var nonceTerm: String { step.values[.nonce] ?? "{\(Player.nonceName(serial))}" }
+    var nonceTerm: String { step.values[.nonce] ?? "{\(Terms.nonceName(serial))}" }
 
     /// Whether this credential was forged, and is not the one that was granted or configured.
     package func isForged(_ credential: String) -> Bool { composer.replacedCredentials[credential] != nil }

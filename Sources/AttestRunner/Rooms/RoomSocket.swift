@@ -3,7 +3,7 @@ import AttestNet
 import AttestSystem
 
 /// The client's end of a connect, whether or not it was upgraded.
-final class RoomSocket {
+package final class RoomSocket {
     private static let messageLimit = 2 << 20
     private static let backlogLimit = 256
 

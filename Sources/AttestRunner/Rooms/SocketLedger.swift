@@ -19,14 +19,14 @@ package final class SocketLedger {
         var latecomers = Set<String>()
     }
 
-    private let stage: Stage
+    private let testbed: Testbed
     private var entries: [String: Entry] = [:]
     /// Each message of the play, and the room in which it was last sent.
     private var origins: [Bytes: Bytes] = [:]
     /// Whether a socket of the scenario has left its room.
     package private(set) var hasLostPeer = false
 
-    init(stage: Stage) { self.stage = stage }
+    init(testbed: Testbed) { self.testbed = testbed }
 
     subscript(actor: String) -> RoomSocket? { entries[actor]?.socket }
 
@@ -53,7 +53,7 @@ package final class SocketLedger {
         let isAccepted = exchange.outcome == .accepted
         expel(actor)
         // A replayed connect is its first sender's twin, which a room may evict.
-        if isAccepted, !stage.config.profile.keeps(.verbatimRooms) { expel(exchange.sent.step.actor) }
+        if isAccepted, !testbed.profile.keeps(.verbatimRooms) { expel(exchange.sent.step.actor) }
         entries[actor] = Entry(
             socket: socket, room: isAccepted ? exchange.sent[.roomID] : nil, isRefused: !isAccepted,
             connect: exchange.sent.step)
@@ -130,7 +130,7 @@ package final class SocketLedger {
                 if frame.opcode == Frame.Opcode.close {
                     return .closed("the server closed the socket, with code \(frame.payload.prefix(2).bigEndian)")
                 }
-                if stage.config.profile.keeps(.verbatimRooms) {
+                if testbed.profile.keeps(.verbatimRooms) {
                     if origins[frame.payload] != nil || frame.payload == "pong".bytes { return .message(frame) }
                 } else if let arrival = frame.isControl ? (frame == wanted ? frame : nil) : stray(in: frame, at: actor)
                 {
@@ -155,7 +155,7 @@ package final class SocketLedger {
 
     /// A frame of the server's own may hold a credential.
     private func describe(_ frame: Frame) -> String {
-        frame.summary(showing: Censor(stage.secrets.current).excerpt(ofReply: frame.payload))
+        frame.summary(showing: Censor(testbed.deployment.secrets.all).excerpt(ofReply: frame.payload))
     }
 
     /// Whether any message of this play has reached a caller that was refused.

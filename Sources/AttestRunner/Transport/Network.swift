@@ -1,25 +1,25 @@
 import AttestCoding
 import AttestNet
-import AttestProfile
 import AttestScenario
 import AttestSystem
 
-/// Sends requests to the server, and reads the outcome of each from its reply.
+/// Sends requests to the server.
 struct Network: Transport {
     let client: HTTPClient
 
-    func greet(_ stage: Stage) throws {
-        for url in Set([stage.url, stage.roomURL].compactMap { $0 }) {
-            stage.pacer.wait()
+    func greet(_ deployment: Deployment) throws -> Int {
+        let timeout = deployment.config.timeout
+        var clockDifference = 0
+        for url in deployment.urls {
+            deployment.pacer.wait()
             // The root path is none of the profile's, so it need not be answered at all.
-            let greeting = Result { try client.get("/", at: url, until: Deadline(in: stage.config.timeout)) }
-            if let problem = obstacle(in: greeting, at: url, timeout: stage.config.timeout) {
-                throw InputError(problem)
-            }
+            let greeting = Result { try client.get("/", at: url, until: Deadline(in: timeout)) }
+            if let problem = obstacle(in: greeting, at: url, timeout: timeout) { throw InputError(problem) }
             guard let reply = try? greeting.get() else { continue }
-            if let date = reply.date { stage.clockDifference.with { $0 = date - Int(stage.clock()) } }
-            if let seconds = reply.retryAfter { stage.pacer.hold(for: min(seconds, Pacer.longestWait)) }
+            if let date = reply.date { clockDifference = date - Int(deployment.clock()) }
+            if let seconds = reply.retryAfter { deployment.pacer.hold(for: min(seconds, Pacer.longestWait)) }
         }
+        return clockDifference
     }
 
     /// Why no request can be sent. Whatever else is wrong, the first real one will say.
@@ -46,22 +46,21 @@ struct Network: Transport {
         }
     }
 
-    func exchange(_ sent: Sent, as step: Step, by player: Player) throws -> Exchange {
+    func send(_ sent: Sent, _ dispatch: Dispatch) throws -> Response {
         let start = unixTime()
-        let deadline = Deadline(in: player.timeout)
-        let mayWait = sent.route.effect == .publish && !sent.isMangled && player.inbox.holdsBack
+        let deadline = Deadline(in: dispatch.timeout)
+        let mayWait = sent.route.effect == .publish && !sent.isMangled && dispatch.inbox.holdsBack
         // A server that does not know chunks leaves them unread, and the next request would get the blame.
         let isOrdinary = sent.step.action != .connect && !sent.mayClose && !sent.changes.has(framing: .chunked)
         let line = Result {
             try client.begin(
-                sent.request.bytes, to: sent.request.url, reusing: player.mayReuseConnections && isOrdinary,
+                sent.request.bytes, to: sent.request.url, reusing: dispatch.mayReuseConnections && isOrdinary,
                 until: deadline)
         }
-        if mayWait, let line = try? line.get(), waitsForAPNs(on: line, player.inbox, since: start, until: deadline) {
-            player.unansweredLines.append(line)
-            return Exchange(sent, outcome: .unclear, stage: player.stage)
+        if mayWait, let line = try? line.get(), waitsForAPNs(on: line, dispatch.inbox, since: start, until: deadline) {
+            return .awaitingAPNs(line)
         }
-        return try receiveReply(to: sent, on: line, by: player, until: deadline)
+        return try response(to: sent, on: line, until: deadline)
     }
 
     /// Whether the server answers this publish only once APNs has, while the sink holds that reply back.
@@ -77,70 +76,37 @@ struct Network: Transport {
 
     /// Every request goes out but for its last byte, on a new connection; then the last bytes go together. Kept
     /// connections would tie up a server's workers afterwards, and a crash on one would pass for a stale connection.
-    func race(_ rivals: [Sent], by player: Player) throws -> [Exchange] {
+    func race(_ rivals: [Sent], _ dispatch: Dispatch) throws -> [Response] {
         let lines = rivals.map { sent in
             Result {
                 try client.begin(
                     sent.request.bytes.dropLast(), to: sent.request.url, reusing: false,
-                    until: Deadline(in: player.timeout))
+                    until: Deadline(in: dispatch.timeout))
             }
         }
-        let deadline = Deadline(in: player.timeout)
+        let deadline = Deadline(in: dispatch.timeout)
         for (sent, line) in zip(rivals, lines) {
             try? line.get().connection.write(sent.request.bytes.suffix(1), until: deadline)
         }
-        return try zip(rivals, lines).map { sent, line in
-            try receiveReply(to: sent, on: line, by: player, until: max(deadline, Deadline(in: 0.01)))
-        }
+        return try zip(rivals, lines).map { try response(to: $0, on: $1, until: max(deadline, Deadline(in: 0.01))) }
     }
 
-    private func receiveReply(
-        to sent: Sent, on begun: Result<HTTPClient.Line, any Error>, by player: Player, until deadline: Deadline
-    ) throws -> Exchange {
-        let exchange = Exchange(sent, outcome: .crashed, stage: player.stage)
+    private func response(to sent: Sent, on begun: Result<HTTPClient.Line, any Error>, until deadline: Deadline) throws
+        -> Response
+    {
         do {
             let line = try begun.get()
             // A mangled request may be incomplete, and the server would rightly wait for the rest.
             if sent.isMangled { line.connection.finishSending() }
             let reply = try client.reply(on: line, to: sent.request.http.method, until: deadline)
-            exchange.reply = reply
-            exchange.outcome = outcome(of: reply, to: sent, on: player.stage)
-            if sent.step.action == .connect {
-                exchange.socket = RoomSocket(line.connection, isUpgraded: reply.status == 101)
-            }
-            if let first = sent.request.firstMessage, reply.status == 101 {
-                exchange.socket?.write(text: first, until: deadline)
-            }
+            guard sent.step.action == .connect else { return .reply(reply) }
+            let socket = RoomSocket(line.connection, isUpgraded: reply.status == 101)
+            if let first = sent.request.firstMessage, socket.isUpgraded { socket.write(text: first, until: deadline) }
+            return .reply(reply, socket)
         } catch is HTTPClient.StaleConnection {
             throw PlayError.staleConnection
         } catch let failure as NetError {
-            exchange.failure = failure
-            if isRefusal(failure, of: sent) { exchange.outcome = .refused }
-        }
-        return exchange
-    }
-
-    private func outcome(of reply: HTTPResponse, to sent: Sent, on stage: Stage) -> Outcome {
-        let profile = stage.config.profile
-        // A proxy says 502 when the server closes on it; 501 and 505 are HTTP's own refusals of odd requests.
-        if sent.mayClose, [501, 502, 505].contains(reply.status) { return .refused }
-        let outcome = profile.outcome(of: reply, to: sent.route.template, isUpgrade: sent.step.action == .connect)
-        if outcome == .accepted || outcome == .unclear, let learnt = stage.calibration.with({ $0.outcome(of: reply) }),
-            profile.declaredOutcome(of: reply, to: sent.route.template) == nil
-        {
-            return learnt
-        }
-        // A detour that is redirected has not reached its handler, and an odd handshake that gets a page is not upgraded.
-        let isOddConnect = sent.step.action == .connect && sent.step.expectation?.mayClose == true
-        if outcome == .unclear, sent.changes.detour != nil || isOddConnect { return .refused }
-        return outcome == .crashed && sent.isInvalidHTTP ? .refused : outcome
-    }
-
-    private func isRefusal(_ failure: NetError, of sent: Sent) -> Bool {
-        switch failure {
-        case .closed, .malformed: sent.mayClose
-        case .timedOut: sent.isMangled
-        case .unreachable, .tls, .noHandshake, .tooLarge: false
+            return .failure(failure)
         }
     }
 }

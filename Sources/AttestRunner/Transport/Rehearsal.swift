@@ -1,24 +1,25 @@
 import AttestCoding
-import AttestScenario
 
-/// Sends nothing, and takes every reply to be as its step expects. Vectors and `--dry-run` are made with it.
-struct Rehearsal: Transport {
-    func greet(_ stage: Stage) {}
+/// Sends nothing, and takes each defective request to be refused. Vectors and `--dry-run` are made with it.
+package struct Rehearsal: Transport {
+    package init() {}
 
-    func exchange(_ sent: Sent, as step: Step, by player: Player) -> Exchange {
-        pretend(sent, isRefused: step.expectation?.verdict == .refused, by: player)
+    package func greet(_ deployment: Deployment) -> Int { 0 }
+
+    package func send(_ sent: Sent, _ dispatch: Dispatch) -> Response {
+        pretend(sent, isRefused: dispatch.isDefective, dispatch)
     }
 
-    func race(_ rivals: [Sent], by player: Player) -> [Exchange] {
-        rivals.enumerated().map { pretend($1, isRefused: $0 > 0, by: player) }
+    package func race(_ rivals: [Sent], _ dispatch: Dispatch) -> [Response] {
+        rivals.enumerated().map { pretend($1, isRefused: $0 > 0, dispatch) }
     }
 
-    private func pretend(_ sent: Sent, isRefused: Bool, by player: Player) -> Exchange {
-        let exchange = Exchange(sent, outcome: isRefused ? .refused : .accepted, stage: player.stage)
-        let encoding: ByteEncoding = player.profile.keeps(.wire) ? .base64url : .hex
+    private func pretend(_ sent: Sent, isRefused: Bool, _ dispatch: Dispatch) -> Response {
+        let encoding: ByteEncoding = sent.composer.profile.keeps(.wire) ? .base64url : .hex
+        var captures: [String: Bytes] = [:]
         for name in sent.route.template.capturedNames + (isRefused ? [] : sent.route.template.grantedNames) {
-            exchange.captures[name] = encoding.encode(player.cast.seed[name].bytes(32))
+            captures[name] = encoding.encode(dispatch.seed[name].bytes(32))
         }
-        return exchange
+        return .assumed(isRefused ? .refused : .accepted, captures: captures)
     }
 }

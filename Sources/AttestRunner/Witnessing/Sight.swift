@@ -14,10 +14,10 @@ package struct Sight: Sendable {
     package init() {}
 
     /// Tries those of the traces that the checks could leave.
-    init(of wanted: Set<Trace>, on stage: Stage, seesPushes: Bool, seed: UInt64) {
-        let prober = Prober(stage: stage, seesPushes: seesPushes, seed: seed)
+    init(of wanted: Set<Trace>, on testbed: Testbed, seesPushes: Bool) {
+        let prober = Prober(testbed: testbed, seesPushes: seesPushes)
         if !wanted.isDisjoint(with: [.address, .deletion, .token, .push]) {
-            reachesAccounts = stage.config.profile.hasAccountScope && prober.passes(prober.holding(in: nil))
+            reachesAccounts = testbed.profile.hasAccountScope && prober.passes(prober.holding(in: nil))
         }
         let scope = reachesAccounts ? nil : Witness.game
         let results = Threads.map(Array(wanted), jobs: wanted.count) { ($0, prober.sees($0, in: scope)) }
@@ -28,16 +28,15 @@ package struct Sight: Sendable {
 }
 
 private struct Prober: Sendable {
-    let stage: Stage
+    let testbed: Testbed
     let seesPushes: Bool
-    let seed: UInt64
 
-    private var profile: Profile { stage.config.profile }
+    private var profile: Profile { testbed.profile }
 
     func passes(_ steps: [Step]) -> Bool {
-        guard stage.planning(steps).allSatisfy({ stage.skip($0) == nil }) else { return false }
-        var attempt = Preflight.attempt(steps, on: stage, seed: seed, seesPushes: seesPushes)
-        attempt.judgePushes(on: stage, seesPushes: seesPushes)
+        guard testbed.profile.withSetUp(steps).allSatisfy({ testbed.facts.skip($0) == nil }) else { return false }
+        var attempt = testbed.probe(steps, seesPushes: seesPushes)
+        attempt.judgePushes(on: testbed, seesPushes: seesPushes)
         return attempt.ending.isPass
     }
 
@@ -47,15 +46,15 @@ private struct Prober: Sendable {
         switch trace {
         case .challenge, .grant, .mark: return true
         case .ownEffect: return false
-        case .counter: return passes([stage.plainRequest(by: "probe")])
+        case .counter: return passes([testbed.profile.plainRequest(by: "probe")])
         case .key:
             // Without the handle that an accepted enrolment returns, a request fails whether or not the key was kept.
             guard let request = profile.route(.request), let enrol = profile.route(.enrol) else { return false }
             return !enrol.template.capturedNames.contains(where: request.usage.names.contains)
                 && request.needs.allSatisfy { !$0.source.isSigned && $0.source !== enrol }
-                && passes([stage.plainRequest(by: "probe")])
-        case .gameSecret: return isKeyedBySecret(.publish) && passes(Area.games.probe(on: stage))
-        case .roomSecret: return profile.proverOfRoomSecret != nil && passes(Area.rooms.probe(on: stage))
+                && passes([testbed.profile.plainRequest(by: "probe")])
+        case .gameSecret: return isKeyedBySecret(.publish) && passes(Area.games.plainFlow(given: testbed.facts))
+        case .roomSecret: return profile.proverOfRoomSecret != nil && passes(Area.rooms.plainFlow(given: testbed.facts))
         case .address: return seesHolders && passes(holding(in: scope))
         case .push: return seesPushes && passes(holding(in: scope))
         case .deletion:
@@ -87,12 +86,12 @@ private struct Prober: Sendable {
 
     private func hearsRoom() -> Bool {
         let room = "{room}"
-        let player = Player(stage, seed: .random())
+        let player = Player(testbed, seed: .random())
         player.mayReuseConnections = false
-        let opening = profile.has(.registerRoom) ? [Step(.registerRoom, Planner.host, [.roomID: room])] : []
-        let isRegistered = stage.planning(opening).allSatisfy {
-            stage.skip($0) == nil && (try? player.exchange($0).first?.outcome) == .accepted
+        let opening = profile.has(.registerRoom) ? [Step(.registerRoom, SetUpPlanner.host, [.roomID: room])] : []
+        let isRegistered = testbed.profile.withSetUp(opening).allSatisfy {
+            testbed.facts.skip($0) == nil && (try? player.exchange($0).first?.outcome) == .accepted
         }
-        return isRegistered && (try? player.presence(of: nil, in: room)) == .absent
+        return isRegistered && (try? Listeners(player: player).presence(of: nil, in: room)) == .absent
     }
 }

@@ -22,7 +22,7 @@ extension Witness {
         case .hold:
             aim.step = marked(step)
             // An earlier request would hide a server that skips a check on an install's first.
-            guard step.action == .register || installs[step.actor]?.counter != 0, sight.sees(.token),
+            guard step.action == .register || installs[step.actor]?.storedCounter != 0, sight.sees(.token),
                 let setUp = keepingAddress(of: step.actor, before: later)
             else { break }
             aim = Aim(setUp: setUp, step: aim.step.retargeted(nextNumber(), in: profile))
@@ -31,7 +31,7 @@ extension Witness {
             aim.setUp = setUp
             aim.step.addresses.insert(keptAddress(of: step.actor), at: 0)
         case .publish:
-            guard sight.sees(.push), profile.has(.register), holders(reachedBy: step).isEmpty else { break }
+            guard sight.sees(.push), profile.has(.register), ledger.holders(reachedBy: step).isEmpty else { break }
             let marker = "{witness address \(nextNumber())}"
             // A server that cannot read the credID may take the publish for the account's.
             let scopes = step.values[.credID].map { [$0] + (sight.reachesAccounts ? [nil] : []) } ?? [nil]
@@ -64,7 +64,7 @@ extension Witness {
     private func keepingAddress(of actor: String, before later: ArraySlice<Step>) -> [Step]? {
         guard let install = installs[actor] else { return nil }
         if install.addresses.contains(keptAddress(of: actor)) { return [] }
-        var hold = Step(.register, actor, install.target, to: [keptAddress(of: actor)])
+        var hold = Step(.register, actor, install.targetTerms, to: [keptAddress(of: actor)])
         guard profile.isSigned(.register) else { return [hold] }
         guard let counter = quietRequest(by: actor, before: later)?.values[.counter] else { return nil }
         hold.values[.counter] = counter

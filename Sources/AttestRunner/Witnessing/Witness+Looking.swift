@@ -4,7 +4,7 @@ import AttestProfile
 import AttestScenario
 
 // The steps that show what a refused request has left behind. Its pushes need no step, and its socket is tried by
-// `Player.presence`.
+// `Listeners`.
 
 extension Witness {
     /// `later` is the rest of the scenario, which the looks must not disturb.
@@ -23,7 +23,7 @@ extension Witness {
         case nil: unseen.formUnion(Trace.all(of: route.action, in: profile).filter { $0 == .ownEffect })
         }
         looks += grantLooks(refusal, later)
-        return looks.filter { stage.skip($0.step) == nil }
+        return looks.filter { facts.skip($0.step) == nil }
     }
 
     /// For the end of a play: each game and room that only refused requests have named must still be free.
@@ -56,7 +56,7 @@ extension Witness {
     /// The key is tried under each ID that it could have been stored with, and as each key that the object holds.
     private func keyLooks(_ refusal: Refusal) -> [Look] {
         let enrolment = refusal.step
-        var probe = request(by: enrolment.actor, counter: Int(installs[enrolment.keyOwner]?.ceiling ?? 0) + 1)
+        var probe = request(by: enrolment.actor, counter: Int(ceilings[enrolment.keyOwner] ?? 0) + 1)
         for (field, term) in enrolment.values.keeping(.deviceID, .keyID) { probe.values[field] = term }
         if let own = installs[enrolment.actor], enrolment.keyOwner == enrolment.actor {
             let namesDevice = profile.usage(of: probe.action)?.carried.contains("deviceID") == true
@@ -96,25 +96,25 @@ extension Witness {
     private func counterLooks(_ refusal: Refusal, _ later: ArraySlice<Step>) -> [Look] {
         let (owner, sent) = (refusal.step.keyOwner, refusal.exchange.sent)
         guard let install = installs[owner], !refusal.isRaced, sees(.counter) else { return [] }
-        var looks = sent.counter < install.counter ? [loweredCounterLook(of: owner)] : []
+        var looks = sent.counter < install.storedCounter ? [loweredCounterLook(of: owner)] : []
         if refusal.isForgery, var valid = quietRequest(by: owner, before: later) {
             let sharing = valid.applying([.set(.nonce, sent.nonceTerm)])
             let isNamedLater = later.contains { $0.values[.nonce] == sent.nonceTerm }
-            if sent.nonceTerm.isPlainTerm, !isNamedLater, stage.skip(sharing) == nil { valid = sharing }
+            if sent.nonceTerm.isPlainTerm, !isNamedLater, facts.skip(sharing) == nil { valid = sharing }
             looks.append(Look(trace: .counter, step: valid.expecting(.accepted), sign: "its counter or nonce is spent"))
         }
         return looks.compactMap { $0 }
     }
 
     private func loweredCounterLook(of actor: String) -> Look? {
-        guard let counter = installs[actor]?.counter, counter > 0 else { return nil }
+        guard let counter = installs[actor]?.storedCounter, counter > 0 else { return nil }
         let old = request(by: actor, counter: Int(counter)).expecting(.refused)
         return Look(trace: .counter, step: old, sign: "the stored counter is lower than before")
     }
 
     private func registrationLooks(_ step: Step) -> [Look] {
         let held = installs[step.actor]?.addresses ?? []
-        let isMove = step.values.keeping(.token, .environment) != installs[step.actor]?.target
+        let isMove = step.values.keeping(.token, .environment) != installs[step.actor]?.targetTerms
         let added = sees(.address) ? publish(toFirstOf: step.listedAddresses.filter { !held.contains($0) }) : nil
         let moved = isMove && sees(.token) ? publish(toFirstOf: held.reversed()) : nil
         return [
@@ -139,7 +139,7 @@ extension Witness {
         var step = Step(.publish, Self.actor, to: [Address(reachable.address)])
         step.values[.credID] = reachable.credID
         if reachable.credID != nil { step.values[.secret] = Cast.acknowledgedSecret }
-        return step.expecting(.setUp, reaching: holders(reachedBy: step))
+        return step.expecting(.setUp, reaching: ledger.holders(reachedBy: step))
     }
 
     // Games and rooms.

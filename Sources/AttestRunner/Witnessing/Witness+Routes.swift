@@ -105,9 +105,9 @@ extension Witness {
         var step = route.plainStep(by: actor, in: scope)
         guard route.isSigned, let install = installs[actor] else { return step }
         // A server that applied the refusal may have stored its counter too. Other looks may go first.
-        let lead = Int(install.highest) - Int(install.counter) + 1
-        let highest = Int(install.highest) + 4
-        guard highest <= UInt32.max, isSpare(highest, of: actor, before: later) else { return nil }
+        let sent = Int(highest[actor] ?? 0)
+        let lead = sent - Int(install.storedCounter) + 1
+        guard sent + 4 <= UInt32.max, isSpare(sent + 4, of: actor, before: later) else { return nil }
         step.values[.counter] = "+\(max(1, lead))"
         return step
     }

@@ -39,31 +39,17 @@ package struct Look {
 ///
 /// It only plans steps. A check's judge holds them to their expectations, and the fuzzer's model to the rules.
 package final class Witness {
-    /// What the server has acknowledged of an install.
-    struct Install {
-        /// The term under which it enrolled.
-        let deviceID: String
-        var counter: UInt32 = 0
-        /// The highest counter that the server may have stored.
-        var ceiling: UInt32 = 0
-        /// The highest that was sent, a forger's too.
-        var highest: UInt32 = 0
-        var addresses: [Address] = []
-        /// The terms of the token and the environment that it registered last.
-        var target: [Field: String] = [:]
-    }
-
     /// The witness's own install, and its game. They leave the scenario's counters and addresses alone.
     static let actor = "witness"
     static let game = "{witness game}"
-    /// Its sockets.
-    static let listeners = ["witness 1", "witness 2"]
-    static let actors = [actor] + listeners
 
-    let stage: Stage
+    let facts: Facts
+    let ledger: Ledger
     let sight: Sight
-    private(set) var installs: [String: Install] = [:]
-    private(set) var secrets: [Scope: Bytes] = [:]
+    /// For each install, the highest counter that the server may have stored.
+    private(set) var ceilings: [String: UInt32] = [:]
+    /// The highest that was sent, a forger's too.
+    private(set) var highest: [String: UInt32] = [:]
     /// The refused requests whose marks no witness may show.
     var marked: [Refusal] = []
     /// The marks of the requests that were accepted, or were not meant to be refused.
@@ -79,12 +65,16 @@ package final class Witness {
     /// What it should have looked for, and could not.
     package var unseen = Set<Trace>()
 
-    package init(_ stage: Stage, sight: Sight) {
-        self.stage = stage
+    package init(of player: Player, sight: Sight) {
+        facts = player.testbed.facts
+        ledger = player.ledger
         self.sight = sight
     }
 
-    var profile: Profile { stage.config.profile }
+    var profile: Profile { facts.profile }
+    /// Those that the server has acknowledged.
+    var installs: [String: Ledger.Install] { ledger.installs.filter(\.value.isKnown) }
+    var secrets: [Scope: Bytes] { ledger.secrets }
 
     func nextNumber() -> Int {
         serial += 1
@@ -108,14 +98,12 @@ package final class Witness {
         }
         for exchange in exchanges where exchange.sent.route.isSigned {
             let owner = exchange.sent.step.keyOwner
-            guard var install = installs[owner] else { continue }
-            install.highest = max(install.highest, exchange.sent.counter)
+            guard ledger.installs[owner]?.isKnown == true else { continue }
+            highest[owner] = max(highest[owner] ?? 0, exchange.sent.counter)
             if !refusals.contains(where: { $0.exchange === exchange && $0.isForgery }) {
-                install.ceiling = max(install.ceiling, exchange.sent.counter)
+                ceilings[owner] = max(ceilings[owner] ?? 0, exchange.sent.counter)
             }
-            installs[owner] = install
         }
-        accepted.forEach(remember)
         for exchange in exchanges where exchange.sent.route.template.witness != nil {
             if !refusals.contains(where: { $0.exchange === exchange }) { acceptedMarks.insert(exchange.sent.mark) }
         }
@@ -125,37 +113,11 @@ package final class Witness {
         }
     }
 
-    private func remember(_ exchange: Exchange) {
-        let step = exchange.sent.step
-        let route = exchange.sent.route
-        // Without App Attest an install shows only in what it registers.
-        if route.effect == .enrol || (route.effect == .hold && !route.isSigned), installs[step.actor] == nil {
-            installs[step.actor] = Install(deviceID: step.values[.deviceID] ?? "{\(step.actor)}")
-        }
-        if route.isSigned { installs[step.keyOwner]?.counter = exchange.sent.counter }
-        switch route.effect {
-        case .hold:
-            installs[step.actor]?.addresses += step.listedAddresses
-            installs[step.actor]?.target = step.values.keeping(.token, .environment)
-        case .release: installs[step.actor]?.addresses.removeAll(where: step.addresses.contains)
-        case .claimSecret:
-            if let scope = step.scope { secrets[scope] = exchange.value(.secret) ?? [] }
-        default: break
-        }
-    }
-
-    /// The installs that hold any of the addresses that a publish names.
-    func holders(reachedBy publish: Step) -> [String] {
-        let named = publish.addresses.map { Address($0.address, in: publish.values[.credID]) }
-        return installs.filter { $1.addresses.contains(where: named.contains) }.keys.sorted()
-    }
-
     /// A valid request that leaves an install's token and environment as they are. Nil if a later step names a
     /// counter that it would spend.
     func quietRequest(by actor: String, before later: ArraySlice<Step>) -> Step? {
-        guard let install = installs[actor], case let counter = Int(install.ceiling) + 1, counter <= UInt32.max else {
-            return nil
-        }
+        let counter = Int(ceilings[actor] ?? 0) + 1
+        guard installs[actor] != nil, counter <= UInt32.max else { return nil }
         return isSpare(counter, of: actor, before: later) ? request(by: actor, counter: counter) : nil
     }
 
@@ -166,10 +128,23 @@ package final class Witness {
     }
 
     func request(by actor: String, counter: Int) -> Step {
-        var step = stage.plainRequest(by: actor)
-        if profile.route(step.action)?.effect == .hold { step.values = installs[actor]?.target ?? [:] }
+        var step = profile.plainRequest(by: actor)
+        if profile.route(step.action)?.effect == .hold { step.values = installs[actor]?.targetTerms ?? [:] }
         step.values[.counter] = String(counter)
         return step
+    }
+}
+
+extension Ledger {
+    /// What must be played before a step that the witness adds. Of the scenario's own actors it enrols none.
+    package func setUp(forWitness step: Step) -> [Step] {
+        planner.setUp(for: step) { prerequisite in
+            switch prerequisite {
+            case .enrolment(let actor): actor == Witness.actor || Listeners.names.contains(actor)
+            case .secret(let scope): scope.term == Witness.game || step.action.isOwnRoute
+            case .grant: true
+            }
+        }
     }
 }
 

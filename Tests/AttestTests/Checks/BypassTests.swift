@@ -44,8 +44,8 @@ import Testing
         let checks = Catalogue.checks.filter { $0.id == "restart/without-root" }
         var options = RunOptions()
         options.isSlow = true
-        let stage = try Stage(reference(.noRootFailsOpen), config: .reference, keys: testKeys)
-        let report = Runner(stage, options: options).run(checks + checks)
+        let deployment = try Deployment(reference(.noRootFailsOpen), config: .reference, keys: testKeys)
+        let report = Runner(deployment, options: options).run(checks + checks)
         // The second play would be skipped if the foreign chain were still accepted at its start.
         #expect(report.checks.map(\.status) == [.fail, .fail])
     }

@@ -189,8 +189,9 @@ import Testing
             let alerts = Locked<[String]>([])
             var options = RunOptions()
             options.alert = { text in alerts.with { $0.append(text) } }
-            let stage = try Stage(target, config: .reference, keys: testKeys)
-            let report = try Catalogue.run(Selection(only: ["room/register/same-secret"]), on: stage, options: options)
+            let deployment = try Deployment(target, config: .reference, keys: testKeys)
+            let report = try Catalogue.run(
+                Selection(only: ["room/register/same-secret"]), on: deployment, options: options)
             #expect(report.checks.map(\.status) == [.pass])
             #expect(alerts.current.first?.contains("429 and no Retry-After") == true)
             #expect(report.notes.joined().contains("requests were slowed"))

@@ -28,11 +28,11 @@ import Testing
 
     @Test func aJWTThatFollowsARefusalIsNotHeldAgainstTheServer() async throws {
         let complaint = try await Threads.run {
-            let stage = try ReferenceSetting.usual.stage(faults: [], timeout: 20)
+            let deployment = try ReferenceSetting.usual.deployment(faults: [], timeout: 20)
             let check = try #require(Catalogue.checks.first { $0.id == "push/after/expired-jwt" })
-            let report = Runner(stage, options: RunOptions()).run([check, check, check])
+            let report = Runner(deployment, options: RunOptions()).run([check, check, check])
             #expect(report.checks.map(\.status) == [.pass, .pass, .pass])
-            return stage.sink?.providerTokens.renewalComplaint
+            return deployment.sink?.providerTokens.renewalComplaint
         }
         #expect(complaint == nil)
     }

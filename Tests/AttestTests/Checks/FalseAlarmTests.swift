@@ -66,14 +66,14 @@ import Testing
             let gateway = try relay(to: try #require(target.url)) { $0.headers["Set-Cookie"] = "visit=1; Path=/" }
             defer { gateway.stop() }
             let cookies = Locked<[String?]>([])
-            let stage = try Stage(
+            let deployment = try Deployment(
                 Target(pushingNowhereAt: gateway.port), config: .reference, keys: testKeys,
                 observer: { exchange in
                     guard exchange.sent.step.action == .enrol else { return }
                     let cookie = exchange.sent.request.http.headers["Cookie"]
                     cookies.with { $0.append(cookie) }
                 })
-            _ = try Catalogue.run(Selection(only: ["attestation/valid"]), on: stage, options: RunOptions())
+            _ = try Catalogue.run(Selection(only: ["attestation/valid"]), on: deployment, options: RunOptions())
             #expect(Set(cookies.current) == ["visit=1"])
         }
     }

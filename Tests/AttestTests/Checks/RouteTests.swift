@@ -23,7 +23,7 @@ import Testing
     @Test func setUpFollowsFromTheGuards() throws {
         func setUp(of name: String) throws -> [String] {
             let step = try #require(sessions.profile.route(.route(name))).plainStep(by: "alice")
-            return Planner(sessions.profile).setUp(for: step) { _ in true }.map(\.action.description)
+            return SetUpPlanner(sessions.profile).setUp(for: step) { _ in true }.map(\.action.description)
         }
         #expect(try setUp(of: "addNote") == ["enrol", "route:session"])
         #expect(try setUp(of: "history") == ["registerRoom", "route:ticket"])

@@ -50,10 +50,10 @@ import Testing
         ),
     ])
     func theModelChargesTheRuleOfTheRefusal(fault: Fault, steps: String, signature: String) throws {
-        let stage = try Stage(reference(fault), config: .reference, keys: testKeys)
-        defer { stage.close() }
-        try stage.open()
-        let result = Bench(stage, seed: 1).replay(try ScenarioFile(document("{ steps: [\(steps)] }")), id: "")
+        let deployment = try Deployment(reference(fault), config: .reference, keys: testKeys)
+        defer { deployment.close() }
+        let result = Bench(try deployment.open(), notebook: Notebook(hiding: deployment.secrets)).replay(
+            try ScenarioFile(document("{ steps: [\(steps)] }")), id: "")
         #expect(result.reason?.hasPrefix(signature) == true, "\(result)")
     }
 

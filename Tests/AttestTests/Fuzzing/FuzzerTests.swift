@@ -22,14 +22,13 @@ import Testing
         var options = FuzzOptions()
         (options.cases, options.jobs, options.isStrict, options.outFolder) = (cases, 1, true, folder.path + "/out")
         try adjust(&options)
-        return try Fuzzer(Stage(target, config: config, keys: testKeys), options: options).run()
+        return try Fuzzer(Deployment(target, config: config, keys: testKeys), options: options).run()
     }
 
     private func replay(_ paths: [String], on target: Target) throws -> [CheckResult] {
-        let stage = try Stage(target, config: .reference, keys: testKeys)
-        defer { stage.close() }
-        try stage.open()
-        let bench = Bench(stage, seed: 1)
+        let deployment = try Deployment(target, config: .reference, keys: testKeys)
+        defer { deployment.close() }
+        let bench = Bench(try deployment.open(), notebook: Notebook(hiding: deployment.secrets))
         return try paths.map { bench.replay(try ScenarioFile(Files.document($0)), id: $0) }
     }
 
@@ -145,7 +144,7 @@ import Testing
         try behindProxy { count, _ in
             count > 60 ? HTTPResponse(500) : nil
         } body: { target in
-            let fuzzer = Fuzzer(try Stage(target, config: config, keys: testKeys), options: FuzzOptions())
+            let fuzzer = Fuzzer(try Deployment(target, config: config, keys: testKeys), options: FuzzOptions())
             let seeds = try Files.list(projectRoot + "/Corpus/seeds", suffix: ".json").map { path in
                 try folder.file("corpus/" + (path.split(separator: "/").last ?? ""), Files.read(path).text)
             }

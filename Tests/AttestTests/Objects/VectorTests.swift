@@ -59,13 +59,13 @@ private func stored(_ kind: Vector.Kind) throws -> Document {
             settings.clock = clock
             let server = try ReferenceServer(settings)
             defer { server.stop() }
-            let stage = try Stage(
+            let deployment = try Deployment(
                 Target(pushingNowhereAt: server.port), config: Config(), keys: keys,
                 prefix: VectorMaker.goldenCast.prefix, clock: clock)
             let subject = try #require(
                 recipe.steps.lastIndex { [.refused, .accepted].contains($0.expectation?.verdict) })
-            let exchange = try #require(
-                try recipe.steps[...subject].flatMap(Player(stage, seed: VectorMaker.goldenCast.seed).exchange).last)
+            let player = Player(try deployment.open(), seed: VectorMaker.goldenCast.seed)
+            let exchange = try #require(try recipe.steps[...subject].flatMap { try player.exchange($0) }.last)
             #expect(exchange.sent.request.http.target == vector["request"]?["target"]?.string)
             #expect(
                 exchange.sent.request.http.headers["X-Assertion"]

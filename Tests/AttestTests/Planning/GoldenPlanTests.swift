@@ -41,8 +41,9 @@ import Testing
     @Test(arguments: names) func areAsStored(name: String) throws {
         var config = Config.reference
         config.profile = try profile(named: name)
-        let stage = Stage(rehearsing: Target(url: ServerURL(loopbackPort: 1)), config: config, keys: testKeys)
-        let lines = Catalogue.checks.flatMap(stage.plans).compactMap(line)
+        let url = ServerURL(loopbackPort: 1)
+        let planner = CheckPlanner(Facts(config, reach: Facts.Reach(url: url, roomURL: url)), isSlowRun: true)
+        let lines = Catalogue.checks.filter { !$0.isForProduction }.flatMap(planner.plans).compactMap(line)
         let path = "\(projectRoot)/Tests/Plans/\(name).txt"
         if variables["ATTESTCHECK_WRITE_PLANS"] != nil {
             try (lines.joined(separator: "\n") + "\n").write(toFile: path, atomically: true, encoding: .utf8)

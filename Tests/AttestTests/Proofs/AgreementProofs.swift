@@ -31,10 +31,9 @@ import Testing
     private static func needsServerAlone(_ check: Check) -> Bool { check.restarts || check.steps.troublesDelivery }
 
     private static func review(_ checks: [Check]) throws -> [Review] {
-        let stage = try ReferenceSetting(for: checks[0]).stage(faults: [], timeout: 20)
-        defer { stage.close() }
-        try stage.open()
-        let bench = Bench(stage, seed: 1)
+        let deployment = try ReferenceSetting(for: checks[0]).deployment(faults: [], timeout: 20)
+        defer { deployment.close() }
+        let bench = Bench(try deployment.open(), notebook: Notebook(hiding: deployment.secrets))
         let jobs = needsServerAlone(checks[0]) ? 1 : checks[0].waitsOutWindow ? checks.count : 2
         return Threads.map(checks, jobs: jobs) { review($0, on: bench) }
     }

@@ -31,7 +31,8 @@ import Testing
     private static func casesSentLikeTheirControl(in check: Check) throws -> [String] {
         let target = Target(url: try ServerURL("http://server.invalid"))
         let config = ReferenceSetting(for: check).config()
-        let stage = Stage(rehearsing: target, config: config, keys: testKeys, clock: { 1e9 })
+        let testbed = try Deployment(target, config: config, keys: testKeys, standIn: Rehearsal(), clock: { 1e9 })
+            .open()
         // Offline, every challenge is the same, and so is every grant. The runner compares those when it has them.
         let alike = try CheckCase.all(in: check).filter { item in
             let grants = config.profile.route(item.step.action)?.needs ?? []
@@ -42,11 +43,14 @@ import Testing
             let before = item.alone(keepingEarlierCases: false).steps.dropLast()
             let earlier = before.filter { config.profile.isSigned($0.action) }.suffix(3)
             let sent = try [item.step, control].map { step in
-                try (earlier + [step]).flatMap(Player(stage, seed: Seed(1)).exchange).last?.sent.request.bytes
+                let player = Player(testbed, seed: Seed(1))
+                return try (earlier + [step]).flatMap { try player.exchange($0, Handling($0.expectation)) }.last?.sent
+                    .request.bytes
             }
             return sent[0] == sent[1]
         }
-        return alike.map(\.name) + (stage.reachingWire(check)?.steps == check.steps ? [] : [check.id])
+        let planned = CheckPlanner(testbed.facts).plans(for: check.replacingSteps(check.steps))
+        return alike.map(\.name) + (planned.map(\.check.steps) == [check.steps] ? [] : [check.id])
     }
 
     /// The lenient server takes the other choice on every open point, so a check that judged one would fail on either.

@@ -27,7 +27,7 @@ import Testing
         options.allowsRaces = false
         options.outFolder = folder.path
         return try await Threads.run { [options] in
-            try Fuzzer(Stage(target, config: .reference, keys: testKeys), options: options).run()
+            try Fuzzer(Deployment(target, config: .reference, keys: testKeys), options: options).run()
         }
     }
 

@@ -1,0 +1,124 @@
+import AttestCoding
+import AttestMint
+import AttestProfile
+import AttestScenario
+import AttestSystem
+
+/// Plays an area's valid requests, and finds out why they fail if they do.
+struct PlainFlow {
+    let area: Area
+    let testbed: Testbed
+
+    /// Without `diagnoses`, a flow that fails costs no further requests.
+    func state(diagnoses: Bool) -> Preflight.State {
+        let steps = area.plainFlow(given: testbed.facts)
+        if let skip = steps.lazy.compactMap(testbed.facts.skip).first { return .absent(skip.reason) }
+        let plain = testbed.probe(steps)
+        guard !plain.ending.isPass else { return .works }
+        if let ban = testbed.deployment.pushGate.ban, steps.last?.action == .publish {
+            return .broken(ban, lockout: nil)
+        }
+        guard diagnoses, let evidence = plain.ending.evidence else {
+            return .broken("A valid request could not be completed: \(plain.ending.reason ?? "").", lockout: nil)
+        }
+        let seen = "\(evidence.requestLine ?? evidence.sent) got \(evidence.got)"
+        let isFirst = plain.last?.action == (area == .enrolment ? .challenge : steps[0].action)
+        let isMissing = [404, 405, 501].contains(plain.last?.reply?.status) && isFirst
+        // The signed message route is optional, and has a key that a server of its own would not share.
+        let isUnasked =
+            area == .messages && testbed.profile.keeps(.wire) && testbed.config.messageKey == nil
+            && [400, 401, 403, 404, 426].contains(plain.last?.reply?.status) && testbed.deployment.keys.rootFile == nil
+            && testbed.deployment.server == nil
+        let isOptional = !area.isOwnRoute && (area != .rooms || testbed.deployment.target.roomURL == nil)
+        if (isMissing && isOptional) || isUnasked { return .absent(seen) }
+
+        // The trials would bury what the server said of the plain request.
+        let output = testbed.deployment.server?.lastOutput ?? ""
+        let canVary = plain.last?.action == steps.last?.action && !plain.lostContact
+        let diagnosis = canVary ? Diagnosis(of: steps, at: plain.last?.path ?? "", on: testbed) : nil
+        if diagnosis?.wasPassing == true { return .works }
+        if let finding = diagnosis?.finding {
+            let lockout = diagnosis?.lockout.map { Preflight.Lockout(explanation: $0, evidence: evidence) }
+            return .broken("A valid request was refused: \(seen). \(finding)", lockout: lockout)
+        }
+        let cause =
+            "A valid request was not accepted: \(seen). \(whatIsKnown(of: plain, diagnosis))\(output)"
+        let mayBeUnrouted = isFirst && isOptional && [.rooms, .messages].contains(area)
+        return mayBeUnrouted && isLikeUnknownPath(plain, at: steps[0].action)
+            ? .unrouted(seen: seen, cause: cause) : .broken(cause, lockout: nil)
+    }
+
+    /// Some servers authenticate before they route, and so refuse an unknown path with 401 or the like.
+    private func isLikeUnknownPath(_ plain: Attempt, at action: Action) -> Bool {
+        let deadline = Deadline(in: testbed.config.timeout)
+        guard let url = testbed.facts.url(for: action),
+            let reply = try? testbed.deployment.client.get("/attestcheck-no-such-route", at: url, until: deadline)
+        else { return false }
+        return reply.status / 100 == 4 && reply.status == plain.last?.reply?.status
+            && reply.body == plain.last?.reply?.body
+    }
+
+    private func whatIsKnown(of plain: Attempt, _ diagnosis: Diagnosis?) -> String {
+        guard let last = plain.last, let status = last.reply?.status else {
+            return "The server hangs or breaks the connection, or does not speak HTTP here (is it https?)."
+        }
+        if status / 100 == 3 {
+            return
+                "Give the URL that it redirects to. If a redirect is how it refuses, say so in a profile's `outcomes`."
+        }
+        if status < 300 { return "That is not how this operation is accepted. Is this the right server?" }
+        if status == 404 || status == 405 { return "The route seems not to exist. \(testbed.profile.routeHint)" }
+        let start = (status >= 500 ? "The server crashed on it. " : "") + (diagnosis?.ruledOut ?? "")
+        if last.action == .enrol { return start + whatRemainsOfEnrolment() }
+        if testbed.profile.isSigned(last.action) {
+            return start
+                + "It had just accepted this device's enrolment. That leaves what it verifies on this route: compare that with what --verbose shows was signed."
+        }
+        guard status < 500, plain.stepIndex == 0 else { return start + "--verbose shows what was sent and signed." }
+        return start
+            + "Either it refuses everything (a gateway that wants credentials?), or its wire is not the profile's. --verbose shows what was signed."
+    }
+
+    /// A server that answers a foreign chain otherwise than the test root's has told the two apart.
+    private func whatRemainsOfEnrolment() -> String {
+        func answer(to changes: [Change]) -> [Bytes]? {
+            let played = testbed.probe([Step(.enrol, "probe").applying(changes)])
+            return played.last?.reply.map { [String($0.status).bytes, $0.body] }
+        }
+        let environment = testbed.config.isProduction ? "production" : "development"
+        let expected = "App ID \(testbed.config.appID) and the \(environment) environment"
+        guard
+            let root = testbed.deployment.server.map({
+                "the file in $APP_ATTEST_ROOT_CERT_FILE (\($0.rootFile) in this run)"
+            })
+                ?? testbed.deployment.keys.rootFile
+        else {
+            return
+                "It cannot know this run's test root. Run `attestcheck init`, have the server trust \(Files.absolute(Workspace.defaultFolder))/root.pem, and run again; or use --start."
+        }
+        if testbed.deployment.server?.interception?.hasReplacedRoot == true {
+            return
+                "--intercept has replaced its root. See that it expects \(expected), and that its wire is the profile's."
+        }
+        if let own = answer(to: []), own == answer(to: []), let foreign = answer(to: [.on(.otherRoot)]), foreign != own
+        {
+            return
+                "A chain under another root gets another answer, so the root is probably not the reason. See that it expects \(expected), and that its wire is the profile's."
+        }
+        let advice =
+            testbed.deployment.server?.interception.map {
+                " --intercept has not met Apple's root in it. \($0.coverage)"
+            }
+            ?? " If Apple's root is hard-coded in it, \(testbed.deployment.server == nil ? "use --start with" : "add") --intercept."
+        return
+            "What cannot be ruled out from here is its set-up: it must trust \(root) in place of Apple's root, and expect \(expected).\(advice)"
+    }
+}
+
+extension Profile {
+    /// What to do about a route that was not found.
+    var routeHint: String {
+        keeps(.wire)
+            ? "For other routes, write a profile." : "Compare that method and path in the profile with the server's."
+    }
+}

@@ -1,0 +1,198 @@
+import AttestCoding
+import AttestProfile
+import AttestRules
+import AttestScenario
+import AttestSystem
+
+/// What the plain flows showed, before any check ran.
+package struct Preflight: Sendable {
+    package enum State: Sendable {
+        case works
+        /// The server does not have this part.
+        case absent(String)
+        case broken(String, lockout: Lockout?)
+        /// Its first request was refused just as an unknown path is: either absent or broken, as the other parts show.
+        case unrouted(seen: String, cause: String)
+
+        /// The state of an area that rests on this one. Nil if that can be tried.
+        fileprivate var inherited: State? {
+            switch self {
+            case .works: nil
+            case .broken(let cause, _): .broken(cause, lockout: nil)
+            case .absent, .unrouted: self
+            }
+        }
+    }
+
+    /// A server that was shown to accept only what no real device sends.
+    package struct Lockout: Sendable {
+        package let explanation: Explanation
+        /// The valid request that it refused.
+        package let evidence: CheckResult.Evidence
+    }
+
+    /// Why the sink sees no pushes.
+    package struct Blindness: Sendable {
+        package let reason: String
+        /// Whether the user has said that it need not.
+        let isExpected: Bool
+
+        /// What that makes of a check that is about pushes.
+        package func result(of check: Check) -> CheckResult {
+            let ending: Ending =
+                isExpected ? .skipped(.byServer(reason)) : .undecided(.problem("\(PlayError.publishingStopped)"))
+            return CheckResult(check, ending: ending)
+        }
+    }
+
+    /// With all that the probes have shown.
+    package private(set) var testbed: Testbed
+    package private(set) var states: [Area: State] = [:]
+    /// Nil if the sink sees pushes.
+    package private(set) var blindness: Blindness?
+    package private(set) var sight = Sight()
+    /// What was learnt of how the server refuses, of the values that it ignores, and of its clock.
+    package private(set) var lessons: [String] = []
+
+    private var profile: Profile { testbed.profile }
+
+    package init(_ opened: Testbed, asking questions: Questions) {
+        testbed = opened
+        states = Self.states(of: questions.areas, on: testbed, diagnoses: !questions.isFirstLook)
+        let hasAnyPart = states.keys.contains(where: works)
+        states = states.mapValues { state in
+            guard case .unrouted(let seen, let cause) = state else { return state }
+            return hasAnyPart ? .absent(seen) : .broken(cause, lockout: nil)
+        }
+        // With nothing there at all, the URL is more likely wrong than every part left out.
+        if !hasAnyPart,
+            states.values.allSatisfy({ if case .absent = $0 { true } else { false } })
+        {
+            states = states.mapValues { state in
+                guard case .absent(let cause) = state else { return state }
+                return .broken(
+                    "No route was found: \(cause). Is the URL right, path prefix included? \(testbed.profile.routeHint)",
+                    lockout: nil)
+            }
+        }
+        let triesPushes = questions.needsPushes && works(.requests)
+        if triesPushes { lookForPushes() }
+        calibrate(for: questions, seesPushes: triesPushes && blindness == nil)
+        guard !questions.isFirstLook else { return }
+        for area in Area.all(of: profile) where questions.timedAreas.contains(area) && works(area) {
+            ClockProbe(area: area, testbed: testbed).learn().map { adopt($0) }
+        }
+        guard hasAnyPart else { return }
+        let traces = questions.traces.filter {
+            switch $0 {
+            case .roomSecret, .socket: works(.rooms)
+            case .key, .challenge, .counter: works(.enrolment)
+            case .address, .deletion, .token, .gameSecret, .push: works(.requests)
+            case .grant, .mark, .ownEffect: true
+            }
+        }
+        sight = Sight(of: traces, on: testbed, seesPushes: triesPushes && blindness == nil)
+    }
+
+    private mutating func adopt(_ lesson: Lesson) {
+        testbed = testbed.knowing(lesson.habits)
+        lessons += lesson.notes
+    }
+
+    private mutating func lookForPushes() {
+        let isExpected = testbed.deployment.target.allowsUnseenPushes
+        func learn(_ environment: String) {
+            var habits = testbed.facts.habits
+            if !profile.namesEnvironment { habits.soleEnvironment = environment }
+            adopt(Lesson(habits: habits))
+        }
+        switch testbed.deployment.pushGate.finding(on: testbed) {
+        case .refused: break
+        case .seen(let environment): learn(environment)
+        case .unseen(_, let environment?) where isExpected: learn(environment)
+        case .unseen(let reason, _): blindness = Blindness(reason: reason, isExpected: isExpected)
+        }
+    }
+
+    private mutating func calibrate(for questions: Questions, seesPushes: Bool) {
+        let routes = profile.routes.filter {
+            works(Area(of: $0.action)) && questions.routes?.contains($0.name) != false
+        }
+        adopt(RefusalProbe(testbed: testbed, seesPushes: seesPushes).learn(from: routes))
+        // What looked like the acceptance of a valid request may have been a refusal.
+        if !lessons.isEmpty {
+            let again = Self.states(
+                of: Set(states.keys.filter(works)), on: testbed, diagnoses: !questions.isFirstLook)
+            states.merge(again) { $1 }
+        }
+        guard !questions.isFirstLook else { return }
+        if works(.requests) { adopt(AddressProbe(testbed: testbed).learn()) }
+        adopt(IdleValueProbe(testbed: testbed).learn(from: routes.filter { works(Area(of: $0.action)) }))
+    }
+
+    /// Tries each area once those that it rests on are known. It shares the fate of one of them that does not work.
+    private static func states(of areas: Set<Area>, on testbed: Testbed, diagnoses: Bool) -> [Area: State] {
+        var prerequisites: [Area: [Area]] = [:]
+        var unexplored = Array(areas)
+        while let area = unexplored.popLast() {
+            guard prerequisites[area] == nil else { continue }
+            prerequisites[area] = area.prerequisites(given: testbed.facts)
+            unexplored += prerequisites[area] ?? []
+        }
+        var states: [Area: State] = [:]
+        while case let open = prerequisites.filter({ states[$0.key] == nil }), !open.isEmpty {
+            // A ticket's route rests on a room's registration, and the room's connect on that route.
+            let ready = open.filter { $0.value.allSatisfy { states[$0] != nil } }
+            let found = Threads.map((ready.isEmpty ? open : ready).map { ($0, $1) }, jobs: 4) {
+                [states] area, earlier in
+                let inherited = earlier.lazy.compactMap { states[$0]?.inherited }.first
+                return (area, inherited ?? PlainFlow(area: area, testbed: testbed).state(diagnoses: diagnoses))
+            }
+            states.merge(found) { $1 }
+        }
+        return states
+    }
+
+    package func works(_ area: Area) -> Bool { if case .works = states[area] { true } else { false } }
+
+    /// Whether a plain flow fails, and the server was not shown to be at fault.
+    var isMisconfigured: Bool {
+        let lockouts = states.values.compactMap { if case .broken(_, let lockout) = $0 { lockout != nil } else { nil } }
+        return !lockouts.isEmpty && !lockouts.contains(true)
+    }
+
+    /// Each different cause, once.
+    package var notes: [String] {
+        let causes = Area.all(of: profile).compactMap { area -> String? in
+            if case .broken(let cause, _) = states[area] { cause } else { nil }
+        }
+        return causes.enumerated().filter { !causes[..<$0.offset].contains($0.element) }.map(\.element)
+    }
+
+    /// The result of a check that cannot usefully run.
+    package func verdict(on check: Check) -> CheckResult? {
+        let areas = Area.all(in: check.steps, profile)
+        for area in areas {
+            switch states[area] {
+            case .absent(let cause):
+                return Skip(
+                    reason: "the server seems not to have this part: \(cause)",
+                    bearing: check.needs.contains(.pushHalf) && area != .rooms ? .none : .runGap
+                ).result(check)
+            case .broken(_, let lockout?) where check.isBaseline && area == areas.last:
+                var result = CheckResult(check, ending: .breach(.wrongRefusal, lockout.evidence))
+                result.diagnosis = lockout.explanation
+                result.failedStep = check.steps.count - 1
+                return result
+            case .broken where Interrupt.isRequested: return CheckResult(check, ending: .undecided(.interrupted))
+            // Challenges can be judged before anything enrols, and one that repeats may be why nothing does.
+            case .broken(_, nil) where check.judgesChallengesFirst: return nil
+            case .broken:
+                let cause = "the plain, valid flow of \(area) was not accepted; the notes say why"
+                return CheckResult(check, ending: .undecided(.problem(cause)))
+            default: continue
+            }
+        }
+        return nil
+    }
+}

@@ -1,0 +1,52 @@
+import AttestCoding
+import AttestNet
+import AttestProfile
+import AttestScenario
+
+/// What a probe has shown: the server's habits as they are now known, and a sentence for each that is new.
+struct Lesson {
+    var habits: Habits
+    var notes: [String] = []
+}
+
+/// What the probes before the checks have shown of a server.
+package struct Habits: Sendable {
+    enum RefusedSockets {
+        case closed, leftOpen
+    }
+
+    /// Replies that are no 4xx, and after which a forgery was seen to have had no effect.
+    var refusals: [ReplyShape] = []
+    /// Replies that look like refusals, where no effect can be seen.
+    var doubts: [ReplyShape] = []
+    /// Set if a connect that is refused may have been upgraded first.
+    var refusedSockets: RefusedSockets?
+    /// For each route, the values that it sends and that guard nothing.
+    var ignoredValues: [Action: [Field]] = [:]
+    /// Where the pushes go if no request names an APNs environment.
+    var soleEnvironment = "production"
+
+    /// The status with which a publish or a deletion is refused if nobody holds its address.
+    var unheldStatuses: [Action: Int] = [:]
+    /// Whether an address is refused to all but its first holder.
+    var hasOwnedAddresses = false
+
+    /// The server's clock minus ours, as its Date header shows.
+    var clockDifference = 0
+    /// By how much the clock that checks an area's timestamps is ahead of ours, where `Date` does not show that.
+    var hiddenClockOffsets: [Area: Int] = [:]
+
+    /// Whether a valid request may be refused for who holds its address.
+    package func mayRefuseAddress(in action: Action) -> Bool {
+        unheldStatuses[action] != nil || (hasOwnedAddresses && action != .publish)
+    }
+
+    /// What a reply means that would otherwise be an acceptance, or unclear.
+    func outcome(of reply: HTTPResponse) -> Outcome? {
+        guard !refusals.isEmpty || !doubts.isEmpty, reply.status != 101, case let read = ReplyShape.Reply(reply) else {
+            return nil
+        }
+        if refusals.contains(where: { $0.matches(read) }) { return .refused }
+        return doubts.contains { $0.matches(read) } ? .unclear : nil
+    }
+}

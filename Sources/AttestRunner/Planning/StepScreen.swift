@@ -1,0 +1,154 @@
+import AttestMint
+import AttestProfile
+import AttestScenario
+
+/// Finds why a profile or a server cannot play a step as it is meant.
+struct StepScreen {
+    let facts: Facts
+
+    private var config: Config { facts.config }
+    private var controlsServer: Bool { facts.reach.controlsServer }
+
+    func skip(_ step: Step) -> Skip? {
+        if step.action == .restart, !controlsServer {
+            return Skip(reason: "only a server from --start can be restarted", bearing: .runGap)
+        }
+        guard step.action.isRequest else { return nil }
+        guard let route = config.profile.route(step.action) else {
+            return Skip(reason: "the profile has no '\(step.action)'" + (step.action.isOwnRoute ? "" : " operation"))
+        }
+        let usage = route.usage
+        guard facts.url(for: step.action) != nil else {
+            return Skip(reason: "only --room-url was given", bearing: .runGap)
+        }
+        if step.changes.has(.systemRoot), !controlsServer {
+            return Skip(
+                reason: "the decoy root was not tried: only --start can put it among a server's system roots",
+                bearing: .assumption)
+        }
+        let changes = step.changes
+        func isNamed(_ field: Field) -> Bool { step.values[field] != nil || changes.contains { $0.field == field } }
+        let hasChallenge = route.challenge != nil || step.action == .challenge
+        if isNamed(.challenge), !hasChallenge {
+            return Skip(reason: "the profile fetches no challenge for '\(route.name)'")
+        }
+        for field in [Field.timestamp, .nonce]
+        where isNamed(field) && !(step.values[field] == "{newest}" && usage.uses(.nonce)) {
+            guard !usage.uses(field) || facts.ignores(field, in: step.action) else { continue }
+            let replacement = route.isSigned && hasChallenge
+            return Skip(
+                reason: (usage.uses(field)
+                    ? "the server ignores the \(field) of '\(route.name)'"
+                    : "the profile's '\(route.name)' has no \(field)")
+                    + (replacement ? "; its challenge is checked instead" : ""),
+                bearing: replacement ? .none : .profileGap)
+        }
+        for field in facts.habits.ignoredValues[route.action] ?? []
+        where changes.contains(where: { $0.field == field }) || (field == .keyID && step.values[field] != nil) {
+            return Skip(reason: "the server ignores the \(field) of '\(route.name)'", bearing: .none)
+        }
+        if let skip = config.policies.skip(step) { return skip }
+        if let kind = route.scope, route.assigns(kind.field), isNamed(.secret) {
+            return Skip(reason: "the server chooses each \(kind.field), so none is registered twice", bearing: .none)
+        }
+        if !route.hasProof, step.action != .challenge,
+            step.values[.counter] != nil || changes.contains(where: { $0 == .unsigned || $0.deviation != nil })
+        {
+            return Skip(reason: "the profile's '\(route.name)' carries no assertion")
+        }
+        if let field = usage.captured.first(where: { step.values[$0] != nil }) {
+            return Skip(
+                reason: "the profile's '\(route.name)' takes its \(field) from a capture",
+                bearing: field == .nonce ? .none : .profileGap)
+        }
+        if let field = unsentField(of: step, on: route) {
+            return Skip(
+                reason: "the profile's '\(route.name)' does not send \(field)", bearing: bearing(of: field, usage))
+        }
+        if step.changes.has(framing: .claimed), !AppClaim(of: step.changes, config: config).alters(usage) {
+            return Skip(
+                reason: "the profile's '\(route.name)' does not name the app or its environment", bearing: .none)
+        }
+        for change in changes {
+            guard let obstacle = obstacle(to: change, on: route) else { continue }
+            let field = [change].macKey == nil ? change.field : .mac
+            return Skip(reason: "the profile's '\(route.name)' \(obstacle)", bearing: bearing(of: field, usage))
+        }
+        return nil
+    }
+
+    /// A design is no weaker for doing without one of these values.
+    private func bearing(of field: Field?, _ usage: Usage) -> Skip.Bearing {
+        guard let field, !usage.uses(field) else { return .profileGap }
+        // Its secret is tampered with instead.
+        if field == .mac, usage.uses(.secret) { return .none }
+        return [.deviceID, .authorID, .kind, .payload, .bodyHash].contains(field) ? .none : .profileGap
+    }
+
+    /// A value that the step is about, and that would not reach the wire.
+    private func unsentField(of step: Step, on route: Route) -> Field? {
+        let usage = route.usage
+        if step.values[.keyID] != nil, !usage.carried.contains("keyID") { return .keyID }
+        if step.addresses.contains(where: { $0.credID != nil }), !usage.uses(.credID) { return .credID }
+        // A ticket names its room, though the request may not.
+        func isImplied(_ field: Field) -> Bool {
+            field == .authorID || route.needs.contains { $0.source.scope?.field == field }
+        }
+        return step.action.inputs.first {
+            step.values[$0] != nil && !usage.uses($0) && !isImplied($0) && ($0 == .secret || !route.assigns($0))
+        }
+    }
+
+    private func obstacle(to change: Change, on route: Route) -> String? {
+        let usage = route.usage
+        return switch change {
+        case .framing(.respaced), .padded: usage.hasJSONBody ? nil : "has no JSON body"
+        case .extra(let place, _, _): usage.hasJSONBody || !place.isInBody ? nil : "has no JSON body"
+        case .macKey: route.has(.mac) ? nil : "has no MAC"
+        case .framing(.noFirstMessage): route.template.hasFirstMessage ? nil : "has no first message"
+        case .framing(.macAsArray): usage.macParameter == nil ? "does not send the MAC in its query or form" : nil
+        case .field(let field, let change): obstacle(to: change, of: field, usage)
+        case .credential(let name, let change): obstacle(to: change, ofCredential: name, on: route)
+        case .mint, .framing, .detour, .bytes, .opcode, .fragments, .pause: nil
+        }
+    }
+
+    private func obstacle(to change: CredentialChange, ofCredential name: String, on route: Route) -> String? {
+        guard route.has(.credential(name)) else { return "sends no credential '\(name)'" }
+        let grant = config.profile.grant(named: name)
+        switch change {
+        case .forged(.missing), .forged(.empty):
+            return route.usage.inPath.contains(name) ? "would be another route without the '\(name)' in its path" : nil
+        case .forged, .text: return nil
+        case .again, .fromRefusal: return grant == nil ? "is not granted its '\(name)'" : nil
+        case .grantedFor: return grant?.source.scope == nil ? "has a '\(name)' that is for no room or game" : nil
+        case .swapped(let other):
+            return grant == nil || config.profile.grant(named: other) == nil ? "cannot swap in '\(other)'" : nil
+        }
+    }
+
+    private func obstacle(to change: FieldChange, of field: Field, _ usage: Usage) -> String? {
+        let name = field.rawValue
+        switch change {
+        case .signedOver where field == .body:
+            if usage.bodyStandIn == "body", !usage.signed.contains("body"), !usage.carried.contains("bodyHash") {
+                return "does not sign its body, so whoever sees a request on its way can change that"
+            }
+            return usage.bodyStandIn == nil
+                ? "has no body to change; if its body holds the assertion, name the app's own data 'content'" : nil
+        case .signedOver: return usage.signed.contains(name) ? nil : "does not sign \(name)"
+        case .macOver: return usage.authenticated.contains(name) ? nil : "has no MAC over \(name)"
+        case .omit where usage.inPath.contains(name): return "would be another route without the \(name) in its path"
+        case .omit: return usage.carried.contains(name) ? nil : "does not send \(name)"
+        case .type: return usage.inBody.contains(name) && usage.hasJSONBody ? nil : "has no \(name) in a JSON body"
+        case .encoded, .spelling: return usage.encodings[name] == nil ? "does not encode \(name)" : nil
+        case .set, .edit:
+            if field == .body { return usage.hasJSONBody ? nil : "has no JSON body" }
+            // A changed ID or hash proves something only if the server sees it.
+            let isUsed =
+                [.keyID, .bodyHash].contains(field)
+                ? usage.carried.contains(name) : usage.uses(field) || field == .method
+            return isUsed ? nil : "does not send \(name)"
+        }
+    }
+}

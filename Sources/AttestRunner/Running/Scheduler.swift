@@ -1,0 +1,144 @@
+import AttestScenario
+import AttestSystem
+
+/// Plays plans in rounds, side by side where they allow that, until the result of each is confirmed.
+struct Scheduler: Sendable {
+    let main: TrialRunner
+    /// On a second server, for the checks that wait out a window.
+    let copy: TrialRunner?
+    let preflight: Preflight
+    let options: RunOptions
+    let notebook: Notebook
+    let progress = Locked((done: 0, total: 0))
+
+    private var seesPushes: Bool { preflight.blindness == nil }
+
+    private func runner(for check: Check) -> TrialRunner { check.waitsOutWindow ? copy ?? main : main }
+
+    /// In the order of the plans.
+    func results(of plans: [Plan]) -> [CheckResult] {
+        var results = plans.map {
+            $0.skip?.result($0.check) ?? ($0.hasControls ? preflight.verdict(on: $0.check) : nil)
+        }
+        let calm = plans.indices.filter { results[$0] == nil && !plans[$0].check.steps.troublesDelivery }
+        for (index, result) in zip(calm, inquire(into: calm.map { plans[$0] })) { results[index] = result }
+        // Trouble with APNs may leave a faulty server silent for good, so those checks come last, and one at a time.
+        return zip(plans, results).map { plan, known in
+            let result = known ?? preflight.blindness?.result(of: plan.check) ?? inquire(into: [plan])[0]
+            if known == nil, result.isFailure { main.supervisor.mendDelivery() }
+            return tryingVariants(of: plan.check, after: result).noting(leftOut: plan.leftOut)
+        }
+    }
+
+    private func inquire(into plans: [Plan]) -> [CheckResult] {
+        var inquiries = plans.map { Inquiry($0.check, sight: preflight.sight) }
+        while case let open = inquiries.indices.filter({ inquiries[$0].result == nil }), !open.isEmpty {
+            let trials = open.map { index in
+                let (check, sight) = inquiries[index].trial
+                let hasControls = plans[index].hasControls
+                let means = Judge.Means(
+                    seesPushes: seesPushes, hasControls: hasControls, sight: hasControls ? sight : nil)
+                return Trial(check: check, means: means)
+            }
+            for (index, attempt) in zip(open, round(of: trials)) { inquiries[index].advance(after: attempt) }
+        }
+        let lucky = inquiries.filter(\.wasChance).map(\.check.id)
+        if !lucky.isEmpty {
+            notebook.add("Something valid was refused or lost once, and not when played again: \(lucky.listed()).")
+        }
+        return inquiries.compactMap { inquiry in
+            let isBlind = inquiry.result?.status == .pass && inquiry.check.expectsPushes
+            return (isBlind ? preflight.blindness?.result(of: inquiry.check) : nil) ?? inquiry.result
+        }
+    }
+
+    /// Plays in parallel, then alone whatever crashed or restarts the server, and then judges the pushes.
+    private func round(of trials: [Trial]) -> [Attempt] {
+        progress.with { $0.total += trials.count }
+        let played = Threads.map(lanes(of: trials), jobs: 2) { lane, jobs in
+            Threads.map(lane, jobs: jobs) { index in
+                defer { advance() }
+                return (index, runner(for: trials[index].check).attempt(trials[index]))
+            }
+        }
+        var attempts: [Int: Attempt] = [:]
+        for (index, first) in played.joined() {
+            let isSuspect = first.lostContact || first.ending.isCrash
+            attempts[index] =
+                isSuspect ? runner(for: trials[index].check).attemptAlone(trials[index], after: first) : first
+        }
+        for index in trials.indices where attempts[index] == nil {
+            attempts[index] = main.attemptAlone(trials[index], after: nil)
+            advance()
+        }
+        // Absence is judged once a round: a push that should not exist has had this long to arrive.
+        if seesPushes, attempts.values.contains(where: { $0.pushes != nil && !$0.check.steps.troublesDelivery }) {
+            Deadline(in: main.testbed.config.grace).sleep()
+        }
+        return trials.indices.compactMap { index in
+            guard var attempt = attempts[index] else { return nil }
+            attempt.judgePushes(on: runner(for: attempt.check).testbed, seesPushes: seesPushes)
+            // Its pushes have not had their time.
+            if Interrupt.isRequested, attempt.ending.isPass, attempt.pushes != nil {
+                attempt.ending = .undecided(.interrupted)
+            }
+            return attempt
+        }
+    }
+
+    /// Those that mostly sleep get a thread each. The rest go worst first, and then longest first, so that no job ends
+    /// long after the others.
+    private func lanes(of trials: [Trial]) -> [(indices: [Int], jobs: Int)] {
+        let checks = trials.map(\.check)
+        let parallel = checks.indices.filter { !checks[$0].restarts }
+        let sleepers = parallel.filter { index in
+            options.jobs == 1 ? checks[index].waitsOutWindow : checks[index].steps.contains { $0.action == .wait }
+        }
+        let workers = parallel.filter { !sleepers.contains($0) }.sorted {
+            (checks[$0].rank, -checks[$0].steps.count) < (checks[$1].rank, -checks[$1].steps.count)
+        }
+        return [(workers, options.jobs), (sleepers, 64)]
+    }
+
+    private func advance() {
+        progress.with {
+            $0.done += 1
+            options.progress($0.done, $0.total)
+        }
+    }
+
+    /// With no control, a fake enrolment may have been refused only for a slip in the profile. So it is sent in each
+    /// usual variant too.
+    private func tryingVariants(of check: Check, after result: CheckResult) -> CheckResult {
+        guard result.status == .unconfirmed, let fake = check.steps.first, fake.action == .enrol else { return result }
+        for variant in Diagnosis.variants(of: fake, at: "", given: main.testbed.facts) {
+            let varied = check.replacingSteps([fake.applying(variant.flatMap(\.changes))])
+            let attempt = Attempt.play(varied, on: main.testbed, means: Judge.Means(hasControls: false))
+            if attempt.ending.breach == .wrongAcceptance { return attempt.result }
+            // What else goes wrong says nothing of the root, but what could not be sent has not been tried.
+            if let doubt = attempt.ending.doubt, attempt.last == nil {
+                return CheckResult(check, ending: .undecided(doubt))
+            }
+        }
+        return result
+    }
+}
+
+extension Check {
+    /// Lower is played sooner: forgeries before other musts, and those before hardening.
+    fileprivate var rank: Int {
+        if isUrgent { return 0 }
+        if rule.finding != nil || [.k1, .k2, .k3, .k4, .m1].contains(rule) { return 1 }
+        return rule.level == .must ? 2 : 3
+    }
+}
+
+extension CheckResult {
+    fileprivate func noting(leftOut: Skip?) -> CheckResult {
+        guard status == .pass, let leftOut else { return self }
+        var result = self
+        if leftOut.bearing.isGap { result.omission = leftOut } else { result.bearing = .none }
+        result.reason = "some cases were left out, since \(leftOut.reason)"
+        return result
+    }
+}
