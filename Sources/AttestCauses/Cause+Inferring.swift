@@ -78,17 +78,18 @@ extension Cause {
 }
 
 extension Mistake {
-    /// All that can be said of a failure that fits no known mistake. With no breach it is a crash.
+    /// All that can be said of a failure that fits no known mistake.
     fileprivate init(breaking rule: Rule, by breach: Breach?) {
         let (severity, what): (Cause.Severity, String) =
             switch breach {
-            case .wrongAcceptance: (.bypass, "A request gets through that rule \(rule.id) forbids.")
+            case .wrongAcceptance, .leak: (.bypass, "A request gets through that rule \(rule.id) forbids.")
             case .wrongRefusal: (.lockout, "A valid request is refused, against rule \(rule.id).")
             case .wrongReply: (.hardening, "A reply is not as rule \(rule.id) demands.")
             case .wrongDelivery: (.delivery, "A push or a message is delivered against rule \(rule.id).")
             case .missingPush, .missingMessage: (.delivery, "A push or a message is lost, against rule \(rule.id).")
-            case nil: (.crash, "Anyone can make the server crash or hang, with a request that tests rule \(rule.id).")
+            case .crash, .hang, nil:
+                (.crash, "Anyone can make the server crash or hang, with a request that tests rule \(rule.id).")
             }
-        self.init(severity, what, fix: breach == nil ? Rule.g1.text.fix : nil, shownBy: "")
+        self.init(severity, what, fix: severity == .crash ? Rule.g1.text.fix : nil, shownBy: "")
     }
 }

@@ -10,9 +10,9 @@ struct Turn {
     var tries: [(idea: Agenda.Idea, step: Step)] = []
 
     /// The ideas that a play ended too early to send. The first never comes back, so that the agenda shrinks.
-    func ideas(after play: Play) -> [Agenda.Idea] {
-        guard !tries.isEmpty, let end = play.blindAt ?? play.failure?.stepIndex else { return [] }
-        let unplayed = Set(steps.dropFirst(end + 1))
+    func ideas(after review: Review) -> [Agenda.Idea] {
+        guard !tries.isEmpty, review.blindAt != nil || review.failure != nil else { return [] }
+        let unplayed = Set(steps.dropFirst(review.end + 1))
         return tries.dropFirst().filter { unplayed.contains($0.step) }.map(\.idea)
     }
 }

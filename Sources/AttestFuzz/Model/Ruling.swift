@@ -2,7 +2,7 @@ import AttestRules
 
 /// What the protocol says of one request: refuse it, accept it, or either.
 struct Ruling {
-    struct Breach {
+    struct Offence {
         let rule: Rule
         /// A stable name for the way in which the rule is broken.
         let cause: String
@@ -10,7 +10,7 @@ struct Ruling {
         let isReuse: Bool
     }
 
-    private(set) var breaches: [Breach] = []
+    private(set) var breaches: [Offence] = []
     /// Whether section 10, or something that the model cannot know, allows a refusal.
     var isOpen = false
     /// Whether the model cannot tell what an acceptance changed, so that the scenario must end there.
@@ -19,11 +19,11 @@ struct Ruling {
     var status: Int?
 
     mutating func refuse(_ rule: Rule, _ cause: String, if isBroken: Bool = true) {
-        if isBroken { breaches.append(Breach(rule: rule, cause: cause, isReuse: false)) }
+        if isBroken { breaches.append(Offence(rule: rule, cause: cause, isReuse: false)) }
     }
 
     mutating func refuseReuse(_ rule: Rule, _ cause: String, if isBroken: Bool) {
-        if isBroken { breaches.append(Breach(rule: rule, cause: cause, isReuse: true)) }
+        if isBroken { breaches.append(Offence(rule: rule, cause: cause, isReuse: true)) }
     }
 
     mutating func open(if condition: Bool = true) { isOpen = isOpen || condition }

@@ -19,7 +19,7 @@ extension Bench {
         var opinions: [Int: Opinion] = [:]
         while true {
             let played = play(indices.map { steps[$0] }, isWitnessed: false)
-            for (position, rulings) in played.rulings { opinions[indices[position]] = rulings.first?.opinion }
+            for (position, rulings) in played.record.rulings { opinions[indices[position]] = rulings.first?.opinion }
             guard let position = played.blindAt else {
                 return (opinions, played.failure.map { "\($0.signature): \($0.evidence.got)" } ?? played.problem)
             }

@@ -5,7 +5,7 @@ import AttestRunner
 import AttestScenario
 import AttestSystem
 
-/// A server whose plain flows have been tried, on which scenarios are played under the oracle.
+/// A server whose plain flows have been tried, on which scenarios are played under the model.
 package struct Bench: Sendable {
     let preflight: Preflight
     let supervisor: Supervisor
@@ -52,35 +52,46 @@ package struct Bench: Sendable {
             ].compactMap { $0 }
     }
 
-    /// Every play has a fresh salt, so it never meets its own past on the server.
-    func play(_ steps: [Step], isWitnessed: Bool = false, timeout: Double? = nil, grace: Double = 0) -> Play {
-        do {
-            return try Pacer.retrying(on: testbed.deployment.pacer) { mayReuse in
-                let player = Player(testbed, seed: .random())
-                player.mayReuseConnections = mayReuse
-                if let timeout { player.timeout = timeout }
-                return try Oracle(player, seesPushes: seesPushes, sight: isWitnessed ? preflight.sight : nil).run(
-                    steps, grace: grace)
-            }
-        } catch {
-            return Play(problem: "\(error)")
-        }
+    /// With `grace` it waits that long for pushes that should not come.
+    func play(_ steps: [Step], isWitnessed: Bool = false, timeout: Double? = nil, grace: Double = 0) -> Review {
+        var manner = Play.Manner(seesPushes: seesPushes, sight: isWitnessed ? preflight.sight : nil)
+        manner.timeout = timeout
+        let (attempt, judge) = Play.run(steps, on: testbed, manner, judgedBy: ModelJudge.init)
+        var review = Review(
+            steps: steps, isWitnessed: isWitnessed, end: attempt.stepIndex, attempt: attempt,
+            record: judge?.record ?? ModelJudge.Record(), isLate: grace > 0)
+        guard attempt.ending.isPass, attempt.pushes != nil else { return review }
+        Deadline(in: grace).sleep()
+        review.attempt.auditPushes()
+        return review
     }
 
     /// The same with no connection that an earlier scenario has used, so that the result is this one's alone.
-    func playAlone(_ steps: [Step], isWitnessed: Bool, timeout: Double? = nil, grace: Double = 0) -> Play {
+    func playAlone(_ steps: [Step], isWitnessed: Bool, timeout: Double? = nil, grace: Double = 0) -> Review {
         testbed.deployment.closeKeptConnections()
         // Even a play that passes may leave a faulty server silent for the next.
         defer { if steps.troublesDelivery { supervisor.mendDelivery() } }
         return play(steps, isWitnessed: isWitnessed, timeout: timeout, grace: grace)
     }
 
-    /// A refusal is charged only if the same steps without it do not fail. If they do, that is the failure.
-    func confirmingBlame(_ failure: Failure, in steps: [Step]) -> (failure: Failure, steps: [Step]) {
-        guard let control = failure.control,
-            let plain = play(control, grace: failure.isLate ? testbed.config.grace : 0).failure
-        else { return (failure, steps) }
-        return (plain, control)
+    /// The play whose failure stands: this one, or its control if that fails too. Nil if the failure was chance.
+    func confirm(_ review: Review) -> Review? {
+        var inquiry = Inquiry(into: review.playedSteps)
+        var last = review
+        while true {
+            inquiry.advance(after: last.attempt)
+            switch inquiry.verdict {
+            case .settled(let attempt): return attempt.ending.failure?.family == review.failure?.family ? review : nil
+            case .chance: return nil
+            case .doubted: return last.failure == nil ? review : last
+            case nil:
+                // A control may be saved as a reproducer, which the model must judge.
+                last = playAlone(
+                    inquiry.trial.steps.map(\.withoutExpectation),
+                    isWitnessed: review.isWitnessed && !inquiry.trial.isControl,
+                    grace: review.isLate ? testbed.config.grace : 0)
+            }
+        }
     }
 
     /// Plays a saved scenario as a check: as it stands, and then with the witness. A race gets several tries.
@@ -102,15 +113,13 @@ package struct Bench: Sendable {
         for isWitnessed in repeatElement([false, true], count: rounds).joined() {
             let played = playAlone(
                 steps, isWitnessed: isWitnessed, grace: file.signature == nil ? 0 : testbed.config.grace)
-            if let problem = played.problem {
-                return CheckResult(check, .inconclusive, reason: testbed.deployment.secrets.hiding(in: problem))
-            }
+            if let problem = played.problem { return CheckResult(check, .inconclusive, reason: problem) }
             if !isWitnessed { unjudged = played.unjudged }
-            guard let found = played.failure else { continue }
-            let failure = confirmingBlame(found, in: steps).failure
-            let result = failure.result(
-                of: Check(id: id, rule: failure.rule, sentence: sentence, steps: []),
-                reason: "\(failure.signature), at step \(min(found.stepIndex + 1, steps.count))")
+            guard played.failure != nil,
+                let failure = (played.failure?.lostContact == true ? played : confirm(played))?.failure
+            else { continue }
+            let reason = "\(failure.signature), at step \(min(played.end + 1, steps.count))"
+            let result = failure.result(id: id, sentence: sentence, reason: reason)
             if failure.lostContact, !isHealthy { _ = restore() }
             return result
         }

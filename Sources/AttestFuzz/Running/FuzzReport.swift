@@ -49,7 +49,7 @@ package struct FuzzReport: Sendable {
     /// Adds the failures that the baseline does not list yet. No entry is removed: the fuzzer may just have missed it.
     package func record(in baseline: inout Baseline) {
         for failure in failures.map(\.failure) where !baseline.fuzzSignatures.contains(where: failure.repeats) {
-            baseline.add(Baseline.Entry(failure.signature), note: failure.kind.rawValue, for: .fuzz)
+            baseline.add(Baseline.Entry(failure.signature), note: failure.kind, for: .fuzz)
         }
     }
 
@@ -64,7 +64,7 @@ package struct FuzzReport: Sendable {
             let (failure, evidence) = (found.failure, found.failure.evidence)
             return [
                 "rule": .string(failure.rule.id), "level": .string(failure.rule.level.rawValue),
-                "kind": .string(failure.kind.rawValue), "signature": .string(failure.signature),
+                "kind": .string(failure.kind), "signature": .string(failure.signature),
                 "steps": JSON(found.steps), "file": found.file.map(JSON.string) ?? .null, "count": JSON(found.count),
                 "reproduced": .bool(found.isReproducible),
                 "baselined": .bool(found.isKnown), "foundAfterSeconds": JSON(found.foundAfter.seconds),
@@ -87,10 +87,9 @@ package struct FuzzReport: Sendable {
         let results = failures.map { found in
             let failure = found.failure
             let remark =
-                "\(failure.kind.rawValue), seen \(found.count) time\(found.count == 1 ? "" : "s"), in \(found.steps) step\(found.steps == 1 ? "" : "s")"
+                "\(failure.kind), seen \(found.count) time\(found.count == 1 ? "" : "s"), in \(found.steps) step\(found.steps == 1 ? "" : "s")"
                 + (found.isReproducible ? "" : "; it did not reproduce")
-            let check = Check(id: failure.signature, rule: failure.rule, sentence: failure.rule.text.demand, steps: [])
-            var result = failure.result(of: check, reason: remark)
+            var result = failure.result(id: failure.signature, sentence: failure.rule.text.demand, reason: remark)
             (result.isKnown, result.again) = (found.isKnown, found.file.map(again))
             return result
         }

@@ -44,7 +44,7 @@ extension Fuzzer {
         guard bench.notes.isEmpty, !bench.areas.isEmpty else { throw InputError("No scenario was played.") }
         let abilities = bench.abilities(allowingRaces: options.allowsRaces)
         var entries: [Entry] = []
-        var ledgers: [Int: PushLedger<PublishNote>] = [:]
+        var ledgers: [Int: Attempt] = [:]
         for (index, steps) in scenarios.enumerated() {
             let playableSteps = playable(steps, with: abilities)
             let play = bench.play(playableSteps, isWitnessed: true)
@@ -54,13 +54,14 @@ extension Fuzzer {
                 throw InputError("\(cause) after \(index) of \(scenarios.count) scenarios.")
             }
             let wasPlayedOut = isClean && playableSteps.count >= steps.count
-            entries.append(Entry(steps: steps, features: play.coverage.outline, wasPlayedOut: wasPlayedOut))
-            ledgers[index] = play.pushes
+            entries.append(Entry(steps: steps, features: play.record.coverage.outline, wasPlayedOut: wasPlayedOut))
+            ledgers[index] = play.attempt.pushes == nil ? nil : play.attempt
         }
         // A push that should not come may still be on its way.
         if !ledgers.isEmpty { Deadline(in: deployment.config.grace).sleep() }
-        for (index, ledger) in ledgers where (try? ledger.audit(.all, on: bench.testbed)) == nil {
-            entries[index].wasPlayedOut = false
+        for (index, var attempt) in ledgers {
+            attempt.auditPushes()
+            if attempt.ending.failure != nil { entries[index].wasPlayedOut = false }
         }
         return entries
     }

@@ -51,55 +51,58 @@ extension Fuzzer {
         }
     }
 
-    func triage(_ failure: Failure, in scenario: [Step], on bench: Bench) {
-        guard deployment.config.exemption(for: failure.rule) == nil,
-            !Interrupt.isRequested || failure.kind == .wrongAcceptance
+    /// Does nothing with a play that did not fail.
+    func triage(_ review: Review, on bench: Bench) {
+        guard let failure = review.failure, deployment.config.exemption(for: failure.rule) == nil,
+            !Interrupt.isRequested || failure.breach == .wrongAcceptance
         else { return }
-        let steps = Array(scenario.prefix(failure.stepIndex + 1))
+        let steps = review.playedSteps
         let foundAfter = progress
         // Only an acceptance, a leak or a stray delivery says something about a server that may be sick.
-        let needsControl = [.crash, .hang, .wrongRefusal, .missingDelivery].contains(failure.kind)
-        if !needsControl, count(failure, steps: steps.count) { return }
-        if case let confirmed = bench.confirmingBlame(failure, in: steps), failure.control != nil,
-            confirmed.failure.control == nil
-        {
-            return triage(confirmed.failure, in: confirmed.steps, on: bench)
-        }
+        let needsHealth = ![.wrongAcceptance, .wrongDelivery, .leak].contains(failure.breach)
+        if !needsHealth, count(failure, steps: steps.count) { return }
         // A race is to blame only if its requests are not also accepted one after another.
-        if failure.kind == .wrongAcceptance, steps.last?.action == .together,
-            case let serial = Shrinker.withoutRaces(steps),
-            let plain = bench.play(serial, isWitnessed: failure.wasWitnessed).failure, plain.kind == .wrongAcceptance
+        if failure.breach == .wrongAcceptance, steps.last?.action == .together,
+            case let serial = bench.play(Shrinker.withoutRaces(steps), isWitnessed: review.isWitnessed),
+            serial.failure?.breach == .wrongAcceptance
         {
-            return triage(plain, in: serial, on: bench)
+            return triage(serial, on: bench)
         }
+        var control: Review?
         alone {
-            let wasHealthy = !needsControl || bench.isHealthy
+            let wasHealthy = !needsHealth || bench.isHealthy
             guard wasHealthy || bench.restore() else { return giveUp(on: bench, after: steps) }
             if [.d8, .d11].contains(failure.rule), deployment.server == nil, isSilent(after: failure, steps, on: bench)
             {
                 return
             }
             if wasHealthy, count(failure, steps: steps.count) { return }
-            let again = reproduce(failure, steps, on: bench, tries: 3)
-            // What a sick server did, or a connection that another thread's scenario broke, counts only if it comes again.
-            guard again != nil || (wasHealthy && !failure.lostContact) else { return }
-            if again == nil, [.wrongRefusal, .missingDelivery].contains(failure.kind) {
+            guard let confirmed = bench.confirm(review) else {
                 return note(
                     "Something valid was refused or lost once, and not when played again: \(failure.signature).")
             }
+            guard confirmed.steps == review.steps else {
+                control = confirmed
+                return
+            }
+            let again = reproduce(review, steps, on: bench, tries: 3)
+            // What a sick server did, or a connection that another thread's scenario broke, counts only if it comes again.
+            guard again != nil || (wasHealthy && !failure.lostContact) else { return }
             if !wasHealthy, count(failure, steps: steps.count) { return }
-            var (smallest, final) = (steps, again ?? failure)
-            if again != nil, options.shrinks { (smallest, final) = shrink(final, steps, on: bench) }
+            let (smallest, final) =
+                again != nil && options.shrinks
+                ? shrink(review, again ?? failure, on: bench) : (steps, again ?? failure)
             if !count(final, steps: smallest.count) {
                 record(final, smallest, isReproducible: again != nil, foundAfter: foundAfter)
             }
         }
+        control.map { triage($0, on: bench) }
     }
 
     /// Ends the run, with the failure, if a server that cannot be restarted no longer pushes even without trouble.
     private func isSilent(after failure: Failure, _ steps: [Step], on bench: Bench) -> Bool {
         let calm = steps.filter { $0.action != .answerPush }
-        guard bench.playAlone(calm, isWitnessed: false).failure?.kind == .missingDelivery else { return false }
+        guard bench.playAlone(calm, isWitnessed: false).failure?.breach == .missingPush else { return false }
         if !count(failure, steps: steps.count) {
             record(failure, steps, isReproducible: true, foundAfter: progress)
         }
@@ -119,33 +122,32 @@ extension Fuzzer {
         }
     }
 
-    private func reproduce(_ failure: Failure, _ steps: [Step], on bench: Bench, tries: Int, timeout: Double? = nil)
+    /// The failure of that play, if these steps come to it too.
+    private func reproduce(_ review: Review, _ steps: [Step], on bench: Bench, tries: Int, timeout: Double? = nil)
         -> Failure?
     {
         for _ in 0..<(steps.contains { $0.action == .together } ? tries * 2 : tries) where !Interrupt.isRequested {
             let found = bench.playAlone(
-                steps, isWitnessed: failure.wasWitnessed, timeout: timeout,
-                grace: failure.isLate ? min(deployment.config.grace, timeout ?? .infinity) : 0
+                steps, isWitnessed: review.isWitnessed, timeout: timeout,
+                grace: review.isLate ? min(deployment.config.grace, timeout ?? .infinity) : 0
             ).failure
-            if found?.lostContact == true, !bench.isHealthy, !bench.restore() {
-                return found?.family == failure.family ? found : nil
-            }
-            if found?.family == failure.family { return found }
+            let isDown = found?.lostContact == true && !bench.isHealthy && !bench.restore()
+            if found?.family == review.failure?.family { return found }
+            if isDown { break }
         }
         return nil
     }
 
     /// Tries wait less long for what does not come. The result is then confirmed with the full time-out.
-    private func shrink(_ failure: Failure, _ steps: [Step], on bench: Bench) -> ([Step], Failure) {
-        let (deadline, quick) = (
-            Deadline(in: Self.shrinkSeconds),
-            min(deployment.config.timeout, deployment.urls.first?.isLoopback == false ? 2 : 0.25)
-        )
+    private func shrink(_ review: Review, _ failure: Failure, on bench: Bench) -> ([Step], Failure) {
+        let steps = review.playedSteps
+        let deadline = Deadline(in: Self.shrinkSeconds)
+        let quick = min(deployment.config.timeout, deployment.urls.first?.isLoopback == false ? 2 : 0.25)
         let smallest = Shrinker.shrink(steps) {
-            !deadline.hasPassed && self.reproduce(failure, $0, on: bench, tries: 1, timeout: quick) != nil
+            !deadline.hasPassed && self.reproduce(review, $0, on: bench, tries: 1, timeout: quick) != nil
         }
         if deadline.hasPassed { note("Shrinking \(failure.family) was cut short after \(Int(Self.shrinkSeconds)) s.") }
-        guard smallest != steps, let confirmed = reproduce(failure, smallest, on: bench, tries: 3) else {
+        guard smallest != steps, let confirmed = reproduce(review, smallest, on: bench, tries: 3) else {
             return (steps, failure)
         }
         return (smallest, confirmed)
@@ -196,13 +198,9 @@ extension Fuzzer {
 
     /// A server that accepts only what no device sends has failed before any fuzzing.
     func recordRefusedDevices(_ bench: Bench) {
-        for (area, rule, steps) in [
-            (Area.enrolment, Rule.a11, [Step(.enrol, "a")]),
-            (.requests, .s10, [Step(.enrol, "a"), Step(.request, "a")]),
-        ] {
-            guard case .broken(_, let lockout?) = bench.preflight.states[area], let step = steps.last else { continue }
-            var failure = Failure(rule, .wrongRefusal, step, cause: nil, evidence: lockout.evidence)
-            failure.diagnosis = lockout.explanation
+        for area in [Area.enrolment, .requests] {
+            guard case .broken(_, let failure?) = bench.preflight.states[area] else { continue }
+            let steps = [Step(.enrol, "a"), failure.step].uniqued
             if !count(failure, steps: steps.count) {
                 record(failure, steps, isReproducible: true, foundAfter: progress)
             }
@@ -213,13 +211,12 @@ extension Fuzzer {
     /// and a connection to each environment.
     func judgeWholeRun(on bench: Bench) {
         guard let sink = deployment.sink else { return }
-        let tokens = sink.providerTokens
-        let isTooMany = tokens.count >= 100 && start.elapsed < 1200 && !bench.supervisor.hasRestored
-        if let seen = tokens.renewalComplaint ?? (isTooMany ? "100 or more" : nil) {
+        let mayHaveRenewed = start.elapsed >= 1200 || bench.supervisor.hasRestored
+        if let seen = sink.complaint(ofProviderTokens: mayHaveRenewed ? 0 : sink.providerTokens.count) {
             recordForRun(.d3, cause: "provider-tokens", expected: "a JWT for each worker", got: seen)
         }
-        if case let open = sink.openConnections, open > 2 * Sink.workerLimit {
-            recordForRun(.d10, cause: "connections", expected: "a few connections", got: "\(open) still open")
+        if let seen = Sink.complaint(ofConnections: sink.openConnections, toHosts: 2) {
+            recordForRun(.d10, cause: "connections", expected: "a few connections", got: seen)
         }
     }
 

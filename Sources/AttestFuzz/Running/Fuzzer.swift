@@ -91,36 +91,29 @@ package final class Fuzzer: Sendable {
     }
 
     private func work(on bench: Bench, with abilities: Abilities, _ agenda: Agenda, until deadline: Deadline) {
-        var waiting: [(due: Deadline, steps: [Step], pushes: PushLedger<PublishNote>, isWitnessed: Bool)] = []
+        var waiting: [(due: Deadline, review: Review)] = []
         var nextProgress = Deadline(in: 0)
         func auditDuePushes() {
-            while let first = waiting.first, first.due.hasPassed {
-                waiting.removeFirst()
-                do { try first.pushes.audit(.all, on: bench.testbed) } catch {
-                    guard var failure = error as? Failure else { continue }
-                    failure.isLate = true
-                    failure.stepIndex = first.steps.count
-                    failure.wasWitnessed = first.isWitnessed
-                    triage(failure, in: first.steps, on: bench)
-                }
+            while waiting.first?.due.hasPassed == true {
+                var review = waiting.removeFirst().review
+                review.auditLatePushes()
+                triage(review, on: bench)
             }
         }
         func take(_ turn: Turn) {
-            let steps = turn.steps
-            let isWitnessed = turn.isWitnessed
-            let play =
-                steps.troublesDelivery
-                ? playTrouble(steps, on: bench) : bench.play(steps, isWitnessed: isWitnessed)
-            if play.hadUnreadableReply {
+            let review =
+                turn.steps.troublesDelivery
+                ? playTrouble(turn.steps, on: bench) : bench.play(turn.steps, isWitnessed: turn.isWitnessed)
+            if review.record.hadUnreadableReply {
                 note("Some replies were compressed or cut short, and were not searched for secrets.")
             }
-            keep(play, of: turn)
-            agenda.takeBack(turn.ideas(after: play))
-            if let step = play.failedStep(among: steps) { abilities.tally.noteFailure(at: step) }
-            if let failure = play.failure { triage(failure, in: steps, on: bench) }
-            if let problem = play.problem { recover(from: problem, on: bench) }
-            if let pushes = play.pushes {
-                waiting.append((Deadline(in: deployment.config.grace), steps, pushes, isWitnessed))
+            keep(review, of: turn)
+            agenda.takeBack(turn.ideas(after: review))
+            review.failedStep.map(abilities.tally.noteFailure)
+            triage(review, on: bench)
+            if let problem = review.problem { recover(from: problem, on: bench) }
+            if review.attempt.ending.isPass, review.attempt.pushes != nil {
+                waiting.append((Deadline(in: deployment.config.grace), review))
             }
             auditDuePushes()
             if nextProgress.hasPassed {
@@ -137,17 +130,18 @@ package final class Fuzzer: Sendable {
     }
 
     /// Trouble with a connection would cost the other jobs their pushes.
-    private func playTrouble(_ steps: [Step], on bench: Bench) -> Play {
-        var play = Play()
+    private func playTrouble(_ steps: [Step], on bench: Bench) -> Review {
+        var review = Review(
+            steps: steps, isWitnessed: false, end: 0, attempt: Attempt(.pass), record: ModelJudge.Record())
         state.with { $0.playing -= 1 }
         alone {
-            play = bench.play(steps)
+            review = bench.play(steps)
             // This also ends a stall.
-            play.pushes = nil
-            if play.failure != nil { bench.supervisor.mendDelivery() }
+            review.attempt.pushes = nil
+            if review.failure != nil { bench.supervisor.mendDelivery() }
         }
         state.with { $0.playing += 1 }
-        return play
+        return review
     }
 
     /// Nil once every case of the run is claimed.
@@ -191,7 +185,8 @@ package final class Fuzzer: Sendable {
         return steps
     }
 
-    private func keep(_ play: Play, of turn: Turn) {
+    private func keep(_ review: Review, of turn: Turn) {
+        let play = review.record
         let steps = turn.steps
         let text = JSON.array(steps.map(\.json)).compact
         let isNew = state.with { state in
@@ -199,7 +194,7 @@ package final class Fuzzer: Sendable {
             state.report.protected += play.protected
             state.report.authenticated += play.authenticated
             state.report.digest = sha256(state.report.digest + text)
-            guard play.failure == nil, !state.features.isSuperset(of: play.coverage.features) else { return false }
+            guard review.failure == nil, !state.features.isSuperset(of: play.coverage.features) else { return false }
             state.features.formUnion(play.coverage.features)
             // A scenario that waits would slow down all that are made from it.
             guard !turn.isStored, !steps.troublesDelivery, !steps.contains(where: { $0.action == .wait }) else {

@@ -38,7 +38,13 @@ struct PlainFlow {
         let diagnosis = canVary ? Diagnosis(of: steps, at: plain.last?.path ?? "", on: testbed) : nil
         if diagnosis?.wasPassing == true { return .works }
         if let finding = diagnosis?.finding {
-            let lockout = diagnosis?.lockout.map { Preflight.Lockout(explanation: $0, evidence: evidence) }
+            let lockout = diagnosis?.lockout.map { explanation in
+                let isEnrolment = area == .enrolment
+                let step = Step(isEnrolment ? .enrol : .request, "a")
+                var failure = Failure(isEnrolment ? .a11 : .s10, .wrongRefusal, step, evidence: evidence)
+                failure.diagnosis = explanation
+                return failure
+            }
             return .broken("A valid request was refused: \(seen). \(finding)", lockout: lockout)
         }
         let cause =

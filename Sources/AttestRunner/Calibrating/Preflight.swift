@@ -10,7 +10,8 @@ package struct Preflight: Sendable {
         case works
         /// The server does not have this part.
         case absent(String)
-        case broken(String, lockout: Lockout?)
+        /// With a failure, if the server was shown to accept only what no real device sends.
+        case broken(String, lockout: Failure?)
         /// Its first request was refused just as an unknown path is: either absent or broken, as the other parts show.
         case unrouted(seen: String, cause: String)
 
@@ -22,13 +23,6 @@ package struct Preflight: Sendable {
             case .absent, .unrouted: self
             }
         }
-    }
-
-    /// A server that was shown to accept only what no real device sends.
-    package struct Lockout: Sendable {
-        package let explanation: Explanation
-        /// The valid request that it refused.
-        package let evidence: CheckResult.Evidence
     }
 
     /// Why the sink sees no pushes.
@@ -180,8 +174,7 @@ package struct Preflight: Sendable {
                     bearing: check.needs.contains(.pushHalf) && area != .rooms ? .none : .runGap
                 ).result(check)
             case .broken(_, let lockout?) where check.isBaseline && area == areas.last:
-                var result = CheckResult(check, ending: .breach(.wrongRefusal, lockout.evidence))
-                result.diagnosis = lockout.explanation
+                var result = CheckResult(check, ending: .failed(lockout))
                 result.failedStep = check.steps.count - 1
                 return result
             case .broken where Interrupt.isRequested: return CheckResult(check, ending: .undecided(.interrupted))

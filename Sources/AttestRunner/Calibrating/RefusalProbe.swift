@@ -225,9 +225,9 @@ struct RefusalProbe: Sendable {
         let sight = Sight(of: traces, on: testbed, seesPushes: seesPushes)
         let earlier = route.effect == .enrol ? [] : valid(route)
         let forgery = plain(route).applying([sample.change]).expecting(.unapplied)
-        var attempt = testbed.probe(earlier + [forgery], seesPushes: seesPushes, sight: sight)
+        var attempt = testbed.probe(earlier + [forgery], Play.Manner(seesPushes: seesPushes, sight: sight))
         if attempt.pushes != nil { Deadline(in: testbed.config.grace).sleep() }
-        attempt.judgePushes(on: testbed, seesPushes: seesPushes)
-        return attempt.ending.isPass ? .noEffect : attempt.ending.breach == nil ? .unseen : .effect
+        attempt.auditPushes()
+        return attempt.ending.isPass ? .noEffect : attempt.ending.breach?.isCrash != false ? .unseen : .effect
     }
 }

@@ -1,9 +1,26 @@
 import AttestApple
 import AttestCoding
+import AttestRules
 import AttestScenario
 
 /// A publish, and whom it must and may reach.
 package struct Publication: Sendable {
+    let step: Step
+    let stepIndex: Int
+    let evidence: LazyEvidence
+    /// The side of its delivery that is judged. Nil if none is.
+    package var focus: Delivery.Focus?
+    /// Whether another check judges this delivery, so that this one is skipped if it goes wrong.
+    let isPremise: Bool
+    /// What the reply claimed: -1 if it claimed nothing, and nil if it did not have to.
+    let recipients: Int?
+    /// Set if the publish is a refused one, or the witness's.
+    package var blame: Blame?
+    /// For a refused one, the rule that its push would break.
+    package var refusal: Rule?
+    /// The targets that it would reach, had APNs not called them gone.
+    package var silenced = Set<PushTarget>()
+
     let mark: String
     let kind: String
     let payload: String?
@@ -16,7 +33,15 @@ package struct Publication: Sendable {
     /// If so, the payloads that are meant for each device, where that is known.
     var payloads: [PushTarget: [String]] = [:]
 
-    package init(_ exchange: Exchange, required: Set<PushTarget>, allowed: Set<PushTarget>) {
+    /// `step` is the scenario's, and `index` its place there.
+    package init(
+        _ exchange: Exchange, of step: Step, at index: Int, required: Set<PushTarget>, allowed: Set<PushTarget>
+    ) {
+        self.step = exchange.sent.step
+        isPremise = step.expectation?.isPremise == true
+        stepIndex = index
+        evidence = LazyEvidence { exchange.evidence(of: step, expected: "") }
+        recipients = exchange.countsRecipients ? exchange.recipients ?? -1 : nil
         let isPlain = !exchange.sent.step.changes.contains { $0.field == .payload && $0.verb == .type }
         mark = exchange.sent.mark
         kind = exchange.value(.kind)?.text ?? ""
@@ -33,7 +58,7 @@ package struct Publication: Sendable {
     }
 
     /// What is wrong with one side of a push's form (D1, D2 and D7).
-    package func flaw(_ focus: Delivery.Focus, in push: Push, testbed: Testbed) -> String? {
+    func flaw(_ focus: Delivery.Focus, in push: Push, testbed: Testbed) -> String? {
         guard let account = testbed.deployment.sink?.account else { return nil }
         let headers = push.request.headers
         let token = ProviderToken(authorization: headers["authorization"])

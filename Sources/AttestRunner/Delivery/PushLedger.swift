@@ -1,11 +1,10 @@
 import AttestSystem
 
-/// A play's publishes, held against the pushes that reach the sink. `Note` is what a judge keeps with each.
-package struct PushLedger<Note: Sendable>: Sendable {
+/// A play's publishes, each with the pushes of its own that reach the sink.
+package struct PushLedger: Sendable {
     /// A publish, and the pushes that belong to it.
     package struct Account: Sendable {
-        package let publication: Publication
-        package let note: Note
+        fileprivate(set) var publication: Publication
         package fileprivate(set) var pushes: [Push] = []
 
         /// Whether one of its pushes met trouble, which may have cost or repeated the others that were in flight (D8).
@@ -39,14 +38,20 @@ package struct PushLedger<Note: Sendable>: Sendable {
     }
 
     package let inbox: Inbox
+    let testbed: Testbed
+    let seesPushes: Bool
     private var blank: [Account] = []
     /// The marks of publishes that were sent together, and are yet to be added.
     private var announced = Set<String>()
 
-    package init(inbox: Inbox) { self.inbox = inbox }
+    init(inbox: Inbox, testbed: Testbed, seesPushes: Bool) {
+        self.inbox = inbox
+        self.testbed = testbed
+        self.seesPushes = seesPushes
+    }
 
-    package var isEmpty: Bool { blank.isEmpty }
-    var notes: [Note] { blank.map(\.note) }
+    /// Whether anything is demanded of any publish.
+    var isJudged: Bool { blank.contains { $0.publication.focus != nil } }
 
     /// Keeps the pushes of these requests from being taken for an earlier one's.
     package mutating func announce(_ exchanges: [Exchange]) {
@@ -54,9 +59,18 @@ package struct PushLedger<Note: Sendable>: Sendable {
         announced = Set(exchanges.map(\.sent.mark)).subtracting([""])
     }
 
-    package mutating func add(_ publication: Publication, note: Note) {
+    /// For a refused publish. Its judge's own demand, if it has one, says that already.
+    mutating func forbidPushes(of exchange: Exchange, blaming blame: Blame) {
+        guard let index = blank.lastIndex(where: { $0.publication.mark == exchange.sent.mark }),
+            blank[index].publication.focus == nil
+        else { return }
+        blank[index].publication.focus = .scope
+        blank[index].publication.blame = blame
+    }
+
+    package mutating func add(_ publication: Publication) {
         announced.remove(publication.mark)
-        blank.append(Account(publication: publication, note: note))
+        blank.append(Account(publication: publication))
     }
 
     /// Whether any of the last `count` publishes must bring a push.
@@ -66,7 +80,7 @@ package struct PushLedger<Note: Sendable>: Sendable {
 
     /// Waits until every push of the last `count` publishes has come, or something has come in its place.
     package func awaitLast(_ count: Int = 1, until deadline: Deadline) {
-        guard expectsPushes(ofLast: count) else { return }
+        guard seesPushes, expectsPushes(ofLast: count) else { return }
         inbox.wait(until: deadline) { pushes in
             accounts(of: pushes).suffix(count).allSatisfy { $0.missing.count <= $0.strays.count }
         }
@@ -74,7 +88,9 @@ package struct PushLedger<Note: Sendable>: Sendable {
         if inbox.hasMetTrouble, accounts.last?.metTrouble == true { Deadline(in: 0.25).sleep() }
     }
 
-    var isSilentAfterTrouble: Bool { !isEmpty && inbox.hasMetTrouble && accounts.last?.missing.isEmpty == false }
+    var isSilentAfterTrouble: Bool {
+        seesPushes && !blank.isEmpty && inbox.hasMetTrouble && accounts.last?.missing.isEmpty == false
+    }
 
     /// Each publish with the pushes that have come so far.
     package var accounts: [Account] { accounts(of: inbox.pushes) }

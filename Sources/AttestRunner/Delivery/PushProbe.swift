@@ -53,8 +53,9 @@ struct PushProbe {
         var publish = Step(.publish, "sender", to: [Address("{address}")])
         publish.values[.credID] = game
         let steps = testbed.profile.withSetUp([register, publish]).filter { testbed.profile.has($0.action) }
-        let check = Check(id: "probe", rule: .g1, sentence: "", steps: steps)
-        return Attempt.play(check, on: testbed, means: Judge.Means(probesPushes: true))
+        var manner = Play.Manner()
+        manner.probesPushes = true
+        return testbed.attempt(Check(id: "probe", rule: .g1, sentence: "", steps: steps), manner)
     }
 
     private func reason(for played: Attempt, to environment: String) -> String {

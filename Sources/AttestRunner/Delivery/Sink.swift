@@ -12,7 +12,7 @@ import AttestSystem
 package final class Sink: Sendable {
     package static let environments = StandIn.environments
     /// A server may have this many workers, each with a JWT and connections of its own (D3, D10).
-    package static let workerLimit = 64
+    private static let workerLimit = 64
 
     private struct State {
         /// By the tag that starts a play's marks, and by its tokens.
@@ -48,6 +48,16 @@ package final class Sink: Sendable {
     package var providerTokens: ProviderTokenTally { state.with(\.providerTokens) }
     package var openConnections: Int { standIn.traffic.openConnections }
     var lastNewProviderToken: Deadline? { state.with(\.providerTokens.lastNew) }
+
+    /// What is wrong under D3, given how many different JWTs have come in a time that allows one to each worker.
+    package func complaint(ofProviderTokens count: Int) -> String? {
+        providerTokens.renewalComplaint ?? (count > Self.workerLimit ? "over \(Self.workerLimit) different JWTs" : nil)
+    }
+
+    /// What is wrong under D10.
+    package static func complaint(ofConnections open: Int, toHosts hosts: Int) -> String? {
+        open > hosts * workerLimit ? "\(open) connections still open" : nil
+    }
 
     /// What a report says of how the server spoke to Apple.
     var remarks: [String] {

@@ -1,60 +1,54 @@
 import AttestScenario
 
-/// How one play of a check ends. Its status follows from this alone.
-enum Ending: Error, Sendable {
+/// How one play ends, whoever judged it.
+package enum Ending: Error, Sendable {
     case pass
     /// Refused, where no control can be accepted.
     case unconfirmed
-    case breach(Breach, CheckResult.Evidence)
-    case crash(CheckResult.Evidence?, reason: String? = nil)
+    case failed(Failure)
     case undecided(Doubt, CheckResult.Evidence? = nil)
     case skipped(Skip)
 
-    var isPass: Bool { if case .pass = self { true } else { false } }
-    var isCrash: Bool { if case .crash = self { true } else { false } }
-    var isFailure: Bool { breach != nil || isCrash }
-    var breach: Breach? { if case .breach(let breach, _) = self { breach } else { nil } }
-    var doubt: Doubt? { if case .undecided(let doubt, _) = self { doubt } else { nil } }
+    package var isPass: Bool { if case .pass = self { true } else { false } }
+    package var failure: Failure? { if case .failed(let failure) = self { failure } else { nil } }
+    package var doubt: Doubt? { if case .undecided(let doubt, _) = self { doubt } else { nil } }
+    var breach: Breach? { failure?.breach }
 
     var evidence: CheckResult.Evidence? {
         switch self {
-        case .breach(_, let evidence): evidence
-        case .crash(let evidence, _), .undecided(_, let evidence): evidence
+        case .failed(let failure): failure.evidence
+        case .undecided(_, let evidence): evidence
         case .pass, .unconfirmed, .skipped: nil
         }
     }
 
-    var reason: String? {
+    package var reason: String? {
         switch self {
-        case .pass, .breach: nil
+        case .pass: nil
         case .unconfirmed: "refused, but with --apple-root-only it has no control"
-        case .crash(_, let reason): reason
+        case .failed(let failure): failure.reason
         case .undecided(let doubt, _): doubt.reason
         case .skipped(let skip): skip.reason
         }
     }
 
+    var missedMessage: Bool { breach == .missingMessage || doubt == .missingMessage }
+
     /// Whether it ended on something that did not happen, as it can once on a sound server.
     var mayBeChance: Bool {
-        [.wrongRefusal, .missingPush].contains(breach)
+        missedMessage || [.wrongRefusal, .missingPush].contains(breach)
             || [.setUpRefused, .controlRefused, .missingPush].contains(doubt)
     }
 }
 
-/// The way in which a server broke a check's rule.
-package enum Breach: Sendable {
-    case wrongAcceptance, wrongRefusal, wrongReply
-    /// A push or a message that should not have come, or not in that form.
-    case wrongDelivery
-    case missingPush, missingMessage
-}
-
 /// Why a play decides nothing.
-enum Doubt: Equatable, Sendable {
+package enum Doubt: Equatable, Sendable {
     case setUpRefused, controlRefused, controlCrashed, plainFlowRefused
     case unclearReply, unreadableReply, unrouted
     case missingPush, missingMessage, unconfirmedEffect, nonceOutlived
     case unreachable, serverDown, interrupted
+    /// The model cannot tell what the server has made of a step.
+    case unfollowed
     /// The play could not go on, for a cause that the text gives.
     case problem(String)
 
@@ -74,24 +68,25 @@ enum Doubt: Equatable, Sendable {
         case .unreachable: "the server could not be reached"
         case .serverDown: "the server stopped answering"
         case .interrupted: "interrupted"
+        case .unfollowed: "the model could not follow it"
         case .problem(let cause): cause
         }
     }
 }
 
 extension CheckResult {
-    init(_ check: Check, ending: Ending) {
+    package init(_ check: Check, ending: Ending) {
         let status: Status =
             switch ending {
             case .pass: .pass
             case .unconfirmed: .unconfirmed
-            case .breach: .fail
-            case .crash: .crash
+            case .failed(let failure): failure.breach.isCrash ? .crash : .fail
             case .undecided: .inconclusive
             case .skipped: .skip
             }
         self.init(check, status, reason: ending.reason, evidence: ending.evidence)
         breach = ending.breach
+        diagnosis = ending.failure?.diagnosis
         if case .skipped(let skip) = ending { bearing = skip.bearing }
     }
 }

@@ -87,15 +87,6 @@ package final class Exchange {
     /// Whether all of the reply is there, as plain text.
     package var isReadable: Bool { reply?.breakage == nil && compression == nil }
 
-    /// For an upgrade without the right `Sec-WebSocket-Accept`, the right one.
-    package var missingAcceptValue: String? {
-        let right = Frame.acceptValue(forKey: sent.request.http.headers["Sec-WebSocket-Key"] ?? "")
-        return reply?.headers["Sec-WebSocket-Accept"] == right ? nil : right
-    }
-
-    /// For an upgrade: whatever else a strict client would fail the connection for.
-    package var handshakeFlaw: String? { reply?.flaw(asUpgradeOf: sent.request.http) }
-
     /// The coding of a body that is compressed, though that was not asked for.
     package var compression: String? {
         guard let reply, !reply.body.isEmpty, let coding = reply.headers["Content-Encoding"] else { return nil }

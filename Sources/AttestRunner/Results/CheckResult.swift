@@ -48,7 +48,7 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     /// Why it was skipped or inconclusive, and what would change that.
     public package(set) var reason: String?
     package var evidence: Evidence?
-    /// The way in which it failed. Nil for a crash.
+    /// The way in which it failed or crashed.
     package var breach: Breach?
     /// The fuzzer's name for the failure, where the ID is a file's.
     package var signature: String?

@@ -5,7 +5,7 @@ import AttestScenario
 import AttestSystem
 
 /// Whether a socket takes part in a room.
-package enum Presence {
+package enum Presence: Sendable {
     case absent, hears, isHeard
     /// It takes no part, and yet it was sent what had been said before it came.
     case readsHistory
@@ -112,12 +112,5 @@ struct Listeners {
             heard.append(arrival)
         }
         return heard
-    }
-}
-
-extension Player {
-    package func presence(of exchange: Exchange, in room: String) throws -> Presence {
-        let suspect = exchange.socket.map { Listeners.Suspect(socket: $0, connect: exchange.sent.step) }
-        return try Listeners(player: self).presence(of: suspect, in: room)
     }
 }

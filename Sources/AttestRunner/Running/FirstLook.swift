@@ -13,9 +13,9 @@ struct FirstLook {
         let preflight = Preflight(testbed, asking: Preflight.Questions(firstLookAt: urgent, in: testbed.profile))
         var failures: [String: CheckResult] = [:]
         for check in urgent where preflight.verdict(on: check) == nil {
-            let attempt = Attempt.play(check, on: preflight.testbed, means: Judge.Means())
+            let attempt = preflight.testbed.attempt(check)
             guard attempt.ending.breach == .wrongAcceptance else { continue }
-            failures[check.id] = attempt.result
+            failures[check.id] = attempt.result(of: check)
             if testbed.deployment.pacer.isSlow {
                 alert("\(check.id) has failed. Ctrl-C reports what is decided so far.")
             }

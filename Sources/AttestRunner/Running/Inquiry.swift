@@ -1,58 +1,65 @@
 import AttestScenario
 
-/// The plays that it takes to be sure of one check's result. Most checks need one.
-struct Inquiry: Sendable {
+/// The plays that it takes to be sure of how a scenario ends, for checks and the fuzzer alike. Most need one.
+package struct Inquiry: Sendable {
+    package enum Verdict: Sendable {
+        case settled(Attempt)
+        /// Something valid was refused or lost, and not when it was played again.
+        case chance(Ending, then: Attempt)
+        /// The witness saw a trace, but the same steps without the refusals went wrong too.
+        case doubted(Failure, control: Attempt, steps: [Step])
+    }
+
+    /// What to play next.
+    package struct Trial: Sendable {
+        package let steps: [Step]
+        /// A control has no refusals to witness.
+        package let isControl: Bool
+        let isRepetition: Bool
+    }
+
     private enum Purpose {
         case first
-        /// Something valid was refused or lost, which a sound server may do once.
-        case repetition(of: Attempt)
-        /// The witness saw a trace. The same steps without the refusals must not leave it.
-        case control(of: Attempt, trace: Trace)
+        case repetition(of: Attempt, left: Int)
+        case control(of: Attempt)
     }
 
-    let check: Check
-    private var sight: Sight
+    private let steps: [Step]
     private var purpose = Purpose.first
     /// Nil while another play is needed.
-    private(set) var result: CheckResult?
-    /// Whether a failure did not come again.
-    private(set) var wasChance = false
+    package private(set) var verdict: Verdict?
 
-    init(_ check: Check, sight: Sight) {
-        self.check = check
-        self.sight = sight
-        self.sight.visible.formIntersection(check.witnessed ?? sight.visible)
-    }
+    package init(into steps: [Step]) { self.steps = steps }
 
-    /// What to play next, and how its refusals are witnessed.
-    var trial: (check: Check, sight: Sight?) {
-        guard case .control(let accused, _) = purpose else { return (check, sight) }
-        return (check.replacingSteps(accused.suspicion?.withoutRefusals ?? []), nil)
-    }
-
-    mutating func advance(after attempt: Attempt) {
+    package var trial: Trial {
         switch purpose {
-        case .control(let accused, let trace):
-            if attempt.ending.isPass {
-                result = accused.result
-            } else if attempt.ending.isFailure, sight.visible.remove(trace) != nil {
-                // The look goes wrong whatever came before it, so this server has another fault, or another design.
-                purpose = .first
+        case .first: Trial(steps: steps, isControl: false, isRepetition: false)
+        case .repetition: Trial(steps: steps, isControl: false, isRepetition: true)
+        case .control(let accused):
+            Trial(steps: accused.ending.failure?.blame?.control ?? [], isControl: true, isRepetition: false)
+        }
+    }
+
+    package mutating func advance(after attempt: Attempt) {
+        let ending = attempt.ending
+        switch purpose {
+        case .control(let accused):
+            let doubted = accused.ending.failure.map { Verdict.doubted($0, control: attempt, steps: trial.steps) }
+            verdict = ending.isPass ? .settled(accused) : doubted
+        // A race goes the same way only now and then.
+        case .first where ending.mayBeChance:
+            purpose = .repetition(of: attempt, left: steps.contains { $0.action == .together } ? 5 : 0)
+        case .repetition(let first, let left) where ending.isPass:
+            if left > 0 {
+                purpose = .repetition(of: first, left: left - 1)
             } else {
-                result = CheckResult(check, ending: .undecided(.unconfirmedEffect, accused.ending.evidence))
+                verdict = .chance(first.ending, then: attempt)
             }
-        case .first where attempt.ending.mayBeChance: purpose = .repetition(of: attempt)
         // The server has been silent ever since the first play's trouble.
-        case .repetition(let first)
-        where check.steps.troublesDelivery && first.ending.breach == .missingPush && !attempt.ending.isPass:
-            result = first.result
+        case .repetition(let first, _) where steps.troublesDelivery && first.ending.breach == .missingPush:
+            verdict = .settled(first)
         case .first, .repetition:
-            if let suspicion = attempt.suspicion {
-                purpose = .control(of: attempt, trace: suspicion.trace)
-                return
-            }
-            if case .repetition = purpose { wasChance = attempt.ending.isPass }
-            result = attempt.result
+            if ending.failure?.blame == nil { verdict = .settled(attempt) } else { purpose = .control(of: attempt) }
         }
     }
 }

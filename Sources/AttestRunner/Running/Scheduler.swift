@@ -31,24 +31,18 @@ struct Scheduler: Sendable {
     }
 
     private func inquire(into plans: [Plan]) -> [CheckResult] {
-        var inquiries = plans.map { Inquiry($0.check, sight: preflight.sight) }
-        while case let open = inquiries.indices.filter({ inquiries[$0].result == nil }), !open.isEmpty {
-            let trials = open.map { index in
-                let (check, sight) = inquiries[index].trial
-                let hasControls = plans[index].hasControls
-                let means = Judge.Means(
-                    seesPushes: seesPushes, hasControls: hasControls, sight: hasControls ? sight : nil)
-                return Trial(check: check, means: means)
-            }
-            for (index, attempt) in zip(open, round(of: trials)) { inquiries[index].advance(after: attempt) }
+        var cases = plans.map { Proceedings($0, sight: preflight.sight) }
+        while case let open = cases.indices.filter({ cases[$0].result == nil }), !open.isEmpty {
+            let attempts = round(of: open.map { cases[$0].trial(seesPushes: seesPushes) })
+            for (index, attempt) in zip(open, attempts) { cases[index].advance(after: attempt) }
         }
-        let lucky = inquiries.filter(\.wasChance).map(\.check.id)
+        let lucky = cases.filter(\.wasChance).map(\.plan.check.id)
         if !lucky.isEmpty {
             notebook.add("Something valid was refused or lost once, and not when played again: \(lucky.listed()).")
         }
-        return inquiries.compactMap { inquiry in
-            let isBlind = inquiry.result?.status == .pass && inquiry.check.expectsPushes
-            return (isBlind ? preflight.blindness?.result(of: inquiry.check) : nil) ?? inquiry.result
+        return zip(plans, cases).compactMap { plan, proceedings in
+            let isBlind = proceedings.result?.status == .pass && plan.check.expectsPushes
+            return (isBlind ? preflight.blindness?.result(of: plan.check) : nil) ?? proceedings.result
         }
     }
 
@@ -63,7 +57,7 @@ struct Scheduler: Sendable {
         }
         var attempts: [Int: Attempt] = [:]
         for (index, first) in played.joined() {
-            let isSuspect = first.lostContact || first.ending.isCrash
+            let isSuspect = first.lostContact || first.ending.breach == .crash
             attempts[index] =
                 isSuspect ? runner(for: trials[index].check).attemptAlone(trials[index], after: first) : first
         }
@@ -72,12 +66,12 @@ struct Scheduler: Sendable {
             advance()
         }
         // Absence is judged once a round: a push that should not exist has had this long to arrive.
-        if seesPushes, attempts.values.contains(where: { $0.pushes != nil && !$0.check.steps.troublesDelivery }) {
+        if seesPushes, attempts.contains(where: { $1.pushes != nil && !trials[$0].check.steps.troublesDelivery }) {
             Deadline(in: main.testbed.config.grace).sleep()
         }
         return trials.indices.compactMap { index in
             guard var attempt = attempts[index] else { return nil }
-            attempt.judgePushes(on: runner(for: attempt.check).testbed, seesPushes: seesPushes)
+            attempt.auditPushes()
             // Its pushes have not had their time.
             if Interrupt.isRequested, attempt.ending.isPass, attempt.pushes != nil {
                 attempt.ending = .undecided(.interrupted)
@@ -113,14 +107,57 @@ struct Scheduler: Sendable {
         guard result.status == .unconfirmed, let fake = check.steps.first, fake.action == .enrol else { return result }
         for variant in Diagnosis.variants(of: fake, at: "", given: main.testbed.facts) {
             let varied = check.replacingSteps([fake.applying(variant.flatMap(\.changes))])
-            let attempt = Attempt.play(varied, on: main.testbed, means: Judge.Means(hasControls: false))
-            if attempt.ending.breach == .wrongAcceptance { return attempt.result }
+            let attempt = main.testbed.attempt(varied, hasControls: false)
+            if attempt.ending.breach == .wrongAcceptance { return attempt.result(of: varied) }
             // What else goes wrong says nothing of the root, but what could not be sent has not been tried.
             if let doubt = attempt.ending.doubt, attempt.last == nil {
                 return CheckResult(check, ending: .undecided(doubt))
             }
         }
         return result
+    }
+}
+
+/// One plan, on its way to a result.
+private struct Proceedings {
+    let plan: Plan
+    private var sight: Sight
+    private var inquiry: Inquiry
+    private(set) var result: CheckResult?
+    private(set) var wasChance = false
+
+    init(_ plan: Plan, sight: Sight) {
+        self.plan = plan
+        self.sight = sight
+        self.sight.visible.formIntersection(plan.check.witnessed ?? sight.visible)
+        inquiry = Inquiry(into: plan.check.steps)
+    }
+
+    func trial(seesPushes: Bool) -> Trial {
+        let next = inquiry.trial
+        var manner = Play.Manner(seesPushes: seesPushes, sight: plan.hasControls && !next.isControl ? sight : nil)
+        manner.isPatient = next.isRepetition
+        return Trial(check: plan.check.replacingSteps(next.steps), manner: manner, hasControls: plan.hasControls)
+    }
+
+    mutating func advance(after attempt: Attempt) {
+        inquiry.advance(after: attempt)
+        switch inquiry.verdict {
+        case nil: break
+        case .settled(let attempt): result = attempt.result(of: plan.check)
+        case .chance(let first, let attempt):
+            // A message that comes after a pause was only waiting for its socket to join.
+            wasChance = !first.missedMessage
+            result = attempt.result(of: plan.check)
+        case .doubted(let accused, let control, _):
+            guard control.ending.failure != nil, let trace = accused.blame?.trace, sight.visible.remove(trace) != nil
+            else {
+                result = CheckResult(plan.check, ending: .undecided(.unconfirmedEffect, accused.evidence))
+                return
+            }
+            // The look goes wrong whatever came before it, so this server has another fault, or another design.
+            inquiry = Inquiry(into: plan.check.steps)
+        }
     }
 }
 

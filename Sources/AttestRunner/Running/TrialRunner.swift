@@ -4,7 +4,8 @@ import AttestSystem
 /// A check's steps, or some that confirm its result, and how they are judged.
 struct Trial: Sendable {
     let check: Check
-    let means: Judge.Means
+    let manner: Play.Manner
+    let hasControls: Bool
 }
 
 /// Plays trials against one server, and tells the trial that brought it down from those that then found it down.
@@ -24,33 +25,30 @@ final class TrialRunner: Sendable {
 
     /// The part of the server whose plain flow shows whether a trial can be played.
     private func vitalAreas(for trial: Trial) -> [Area] {
-        trial.means.hasControls ? Area.all(in: trial.check.steps, testbed.profile).suffix(1) : []
+        trial.hasControls ? Area.all(in: trial.check.steps, testbed.profile).suffix(1) : []
     }
 
     func attempt(_ trial: Trial) -> Attempt {
         let check = trial.check
         guard !isDown.current else {
-            var unplayed = Attempt(check, .undecided(.serverDown))
+            var unplayed = Attempt(.undecided(.serverDown))
             unplayed.lostContact = true
             return unplayed
         }
-        var attempt = Attempt.play(check, on: testbed, means: trial.means)
+        var attempt = testbed.attempt(check, trial.manner, hasControls: trial.hasControls)
         // A second signal kills the server under the checks that are running.
-        if Interrupt.isHurried { return Attempt(check, .undecided(.interrupted)) }
+        if Interrupt.isHurried { return Attempt(.undecided(.interrupted)) }
         // A socket that fails may be a server that has died.
         let usesSockets = !attempt.ending.isPass && check.steps.contains { $0.action == .send }
         let wasRefusal = attempt.ending.breach == .wrongRefusal
         guard attempt.lostContact || wasRefusal || usesSockets, !Interrupt.isRequested,
             supervisor.symptom(in: vitalAreas(for: trial)) != nil
         else { return attempt }
-        if wasRefusal {
-            attempt.suspicion = nil
-            attempt.ending = .undecided(.plainFlowRefused, attempt.ending.evidence)
-        }
+        if wasRefusal { attempt.ending = .undecided(.plainFlowRefused, attempt.ending.evidence) }
         if attempt.lostContact || usesSockets {
             isDown.with { $0 = true }
             attempt.lostContact = true
-            if usesSockets, case .breach(_, let evidence) = attempt.ending { attempt.ending = .crash(evidence) }
+            if usesSockets, let failure = attempt.ending.failure { attempt.ending = check.crash(failure.evidence) }
         }
         return attempt
     }
@@ -58,14 +56,13 @@ final class TrialRunner: Sendable {
     /// A crash is charged only if it happens again with nothing else going on, on a server that was well just before.
     func attemptAlone(_ trial: Trial, after first: Attempt?) -> Attempt {
         guard !Interrupt.isRequested, !isDown.current || revive(for: trial) else {
-            return Attempt(
-                trial.check, .undecided(Interrupt.isRequested ? .interrupted : .serverDown, first?.ending.evidence))
+            return Attempt(.undecided(Interrupt.isRequested ? .interrupted : .serverDown, first?.ending.evidence))
         }
         var attempt = attempt(trial)
-        if isDown.current, case .undecided(.controlRefused, let evidence) = attempt.ending {
-            attempt.ending = .crash(evidence, reason: "the server answered, and then stopped answering")
+        if isDown.current, case .undecided(.controlRefused, let evidence?) = attempt.ending {
+            attempt.ending = trial.check.crash(evidence, reason: "the server answered, and then stopped answering")
         }
-        if first?.ending.isCrash == true, attempt.ending.isPass {
+        if first?.ending.breach == .crash, attempt.ending.isPass {
             notebook.add("\(trial.check.id) crashed once among other checks, and passed alone.")
         }
         return attempt
@@ -87,5 +84,13 @@ final class TrialRunner: Sendable {
         isDown.with { $0 = !isUp }
         hasGivenUp.with { $0 = !isUp }
         return isUp
+    }
+}
+
+extension Check {
+    fileprivate func crash(_ evidence: CheckResult.Evidence, reason: String? = nil) -> Ending {
+        var failure = Failure(rule, .crash, steps[steps.count - 1], evidence: evidence)
+        failure.reason = reason
+        return .failed(failure)
     }
 }

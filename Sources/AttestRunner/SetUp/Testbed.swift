@@ -17,9 +17,8 @@ package struct Testbed: Sendable {
     }
 
     /// Plays steps that are no check, with all of their set-up. One with no expectation must be accepted.
-    func probe(_ steps: [Step], seesPushes: Bool = false, sight: Sight? = nil) -> Attempt {
-        let check = Check(id: "probe", rule: .g1, sentence: "", steps: profile.withSetUp(steps))
-        return Attempt.play(check, on: self, means: Judge.Means(seesPushes: seesPushes, sight: sight))
+    func probe(_ steps: [Step], _ manner: Play.Manner = Play.Manner()) -> Attempt {
+        attempt(Check(id: "probe", rule: .g1, sentence: "", steps: profile.withSetUp(steps)), manner)
     }
 
     /// Runs the profile's set-up, whose cookies and captures every play starts from.

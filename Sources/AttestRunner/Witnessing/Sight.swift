@@ -35,8 +35,8 @@ private struct Prober: Sendable {
 
     func passes(_ steps: [Step]) -> Bool {
         guard testbed.profile.withSetUp(steps).allSatisfy({ testbed.facts.skip($0) == nil }) else { return false }
-        var attempt = testbed.probe(steps, seesPushes: seesPushes)
-        attempt.judgePushes(on: testbed, seesPushes: seesPushes)
+        var attempt = testbed.probe(steps, Play.Manner(seesPushes: seesPushes))
+        attempt.auditPushes()
         return attempt.ending.isPass
     }
 

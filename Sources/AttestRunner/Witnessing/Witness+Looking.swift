@@ -8,7 +8,7 @@ import AttestScenario
 
 extension Witness {
     /// `later` is the rest of the scenario, which the looks must not disturb.
-    package func looks(after refusal: Refusal, before later: ArraySlice<Step> = []) -> [Look] {
+    func looks(after refusal: Refusal, before later: ArraySlice<Step> = []) -> [Look] {
         // The counter comes first: any other request of the same install would move it.
         let route = refusal.exchange.sent.route
         var looks = route.isSigned ? counterLooks(refusal, later) : []
@@ -27,7 +27,7 @@ extension Witness {
     }
 
     /// For the end of a play: each game and room that only refused requests have named must still be free.
-    package func closingLooks() -> [(look: Look, refusal: Refusal)] {
+    func closingLooks() -> [(look: Look, refusal: Refusal)] {
         var named = Set(secrets.keys)
         return unclaimed.compactMap { refusal in
             let isRoom = refusal.step.values[.roomID] != nil
@@ -45,7 +45,7 @@ extension Witness {
     }
 
     /// The room of a refused connect, if valid sockets can be put in it.
-    package func room(of refusal: Refusal) -> String? {
+    func room(of refusal: Refusal) -> String? {
         let isOpen = refusal.step.scope.flatMap { secrets[$0] } != nil || !profile.has(.registerRoom)
         guard refusal.step.action == .connect, isOpen, sees(.socket) else { return nil }
         return refusal.step.values[.roomID]
@@ -169,7 +169,7 @@ extension Witness {
 
 extension Look {
     /// The look for a play that has no refused request, and so no nonce of one to send again.
-    package var control: Step {
+    var control: Step {
         var control = step
         control.values[.nonce] = nil
         return control

@@ -4,20 +4,16 @@ import AttestProfile
 import AttestScenario
 
 /// A refused request's mark, in the reply of its route's witness.
-package struct Sighting {
-    package let refusal: Refusal
+struct Sighting {
+    let refusal: Refusal
     let seen: Exchange
-
-    package var evidence: CheckResult.Evidence {
-        refusal.evidence(of: refusal.step, leaving: .mark, sign: "its mark is listed", seen: seen)
-    }
 }
 
 // What a refusal may leave on any route: a grant that works, or its mark.
 
 extension Witness {
     /// Plays a step after its set-up. Returns nil if it cannot.
-    package typealias Play = (Step) throws -> Exchange?
+    typealias Play = (Step) throws -> Exchange?
 
     /// Whether the refusal could have held a grant, and holds none.
     func hasSearchedReply(of refusal: Refusal) -> Bool {
@@ -43,7 +39,7 @@ extension Witness {
     }
 
     /// Looks at once, since the next request may overwrite what this one left.
-    package func findMark(of refusal: Refusal, before later: ArraySlice<Step> = [], playing play: Play) rethrows
+    func findMark(of refusal: Refusal, before later: ArraySlice<Step> = [], playing play: Play) rethrows
         -> Sighting?
     {
         guard refusal.exchange.sent.route.template.witness != nil, sees(.mark) else { return nil }
@@ -54,7 +50,7 @@ extension Witness {
     }
 
     /// Looks again after a valid request of its own. A witness that does not show that one has shown nothing.
-    package func findMarksAtEnd(playing play: Play) rethrows -> Sighting? {
+    func findMarksAtEnd(playing play: Play) rethrows -> Sighting? {
         var open = marked
         while let first = open.first {
             let route = first.exchange.sent.route

@@ -6,10 +6,10 @@ import AttestScenario
 
 /// A request that the server refused, and the rule under which it had to.
 package struct Refusal {
-    package let exchange: Exchange
-    package let rule: Rule
+    let exchange: Exchange
+    let rule: Rule
     /// Whether it lost a race.
-    package let isRaced: Bool
+    let isRaced: Bool
 
     package init(_ exchange: Exchange, rule: Rule, isRaced: Bool) {
         self.exchange = exchange
@@ -27,18 +27,18 @@ package struct Refusal {
 }
 
 /// A valid step that goes wrong if a refused request was applied.
-package struct Look {
-    package let trace: Trace
+struct Look {
+    let trace: Trace
     /// Its expectation is what a sound server does.
-    package let step: Step
+    let step: Step
     /// What it shows if it goes wrong, as the end of a sentence.
-    package let sign: String
+    let sign: String
 }
 
 /// Follows a play, and knows how to see whether a refused request was applied all the same.
 ///
-/// It only plans steps. A check's judge holds them to their expectations, and the fuzzer's model to the rules.
-package final class Witness {
+/// It only plans steps, which the `Inspector` plays.
+final class Witness {
     /// The witness's own install, and its game. They leave the scenario's counters and addresses alone.
     static let actor = "witness"
     static let game = "{witness game}"
@@ -61,11 +61,13 @@ package final class Witness {
     private var serial = 0
 
     /// The play so far without its refused requests. A look that goes wrong after these too shows nothing.
-    package private(set) var withoutRefusals: [Step] = []
+    private(set) var withoutRefusals: [Step] = []
+    /// Whether any refusal's effect has been looked for.
+    var hasLooked = false
     /// What it should have looked for, and could not.
-    package var unseen = Set<Trace>()
+    var unseen = Set<Trace>()
 
-    package init(of player: Player, sight: Sight) {
+    init(of player: Player, sight: Sight) {
         facts = player.testbed.facts
         ledger = player.ledger
         self.sight = sight
@@ -88,7 +90,7 @@ package final class Witness {
     }
 
     /// Is told of every step that is played, with its exchanges and those of them that had to be refused.
-    package func observe(_ step: Step, _ exchanges: [Exchange] = [], refusals: [Refusal] = []) {
+    func observe(_ step: Step, _ exchanges: [Exchange] = [], refusals: [Refusal] = []) {
         hasPushErrors = hasPushErrors || step.action == .answerPush
         let accepted = exchanges.filter { $0.outcome == .accepted }
         if step.action == .together {
@@ -137,7 +139,7 @@ package final class Witness {
 
 extension Ledger {
     /// What must be played before a step that the witness adds. Of the scenario's own actors it enrols none.
-    package func setUp(forWitness step: Step) -> [Step] {
+    func setUp(forWitness step: Step) -> [Step] {
         planner.setUp(for: step) { prerequisite in
             switch prerequisite {
             case .enrolment(let actor): actor == Witness.actor || Listeners.names.contains(actor)

@@ -5,12 +5,14 @@ import AttestRunner
 import AttestScenario
 import AttestSystem
 
-// What each socket must hear (R9, and L1 to L4).
-
-extension Oracle {
+/// Works out what each socket must hear after a step, and has the `RoomJudge` listen for that.
+struct RoomModel {
     private static let pong = Frame(Frame.Opcode.text, "pong".bytes)
 
-    var sockets: SocketLedger { player.sockets }
+    let player: Player
+
+    private var sockets: SocketLedger { player.sockets }
+    private var testbed: Testbed { player.testbed }
 
     /// A socket's situation, for the coverage.
     func state(of socket: String) -> Int {
@@ -20,15 +22,9 @@ extension Oracle {
 
     func connected(_ seen: SeenRequest, as socket: String, isRace: Bool) throws {
         guard seen.isAccepted else { return }
-        if let accept = seen.exchange.missingAcceptValue {
-            throw Failure(
-                .l4, .wrongAcceptance, seen.step, cause: "accept-value",
-                evidence: seen.exchange.evidence(of: seen.step, expected: "Sec-WebSocket-Accept: \(accept)"))
-        }
-        if let flaw = seen.exchange.handshakeFlaw {
-            let evidence = seen.exchange.evidence(of: seen.step, expected: "a 101 as RFC 6455 has it", got: flaw)
-            throw Failure(.l4, .wrongAcceptance, seen.step, cause: "invalid-101", evidence: evidence)
-        }
+        let judge = RoomJudge(player, after: seen.step)
+        try judge.requireAcceptValue(seen.exchange)
+        try judge.requireValidUpgrade(seen.exchange)
         // Other plays are in a literal room too, so its traffic is not judged.
         if seen.isLiteral(.roomID) { return sockets.expel(socket) }
         // A server may add a socket to its room a moment after the 101. In a race the socket may be a rival's.
@@ -57,9 +53,12 @@ extension Oracle {
         let written = try Speaker(for: player).transmit(step)
         let isFragmented = step.changes.fragments ?? 1 > 1
         guard step.changes.byteEdits.isEmpty, message.opcode != Frame.Opcode.close, !(isPing && isFragmented) else {
-            throw Blind()
+            throw Ending.undecided(.unfollowed)
         }
-        if let offence { return try expectClose(after: step, for: offence) }
+        if let offence {
+            sockets.expel(step.actor)
+            return try RoomJudge(player, after: step).expectClose(of: step.actor, for: offence)
+        }
         if message.opcode == Frame.Opcode.ping {
             try expect(Frame(Frame.Opcode.pong, message.payload), at: step.actor, rule: .l4, step)
         }
@@ -93,15 +92,6 @@ extension Oracle {
         return message.payload.count > testbed.config.messageLimit ? "too-large" : nil
     }
 
-    private func expectClose(after step: Step, for cause: String) throws {
-        sockets.expel(step.actor)
-        let arrival = sockets.next(at: step.actor, wanted: nil, until: Deadline(in: player.timeout))
-        if case .closed = arrival { return }
-        let evidence = CheckResult.Evidence(
-            sent: step.words, expected: "the sender's socket to be closed", got: "\(arrival)")
-        throw Failure(.l4, .wrongAcceptance, step, cause: cause, evidence: evidence)
-    }
-
     /// Anything that comes before the pong should not have come.
     private func barrier(at socket: String) throws {
         let isVerbatim = testbed.profile.keeps(.verbatimRooms)
@@ -116,34 +106,19 @@ extension Oracle {
         guard sockets.hasMessages else { return }
         for socket in sockets.members where sockets.room(of: socket) != nil { try resume(socket) }
         for socket in sockets.members { try barrier(at: socket) }
-        guard let socket = sockets.refusedCallers.first, sockets.hasOverheard(socket) else { return }
-        let evidence = CheckResult.Evidence(
-            sent: "a refused connect", expected: "nothing for \(socket)", got: "a room's message")
-        throw Failure(.r9, .leak, Step(.send, socket), cause: "refused-caller", evidence: evidence)
+        guard let socket = sockets.refusedCallers.first else { return }
+        try RoomJudge(player, after: Step(.send, socket)).requireUnheard(by: socket)
     }
 
     private func expect(_ wanted: Frame, at socket: String, rule: Rule, _ step: Step) throws {
-        // Outside the protocol, no barrier shows that a socket has joined, so a lost message is sent once more.
+        let judge = RoomJudge(player, after: step)
+        // Where no barrier shows that a socket has joined, a lost message is sent once more.
         let mayRepeat = !testbed.profile.keeps(.verbatimRooms) && !wanted.isControl
-        var arrival = sockets.next(at: socket, wanted: wanted, until: Deadline(in: mayRepeat ? 0.2 : player.timeout))
-        if mayRepeat, case .nothing = arrival {
+        do {
+            try judge.expect(wanted, at: socket, rule: rule, isStrict: true, within: mayRepeat ? 0.2 : nil)
+        } catch let loss as Failure where mayRepeat && loss.breach == .missingMessage && !loss.lostContact {
             try Speaker(for: player).transmit(step)
-            arrival = sockets.next(at: socket, wanted: wanted, until: Deadline(in: player.timeout))
+            try judge.expect(wanted, at: socket, rule: rule, isStrict: true)
         }
-        let evidence = CheckResult.Evidence(
-            sent: step.words, expected: "\(wanted.summary) at \(socket)", got: "\(arrival)")
-        guard case .message(let frame) = arrival else {
-            var failure = Failure(rule, .missingDelivery, step, cause: "missing-message", evidence: evidence)
-            if case .closed = arrival { failure.lostContact = true }
-            throw failure
-        }
-        if let flaw = sockets.flaw(at: socket) {
-            let evidence = CheckResult.Evidence(sent: step.words, expected: "a valid frame at \(socket)", got: flaw)
-            throw Failure(.l4, .wrongDelivery, step, cause: "invalid-frame", evidence: evidence)
-        }
-        guard frame != wanted else { return }
-        let isForeign = sockets.origin(of: frame).map { $0 != sockets.room(of: socket) } == true
-        let broken: Rule = ["ping", "pong"].contains(frame.payload.text) ? .l2 : isForeign ? .r9 : .l1
-        throw Failure(broken, .wrongDelivery, step, cause: "stray-message", evidence: evidence)
     }
 }

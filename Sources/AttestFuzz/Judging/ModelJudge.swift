@@ -6,10 +6,20 @@ import AttestRunner
 import AttestScenario
 import AttestSystem
 
-/// Plays a scenario, and holds every reply against all the states that a correct server could be in.
-final class Oracle {
-    /// The model can say no more about this scenario.
-    struct Blind: Error {}
+/// Holds every reply against all the states that a correct server could be in.
+final class ModelJudge: Judge {
+    /// What a play has shown, beside its ending.
+    struct Record {
+        var coverage = Coverage()
+        var protected = 0
+        var authenticated = 0
+        /// The indices of the steps with nothing to act on: a socket that is not open, or a label that no request had.
+        var idleSteps: [Int] = []
+        /// What the model said of each request, by the index of its step.
+        var rulings: [Int: [Ruling]] = [:]
+        /// Whether a reply could not be searched for secrets.
+        var hadUnreadableReply = false
+    }
 
     /// A state that explains the replies to a step, and what each of its requests did there.
     private final class Fit {
@@ -20,88 +30,77 @@ final class Oracle {
     }
 
     private static let maximumWorlds = 32
+    private static let unfollowed = Ending.undecided(.unfollowed)
+    private static let sidesOfPush: [Delivery.Focus] = [
+        .arrivals, .signature, .claims, .topic, .content, .pushType, .headers,
+    ]
 
-    let player: Player
-    private let seesPushes: Bool
-    /// Nil if refusals are not looked into.
-    let witness: Witness?
+    private let play: Play
     private var worlds = [World()]
-    private var pushes: PushLedger<PublishNote>
     /// How many pushes the model has been told of.
     private var notedPushes = 0
-    var play = Play()
-    private var index = 0
     /// Nonces that came with a forged connect or message.
     private var forgedNonces = Set<Bytes>()
+    private(set) var record = Record()
 
-    var testbed: Testbed { player.testbed }
+    init(_ play: Play) { self.play = play }
 
-    init(_ player: Player, seesPushes: Bool, sight: Sight?) {
-        self.player = player
-        self.seesPushes = seesPushes
-        witness = sight.map { Witness(of: player, sight: $0) }
-        pushes = PushLedger(inbox: player.inbox)
-    }
+    private var player: Player { play.player }
+    private var testbed: Testbed { player.testbed }
+    private var rooms: RoomModel { RoomModel(player: player) }
 
-    /// Throws only what makes the scenario start over. With `grace` it waits that long for pushes that should not come.
-    func run(_ steps: [Step], grace: Double = 0) throws -> Play {
-        defer { sockets.forgetAll() }
-        do {
-            for step in steps where !Interrupt.isRequested {
-                if try !perform(step) { play.unjudged.append(index + 1) }
-                index += 1
+    func handling(of step: Step) -> Handling {
+        var handling = Handling(step.expectation)
+        handling.doubtsSocket = { [self] sent in
+            guard let refused = try? Exchange(Observation(sent, .assumed(.refused), Handling()), on: testbed) else {
+                return true
             }
-            try confirmSilence()
-            try finishWitnessing()
-            if grace > 0, !pushes.isEmpty { Deadline(in: grace).sleep() }
-            try pushes.audit(.all, on: testbed)
-        } catch var failure as Failure {
-            failure.stepIndex = index
-            failure.isLate = grace > 0
-            failure.wasWitnessed = witness != nil
-            play.failure = failure
-        } catch PlayError.inconclusive(let cause) {
-            play.problem = cause
-        } catch is Blind {
-            // What was judged so far stands, but a push that comes now could be anyone's.
-            pushes = PushLedger(inbox: player.inbox)
-            play.blindAt = index < steps.count ? index : nil
-            play.unjudged += steps.indices.dropFirst(index + 1).map { $0 + 1 }
+            var world = worlds[0]
+            return !world.apply(SeenRequest(refused, testbed: testbed), inRace: false).ruling.breaches.isEmpty
+                || step.action == .together
         }
-        if !pushes.isEmpty, play.failure == nil, play.problem == nil { play.pushes = pushes }
-        return play
+        return handling
     }
 
-    /// Returns false for a step with nothing to act on: a socket that is not open, or a label that no request had.
-    func perform(_ step: Step) throws -> Bool {
-        switch step.action {
-        case .send, .close, .drop:
-            play.coverage.add(step, state: state(of: step.actor))
-            guard sockets.room(of: step.actor) != nil else { return false }
-            try transmit(step)
-        case .answerPush, .wait:
-            try Surroundings(of: player).arrange(step)
-            if step.values[.seconds] == Pause.afterGone.rawValue {
-                for index in worlds.indices { worlds[index].settleSilences() }
-            }
-        case .restart:
-            try Surroundings(of: player).arrange(step)
-            for index in worlds.indices { worlds[index].restart() }
-        case .receive, .awaitClose, .hearNothing: throw Blind()
-        default:
-            let exchanges = try player.exchange(step)
-            let rulings = try judge(exchanges, of: step)
-            play.rulings[index] = rulings
-            try look(after: step, exchanges, rulings)
-            return !exchanges.isEmpty
+    func foreseesRefusal(of step: Step) -> Bool { false }
+
+    func judge(_ exchanges: [Exchange], of step: Step) throws -> [Refusal] {
+        let rulings = try rule(on: exchanges, of: step)
+        record.rulings[play.index] = rulings
+        if exchanges.isEmpty { record.idleSteps.append(play.index) }
+        return zip(exchanges, rulings).compactMap { exchange, ruling in
+            guard exchange.outcome == .refused, let rule = ruling.gravestRule,
+                testbed.config.exemption(for: rule) == nil
+            else { return nil }
+            return Refusal(exchange, rule: rule, isRaced: step.action == .together)
         }
-        witness?.observe(step)
-        return true
     }
 
-    /// Returns the ruling on each exchange. `blame` is set for the witness's look.
+    /// A refused request changes no state of the model, so a look that meets a changed server breaks a rule.
+    func judge(aside exchanges: [Exchange], of step: Step, blame: Blame?) throws {
+        try rule(on: exchanges, of: step, blame: blame)
+    }
+
+    func converse(_ step: Step) throws {
+        // The model listens by itself.
+        guard [.send, .close, .drop].contains(step.action) else { throw Self.unfollowed }
+        record.coverage.add(step, state: rooms.state(of: step.actor))
+        guard player.sockets.room(of: step.actor) != nil else { return record.idleSteps.append(play.index) }
+        try rooms.transmit(step)
+    }
+
+    func note(_ step: Step) {
+        for index in worlds.indices {
+            if step.action == .restart { worlds[index].restart() }
+            if step.values[.seconds] == Pause.afterGone.rawValue { worlds[index].settleSilences() }
+        }
+    }
+
+    func finish() throws { try rooms.confirmSilence() }
+
+    /// Returns the ruling on each exchange.
     @discardableResult
-    func judge(_ exchanges: [Exchange], of step: Step, blame: Blame? = nil) throws -> [Ruling] {
+    private func rule(on exchanges: [Exchange], of step: Step, blame: Blame? = nil) throws -> [Ruling] {
         let seen = exchanges.map { SeenRequest($0, testbed: testbed) }
         for one in seen {
             try requireAnswer(one, step)
@@ -121,7 +120,7 @@ final class Oracle {
         }
         // A race that ended at a refused challenge fetched others, which the model has not seen.
         guard seen.count < Self.orders.count, step.action != .together || seen.count == step.steps.count else {
-            throw Blind()
+            throw Self.unfollowed
         }
         guard !seen.isEmpty else { return [] }
 
@@ -138,17 +137,17 @@ final class Oracle {
                     }
                     if !fitting.contains(where: { $0.world == fit.world }) { fitting.append(fit) }
                 } catch {
-                    firstMisfit = firstMisfit as? Blind ?? (error is Blind ? error : firstMisfit ?? error)
+                    firstMisfit = firstMisfit as? Ending ?? (error is Ending ? error : firstMisfit ?? error)
                 }
             }
         }
         for (index, one) in seen.enumerated()
         where !one.route.guards.isEmpty && one.route.effect != .enrol {
-            play.protected += 1
-            if one.isAccepted || fitting.first?.effects[index]?.isAuthenticated == true { play.authenticated += 1 }
+            record.protected += 1
+            if one.isAccepted || fitting.first?.effects[index]?.isAuthenticated == true { record.authenticated += 1 }
         }
         if let firstMisfit, fitting.isEmpty { throw firstMisfit }
-        if blame == nil { play.coverage.add(step, seen[0], ruling: fitting[0].effects[0]?.ruling, before: worlds[0]) }
+        if blame == nil { record.coverage.add(step, seen[0], ruling: fitting[0].effects[0]?.ruling, before: worlds[0]) }
         worlds = fitting.map(\.world)
 
         let isTangled = seen.count > 1 && Self.isTangled(seen)
@@ -158,16 +157,16 @@ final class Oracle {
                     && (seen[$0].isAccepted || seen[$0].exchange.sent.mayClose || seen[$0].route.isSigned)
             }
         }
-        if isTangled || isOpaque || worlds.count > Self.maximumWorlds { throw Blind() }
+        if isTangled || isOpaque || worlds.count > Self.maximumWorlds { throw Self.unfollowed }
         let effects = seen.indices.compactMap { fitting[0].effects[$0] }
         let deadline = Deadline(in: player.timeout)
         let publishes = seen.count { $0.step.action == .publish }
-        if publishes > 0 { pushes.announce(exchanges) }
+        if publishes > 0 { play.pushes.announce(exchanges) }
         for (one, effect) in zip(seen, effects) { try follow(one, step, effect, blame: blame, until: deadline) }
         // A push without a mark can be matched only when the ledger has every publish of the race.
-        if publishes > 0, pushes.expectsPushes(ofLast: publishes) {
-            if publishes > 1 { pushes.awaitLast(publishes, until: deadline) }
-            try pushes.audit(.last(publishes), on: testbed)
+        if publishes > 0, play.pushes.expectsPushes(ofLast: publishes) {
+            if publishes > 1 { play.pushes.awaitLast(publishes, until: deadline) }
+            try PushAudit(play.pushes).require(Self.sidesOfPush, ofLast: publishes)
         }
         return effects.map(\.ruling)
     }
@@ -182,12 +181,12 @@ final class Oracle {
         return !changes.isEmpty && accepted.count > 1 && !isApart
     }
 
-    /// What follows from a reply that fits: sockets, and pushes.
+    /// What follows from a reply that fits: sockets, and play.pushes.
     private func follow(
         _ seen: SeenRequest, _ step: Step, _ effect: World.Effect, blame: Blame?, until deadline: Deadline
     ) throws {
         if seen.step.action == .connect {
-            try connected(
+            try rooms.connected(
                 seen, as: step.action == .replay ? step.actor : seen.step.actor, isRace: step.action == .together)
         }
         if effect.ruling.breaks(.r3, .r4, .m1), let nonce = seen[.nonce] { forgedNonces.insert(nonce) }
@@ -205,21 +204,22 @@ final class Oracle {
                 throw failure(.p3, .wrongDelivery, seen, step, cause: "too-many-recipients", expected: expected)
             }
             if count < required.count {
-                let loss = required.lazy.compactMap(pushes.inbox.likelyCause).first.flatMap(Loss.init)
+                let loss = required.lazy.compactMap(play.pushes.inbox.likelyCause).first?.laterLoss
                 throw failure(
-                    loss?.rule ?? .p4, .missingDelivery, seen, step, cause: loss?.cause ?? "too-few-recipients",
+                    loss?.rule ?? .p4, .missingPush, seen, step, cause: loss?.cause ?? "too-few-recipients",
                     expected: expected)
             }
         }
-        guard seesPushes else { return }
-        let publication = Publication(seen.exchange, required: required, allowed: Set(options.flatMap(\.allowed)))
-        let note = PublishNote(
-            step: seen.step, silenced: counted.subtracting(publication.allowed),
-            refusal: seen.isAccepted ? nil : effect.ruling.gravestRule ?? .p2, status: seen.exchange.reply?.status,
-            blame: blame)
-        pushes.add(publication, note: note)
-        pushes.awaitLast(until: deadline)
-        let arrived = pushes.inbox.pushes
+        guard play.manner.seesPushes else { return }
+        var publication = Publication(
+            seen.exchange, of: step, at: play.index, required: required, allowed: Set(options.flatMap(\.allowed)))
+        publication.focus = .arrivals
+        publication.silenced = counted.subtracting(publication.allowed)
+        publication.refusal = seen.isAccepted ? nil : effect.ruling.gravestRule ?? .p2
+        publication.blame = blame
+        play.pushes.add(publication)
+        play.pushes.awaitLast(until: deadline)
+        let arrived = play.pushes.inbox.pushes
         for index in worlds.indices {
             worlds[index].notePublish(to: counted)
             for push in arrived.dropFirst(notedPushes) { worlds[index].noteAnswer(to: push) }
@@ -231,10 +231,10 @@ final class Oracle {
         if let leak = player.ledger.leak(in: seen.exchange) {
             throw failure(.g5, .leak, seen, step, cause: "leak", expected: "a reply without \(leak)")
         }
-        if !seen.exchange.isReadable { play.hadUnreadableReply = true }
+        if !seen.exchange.isReadable { record.hadUnreadableReply = true }
         if seen.exchange.outcome == .unclear {
             // An odd path may well be redirected. Anything else could be a server that has stopped serving.
-            if seen.exchange.sent.mayClose || seen.step.changes.has(framing: .noUpgrade) { throw Blind() }
+            if seen.exchange.sent.mayClose || seen.step.changes.has(framing: .noUpgrade) { throw Self.unfollowed }
             throw PlayError.inconclusive("a \(seen.exchange.reply?.status ?? 0) is neither acceptance nor refusal")
         }
         guard seen.exchange.outcome == .crashed else { return }
@@ -251,7 +251,7 @@ final class Oracle {
         guard !ruling.isOpaque else { return }
         guard seen.isAccepted else {
             if let status = ruling.status, seen.exchange.isRefused(otherwiseThanBy: status) {
-                throw failure(.r1, .wrongRefusal, seen, step, cause: "status", expected: "a \(status)")
+                throw failure(.r1, .wrongReply, seen, step, cause: "status", expected: "a \(status)")
             }
             guard ruling.mustAccept else { return }
             let rules: [Action: Rule] = [
@@ -262,12 +262,14 @@ final class Oracle {
             let rule =
                 afterForgery[seen.step.action] ?? rules[seen.step.action]
                 ?? (seen.route.isSigned ? .s10 : seen.route.has(.mac) ? .m2 : .k1)
-            if config.exemption(for: rule) != nil { throw Blind() }
+            if config.exemption(for: rule) != nil { throw Self.unfollowed }
             throw failure(rule, .wrongRefusal, seen, step, cause: nil, expected: "acceptance")
         }
         guard !ruling.breaches.isEmpty else { return }
         let binding = ruling.breaches.filter { config.exemption(for: $0.rule) == nil }
-        guard let breach = binding.first(where: { $0.rule.level == .must }) ?? binding.first else { throw Blind() }
+        guard let breach = binding.first(where: { $0.rule.level == .must }) ?? binding.first else {
+            throw Self.unfollowed
+        }
         let isRace =
             step.action == .together && breach.isReuse
         let cause = step.action == .replay ? "replay" : breach.cause + (isRace ? "-race" : "")
@@ -277,9 +279,9 @@ final class Oracle {
     }
 
     private func failure(
-        _ rule: Rule, _ kind: Failure.Kind, _ seen: SeenRequest, _ step: Step, cause: String?, expected: String
+        _ rule: Rule, _ breach: Breach, _ seen: SeenRequest, _ step: Step, cause: String?, expected: String
     ) -> Failure {
-        Failure(rule, kind, seen.step, cause: cause, evidence: seen.exchange.evidence(of: step, expected: expected))
+        Failure(rule, breach, seen.step, cause: cause, evidence: seen.exchange.evidence(of: step, expected: expected))
     }
 
     /// Every order in which a server may have taken up to four requests.
