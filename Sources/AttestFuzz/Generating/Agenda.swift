@@ -74,42 +74,45 @@ final class Agenda: Sendable {
     }
 }
 
-extension Generator {
+/// Writes the scenario that tries a hand of ideas.
+struct IdeaWriter: ScriptWriter {
+    let script: Script
+
     /// A scenario that tries each idea once, and the step that each became.
-    mutating func trying(_ ideas: [Agenda.Idea]) -> (steps: [Step], tries: [(idea: Agenda.Idea, step: Step)]) {
+    func trying(_ ideas: [Agenda.Idea]) -> (steps: [Step], tries: [(idea: Agenda.Idea, step: Step)]) {
         var tries: [(idea: Agenda.Idea, step: Step)] = []
         for idea in ideas {
             let plain = profile.binding(carrier(of: idea))
             var step = plain.applying(idea.changes)
             step.addresses = idea.addresses ?? step.addresses
-            guard tame(&step) else { continue }
+            guard tamer.tame(&step) else { continue }
             var needy = plain.applying(step.changes.filter(\.isAboutCredential))
             if let scope = step.scope {
                 needy.values[scope.kind.field] = idea.isScopeClaimed == true ? scope.term : nil
-                if idea.isScopeClaimed == true, step.action == scope.kind.registration { add(needy) }
+                if idea.isScopeClaimed == true, step.action == scope.kind.registration { setUp.add(needy) }
             }
-            if step.action == .unregister { add(Step(.register, step.actor, to: plain.addresses)) }
-            introduce(needy, audienceShare: 100)
-            steps.append(step)
+            if step.action == .unregister { setUp.add(Step(.register, step.actor, to: plain.addresses)) }
+            setUp.introduce(needy, audienceShare: 100)
+            script.steps.append(step)
             tries.append((idea, step))
             // A frame that breaks a rule costs its socket.
-            if step.action == .send, !step.changes.isEmpty { steps.append(Step(.drop, step.actor)) }
+            if step.action == .send, !step.changes.isEmpty { script.steps.append(Step(.drop, step.actor)) }
         }
-        readBack()
-        return (finished(), tries)
+        readBack.everything()
+        return (generator.finished(), tries)
     }
 
     /// The valid step to which an idea is applied. Nothing but the idea may be a reason to refuse it.
-    private mutating func carrier(of idea: Agenda.Idea) -> Step {
-        var step = plain(idea.action)
+    private func carrier(of idea: Agenda.Idea) -> Step {
+        var step = valid.plain(idea.action)
         // A counter that is given as a number may leave its key unusable.
         let setsCounter = idea.changes.contains { $0.field == .counter }
         if vocabulary.installs.contains(step.actor) { step.actor = vocabulary.installs[setsCounter ? 1 : 0] }
-        if step.action == .enrol { step = Step(.enrol, "new \(steps.count)") }
+        if step.action == .enrol { step = Step(.enrol, "new \(script.steps.count)") }
         for kind in [Scope.Kind.room, .game] where step.action.inputs.contains(kind.field) {
             guard step.scope?.kind == kind || step.action == .publish else { continue }
             let usual = kind == .room ? vocabulary.rooms[0] : vocabulary.games[0]
-            step.values[kind.field] = idea.isScopeClaimed.map { $0 ? usual : "{unclaimed \(steps.count)}" }
+            step.values[kind.field] = idea.isScopeClaimed.map { $0 ? usual : "{unclaimed \(script.steps.count)}" }
         }
         return step
     }

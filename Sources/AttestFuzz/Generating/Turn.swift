@@ -21,18 +21,18 @@ extension Turn {
     /// The scenario for a case of the run. Every second one works through the agenda, while that lasts. The rest are
     /// new, or made from the corpus.
     init(number: Int, _ abilities: Abilities, _ agenda: Agenda, corpus: [[Step]], seed: Seed) {
-        var calm = Generator(abilities, seed: seed, isCalm: true)
-        if let scheduled = calm.scheduled(forCase: number) {
+        let calm = Script(abilities, seed: seed, isCalm: true)
+        if let scheduled = APNsWriter(script: calm).scheduled(forCase: number) {
             steps = scheduled
         } else if number.isMultiple(of: 2), let ideas = agenda.deal() {
-            (steps, tries) = calm.trying(ideas)
+            (steps, tries) = IdeaWriter(script: calm).trying(ideas)
             isWitnessed = true
         } else {
-            var generator = Generator(abilities, seed: seed)
+            let generator = Generator(script: Script(abilities, seed: seed))
             // The witness's requests come between the scenario's, and would hide a fault that needs two of those in a row.
             isWitnessed = generator.dice.chance(35)
             if !corpus.isEmpty, generator.dice.chance(12) {
-                generator.mutate(generator.dice.pick(corpus), splicing: generator.dice.pick(corpus))
+                generator.mutator.mutate(generator.dice.pick(corpus), splicing: generator.dice.pick(corpus))
             } else {
                 generator.invent()
             }

@@ -174,8 +174,8 @@ package final class Fuzzer: Sendable {
 
     /// A stored scenario without the steps that this target cannot play.
     func playable(_ stored: [Step], with abilities: Abilities) -> [Step] {
-        var generator = Generator(abilities, seed: seed, isCalm: true)
-        generator.steps = stored
+        let generator = Generator(script: Script(abilities, seed: seed, isCalm: true))
+        generator.script.steps = stored
         let steps = generator.finished()
         if steps.count < stored.count {
             note(

@@ -1,9 +1,10 @@
 import AttestRunner
 import AttestScenario
 
-// Makes steps fit the target: its design, and the other plays that share it.
+/// Makes steps fit the target: its design, and the other plays that share it.
+struct Tamer: ScriptWriter {
+    let script: Script
 
-extension Generator {
     func tame(_ steps: inout [Step]) {
         for index in steps.indices.reversed() where !tame(&steps[index]) { steps.remove(at: index) }
     }

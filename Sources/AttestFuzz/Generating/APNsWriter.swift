@@ -1,19 +1,20 @@
 import AttestRunner
 import AttestScenario
 
-// Scenarios in which APNs does something unusual (D4, D8, D9 and D11).
-
-extension Generator {
+/// Writes scenarios in which APNs does something unusual (D4, D8, D9 and D11).
+struct APNsWriter: ScriptWriter {
     private static let troubles: [PushAnswer] = [.goAway, .close, .stall, .error(.expiredProviderToken)]
+
+    let script: Script
 
     /// The scenarios that wait, or need the server to themselves, are too dear to leave to the dice. Each kind comes
     /// once early in a run, and then seldom. Nil if it is not this case's turn.
-    mutating func scheduled(forCase number: Int) -> [Step]? {
+    func scheduled(forCase number: Int) -> [Step]? {
         let kinds = Self.troubles.count + (profile.has(.register) ? 2 : 0)
         let interval = number <= 25 * kinds ? 25 : 2000
         guard abilities.actions.contains(.answerPush), number.isMultiple(of: interval) else { return nil }
         let kind = (number / interval) % kinds
-        let scope = scope()
+        let scope = valid.scope()
         func register(_ install: String) -> Step {
             Step(.register, install, to: [Address("{at \(install)}", in: scope)])
         }
@@ -31,11 +32,11 @@ extension Generator {
             core += [.apns(answers: .error(.unregistered), for: "a", after: 1.5), publish(to: "a"), again]
             core += [.apns(answers: .success, for: "a"), Step(.wait, "", [.seconds: "0.1"]), publish(to: "a")]
         }
-        for step in Adapter.adapt(core, of: .d8, to: profile) { add(step) }
-        return finished()
+        for step in Adapter.adapt(core, of: .d8, to: profile) { setUp.add(step) }
+        return generator.finished()
     }
 
-    mutating func pushAnswer() -> PushAnswer {
+    func pushAnswer() -> PushAnswer {
         let errors = APNsError.allCases.map(PushAnswer.error).filter { !$0.isTrouble }
         // Senders have most code for the errors that pass, and for those about the token.
         let passing = errors.filter { [429, 500, 503].contains($0.status) }
@@ -47,8 +48,8 @@ extension Generator {
     }
 
     /// A push meets the answer that was just chosen, and the next shows what the server made of it.
-    mutating func followUp(_ answer: Step) {
-        guard let registration = steps.last(where: { $0.action == .register && $0.actor == answer.actor }),
+    func followUp(_ answer: Step) {
+        guard let registration = script.steps.last(where: { $0.action == .register && $0.actor == answer.actor }),
             let held = registration.addresses.first
         else { return }
         var publish = Step(.publish, answer.actor, to: [Address(held.address)])
@@ -61,23 +62,23 @@ extension Generator {
                 neighbour.values[.token] = registration.values[.token] ?? "{\(answer.actor)}"
                 neighbour.values[.environment] = registration.values[.environment] == nil ? "sandbox" : nil
             }
-            add(neighbour)
+            setUp.add(neighbour)
             publish.addresses.insert(Address("{beside}"), at: dice.below(2))
         }
         // A server may give up on a token, or on a connection, after some errors in a row.
         let isGone = answer.pushAnswer?.status == 410
         let repeats = dice.pick([1, 3, 5, 10], for: "in a row \(answer.pushAnswer?.status ?? 0)", in: abilities.tally)
-        for _ in 0..<(isGone ? 1 : repeats) { add(publish) }
+        for _ in 0..<(isGone ? 1 : repeats) { setUp.add(publish) }
         // D4 gives the server a second to act on a 410.
         let waits = isGone && dice.chance(40)
-        if waits { steps.append(Step(.wait, "", [.seconds: Pause.afterGone.rawValue])) }
-        steps += [.apns(answers: .success, for: answer.actor), publish]
+        if waits { script.steps.append(Step(.wait, "", [.seconds: Pause.afterGone.rawValue])) }
+        script.steps += [.apns(answers: .success, for: answer.actor), publish]
         guard waits else { return }
         // The token comes back, with the same install or another.
         let actor = dice.chance(70) ? answer.actor : dice.pick(vocabulary.installs)
         var again = Step(.register, actor, registration.values.keeping(.token, .environment), to: [held])
         again.values[.token] = again.values[.token] ?? "{\(answer.actor)}"
-        add(again)
-        steps.append(publish)
+        setUp.add(again)
+        script.steps.append(publish)
     }
 }

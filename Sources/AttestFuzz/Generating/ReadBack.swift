@@ -2,12 +2,13 @@ import AttestCoding
 import AttestRunner
 import AttestScenario
 
-// Valid steps that show what the server has made of the earlier ones. The model knows what each must come to, so
-// nothing here needs to know which of the earlier steps were accepted.
+/// Adds valid steps that show what the server has made of the earlier ones. The model knows what each must come to, so
+/// nothing here needs to know which of the earlier steps were accepted.
+struct ReadBack: ScriptWriter {
+    let script: Script
 
-extension Generator {
-    mutating func readBack() {
-        let done = steps.flattened
+    func everything() {
+        let done = script.steps.flattened
         speakInRooms(after: done)
         readAddresses(after: done)
         useSecrets(after: done)
@@ -15,27 +16,27 @@ extension Generator {
         replaySpent()
     }
 
-    private mutating func some<Item: Hashable>(_ limit: Int, of items: [Item]) -> [Item] {
+    private func some<Item: Hashable>(_ limit: Int, of items: [Item]) -> [Item] {
         Array(dice.shuffled(items.uniqued).prefix(limit))
     }
 
     /// One publish to addresses that share a scope.
-    mutating func look(at addresses: [Address]) {
+    func look(at addresses: [Address]) {
         guard let first = addresses.first, abilities.actions.contains(.publish), profile.has(.register) else { return }
         let limit = profile.keeps(.addresses) ? 100 : 8
         var publish = Step(.publish, vocabulary.installs[0], to: addresses.prefix(limit).map { Address($0.address) })
         publish.values[.credID] = first.credID
-        add(publish)
+        setUp.add(publish)
     }
 
-    mutating func look(after step: Step) {
+    func look(after step: Step) {
         guard !step.addresses.isEmpty else { return }
         look(at: [step.addresses[dice.edge(ofListOf: step.addresses.count)]])
     }
 
     /// A publish reaches an install once, however many of its addresses it names. So an address that should be held
     /// is tried alone, and those that should not be are tried together.
-    private mutating func readAddresses(after done: [Step]) {
+    private func readAddresses(after done: [Step]) {
         let changes = done.filter { ($0.action == .register || $0.action == .unregister) && !$0.addresses.isEmpty }
         guard !changes.isEmpty else { return }
         var held: [String: Set<Address>] = [:]
@@ -59,12 +60,12 @@ extension Generator {
         }
         // A cache may still hold the answer to an earlier publish.
         for earlier in some(1, of: done.filter { $0.action == .publish && $0.changes.isEmpty }) {
-            add(Step(.publish, earlier.actor, earlier.values.keeping(.credID), to: earlier.addresses))
+            setUp.add(Step(.publish, earlier.actor, earlier.values.keeping(.credID), to: earlier.addresses))
         }
     }
 
     /// Each secret that was offered for a game or a room is tried, whether it won, lost or was refused.
-    private mutating func useSecrets(after done: [Step]) {
+    private func useSecrets(after done: [Step]) {
         let claims = done.filter { $0.action == .registerRoom || $0.action == .registerGame }
         for scope in some(2, of: claims.compactMap(\.scope)) {
             let offered = claims.filter { $0.scope == scope }.map { $0.values[.secret] }
@@ -73,7 +74,7 @@ extension Generator {
     }
 
     /// Nil stands for the scope's own secret. `claimShare` is how often the scope is first claimed once more.
-    mutating func useSecrets(of scope: Scope, offered: [String?], claimShare: Int) {
+    func useSecrets(of scope: Scope, offered: [String?], claimShare: Int) {
         let install = vocabulary.installs[0]
         let name: [Field: String] = [scope.kind.field: scope.term]
         let use =
@@ -84,36 +85,40 @@ extension Generator {
             let secret = dice.pick([nil, "{other secret}", "{other secret}"])
             var again = Step(scope.kind.registration, scope.kind == .room ? SetUpPlanner.host : install, name)
             again.values[.secret] = secret
-            add(again)
-            if scope.kind == .game, dice.chance(50) { replay(steps.count - 1) }
+            setUp.add(again)
+            if scope.kind == .game, dice.chance(50) { mutator.replay(script.steps.count - 1) }
             offered.append(secret)
         }
         for secret in some(3, of: offered) {
-            add(secret.map { use.applying([.set(.secret, $0)]) } ?? use)
+            setUp.add(secret.map { use.applying([.set(.secret, $0)]) } ?? use)
         }
     }
 
     /// Each key is tried, whether its enrolment was accepted or not, and so is a counter that it has used.
-    private mutating func useKeys(after done: [Step]) {
+    private func useKeys(after done: [Step]) {
         guard abilities.actions.contains(.request) else { return }
         let enrolments = done.filter { $0.action == .enrol }
         for actor in some(swarm.uses(.enrol) ? 4 : 1, of: enrolments.map(\.actor)) {
-            if dice.chance(50) { steps.append(Step(.request, actor, [.counter: dice.pick(["+0", "+0", "-1", "1"])])) }
-            add(Step(.request, actor))
+            if dice.chance(50) {
+                script.steps.append(Step(.request, actor, [.counter: dice.pick(["+0", "+0", "-1", "1"])]))
+            }
+            setUp.add(Step(.request, actor))
         }
         // Installs that share a device, or have devices that are nearly the same, are the likeliest to be confused.
         let pair = some(2, of: enrolments.filter(\.changes.isEmpty).map(\.actor))
         guard pair.count == 2, dice.chance(vocabulary.deviceIDs.isEmpty ? 10 : 60) else { return }
-        steps.append(Step(.request, pair[0], [.keyID: pair[1]]))
+        script.steps.append(Step(.request, pair[0], [.keyID: pair[1]]))
     }
 
-    private mutating func replaySpent() {
-        for _ in 0..<dice.pick([0, 1, 1, 2]) { _ = dice.chance(40) ? replayEarlier() : reuseFreshValue() }
+    private func replaySpent() {
+        for _ in 0..<dice.pick([0, 1, 1, 2]) {
+            _ = dice.chance(40) ? mutator.replayEarlier() : mutator.reuseFreshValue()
+        }
     }
 
-    private mutating func speakInRooms(after done: [Step]) {
+    private func speakInRooms(after done: [Step]) {
         let sockets = done.filter { $0.action == .connect }.map(\.actor).uniqued
         guard sockets.count > 1 else { return }
-        for socket in sockets { steps.append(Step(.send, socket, [.text: "{last word of \(socket)}"])) }
+        for socket in sockets { script.steps.append(Step(.send, socket, [.text: "{last word of \(socket)}"])) }
     }
 }

@@ -2,36 +2,38 @@ import AttestProfile
 import AttestRunner
 import AttestScenario
 
-// Steps without a defect, in the values of the scenario's vocabulary and swarm. The server's state may still forbid one.
+/// Draws steps without a defect, in the values of the scenario's vocabulary and swarm. The server's state may still
+/// forbid one.
+struct ValidSteps: ScriptWriter {
+    let script: Script
 
-extension Generator {
-    mutating func scope() -> String? {
+    func scope() -> String? {
         abilities.areas.contains(.games) && (!profile.hasAccountScope || dice.chance(72))
             ? vocabulary.games[dice.chance(62) ? 0 : 1] : nil
     }
 
-    mutating func plain(_ action: Action) -> Step {
+    func plain(_ action: Action) -> Step {
         let install = dice.pick(vocabulary.installs)
         let room = vocabulary.rooms[dice.chance(72) ? 0 : 1]
         var step = Step(action, install)
         switch action {
         case .enrol:
             if dice.chance(60) {
-                step.actor = "new \(steps.count)"
+                step.actor = "new \(script.steps.count)"
                 if dice.chance(30) { step.values[.deviceID] = vocabulary.deviceID(of: install) }
             } else {
                 step.values[.deviceID] = vocabulary.deviceID(of: install)
             }
-            if dice.chance(6) { step.changes.append(keyShape()) }
+            if dice.chance(6) { step.changes.append(setUp.keyShape()) }
         case .challenge: step.values[.challenge] = dice.pick(["e1", "e2"])
         case .request:
-            if dice.chance(20), let last = steps.last(where: { $0.action == .enrol }) { step.actor = last.actor }
+            if dice.chance(20), let last = script.steps.last(where: { $0.action == .enrol }) { step.actor = last.actor }
         // Only a first registration can be applied by mistake, so some are for a scope of their own.
         case .registerGame:
-            step.values[.credID] = dice.chance(30) ? "{g\(steps.count + 3)}" : dice.pick(vocabulary.games)
-        case .registerRoom: step.values[.roomID] = dice.chance(40) ? "{r\(steps.count + 3)}" : room
+            step.values[.credID] = dice.chance(30) ? "{g\(script.steps.count + 3)}" : dice.pick(vocabulary.games)
+        case .registerRoom: step.values[.roomID] = dice.chance(40) ? "{r\(script.steps.count + 3)}" : room
         case .register, .unregister, .publish: step = pushStep(action, by: install)
-        case .answerPush: step.values[.status] = pushAnswer().description
+        case .answerPush: step.values[.status] = apns.pushAnswer().description
         case .connect:
             step = Step(action, dice.pick(vocabulary.sockets), [.roomID: room])
             for field in [Field.authorID, .deviceID] where dice.chance(swarm.twinSocketShare) {
@@ -54,7 +56,7 @@ extension Generator {
         if testbed.facts.skip(candidate) == nil { step = candidate }
     }
 
-    private mutating func varyFreshness(of step: inout Step) {
+    private func varyFreshness(of step: inout Step) {
         guard let route = profile.route(step.action) else { return }
         if route.has(.nonce), dice.chance(swarm.nonceShare) { step.values[.nonce] = dice.pick(vocabulary.nonces) }
         if route.usage.uses(.timestamp), dice.chance(swarm.timestampShare) {
@@ -63,7 +65,7 @@ extension Generator {
         guard route.isSigned else { return }
         let actor = step.actor
         if let boundary = swarm.counterBoundary,
-            !steps.contains(where: { $0.actor == actor && $0.values[.counter] != nil })
+            !script.steps.contains(where: { $0.actor == actor && $0.values[.counter] != nil })
         {
             step.values[.counter] = String(boundary - dice.within(1...3))
         } else if dice.chance(swarm.counterShare) {
@@ -72,16 +74,16 @@ extension Generator {
         }
     }
 
-    private mutating func pushStep(_ action: Action, by install: String) -> Step {
+    private func pushStep(_ action: Action, by install: String) -> Step {
         var step = Step(action, install)
         if action == .publish { step.values[.credID] = scope() }
         for _ in 0..<dice.pick([1, 1, 1, 2, 2, 3]) {
             step.addresses.append(Address(dice.pick(vocabulary.addresses), in: action == .publish ? nil : scope()))
         }
         if profile.keeps(.addresses), dice.chance(swarm.longListShare) {
-            step.addresses = lengthened(step, to: dice.listLength())
+            step.addresses = lists.lengthened(step, to: dice.listLength())
         }
-        if action != .publish, dice.chance(action == .unregister ? 60 : 20) { relateAddresses(of: &step) }
+        if action != .publish, dice.chance(action == .unregister ? 60 : 20) { lists.relateAddresses(of: &step) }
         if profile.takesOneAddress(action) { step.addresses = [step.addresses[0]] }
 
         if profile.route(action)?.givesTarget == true {
@@ -98,12 +100,12 @@ extension Generator {
     }
 
     /// A message, perhaps in fragments, and perhaps left unfinished while other things happen.
-    mutating func speech(by socket: String) -> Step {
-        var text = "{m\(steps.count)}"
+    func speech(by socket: String) -> Step {
+        var text = "{m\(script.steps.count)}"
         if dice.chance(swarm.contentShare) {
             let sizes = Boundaries.frames.filter { $0 <= testbed.config.messageLimit }
-            let again = dice.chance(15) ? steps.last { $0.action == .send }?.values[.text] : nil
-            text = again ?? dice.text(named: "m\(steps.count)", around: sizes.isEmpty ? [1] : sizes)
+            let again = dice.chance(15) ? script.steps.last { $0.action == .send }?.values[.text] : nil
+            text = again ?? dice.text(named: "m\(script.steps.count)", around: sizes.isEmpty ? [1] : sizes)
         }
         var step = Step(.send, socket, [.text: text])
         if dice.chance(swarm.binaryShare) {
