@@ -91,10 +91,13 @@ package final class Composer {
             let isSignedBody = change.verb == .signedOver && field == .body
             fieldChanges.append((isSignedBody ? usage.bodyStandIn ?? "body" : field.rawValue, field, change))
             // A value that is signed as a part of the body can be signed wrongly only with that body.
-            if change.verb == .signedOver, field != .body, field != .bodyHash,
-                usage.inBody.contains(field.rawValue), usage.signed.contains("body")
-            {
+            guard field != .body, field != .bodyHash, usage.inBody.contains(field.rawValue) else { continue }
+            if change.verb == .signedOver, usage.signed.contains("body") {
                 fieldChanges.append(("body", .body, .signedOver(.other)))
+            }
+            if change.verb == .macOver, usage.authenticated.contains("body") {
+                let whole: Field = usage.authenticated.contains("bodyHash") ? .bodyHash : .body
+                fieldChanges.append((whole.rawValue, whole, .macOver(.other)))
             }
         }
     }

@@ -50,6 +50,10 @@ extension Profile {
         return !sends(.addresses, in: action) || (route.effect != .publish && route.usage.namesOneGame)
     }
 
+    package func encodesKeyID(in action: Action) -> Bool {
+        usage(of: action).map { $0.carried.contains("keyID") && $0.encodings["keyID"] != nil } == true
+    }
+
     package func sends(_ field: Field, in action: Action) -> Bool {
         usage(of: action).map { $0.uses(field) && !$0.captured.contains(field) } == true
     }

@@ -129,6 +129,12 @@ extension Rule {
                 "A server whose App Attest root is unset or empty does not start, or enrols nobody under a root that it was not given.",
                 "Otherwise one lost setting lets every fake device in, and nothing shows it.",
                 "Load the root at start-up, and exit if there is none.")
+        case .a18:
+            RuleText(
+                "Neither an enrolment that is sent again nor another spelling of a key ID makes a spent assertion good again.",
+                "Otherwise whoever has recorded a device's enrolment and requests can play those requests again.",
+                "Store an install under its key ID's bytes, and never write the counter of one that is already enrolled."
+            )
         case .s1:
             RuleText(
                 "Every protected route refuses a request that lacks any of the signing headers. No bearer token or other credential replaces them.",
@@ -415,6 +421,11 @@ extension Rule {
                 "A message whose MAC is wrong leaves its nonce unspent.",
                 "Otherwise whoever can guess or see a nonce can block the genuine message.",
                 "Verify the MAC first, and store the nonce only after that.")
+        case .m5:
+            RuleText(
+                "A timestamp that a MAC covers is a number, and fresh.",
+                "Otherwise a request that was captured and held back stays good.",
+                "Require digits only, and then |now - timestamp| <= the window.")
         case .c1:
             RuleText(
                 "A pinning client sends nothing unless the server's chain validates, now, to the pinned CA alone.",

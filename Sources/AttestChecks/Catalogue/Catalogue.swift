@@ -7,10 +7,12 @@ import AttestScenario
 /// Every check that `run` can play.
 package enum Catalogue {
     package static let checks: [Check] = [
-        realDevices, malformedInput, identifiers, challenges, attestations, installs, optionalRules, signedRequests,
-        assertions, freshness, credentials, games, scopes, registrations, delivery, apnsTrouble, roomRegistration,
-        roomConnects,
-        relay, restarts, messages, routeMACs, detours, unsignedInput, upgrades, configuration, policies,
+        realDevices, malformedInput, identifiers, Challenges.ofEnrolments, attestations, installs, optionalRules,
+        signedRequests, assertions, Timestamps.ofRequests, Challenges.ofRequests, Nonces.ofRequests, credentials,
+        gameRegistration, MACs.ofGames, publishing, scopes, registrations, delivery, apnsTrouble,
+        roomRegistration, unregisteredRooms, MACs.ofRooms, secretsInURLs, Timestamps.ofRooms, Nonces.ofRooms, relay,
+        restarts, MACs.ofOtherKeys, messages, Nonces.ofMACs, Timestamps.ofMACs,
+        detours, unsignedInput, upgrades, configuration, policies,
     ].flatMap { $0 }
 
     static func checks(naming fault: Fault) -> [Check] { checks.filter { $0.faults.contains(fault.name) } }

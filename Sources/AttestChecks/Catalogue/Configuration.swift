@@ -46,7 +46,7 @@ extension Catalogue {
             "message/default-key", .m1, "A message under a key that a missing setting turns into is refused.",
             detects: .macUnchecked
         ) {
-            Message().refused(each: Change.defaultKeyTexts.map(Change.macKey))
+            Message().refused(each: MACs.defaultKeyTexts.map(Change.macKey))
         },
     ]
 }

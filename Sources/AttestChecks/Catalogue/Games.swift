@@ -14,7 +14,7 @@ extension Catalogue {
         .overwrite(0, [UInt8](repeating: 7, count: 31) + [8]),
     ].map { Change.edit(.secret, $0) }
 
-    static let games: [Check] = [
+    static let gameRegistration: [Check] = [
         Check(
             "game/register/second-secret", .p1,
             "A game's secret cannot be replaced, by another install or by the first.", detects: .gameSecretReplaced
@@ -80,79 +80,9 @@ extension Catalogue {
             }
         }.needing(.convention),
 
-        Check(
-            "publish/signature/other-secret", .p2, "A publish that is signed with another secret is refused.",
-            detects: .publishUngated, vector: "mac-invalid"
-        ) {
-            Publish(alice, to: home, in: game, .otherSecret).refused()
-        },
-        Check(
-            "publish/signature/other-game", .p2,
-            "One game's secret does not sign for another, even for a player of both.", detects: .publishUngated,
-            vector: "mac-invalid"
-        ) {
-            Publish(alice, to: home, in: otherGame)
-            Register(alice, home, in: game)
-            Publish(alice, to: home, in: game)
-            Publish(alice, to: home, in: game, .set(.secret, "game " + otherGame)).refused()
-        },
-        Check(
-            "publish/signature/missing", .p2, "A publish with no game signature, or an empty one, is refused.",
-            detects: .missingGameSignatureSkipsCheck, vector: "mac-invalid"
-        ) {
-            Publish(alice, to: home, in: game).refused(each: [.omit(.mac), .edit(.mac, .empty)])
-        },
-        Check(
-            "publish/signature/one-bit", .p2, "A game signature that is wrong in one bit, wherever, is refused.",
-            detects: .gameSignaturePrefixCompared, vector: "mac-invalid"
-        ) {
-            Publish(alice, to: home, in: game).refused(each: Change.nearMACs)
-        },
-        Check(
-            "publish/signature/wrong-length", .p2, "A game signature that is cut short or extended is refused.",
-            detects: .gameSignaturePrefixCompared, vector: "mac-invalid"
-        ) {
-            Publish(alice, to: home, in: game).refused(each: Change.shortMACs)
-        },
-        Check(
-            "publish/signature/other-case", .p2, "A game signature in another case is refused.",
-            detects: .gameSignatureCaseFolded, vector: "mac-invalid"
-        ) {
-            Publish(alice, to: home, in: game, .encoded(.mac, .swapCase)).refused()
-        }.needing(.casedMAC),
-        Check(
-            "publish/signature/other-request", .p2, "A game signature for another body, timestamp or nonce is refused.",
-            detects: .publishUngated, vector: "mac-invalid"
-        ) {
-            Publish(alice, to: home, in: game).refused(each: [
-                .macOver(.bodyHash), .macOver(.timestamp, .flip(-1)), .macOver(.nonce),
-            ])
-        },
-        Check(
-            "publish/signature/default-key", .p2,
-            "A registered game does not also take an empty or default key, or its secret in another form.",
-            detects: .publishUngated, vector: "mac-invalid"
-        ) {
-            Publish(alice, to: home, in: game).refused(each: Change.defaultKeys + [.otherKeyForm])
-        },
-        Check(
-            "publish/signature/secret-offered", .p2, "A secret that comes with the publish is not used to check it.",
-            detects: .publishUngated
-        ) {
-            Publish(alice, to: home, in: game, .otherSecret).refused(each: [
-                .member("secret", "{secret}"), .header("X-Game-Secret", "{secret}"),
-            ])
-        },
-        Check(
-            "publish/signature/account-kind", .p2,
-            "An account kind does not excuse a publish with a credID from its signature.",
-            detects: .accountKindSkipsSignature
-        ) {
-            Publish(alice, to: home, in: game).refused(
-                eachOf: ["accountJoined", "accountSeen"].flatMap {
-                    [[.set(.kind, $0), .omit(.mac)], [.set(.kind, $0), .otherSecret]]
-                })
-        },
+    ]
+
+    static let publishing: [Check] = [
         Check(
             "publish/unknown-game", .p2, "A publish to a game that is not registered is refused.",
             detects: .unknownGameSkipsCheck
@@ -166,7 +96,7 @@ extension Catalogue {
             "publish/unknown-game/default-key", .p2, "A missing secret does not fall back to an empty or default key.",
             detects: .unknownGameHasEmptySecret
         ) {
-            for key in Change.defaultKeys { Publish(alice, to: home, in: unknown, key).refusedAlone() }
+            for key in MACs.defaultKeys { Publish(alice, to: home, in: unknown, key).refusedAlone() }
             Publish(alice, to: home, in: game).control()
         },
         Check(

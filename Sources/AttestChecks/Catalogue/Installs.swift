@@ -1,4 +1,5 @@
 import AttestMint
+import AttestProfile
 import AttestRunner
 import AttestScenario
 
@@ -8,6 +9,15 @@ extension Catalogue {
         .otherRoot, .wrongNonce, .otherApp, .otherEnvironment, .part(.counter, .flip(3)),
         .part(.credentialID, .flip(0)),
     ]
+
+    /// The texts that a decoder of the enrolment's own spelling may read as the same bytes.
+    private static func respellings(ofKeyIDIn profile: Profile) -> [Change] {
+        switch profile.usage(of: .enrol)?.encodings["keyID"] {
+        case .hex: [.encoded(.keyID, .swapCase)]
+        case .base64url: [.spelling(.keyID, .base64)]
+        case .base64, nil: [.spelling(.keyID, .base64url)]
+        }
+    }
 
     static let installs: [Check] = [
         Check(
@@ -29,13 +39,16 @@ extension Catalogue {
             Request(alice, .counter(5)).refused()
         },
         Check(
-            "request/counter/after-replayed-enrolment", .s4,
-            "An enrolment that is sent again, accepted or not, does not revive the install's old counters.",
+            "request/counter/after-replayed-enrolment", .a18,
+            "An enrolment that is sent again, with its own challenge or a fresh one, revives no old counter.",
             detects: .replayedEnrolmentResetsCounter
-        ) {
+        ) { profile in
             Enrol(alice).labelled("first")
             Request(alice, .counter(10))
             Replay("first").either()
+            if profile.usage(of: .enrol)?.signed.contains("challenge") == true {
+                Enrol(alice, .signedOver(.challenge)).either()
+            }
             Request(alice, .counter(5)).refused()
         },
         Check(
@@ -48,14 +61,17 @@ extension Catalogue {
             Request(alice).accepted()
         },
         Check(
-            "enrol/again/respelled-key-id", .a12, "Another spelling of a key ID does not get a second counter.",
+            "enrol/again/respelled-key-id", .a18, "Another spelling of a key ID does not get a second counter.",
             detects: .installKeyedBySpelling
-        ) {
-            let respelled = Change.spelling(.keyID, .base64url)
+        ) { profile in
             Request(alice, .counter(10))
-            Enrol(alice, respelled).either()
-            Request(alice, respelled, .counter(5)).refused()
-        }.needing(.protocolWire),
+            for respelled in respellings(ofKeyIDIn: profile) {
+                Enrol(alice, respelled).either()
+                Request(alice).refusedAlone().applying(
+                    [.counter(5)] + (profile.encodesKeyID(in: .request) ? [respelled] : []))
+            }
+            Request(alice).control()
+        }.needing(.encodedKeyID),
         Check(
             "enrol/refused/keeps-addresses", .a13,
             "An install keeps its addresses through another enrolment, refused or not.", detects: .refusalRemovesInstall

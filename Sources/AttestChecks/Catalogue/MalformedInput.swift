@@ -53,10 +53,13 @@ extension Catalogue {
             "A deviceID or challenge that is not text is refused, even a list that holds the right one.",
             detects: .listCoercedToText
         ) {
-            Enrol(alice).refused(
-                each: [.deviceID, .challenge, .keyID, .attestation].map { .type($0, "list") }
-                    + wrongTypes(.deviceID, .challenge))
-        }.needing(.protocolWire),
+            let lists = [Field.deviceID, .challenge, .keyID, .attestation].map { Change.type($0, "list") }
+            // Each has its own key, since another design may accept one.
+            for (index, defect) in (lists + wrongTypes(.deviceID, .challenge)).enumerated() {
+                Enrol("key \(index)", defect).refusedAlone()
+            }
+            Enrol(alice).control()
+        }.refusedByConvention,
         Check(
             "input/enrol/bad-base64", .g1, "An attestation that is not base64 is refused.",
             detects: .decodingErrorUnhandled

@@ -5,53 +5,6 @@ import AttestScenario
 extension Catalogue {
     static let messages: [Check] = [
         Check(
-            "message/other-key", .m1, "A message under another key, or an empty one, is refused.",
-            detects: .macUnchecked, vector: "mac-invalid"
-        ) {
-            Message().refused(each: [.macOver(.key), .macOver(.key, .empty)])
-        },
-        Check(
-            "message/changed", .m1, "A message that changed after it was signed, at its start or its end, is refused.",
-            detects: .macUnchecked, vector: "mac-invalid"
-        ) {
-            Message("{text}{x*900}").refused(
-                each: [Edit.flip(0), .flip(-1), .cut(-1), .swapCase].map { .macOver(.text, $0) })
-            Message("hello ", .macOver(.text, .cut(-1))).refused()
-        },
-        Check(
-            "message/other-nonce", .m1, "An old MAC beside a fresh nonce is refused.", detects: .macUnchecked,
-            vector: "mac-invalid"
-        ) {
-            Message("hello", .macOver(.nonce)).refused()
-        },
-        Check(
-            "message/mac-one-bit", .m1, "A MAC that is wrong in one bit, wherever, is refused.",
-            detects: .macPrefixCompared, vector: "mac-invalid"
-        ) {
-            Message().refused(each: Change.nearMACs)
-        },
-        Check(
-            "message/mac-wrong-length", .m1, "A MAC that is cut short or extended is refused.",
-            detects: .macPrefixCompared, vector: "mac-invalid"
-        ) {
-            Message().refused(each: Change.shortMACs)
-        },
-        Check(
-            "message/mac-missing", .m1, "A missing or empty MAC is refused, and so are 0 and true.",
-            detects: .missingMacSkipsCheck, vector: "mac-invalid"
-        ) {
-            Message().refused(each: [
-                .omit(.mac), .edit(.mac, .empty), .encoded(.mac, .text("0")), .encoded(.mac, .text("true")),
-            ])
-        },
-        Check(
-            "message/mac-as-array", .m1,
-            "An array in the MAC's place, which PHP's strcmp takes for a match, is refused.",
-            detects: .missingMacSkipsCheck, vector: "mac-invalid"
-        ) {
-            Message("hello", .framing(.macAsArray)).refused()
-        },
-        Check(
             "message/tail-after-nul", .m1, "The MAC covers what follows a NUL.", detects: .macStopsAtNul,
             vector: "mac-invalid"
         ) {
@@ -102,34 +55,6 @@ extension Catalogue {
             vector: "valid"
         ) {
             for text in ["{x*1000}", "{é*500}", "0", ""] { Message(text).accepted() }
-        },
-        Check("message/replayed", .m3, "A message that is sent again is refused.", detects: .messageNonceUnchecked) {
-            Message("hello", .nonce("{n}")).labelled("first")
-            Message()
-            Replay("first").refusedAlone()
-            Message().control()
-        },
-        Check(
-            "message/nonce-with-other-text", .m3, "A spent nonce is refused with another message.",
-            detects: .messageNonceKeyedWithText
-        ) {
-            Message("hello", .nonce("{n}"))
-            Message("goodbye", .nonce("{n}")).refused()
-        },
-        Check(
-            "message/nonce-race", .m3, "Of concurrent messages with one nonce, one at most is accepted.",
-            detects: .messageNonceRace
-        ) {
-            for round in 1...4 { Race { _ in Message().with(.nonce("{n\(round)}")) }.hasOneWinnerAtMost() }
-            Message().control()
-        },
-        Check(
-            "message/forged-spends-no-nonce", .m4, "A message with a wrong or missing MAC does not spend its nonce.",
-            detects: .messageNonceSpentFirst
-        ) {
-            Message("hello", .macOver(.text), .nonce("{n}")).premise()
-            Message("hello", .omit(.mac), .nonce("{n}")).premise()
-            Message("hello", .nonce("{n}")).accepted()
         },
     ]
 }

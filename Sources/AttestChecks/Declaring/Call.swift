@@ -9,6 +9,12 @@ struct Call: Move {
     var credential = ""
     var draft: Draft
 
+    init(_ route: Route, in profile: Profile, as draft: Draft) {
+        self.route = route
+        self.profile = profile
+        self.draft = draft
+    }
+
     init(_ route: Route, in profile: Profile) {
         self.route = route
         self.profile = profile
@@ -23,6 +29,13 @@ struct Call: Move {
 
     /// The same request as set-up, where a server takes it twice.
     var earlier: [Step] { route.effect == .enrol ? [] : [expecting(.setUp)] }
+
+    /// The same request a second time. A key enrols only once, so for that it is another's.
+    var again: Call {
+        var call = self
+        if route.effect == .enrol { call.draft.step.actor = bob }
+        return call
+    }
 
     func sending(_ change: CredentialChange) -> Change { .credential(credential, change) }
 

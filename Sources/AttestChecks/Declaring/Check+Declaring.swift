@@ -22,7 +22,7 @@ extension Check {
         self.init(id, rule, sentence, faults: faults, vector: vector, declared: steps)
     }
 
-    private init(
+    init(
         _ id: String, _ rule: Rule, _ sentence: String, faults: [Fault], vector: String?,
         declared: @escaping @Sendable (Profile) -> [Step]
     ) {
@@ -36,6 +36,13 @@ extension Check {
     init(
         _ id: String, _ rule: Rule, _ sentence: String, detects faults: Fault..., onEach choice: RouteChoice,
         @Steps steps: @escaping @Sendable (Call) -> [Step]
+    ) {
+        self.init(id, rule, sentence, faults: faults, onEach: choice, steps: steps)
+    }
+
+    init(
+        _ id: String, _ rule: Rule, _ sentence: String, faults: [Fault], onEach choice: RouteChoice,
+        steps: @escaping @Sendable (Call) -> [Step]
     ) {
         let needs: [Need] = choice.answersChallenge ? [.routes, .requestChallenge] : [.routes]
         let example = (choice.answersChallenge ? ReferenceSetting.challenging : .sessions).profile

@@ -164,22 +164,4 @@ extension Change {
     static func timestamp(_ term: String) -> Change { set(.timestamp, term) }
     static func device(of actor: String) -> Change { set(.deviceID, "{\(actor)}") }
     static func token(of actor: String) -> Change { set(.token, "{\(actor)}") }
-
-    /// MACs that are nearly right: in all but one byte, or as far as they go.
-    static let nearMACs: [Change] = [
-        edit(.mac, .flip(-1)), edit(.mac, .flip(0)), edit(.mac, .flip(16)), edit(.mac, .transpose),
-    ]
-    static let shortMACs: [Change] = [
-        edit(.mac, .cut(30)), edit(.mac, .cut(16)), edit(.mac, .cut(3)), encoded(.mac, .cut(1)),
-        encoded(.mac, .append("AAAA")), edit(.mac, .append([0, 0, 0])),
-    ]
-    /// The keys that a missing secret falls back to.
-    static let defaultKeyTexts = ["", "undefined", "null", "None", "secret"]
-    static let defaultKeys: [Change] = defaultKeyTexts.map { macOver(.secret, .text($0)) }
-    /// The secret's text as the key for its bytes, or the reverse.
-    static let otherKeyForm = framing(.otherKeyForm)
-    static let notNumbers: [Change] = ["NaN", "soon", "null", ""].map(timestamp)
-    static let notQuiteNumbers: [Change] = ["{now}abc", "{now}.5", "{now} 1", "{now},1"].map(timestamp)
-    static let farTimes: [Change] = ["0", "{now}000", "-{now}", "{now+4294967296}", "{9*30}", "Infinity"].map(
-        timestamp)
 }

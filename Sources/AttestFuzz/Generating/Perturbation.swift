@@ -20,6 +20,13 @@ struct Perturbation {
         if !target.credentials.isEmpty, dice.chance(target.guards.count > target.credentials.count ? 25 : 85) {
             return [credential(of: target, &dice)]
         }
+        // The other requests draw for their MACs below.
+        if target.has(.mac), !target.has(.secret), target.effect != nil, step.action != .connect, dice.chance(30) {
+            return signature(step, &dice)
+        }
+        if target.has(.timestamp), !target.isSigned, !step.action.isOwnRoute, step.action != .connect, dice.chance(20) {
+            return [.set(.timestamp, dice.timestamp(window: window))]
+        }
         switch step.action {
         case .enrol:
             return dice.chance(68)

@@ -29,11 +29,12 @@ extension World {
         gate.open(if: inRace)
         var effect = Effect(ruling: Ruling())
         grants.judge(seen, &gate)
+        if seen.route.action != .connect { judgeMAC(seen, &gate) }
         switch seen.route.action {
         case .challenge: seen.judgeIdentifiers(.deviceID, in: &gate)
         case .enrol: enrol(seen, &gate)
         case .connect: connect(seen, &gate)
-        case .message: message(seen, &gate)
+        case .message: gate.open(if: seen[.text].map { $0.count > 1000 || !$0.isUTF8 } == true)
         default:
             effect.published =
                 seen.route.isSigned
@@ -152,29 +153,42 @@ extension World {
         return nil
     }
 
-    /// What is left of a route's guards after its assertion and its credentials: a secret, a MAC, and freshness.
-    private mutating func ownRoute(_ seen: SeenRequest, _ ruling: inout Ruling) {
+    /// The room or game that a route of the user's own names, and the secret by which it proves that.
+    private func ownRoute(_ seen: SeenRequest, _ ruling: inout Ruling) {
         let route = seen.route
-        let kind = route.has(.secret) ? route.scope : nil
-        let rule: Rule = kind == .room ? .r3 : kind == .game ? .p2 : .m1
-        let id = route.scope.flatMap { seen[$0.field] }
-        let stored = id.flatMap { route.scope == .room ? rooms[$0] : games[$0] }
+        let stored = route.scope.flatMap { seen[$0.field] }.flatMap { route.scope == .room ? rooms[$0] : games[$0] }
+        let rule: Rule = route.scope == .room ? .r3 : .p2
         if let scope = route.scope, stored == nil {
-            kind == nil || seen.isLiteral(scope.field) ? ruling.open() : ruling.refuse(rule, "scope-unknown")
+            !route.has(.secret) || seen.isLiteral(scope.field) ? ruling.open() : ruling.refuse(rule, "scope-unknown")
         }
         // What such a route makes of an unusual name is its own affair.
         ruling.open(if: [Field.authorID, .deviceID, .nonce].contains { seen.step.values[$0]?.isPlainTerm == false })
-        ruling.merge(seen.secretRuling(under: stored, rule: rule))
+        if route.has(.secret) { ruling.merge(seen.secretRuling(under: stored, rule: rule)) }
+    }
+
+    /// On any request: a MAC under a key of the app's, and the timestamp and nonce of a MAC that has no assertion beside it.
+    private mutating func judgeMAC(_ seen: SeenRequest, _ ruling: inout Ruling) {
+        let route = seen.route
+        var own = route.has(.mac) && !route.has(.secret) ? seen.macRuling(under: nil, rule: .m1) : Ruling()
+        if route.action == .message {
+            own.refuse(.m1, "other-key", if: seen.step.values[.key] != nil)
+            own.refuse(.m1, "bar-in-nonce", if: seen.usage.uses(.nonce) && seen[.nonce]?.contains(124) == true)
+        }
+        ruling.merge(own)
         guard !route.isSigned else { return }
-        let covered = route.usage.authenticated
-        let timestamp =
-            covered.contains("timestamp") ? seen.judgeTimestamp(rule: kind == .room ? .r5 : .m3, &ruling) : nil
+        // A publish outside every game has no MAC, and so nothing that must be fresh.
+        let covered = seen.sent.mac == nil ? [] : route.usage.authenticated
+        let isInRoom = route.has(.secret) && route.scope == .room
+        let timestamp = covered.contains("timestamp") ? seen.judgeTimestamp(rule: isInRoom ? .r5 : .m5, &ruling) : nil
         ruling.open(if: !covered.contains("timestamp") && seen.step.values[.timestamp] != nil)
-        // One nonce of two installs is left open, unless a room or a game is theirs in common.
-        let owner = route.name.bytes + [0] + (id ?? seen.step.actor.bytes)
         guard covered.contains("nonce") else { return ruling.open(if: seen.mayShareNonce) }
-        judgeNonce(seen, in: "route", of: owner, rule: kind == .room ? .r6 : .m3, &ruling)
-        spendNonce(seen, in: "route", of: owner, timestamp: timestamp, certainly: seen.isAccepted)
+        // One nonce of two installs is left open, unless a room or a game is theirs in common.
+        let scope = seen.step.scope.flatMap { seen[$0.kind.field] }
+        let owner = route.name.bytes + [0] + (scope ?? (route.action == .message ? [] : seen.step.actor.bytes))
+        judgeNonce(seen, in: "mac", of: owner, rule: isInRoom ? .r6 : .m3, &ruling)
+        // M4 is a should rule. Its breach shows as a wrong refusal, which the judge charges to it.
+        guard route.action != .message || !own.breaks(.m1) else { return }
+        spendNonce(seen, in: "mac", of: owner, timestamp: timestamp, certainly: seen.isAccepted)
     }
 
     private mutating func section4(_ seen: SeenRequest, _ route: inout Ruling) -> [Slot]? {
@@ -200,7 +214,12 @@ extension World {
             publish(seen, credID: credID, &route)
             return slots
         case .unregister:
-            for slot in slots where seen.isAccepted { installs[keyID]?.slots[slot] = nil }
+            // A deletion that names another token than the install's last need not remove anything.
+            let isOthers = seen.usage.uses(.token) && installs[keyID]?.target?.token != seen.exchange.target.token
+            route.open(if: isOthers)
+            for slot in slots where seen.isAccepted && installs[keyID]?.slots[slot] != nil {
+                installs[keyID]?.slots[slot] = isOthers ? false : nil
+            }
         default:
             judgeTarget(seen, &route)
             guard seen.isAccepted else { break }
@@ -251,7 +270,7 @@ extension World {
         guard let credID else {
             route.refuse(.p6, "kind-needs-game", if: !isAccountKind)
             // A signature that nothing asks for is an unknown header.
-            return route.open(if: seen.sent.mac != nil)
+            return route.open(if: seen.sent.mac != nil && seen.route.has(.secret))
         }
         route.open(if: isAccountKind)
         judgeGame(credID, seen, &route)
@@ -259,7 +278,7 @@ extension World {
 
     private func judgeGame(_ credID: Bytes, _ seen: SeenRequest, _ route: inout Ruling) {
         if games[credID] == nil { seen.isLiteral(.credID) ? route.obscure() : route.refuse(.p2, "game-unknown") }
-        route.merge(seen.secretRuling(under: games[credID], rule: .p2))
+        if seen.route.has(.secret) { route.merge(seen.secretRuling(under: games[credID], rule: .p2)) }
     }
 
     /// P1 and P8, or R1 and R8.
@@ -293,16 +312,6 @@ extension World {
         judgeNonce(seen, in: "room", of: room, rule: .r6, &ruling)
         // R7 is a should rule. Its breach shows as a wrong refusal, which the judge charges to it.
         if !isForged { spendNonce(seen, in: "room", of: room, timestamp: timestamp, certainly: seen.isAccepted) }
-    }
-
-    private mutating func message(_ seen: SeenRequest, _ ruling: inout Ruling) {
-        ruling.merge(seen.macRuling(under: nil, rule: .m1))
-        ruling.refuse(.m1, "other-key", if: seen.step.values[.key] != nil)
-        ruling.refuse(.m1, "bar-in-nonce", if: seen.usage.uses(.nonce) && seen[.nonce]?.contains(124) == true)
-        ruling.open(if: seen[.text].map { $0.count > 1000 || !$0.isUTF8 } == true)
-        judgeNonce(seen, in: "message", of: [], rule: .m3, &ruling)
-        // The same goes for M4 as for R7.
-        if !ruling.breaks(.m1) { spendNonce(seen, in: "message", of: [], timestamp: nil, certainly: seen.isAccepted) }
     }
 
     private func judgeNonce(_ seen: SeenRequest, in space: String, of owner: Bytes, rule: Rule, _ ruling: inout Ruling)

@@ -34,7 +34,11 @@ extension SeenRequest {
         case .spelling(let encoding):
             encoding == .hex || usage.encodings[field.rawValue] == .hex ? gate.obscure() : gate.open()
         case .signedOver(let edit) where field == .body:
-            gate.refuse(.s5, "body", if: self.route.isSigned && (changed(.signedOver) || edit == .other))
+            let isDigested = usage.authenticated.contains("bodyHash") && sent.mac != nil
+            let isChanged = changed(.signedOver) || edit == .other
+            let rule: Rule =
+                self.route.isSigned ? .s5 : !self.route.has(.secret) ? .m1 : self.route.scope == .room ? .r3 : .p2
+            gate.refuse(rule, "body", if: (self.route.isSigned || isDigested) && isChanged)
         case .signedOver:
             gate.refuse(step.action == .enrol ? .a5 : .s2, "signed-over-\(field)", if: changed(.signedOver, field))
         case .set, .macOver: break

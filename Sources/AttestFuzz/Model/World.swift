@@ -34,7 +34,7 @@ struct World: Hashable {
     }
 
     struct NonceKey: Hashable {
-        /// `request`, `room`, `message` or `route`.
+        /// `request`, `room` or `mac`.
         let space: String
         let nonce: Bytes
     }

@@ -1,3 +1,4 @@
+import AttestCoding
 import AttestScenario
 
 /// What a server must check before it serves a request. A route's guards are inferred from what its template uses.
@@ -94,8 +95,8 @@ package final class Route: @unchecked Sendable {
         return template.capturedNames.contains(field.rawValue)
     }
 
-    /// Whether `hmac(…)` in its template is the MAC that the server checks.
-    var mayHaveMAC: Bool { action.isOwnRoute || [.publish, .connect, .message].contains(action) }
+    /// Whether `hmac(…)` in its template is the MAC that the server checks. No step can forge a login or a message.
+    var mayHaveMAC: Bool { action.isRequest }
 
     /// A valid request, in the room or game with this term if it needs one.
     package func plainStep(by actor: String, in term: String? = nil) -> Step {
@@ -120,6 +121,15 @@ package struct Grant: Sendable {
     package var isCredential: Bool { source.template.grantedNames.contains(name) }
 
     package var isOnce: Bool { isCredential && source.template.isOnce }
+
+    /// Whether both come from the same place in the same endpoint's reply, so that they are one kind of credential.
+    package func isReadLike(_ other: Grant) -> Bool {
+        let origins = [self, other].map { grant in
+            let place = grant.source.template.place
+            return [JSON.string(grant.source.template.method), place["path"]?.json, place["grants"]?[grant.name]?.json]
+        }
+        return origins[0] == origins[1]
+    }
 
     /// Whether this one is granted, at whatever remove, to the holder of a lasting credential.
     package func isObtained(with other: Grant) -> Bool {

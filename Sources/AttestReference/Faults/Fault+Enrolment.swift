@@ -95,11 +95,11 @@ extension Fault {
     package static let keyMovesBetweenDevices = Fault(
         "key-moves-between-devices", .a12, "A key can be enrolled under a second deviceID.")
     package static let installKeyedBySpelling = Fault(
-        "install-keyed-by-spelling", .a12, "Each spelling of a key ID is an install of its own.")
+        "install-keyed-by-spelling", .a18, "Each spelling of a key ID is an install of its own.")
     package static let enrolmentResetsCounter = Fault(
         "enrolment-resets-counter", .a12, "Enrolling again sets the counter to 0.")
     package static let replayedEnrolmentResetsCounter = Fault(
-        "replayed-enrolment-resets-counter", .s4, "An enrolment with a spent challenge sets its key's counter to 0.")
+        "replayed-enrolment-resets-counter", .a18, "An enrolment with a spent challenge sets its key's counter to 0.")
     package static let challengeRemovesInstall = Fault(
         "challenge-removes-install", .a13, "Asking for a challenge deletes the device's installs.")
     package static let keyStoredBeforeChecks = Fault(

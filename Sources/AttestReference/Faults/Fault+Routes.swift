@@ -32,13 +32,20 @@ extension Fault {
     package static let feedbackMACUnchecked = Fault(
         "feedback-mac-unchecked", .m1, "Feedback is taken whatever the request's MAC.")
     package static let routeMACReplayable = Fault(
-        "route-mac-replayable", .m3, "Scores and feedback are taken whatever their timestamp and nonce.")
+        "route-mac-replayable", .m3, "Scores and feedback are taken whatever their nonce.")
+    package static let routeTimestampUnchecked = Fault(
+        "route-timestamp-unchecked", .m5, "Scores and feedback are taken whatever their timestamp.")
+    package static let routeNanTimestampAccepted = Fault(
+        "route-nan-timestamp-accepted", .m5, "Scores and feedback take a timestamp that is no number.")
+    package static let ticketNanTimestampAccepted = Fault(
+        "ticket-nan-timestamp-accepted", .r5, "A ticket is given for a timestamp that is no number.")
 
     /// They show only under the session profile.
     package static let routes: [Fault] = [
         credentialUnchecked, accountUnguarded, tokenUnverified, tokenAlgNone, apiKeyPrefixCompared,
         refreshTokenGivesAccess, refusedNoteKept, refusalGrants, ticketOpensAnyRoom, ticketReusable, ticketRace,
         redeemUnguarded, ticketMACUnchecked, ticketTimestampUnchecked, ticketNonceUnchecked, scoreMACUnchecked,
-        feedbackMACUnchecked, routeMACReplayable,
+        feedbackMACUnchecked, routeMACReplayable, routeTimestampUnchecked, routeNanTimestampAccepted,
+        ticketNanTimestampAccepted,
     ]
 }

@@ -5,7 +5,10 @@ import AttestCrypto
 
 extension Service {
     private struct Faults {
-        let mac, timestamp, nonce: Fault
+        let mac: Fault
+        var timestamp = Fault.routeTimestampUnchecked
+        var nanTimestamp = Fault.routeNanTimestampAccepted
+        var nonce = Fault.routeMACReplayable
     }
 
     /// Returns nil for a request to another route.
@@ -14,16 +17,17 @@ extension Service {
         case "POST /rooms/*/ticket":
             let room = try request.pathID()
             let faults = Faults(
-                mac: .ticketMACUnchecked, timestamp: .ticketTimestampUnchecked, nonce: .ticketNonceUnchecked)
+                mac: .ticketMACUnchecked, timestamp: .ticketTimestampUnchecked,
+                nanTimestamp: .ticketNanTimestampAccepted, nonce: .ticketNonceUnchecked)
             return try granting(issueTicket(for: room)) {
                 try requireMAC(request, key: secret(of: .room, room), faults)
             }
         case "GET /rooms/*/history": try spendTicket(request.query["ticket"] ?? "", in: request.pathID())
         case "POST /games/*/score":
-            let faults = Faults(mac: .scoreMACUnchecked, timestamp: .routeMACReplayable, nonce: .routeMACReplayable)
+            let faults = Faults(mac: .scoreMACUnchecked)
             try requireMAC(request, key: secret(of: .game, request.pathID()), faults)
         case "POST /feedback":
-            let faults = Faults(mac: .feedbackMACUnchecked, timestamp: .routeMACReplayable, nonce: .routeMACReplayable)
+            let faults = Faults(mac: .feedbackMACUnchecked)
             try requireMAC(request, key: ReferenceServer.apiKey.bytes, faults)
         default: return nil
         }
@@ -39,7 +43,7 @@ extension Service {
         try require(expected.map { constantTimeEqual(given, $0) } == true || has(faults.mac), 403, "mac-invalid")
 
         let time = timestamp.isDigits ? Double(timestamp) : nil
-        let isFresh = time.map { abs(now.rounded(.down) - $0) <= settings.maxSkew } == true
+        let isFresh = time.map { abs(now.rounded(.down) - $0) <= settings.maxSkew } ?? has(faults.nanTimestamp)
         try require(isFresh || has(faults.timestamp), 401, .staleTimestamp)
         let space = NonceSpace(kind: "route", owner: request.http.path)
         try require(!isSpent(nonce, in: space) || has(faults.nonce), 401, .spentNonce)

@@ -27,6 +27,8 @@ package struct Check: Sendable {
         case boundChallenge
         /// That each signed request answers a challenge.
         case requestChallenge
+        /// That an enrolment spells its key ID out.
+        case encodedKeyID
         /// A MAC whose text has a case that matters.
         case casedMAC
         /// That this identifier may have any form.
@@ -63,6 +65,8 @@ package struct Check: Sendable {
     /// Where there is a declaration, these are an example: what it comes to on the reference server.
     package private(set) var steps: [Step]
     package var declaration: Declaration?
+    /// Nil where its rule alone says what a failure means.
+    package var defect: Defect?
     /// Set in each variant of a check that is played route by route.
     package private(set) var route: String?
     /// The traces that its refusals are searched for. Nil is all of them.

@@ -49,6 +49,8 @@ extension Check.Need {
                 profile.route(.request)?.challenge != nil,
                 "it is for wires where each request answers a challenge; the profile has no 'requestChallenge'",
                 bearing: .none)
+        case .encodedKeyID:
+            return unless(profile.encodesKeyID(in: .enrol), "the profile's 'enrol' sends no key ID", bearing: .none)
         case .casedMAC:
             let actions = [profile.ticket(for: .connect)?.source.action ?? .connect, .publish]
             return unless(

@@ -132,9 +132,14 @@ import Testing
 
     @Test(arguments: [
         ("", []),
-        (#"assertion: { clientData: "${path}${body}${timestamp}" }"#, ["method-unsigned"]),
-        (#"assertion: { clientData: "${method}${nonce}" }"#, ["body-unsigned", "path-unsigned"]),
-        (#"assertion: { clientData: "${method}${path}${body}" }"#, ["no-freshness"]),
+        (#"assertion: { clientData: "${path}${body}${timestamp}" }"#, ["method-unsigned", "nonce-unsigned"]),
+        (#"assertion: { clientData: "${method}${nonce}" }"#, ["body-unsigned", "path-unsigned", "timestamp-unsigned"]),
+        (#"assertion: { clientData: "${method}${path}${body}" }"#, ["no-freshness", "nonce-unsigned", "timestamp-unsigned"]),
+        (#"values: { roomText: "${roomID}|${timestamp}" }"#, ["nonce-unsigned"]),
+        (
+            #"routes: { note: { path: "/n", assertion: false, body: { a: "${mark}" }, query: { n: "${nonce}", s: "${hex(hmac('k', nonce))}" } } }"#,
+            ["body-unsigned"]
+        ),
         (#"attestation: { clientData: "${deviceID}" }"#, ["challenge-unsigned"]),
         (
             #"attestation: { clientData: "${deviceID}" }, operations: { challenge: null, enrol: { body: { object: "${base64(attestation)}" } } }"#,

@@ -2,28 +2,38 @@ import AttestMint
 import AttestRunner
 import AttestScenario
 
-extension Catalogue {
+/// The checks of a challenge, wherever one is answered: A1 in an enrolment, and S6 and S7 in a request.
+enum Challenges {
     private static let held = Change.set(.challenge, "held")
 
-    static let challenges: [Check] = [
+    private static let neverIssued = GuardCase(
+        .unissuedChallenge, "A challenge that the server never issued is refused, though it is signed."
+    ) { call in
+        call.refused(each: [.edit(.challenge, .other), .edit(.challenge, .transpose)])
+    }
+    private static let objectMember = GuardCase(.nearChallenge, "`constructor` is not a challenge.") { call in
+        call.refused(each: ["constructor", "__proto__", "toString"].map { .edit(.challenge, .text($0)) })
+    }
+    private static let partial = GuardCase(
+        .nearChallenge, "A part of a challenge, or an empty one, is not that challenge."
+    ) { call in
+        call.refused(each: [Edit.cut(-4), .cut(8), .empty, .append("AAAA")].map { .edit(.challenge, $0) })
+    }
+    private static let reused = GuardCase(
+        .spentChallenge, "A request's challenge works once, even with a higher counter."
+    ) { call in
+        call.with(.set(.challenge, call.ownTerm))
+        call.refused(each: [.set(.challenge, call.ownTerm)])
+    }
+
+    static let ofEnrolments: [Check] = [
         Check(
-            "enrol/challenge/never-issued", .a1,
+            "enrol/challenge/never-issued", .a1, neverIssued, at: .enrolment,
             "A challenge that the server never issued is refused, though the attestation is over it.",
             detects: .challengeUnchecked, .unknownChallengeKept
-        ) {
-            Enrol(alice).refused(each: [.edit(.challenge, .other), .edit(.challenge, .transpose)])
-        }.urgent,
-        Check(
-            "enrol/challenge/object-member", .a1, "`constructor` is not a challenge.", detects: .challengeStoreIsObject
-        ) {
-            Enrol(alice).refused(each: ["constructor", "__proto__", "toString"].map { .edit(.challenge, .text($0)) })
-        },
-        Check(
-            "enrol/challenge/partial", .a1, "A part of a challenge, or an empty one, is not that challenge.",
-            detects: .challengeMatchedByPrefix
-        ) {
-            Enrol(alice).refused(each: [Edit.cut(-4), .cut(8), .empty, .append("AAAA")].map { .edit(.challenge, $0) })
-        },
+        ).urgent,
+        Check("enrol/challenge/object-member", .a1, objectMember, at: .enrolment, detects: .challengeStoreIsObject),
+        Check("enrol/challenge/partial", .a1, partial, at: .enrolment, detects: .challengeMatchedByPrefix),
         Check(
             "enrol/challenge/missing", .a1, "An enrolment with no challenge is refused.", detects: .challengeUnchecked,
             .missingChallengeSkipsCheck
@@ -108,5 +118,23 @@ extension Catalogue {
             Challenge(bob, heldAs: "held")
             Enrol(alice, held).refused()
         }.needing(.boundChallenge),
+    ]
+
+    static let ofRequests: [Check] = [
+        Check("request/challenge/never-issued", .s6, neverIssued, at: .request, detects: .requestChallengeUnchecked)
+            .needing(.requestChallenge),
+        Check("request/challenge/reused", .s7, reused, at: .request, detects: .requestNonceUnchecked).needing(
+            .requestChallenge),
+        Check(
+            "request/challenge/never-issued/every-route", .s6, neverIssued, at: .each(.challenge),
+            detects: .requestChallengeUnchecked),
+        Check(
+            "request/challenge/object-member/every-route", .s6, objectMember, at: .each(.challenge),
+            detects: .requestChallengeUnchecked),
+        Check(
+            "request/challenge/partial/every-route", .s6, partial, at: .each(.challenge),
+            detects: .requestChallengeUnchecked),
+        Check(
+            "request/challenge/reused/every-route", .s7, reused, at: .each(.challenge), detects: .requestNonceUnchecked),
     ]
 }

@@ -127,6 +127,7 @@ extension Call {
         let others = profile.grants.filter {
             $0.isCredential && !route.has(.credential($0.name)) && $0.source.action.isRequest
                 && $0.source.action != .challenge && route.effect != .enrol
+                && !route.needs.contains(where: $0.isReadLike)
         }
         return others.prefix(3).map(\.name)
     }
