@@ -16,9 +16,8 @@ extension Cause {
     /// Worst first.
     package static func all(in results: [CheckResult]) -> [Cause] {
         let failures = results.filter(\.isFailure)
-        let symptoms = failures.map(Symptom.init)
-        let passed = results.filter { $0.status == .pass }.map(Symptom.init)
-        var suspects = Mistake.all.compactMap { suspect($0, among: symptoms, passed: passed) }
+        let passed = results.filter { $0.status == .pass }
+        var suspects = Mistake.all.compactMap { suspect($0, among: failures, passed: passed) }
         var open = Set(failures.indices)
         var causes: [Cause] = []
         while let (chosen, covered) = likeliest(of: suspects, for: open) {
@@ -32,11 +31,11 @@ extension Cause {
         return Severity.allCases.flatMap { severity in causes.filter { $0.severity == severity } }
     }
 
-    private static func suspect(_ mistake: Mistake, among symptoms: [Symptom], passed: [Symptom]) -> Suspect? {
-        let signs = mistake.signs(among: symptoms)
+    private static func suspect(_ mistake: Mistake, among failures: [CheckResult], passed: [CheckResult]) -> Suspect? {
+        let signs = mistake.signs(among: failures)
         guard !signs.isEmpty, !mistake.isRuledOut(by: passed) else { return nil }
-        let routes = Set(signs.flatMap { symptoms[$0].routes })
-        let consequences = symptoms.indices.filter { mistake.explains(symptoms[$0], on: routes) }
+        let routes = Set(signs.flatMap { failures[$0].routes })
+        let consequences = failures.indices.filter { mistake.explains(failures[$0], on: routes) }
         return Suspect(mistake: mistake, signs: signs, consequences: Set(consequences))
     }
 
@@ -90,6 +89,6 @@ extension Mistake {
             case .crash, .hang, nil:
                 (.crash, "Anyone can make the server crash or hang, with a request that tests rule \(rule.id).")
             }
-        self.init(severity, what, fix: severity == .crash ? Rule.g1.text.fix : nil, shownBy: "")
+        self = Maker(severity: severity)(what, fix: severity == .crash ? Rule.g1.text.fix : nil, shownBy: [])
     }
 }

@@ -7,5 +7,83 @@ package enum Defect: Sendable {
     case unissuedChallenge, nearChallenge, spentChallenge
 
     // MACs and secrets.
-    case wrongKeyOnRoute, missingMAC, nearMAC, macOfWrongLength, macOverOtherValues, defaultKey
+    case wrongKey, wrongKeyOnRoute, missingMAC, nearMAC, macOfWrongLength, macOverOtherValues, defaultKey
+
+    // What real devices send.
+    case plainAttestation, ios14Leaf, ios26Leaf, os27BetaAttestation, os27Attestation, macAttestation
+    case attestationWithCodeHash, longBundleVersion, developmentSigned, keyIDWithPlusOrSlash, leadingZeroCoordinate
+    case longLivedLeaf, highS, secondKey, plainAssertion, os27Assertion, assertionWithCodeHash, shortSignature
+    case counterGap, largeCounter, laterRequest, respacedJSON, requestClockOff, lowerCaseHeaders, chunkedBody
+
+    // Malformed input.
+    case malformedJSON, missingField, missingDevice, fieldOfWrongType, nameOfWrongType, undecodableAttestation
+    case undecodableAssertion, missingPushField, pushFieldOfWrongType, entryOfWrongType, malformedSecret, oddSignature
+    case noUpgrade, badEscape, unknownRoute, invalidHTTP, malformedAttestation, badAttestationMember, emptyChain
+    case notACertificate, malformedAssertion, badAssertionMember, bodyTooLarge, chunkedBodyTooLarge, bodyAtLimit
+    case tokenInErrorReply
+
+    // Identifiers.
+    case objectMemberName, objectMemberAddress, objectMemberRoom, unusualName, unusualRoom, gameInOtherCase
+    case addressInOtherCase, deviceInOtherCase, nonceInOtherCase, roomInOtherCase, longNames, joinedAddress
+    case joinedAccount, joinedRoomNonce, malformedNonce, malformedAddress, malformedRoom
+
+    // Attestations and enrolments.
+    case repeatedChallenge, racedChallenge, expiredChallenge, ageingChallenge, foreignRoot, borrowedRoot
+    case otherTrustedRoot, publicTestRoot, forgedLeaf, chainBehindForgedLeaf, reversedChain, loneLeaf
+    case outdatedCertificate, otherAttestationNonce, valueLeftOut, otherKeyID, otherCredentialID, otherLeafKey
+    case otherCurve, nearKeyID, nearCredentialID, otherApp, otherAppOnOS27, claimedApp, otherEnvironment
+    case claimedEnvironment, unknownAaguid, otherFormat, otherCOSEKey, repeatedMapKey, trailingBytes, keyOfOtherDevice
+    case counterAfterEnrolment, counterAfterReplayedEnrolment, challengeInInstallsName, respelledKeyID
+    case forbiddenCategory, allowedCategory, noCategory, forbiddenVersion, forbiddenVersionInAssertion
+    case tamperedReceipt, receiptUnderOtherRoot, receiptOfOtherApp, receiptOfOtherKey, staleReceipt, unreadableReceipt
+
+    // Assertions.
+    case noAssertion, noAssertionOnRoute, leakedBearer, leakedBearerOnRoute, unsetBearer, missingTimestamp
+    case missingNonce, missingBodyHash, missingInstall, unknownInstall, otherDevice, otherInstallsKey
+    case forgedAssertionOnRoute, movedAssertion, movedBodyHash, changedBody, changedBodyOnRoute, bodyHashInOtherCase
+    case respacedAfterSigning, bodyChangedAsText, spendingForgery, spendingChangedBody, refusedByRoute
+    case forgedAssertion, unreadableSignature, forgedAssertionOnOS27, lowerCounter, sameCounter, zeroCounter
+    case skippedCounter, oldLargeCounter, wrappedCounter, counterOfRefusal, counterOnOtherRoute, counterOfOtherInstall
+    case replayedRequest, racedCounter, nonceAsDigest, signatureNotDER, nonceAfterEnrolment
+
+    // Credentials.
+    case missingCredential, changedCredential, credentialInOtherCase, shortCredential, unissuedCredential
+    case swappedCredential, unsignedJWT, jwtUnderEmptyKey, changedClaims
+
+    // Games, addresses and pushes.
+    case secondGameSecret, nearGameSecret, sameGameSecret, racedGameSecret, gameSecretOfWrongLength, plainGameSecret
+    case unknownGame, pushOfRefusal, accountKind, emptyCredID, addressOfOtherGame, addressOfOtherScope
+    case addressesOfSeveralScopes, unnamedAddress, nearAddress, scopeOfEachEntry, severalAddresses, hundredthAddress
+    case severalHolders, sendersOwnAddress, holderOfSeveralAddresses, tokenInBothEnvironments, earlierAddresses
+    case addressBeforeGame, unheldAddress, longToken, deletion, deletionInOtherScope, deletionByOtherInstall
+    case deletionByOtherKey, deletionOfOtherAddress, deletionOfUnheldAddress, tokenOfOtherKey, knownToken
+    case eachEnvironment, changedTarget, refusedEnvironment, jwtSignature, jwtClaims, topic, payload, pushType
+    case goneToken, goneTokenAgain, goneInOneEnvironment, errorOfOneRecipient, malformedToken, malformedPayload
+    case pushHeaders, endedConnection, stalledPush, expiredJWT, errorOfRequest, passingError, lateGone
+    case lateGoneOfOldToken, goneBesideOthers, pushAfterGone
+
+    // Rooms.
+    case secondRoomSecret, refusedRoomSecret, nearRoomSecret, sameRoomSecret, gameSecretInRoom, racedRoomSecret
+    case roomSecretInURL, roomSecretOfWrongLength, plainRoomSecret, missingSignedValue, keyInURL, secretAsCredential
+    case connectClockOff, otherRoom, similarRoom, refusedCaller, severalPeers, bothWays, echo, binaryMessage, oddText
+    case fragmentedMessage, largestMessage, messageOrder, twinPeers, nearPing, vanishingPeer, misbehavingPeer
+    case acceptValue, pingFrame, invalidFrame, messageTooLarge, fragmentsTooLarge, roomInUse, nonceOfIdleRoom
+
+    // Restarts.
+    case keyAfterRestart, counterAfterRestart, gameSecretAfterRestart, roomSecretAfterRestart, addressAfterRestart
+    case deletionAfterRestart, challengeAfterRestart, requestNonceAfterRestart, roomNonceAfterRestart
+    case messageNonceAfterRestart
+
+    // Ways round a guard.
+    case macAsArray, separatorInNonce, leakedMessageKey, detour, offeredEnvironment, offeredApp, offeredExemption
+    case offeredProofValue, repeatedValue, offeredInstall, twoAppsInAttestation, twoChains, twoAppsInAssertion
+    case oddUpgradeTarget, oddUpgradeHeaders, invalidHandshake, invalidUpgradeReply, invalidServerFrame, leakedSecret
+
+    // Policies, and what only a library is sent.
+    case replacedKey, counterPastBound, refusedMac, declaredApp, developmentKey, binaryChallenge
+    case attestationWithUnknownExtension, assertionWithUnknownExtension, receiptOfOtherSigner
+    case otherChallengeInClientData
+
+    // Pinning.
+    case otherCA, outdatedServerCertificate, brokenServerChain, systemRoot
 }

@@ -2,31 +2,19 @@
 
 extension Mistake {
     static let pinning = [
-        Mistake(
-            .bypass,
+        bypass(
             "Anyone on the network can pose as the server: the chain is not tied to the pinned CA.",
-            shownBy: "tls/other-ca* tls/self-signed tls/pinned-ca-appended",
-            explains: "C1 C3"),
-        Mistake(
-            .bypass,
+            shownBy: [.otherCA],
+            explains: .rules(.c1, .c3)),
+        bypass(
             "Whoever has a certificate from a public CA can pose as the server.",
             fix: "Replace the system's roots with the pinned CA, and do not add it to them.",
-            shownBy: "tls/system-root"),
-        Mistake(
-            .bypass,
-            "A certificate is accepted outside its dates.",
-            shownBy: "tls/expired tls/not-yet-valid"),
-        Mistake(
-            .bypass,
-            "A chain that does not validate is accepted.",
-            shownBy: "tls/leaf-as-issuer tls/missing-intermediate"),
-        Mistake(
-            .lockout,
-            "The client refuses a valid chain under the pinned CA.",
-            shownBy: "C2"),
-        Mistake(
-            .bypass,
+            shownBy: [.systemRoot]),
+        bypass("A certificate is accepted outside its dates.", shownBy: [.outdatedServerCertificate]),
+        bypass("A chain that does not validate is accepted.", shownBy: [.brokenServerChain]),
+        lockout("The client refuses a valid chain under the pinned CA.", shownBy: .rules(.c2)),
+        bypass(
             "Any certificate from the pinned CA passes for the server's, whatever host it names.",
-            shownBy: "C3"),
+            shownBy: .rules(.c3)),
     ]
 }

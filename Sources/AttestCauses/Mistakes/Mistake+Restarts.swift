@@ -2,26 +2,17 @@
 
 extension Mistake {
     static let restarts = [
-        Mistake(
-            .lockout,
+        lockout(
             "A restart locks every device out: enrolled keys are lost.",
-            shownBy: "restart/keys",
-            explains: "T1 T2"),
-        Mistake(
-            .bypass,
-            "After a restart, captured requests work again: counters are lost.",
-            shownBy: "restart/counters"),
-        Mistake(
-            .bypass,
+            shownBy: [.keyAfterRestart],
+            explains: .rules(.t1, .t2)),
+        bypass("After a restart, captured requests work again: counters are lost.", shownBy: [.counterAfterRestart]),
+        bypass(
             "After a restart, anyone can take over a game or a room: their secrets are lost.",
-            shownBy: "restart/*-secrets"),
-        Mistake(
-            .delivery,
+            shownBy: [.gameSecretAfterRestart, .roomSecretAfterRestart]),
+        delivery(
             "After a restart, pushes go astray: registrations or deletions are lost.",
-            shownBy: "restart/registrations restart/deletions"),
-        Mistake(
-            .hardening,
-            "After a restart, a spent challenge or nonce works again.",
-            shownBy: "T2"),
+            shownBy: [.addressAfterRestart, .deletionAfterRestart]),
+        hardening("After a restart, a spent challenge or nonce works again.", shownBy: .rules(.t2)),
     ]
 }

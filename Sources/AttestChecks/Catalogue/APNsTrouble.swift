@@ -46,11 +46,13 @@ extension Catalogue {
 
     static let apnsTrouble: [Check] = [
         Check(
-            "push/headers", .d7, "apns-id, the priority, the push type and the expiration are as APNs demands.",
+            "push/headers", .d7, for: .pushHeaders,
+            "apns-id, the priority, the push type and the expiration are as APNs demands.",
             detects: .priorityOutOfRange, .pushIdWithoutHyphens, .expirationInMilliseconds
         ) { pushes(judging: .headers, on: $0) }.inAnyScope,
         Check(
-            "push/headers/long-identifiers", .d7, "The longest kind, credID and address make no header too long.",
+            "push/headers/long-identifiers", .d7, for: .pushHeaders,
+            "The longest kind, credID and address make no header too long.",
             detects: .collapseIdUnbounded
         ) {
             let longGame = game + "{a*104}"
@@ -60,46 +62,54 @@ extension Catalogue {
             Publish(alice, to: longAddress, in: longGame, .set(.kind, "{k*128}")).reaches(bob, judging: .headers)
         }.needing(.convention, .freeIdentifier(.credID), .freeIdentifier(.address)),
 
-        Check("push/after/goaway", .d8, "Pushes go on after APNs has sent GOAWAY.", detects: .goawayIgnored) {
+        Check(
+            "push/after/goaway", .d8, for: .endedConnection, "Pushes go on after APNs has sent GOAWAY.",
+            detects: .goawayIgnored
+        ) {
             delivery(despite: .goAway)
         },
         Check(
-            "push/after/close", .d8, "Pushes go on after APNs has closed a connection without a word.",
+            "push/after/close", .d8, for: .endedConnection,
+            "Pushes go on after APNs has closed a connection without a word.",
             detects: .closedConnectionKept
         ) { delivery(despite: .close) },
         Check(
-            "push/after/stall", .d8, "A push that APNs leaves unanswered holds up no later publish.",
+            "push/after/stall", .d8, for: .stalledPush, "A push that APNs leaves unanswered holds up no later publish.",
             detects: .pushesWaitInLine
         ) { delivery(despite: .stall) },
         Check(
-            "push/after/expired-jwt", .d11, "After ExpiredProviderToken, pushes carry a JWT with a new iat.",
+            "push/after/expired-jwt", .d11, for: .expiredJWT,
+            "After ExpiredProviderToken, pushes carry a JWT with a new iat.",
             detects: .expiredJwtKept, .jwtKeepsIssueTime
         ) { delivery(despite: .error(.expiredProviderToken)) },
 
         Check(
-            "push/error/does-not-silence", .d9, "A 403 does not silence a token.", detects: .anyErrorSilences
+            "push/error/does-not-silence", .d9, for: .errorOfRequest, "A 403 does not silence a token.",
+            detects: .anyErrorSilences
         ) { pushes(despite: [.forbidden, .invalidProviderToken]) },
         Check(
-            "push/error/passing", .d11, "After a 429 or a 5xx, a token gets its next push.",
+            "push/error/passing", .d11, for: .passingError, "After a 429 or a 5xx, a token gets its next push.",
             detects: .passingErrorSilences
         ) { pushes(despite: [.tooManyRequests, .internalServerError, .shutdown]) },
         Check(
-            "push/error/of-the-request", .d9,
+            "push/error/of-the-request", .d9, for: .errorOfRequest,
             "An error about the topic, a header or the size does not silence a token.",
             detects: .badRequestSilences
         ) {
             pushes(despite: [.badTopic, .topicDisallowed, .missingTopic, .badPriority, .badPath, .payloadTooLarge])
         },
         Check(
-            "push/gone/late", .d9, "A late 410 does not silence a token that has been registered since its push.",
+            "push/gone/late", .d9, for: .lateGone,
+            "A late 410 does not silence a token that has been registered since its push.",
             detects: .lateGoneSilences
         ) { lateGone(registering: []) },
         Check(
-            "push/gone/late-for-old-token", .d9, "A late 410 for an install's old token does not silence its new one.",
+            "push/gone/late-for-old-token", .d9, for: .lateGoneOfOldToken,
+            "A late 410 for an install's old token does not silence its new one.",
             detects: .lateGoneSilencesNewToken
         ) { lateGone(registering: [.token(of: dave)]) }.needing(.namedInstall(.register)),
         Check(
-            "push/gone/only-that-token", .d9,
+            "push/gone/only-that-token", .d9, for: .goneBesideOthers,
             "A 410 silences none of the publish's other tokens, though it overtakes them.",
             detects: .goneSilencesFirstRecipient
         ) {

@@ -23,27 +23,31 @@ extension Catalogue {
             Enrol(bob).control()
         },
         Check(
-            "publish/signature/leaked-key", .p2, "A key that an old build shipped signs for no game, known or not.",
+            "publish/signature/leaked-key", .p2, for: .leakedSecret,
+            "A key that an old build shipped signs for no game, known or not.",
             detects: .leakedKeySignsGames
         ) {
             Publish(alice, to: home, in: unknown, leakedKey).refusedAlone()
             Publish(alice, to: home, in: game, leakedKey).refused()
         }.needing(.anyLeakedKey),
         Check(
-            "room/connect/unregistered-leaked-key", .r2, "A key that an old build shipped opens no unregistered room.",
+            "room/connect/unregistered-leaked-key", .r2, for: .leakedSecret,
+            "A key that an old build shipped opens no unregistered room.",
             detects: .leakedKeyIsFallback
         ) {
             Connect(alice, to: unknown, leakedKey).refusedAlone()
             Connect(alice, to: room).control()
         }.needing(.anyLeakedKey, .registeredRooms),
         Check(
-            "room/connect/leaked-key", .r3, "A key that an old build shipped does not stand in for a room's secret.",
+            "room/connect/leaked-key", .r3, for: .leakedSecret,
+            "A key that an old build shipped does not stand in for a room's secret.",
             detects: .leakedKeyOpensRooms
         ) {
             Connect(alice, to: room, leakedKey).refused()
         }.needing(.anyLeakedKey),
         Check(
-            "message/default-key", .m1, "A message under a key that a missing setting turns into is refused.",
+            "message/default-key", .m1, for: .defaultKey,
+            "A message under a key that a missing setting turns into is refused.",
             detects: .macUnchecked
         ) {
             Message().refused(each: MACs.defaultKeyTexts.map(Change.macKey))

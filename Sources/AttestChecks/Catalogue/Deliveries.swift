@@ -31,19 +31,21 @@ extension Catalogue {
 
     static let delivery: [Check] = [
         Check(
-            "push/jwt/signature", .d1,
+            "push/jwt/signature", .d1, for: .jwtSignature,
             "A push carries a JWT that the APNs key signed, unless its connection has a client certificate.",
             detects: .jwtSignedByOtherKey
         ) { pushes(judging: .signature, on: $0) }.inAnyScope,
         Check(
-            "push/jwt/claims", .d1, "The JWT has the right alg, kid and iss, and a recent iat in seconds.",
+            "push/jwt/claims", .d1, for: .jwtClaims,
+            "The JWT has the right alg, kid and iss, and a recent iat in seconds.",
             detects: .jwtInMilliseconds
         ) { pushes(judging: .claims, on: $0) }.inAnyScope,
-        Check("push/topic", .d1, "apns-topic is the bundle ID.", detects: .topicIsAppId) {
+        Check("push/topic", .d1, for: .topic, "apns-topic is the bundle ID.", detects: .topicIsAppId) {
             pushes(judging: .topic, on: $0)
         }.inAnyScope,
         Check(
-            "push/payload/unchanged", .d2, "kind and payload arrive as published, though the payload does not decode.",
+            "push/payload/unchanged", .d2, for: .payload,
+            "kind and payload arrive as published, though the payload does not decode.",
             detects: .payloadDecodedAgain
         ) { profile in
             if profile.keeps(.payloads) {
@@ -56,19 +58,19 @@ extension Catalogue {
             }
         }.inAnyScope,
         Check(
-            "push/payload/empty", .d2, "An empty payload arrives empty, and none arrives as none.",
+            "push/payload/empty", .d2, for: .payload, "An empty payload arrives empty, and none arrives as none.",
             detects: .emptyPayloadDropped, .missingPayloadSentEmpty
         ) {
             payloads(.set(.payload, ""), .omit(.payload))
         }.needing(.convention),
         Check(
-            "push/payload/largest", .d2, "A payload of 3,000 characters arrives whole, in 4,096 bytes.",
+            "push/payload/largest", .d2, for: .payload, "A payload of 3,000 characters arrives whole, in 4,096 bytes.",
             detects: .payloadSentTwice, .payloadTruncated
         ) {
             payloads(.set(.payload, "{mark}{A*2984}"), .set(.payload, "{mark}{/*2984}"))
         }.needing(.convention),
         Check(
-            "push/type/account", .d2,
+            "push/type/account", .d2, for: .pushType,
             "Both account kinds are background pushes of priority 5, with content-available alone.",
             detects: .accountKindsAsAlerts
         ) {
@@ -77,7 +79,7 @@ extension Catalogue {
                 Publish(alice, to: home, .set(.kind, kind)).reaches(bob, judging: .pushType)
             }
         }.needing(.convention),
-        Check("push/type/game", .d2, "Every other kind is an alert.", detects: .gameKindsInBackground) {
+        Check("push/type/game", .d2, for: .pushType, "Every other kind is an alert.", detects: .gameKindsInBackground) {
             Register(bob, home, in: game)
             for kind in ["move", "accountLike"] {
                 Publish(alice, to: home, in: game, .set(.kind, kind)).reaches(bob, judging: .pushType)
@@ -93,7 +95,7 @@ extension Catalogue {
         },
 
         Check(
-            "push/gone/silences", .d4,
+            "push/gone/silences", .d4, for: .goneToken,
             "After a 410 the token gets nothing more, in any scope, and the others still do.", detects: .goneIgnored
         ) {
             Register(bob, all: [Address(home), Address("{third}", in: game)])
@@ -106,7 +108,7 @@ extension Catalogue {
             Publish(alice, to: "{third}", in: game).reaches(judging: .arrivals)
         }.inAnyScope,
         Check(
-            "push/gone/registered-again", .d4,
+            "push/gone/registered-again", .d4, for: .goneTokenAgain,
             "After a 410, pushes flow again once the install registers a new token, or the same one.",
             detects: .goneForEver
         ) {
@@ -118,7 +120,8 @@ extension Catalogue {
             Publish(alice, to: home).reaches(bob, carol)
         }.needing(.namedInstall(.register)),
         Check(
-            "push/gone/one-environment", .d4, "A 410 in one environment does not silence the same token in the other.",
+            "push/gone/one-environment", .d4, for: .goneInOneEnvironment,
+            "A 410 in one environment does not silence the same token in the other.",
             detects: .goneInBothEnvironments
         ) {
             for install in [bob, carol] { Register(install, home) }
@@ -127,7 +130,7 @@ extension Catalogue {
             Publish(alice, to: away).reaches(dave, judging: .arrivals)
         }.needing(.namedInstall(.register)),
         Check(
-            "push/error/others-still-reached", .d5,
+            "push/error/others-still-reached", .d5, for: .errorOfOneRecipient,
             "APNs errors for some recipients stop none of the others, and do not fail the publish.",
             detects: .errorStopsFanOut, .errorFailsPublish
         ) {
@@ -144,7 +147,8 @@ extension Catalogue {
             }
         },
         Check(
-            "register/malformed-token", .d6, "A token that is not hex, or has under 64 digits, is refused.",
+            "register/malformed-token", .d6, for: .malformedToken,
+            "A token that is not hex, or has under 64 digits, is refused.",
             detects: .tokenUnchecked
         ) { profile in
             let notHex = ["{g*64}", "{alice}/../x", "../{alice}x", "{alice}?a"]
@@ -153,7 +157,7 @@ extension Catalogue {
             Register(alice, home).refused(each: tokens.map { .set(.token, $0) })
         },
         Check(
-            "publish/malformed-payload", .d6,
+            "publish/malformed-payload", .d6, for: .malformedPayload,
             "A payload that is too long or has other characters is refused, and is not sent.",
             detects: .payloadUnchecked
         ) {

@@ -7,27 +7,27 @@ import AttestScenario
 extension Catalogue {
     static let detours: [Check] = [
         Check(
-            "detour/assertion", .g6, "No other spelling of a path or method gets round the assertion.",
+            "detour/assertion", .g6, for: .detour, "No other spelling of a path or method gets round the assertion.",
             detects: .pathFoldedAfterGuard, .methodFoldedAfterGuard,
             onEach: .route(that: "takes an assertion") { $0.isSigned }
         ) { call in
             call.refusedOnEachDetour(.otherKey)
         }.breaking(.f1),
         Check(
-            "detour/credential", .g6, "No other spelling of a path or method gets round a credential.",
+            "detour/credential", .g6, for: .detour, "No other spelling of a path or method gets round a credential.",
             detects: .pathFoldedAfterGuard, .methodFoldedAfterGuard, onEach: .credential
         ) { call in
             call.refusedOnEachDetour(call.sending(.forged(.changedEnd)))
         },
         Check(
-            "detour/connect", .g6, "No other spelling of a room's path gets round its secret.",
+            "detour/connect", .g6, for: .detour, "No other spelling of a room's path gets round its secret.",
             detects: .pathFoldedAfterGuard,
             onEach: .route(that: "opens a room by its secret") { $0.action == .connect && $0.has(.secret) }
         ) { call in
             call.refusedOnEachDetour(.otherSecret)
         }.breaking(.f4),
         Check(
-            "detour/mac", .g6, "No other spelling of a path or method gets round a MAC.",
+            "detour/mac", .g6, for: .detour, "No other spelling of a path or method gets round a MAC.",
             detects: .pathFoldedAfterGuard, .methodFoldedAfterGuard,
             onEach: .route(that: "is guarded by a MAC alone") { $0.has(.mac) && !$0.isSigned && $0.action != .connect }
         ) { call in

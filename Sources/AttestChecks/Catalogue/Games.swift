@@ -16,7 +16,7 @@ extension Catalogue {
 
     static let gameRegistration: [Check] = [
         Check(
-            "game/register/second-secret", .p1,
+            "game/register/second-secret", .p1, for: .secondGameSecret,
             "A game's secret cannot be replaced, by another install or by the first.", detects: .gameSecretReplaced
         ) {
             RegisterGame(alice, game)
@@ -32,21 +32,26 @@ extension Catalogue {
             RegisterGame(bob, game, .otherSecret).unapplied()
         },
         Check(
-            "game/register/near-secret", .p1, "A second secret that differs in one bit is refused.",
+            "game/register/near-secret", .p1, for: .nearGameSecret,
+            "A second secret that differs in one bit is refused.",
             detects: .gameSecretHalfCompared
         ) {
             RegisterGame(alice, game)
             RegisterGame(bob, game).refused(each: nearSecrets)
         },
         Check(
-            "game/register/same-secret", .p1, "A game's own secret is accepted again, from any install.",
+            "game/register/same-secret", .p1, for: .sameGameSecret,
+            "A game's own secret is accepted again, from any install.",
             detects: .sameGameSecretRefused
         ) {
             RegisterGame(alice, game)
             RegisterGame(alice, game).accepted()
             RegisterGame(bob, game).accepted()
         },
-        Check("game/register/race", .p1, "Of concurrent first secrets, one at most is accepted.", detects: .gameRace) {
+        Check(
+            "game/register/race", .p1, for: .racedGameSecret, "Of concurrent first secrets, one at most is accepted.",
+            detects: .gameRace
+        ) {
             for round in 1...3 {
                 Race { RegisterGame("install \($0)", "{game \(round)}").with(.set(.secret, "{secret \($0)}")) }
                     .hasOneWinnerAtMost()
@@ -54,7 +59,8 @@ extension Catalogue {
             RegisterGame("install 1", game).control()
         },
         Check(
-            "game/register/race-winner-stays", .p1, "After a race, the secret that was accepted is the one that signs.",
+            "game/register/race-winner-stays", .p1, for: .racedGameSecret,
+            "After a race, the secret that was accepted is the one that signs.",
             detects: .gameRaceLoserStored
         ) {
             for id in (1...3).map({ "{game \($0)}" }) {
@@ -63,13 +69,14 @@ extension Catalogue {
             }
         },
         Check(
-            "game/register/wrong-length", .p8, "A game secret that is not 32 bytes is refused.",
+            "game/register/wrong-length", .p8, for: .gameSecretOfWrongLength,
+            "A game secret that is not 32 bytes is refused.",
             detects: .gameSecretAnyLength
         ) {
             RegisterGame(alice, game).refused(each: wrongLengthSecrets)
         }.needing(.convention),
         Check(
-            "game/register/one-byte-repeated", .p8,
+            "game/register/one-byte-repeated", .p8, for: .plainGameSecret,
             "A game secret that is one byte repeated is refused; one that only looks odd is not.",
             detects: .gameSecretOnlyZeroRefused, .oddGameSecretRefused, .weakGameSecretAccepted
         ) {
@@ -84,7 +91,7 @@ extension Catalogue {
 
     static let publishing: [Check] = [
         Check(
-            "publish/unknown-game", .p2, "A publish to a game that is not registered is refused.",
+            "publish/unknown-game", .p2, for: .unknownGame, "A publish to a game that is not registered is refused.",
             detects: .unknownGameSkipsCheck
         ) {
             Register(bob, home, in: unknown)
@@ -93,21 +100,25 @@ extension Catalogue {
             Publish(alice, to: home, in: game).control()
         },
         Check(
-            "publish/unknown-game/default-key", .p2, "A missing secret does not fall back to an empty or default key.",
+            "publish/unknown-game/default-key", .p2, for: .unknownGame,
+            "A missing secret does not fall back to an empty or default key.",
             detects: .unknownGameHasEmptySecret
         ) {
             for key in MACs.defaultKeys { Publish(alice, to: home, in: unknown, key).refusedAlone() }
             Publish(alice, to: home, in: game).control()
         },
         Check(
-            "publish/refused/registers-nothing", .p2, "A refused publish does not claim its credID.",
+            "publish/refused/registers-nothing", .p2, for: .unknownGame, "A refused publish does not claim its credID.",
             detects: .publishRegistersGame
         ) {
             Publish(alice, to: home, in: unknown, .otherSecret, .member("secret", "{secret}")).refusedAlone()
             Publish(alice, to: home, in: unknown, .otherSecret).refusedAlone()
             Publish(alice, to: home, in: game).control()
         },
-        Check("publish/refused/sends-nothing", .p2, "A refused publish sends no push.", detects: .sendsBeforeChecking) {
+        Check(
+            "publish/refused/sends-nothing", .p2, for: .pushOfRefusal, "A refused publish sends no push.",
+            detects: .sendsBeforeChecking
+        ) {
             Register(bob, all: [Address(home, in: game), Address(home, in: unknown)])
             Publish(alice, to: home, in: game, .otherSecret).unapplied()
             Publish(alice, to: home, in: unknown).unapplied()
@@ -115,7 +126,7 @@ extension Catalogue {
         },
 
         Check(
-            "publish/account/needs-no-game", .p5,
+            "publish/account/needs-no-game", .p5, for: .accountKind,
             "Both account kinds are accepted with no credID and no game signature.", detects: .accountKindsNeedGame
         ) {
             Register(bob, home)
@@ -137,7 +148,8 @@ extension Catalogue {
                 })
         }.needing(.convention),
         Check(
-            "publish/account/empty-cred-id", .p6, "An empty or null credID is refused, in a publish and in a list.",
+            "publish/account/empty-cred-id", .p6, for: .emptyCredID,
+            "An empty or null credID is refused, in a publish and in a list.",
             detects: .emptyCredIdIsAccount
         ) {
             let empty: [Change] = [.type(.credID, "\"\""), .type(.credID, "null")]

@@ -18,7 +18,8 @@ extension Catalogue {
 
     static let identifiers: [Check] = [
         Check(
-            "identifiers/object-members/device", .g2, "`__proto__` and its kin work as deviceIDs.",
+            "identifiers/object-members/device", .g2, for: .objectMemberName,
+            "`__proto__` and its kin work as deviceIDs.",
             detects: .objectAsMap
         ) {
             for name in objectMembers {
@@ -26,8 +27,10 @@ extension Catalogue {
                 Request(name).accepted()
             }
         },
-        Check("identifiers/object-members/game", .g2, "`__proto__` and its kin work as credIDs.", detects: .objectAsMap)
-        {
+        Check(
+            "identifiers/object-members/game", .g2, for: .objectMemberName, "`__proto__` and its kin work as credIDs.",
+            detects: .objectAsMap
+        ) {
             for name in objectMembers {
                 RegisterGame(alice, name).accepted()
                 Register(bob, home, in: name).accepted()
@@ -35,7 +38,8 @@ extension Catalogue {
             }
         },
         Check(
-            "identifiers/object-members/address", .g2, "`__proto__` and its kin work as addresses and kinds.",
+            "identifiers/object-members/address", .g2, for: .objectMemberAddress,
+            "`__proto__` and its kin work as addresses and kinds.",
             detects: .objectAsMap
         ) {
             for name in objectMembers {
@@ -45,7 +49,8 @@ extension Catalogue {
             }
         },
         Check(
-            "identifiers/object-members/room", .g2, "`__proto__` and its kin work as roomIDs and authorIDs.",
+            "identifiers/object-members/room", .g2, for: .objectMemberRoom,
+            "`__proto__` and its kin work as roomIDs and authorIDs.",
             detects: .objectAsMap
         ) {
             for name in objectMembers {
@@ -54,7 +59,7 @@ extension Catalogue {
             }
         },
         Check(
-            "identifiers/unusual/push", .g2,
+            "identifiers/unusual/push", .g2, for: .unusualName,
             "Identifiers of 1 and 128 characters, and with - and _, work on the push routes.",
             detects: .identifiersTooNarrow
         ) {
@@ -67,7 +72,8 @@ extension Catalogue {
             Publish(dave, to: home, in: game, .set(.kind, "k")).accepted()
         },
         Check(
-            "identifiers/unusual/room", .g2, "Identifiers of 1 and 128 characters, and with - and _, work in rooms.",
+            "identifiers/unusual/room", .g2, for: .unusualRoom,
+            "Identifiers of 1 and 128 characters, and with - and _, work in rooms.",
             detects: .identifiersTooNarrow
         ) {
             for term in unusual {
@@ -76,7 +82,7 @@ extension Catalogue {
             }
         },
         Check(
-            "identifiers/case/game", .g2, "credIDs that differ in case are different games.",
+            "identifiers/case/game", .g2, for: .gameInOtherCase, "credIDs that differ in case are different games.",
             detects: .identifiersCaseFolded
         ) {
             RegisterGame(alice, game)
@@ -86,7 +92,7 @@ extension Catalogue {
             Publish(alice, to: home, in: "{game^}").reaches(bob, judging: .scope)
         },
         Check(
-            "identifiers/case/address", .g2, "Addresses that differ in case are different.",
+            "identifiers/case/address", .g2, for: .addressInOtherCase, "Addresses that differ in case are different.",
             detects: .identifiersCaseFolded
         ) {
             Register(bob, home)
@@ -95,20 +101,21 @@ extension Catalogue {
             Publish(alice, to: "{home^}").reaches(carol, judging: .scope)
         },
         Check(
-            "identifiers/case/device", .g2, "A deviceID in another case is another device.",
+            "identifiers/case/device", .g2, for: .deviceInOtherCase, "A deviceID in another case is another device.",
             detects: .identifiersCaseFolded
         ) {
             Request(alice, .set(.deviceID, "{alice^}")).refused()
         },
         Check(
-            "identifiers/case/nonce", .g2, "Nonces that differ in case, or only at their end, are different.",
+            "identifiers/case/nonce", .g2, for: .nonceInOtherCase,
+            "Nonces that differ in case, or only at their end, are different.",
             detects: .identifiersCaseFolded, .identifiersTruncated
         ) {
             Request(alice, .nonce("{n}"))
             for term in ["{n^}", "{n}{a*103}1", "{n}{a*103}2"] { Request(alice, .nonce(term)).accepted() }
         },
         Check(
-            "identifiers/case/room", .g2,
+            "identifiers/case/room", .g2, for: .roomInOtherCase,
             "Rooms, and their nonces, that differ in case or only at their end are different.",
             detects: .identifiersCaseFolded, .identifiersTruncated
         ) {
@@ -119,7 +126,7 @@ extension Catalogue {
             }
         },
         Check(
-            "identifiers/long/push", .g2,
+            "identifiers/long/push", .g2, for: .longNames,
             "credIDs and addresses that differ only in their last character are different.",
             detects: .identifiersTruncated
         ) {
@@ -130,7 +137,7 @@ extension Catalogue {
             Publish(alice, to: "{home}{a*103}1").reaches(bob, judging: .scope)
         },
         Check(
-            "identifiers/joined/address", .g2,
+            "identifiers/joined/address", .g2, for: .joinedAddress,
             "A credID and an address do not collide with another pair that joins to the same text.",
             detects: .joinedKeysCollide, .keysJoinedWithDash, .keysJoinedBare
         ) {
@@ -142,15 +149,17 @@ extension Catalogue {
                 Publish(alice, toAll: ["", "-", "_"].map { second.0 + $0 + second.1 }).reaches(judging: .scope)
             }
         },
-        Check("identifiers/joined/account", .g2, "No credID stands for the account scope.", detects: .joinedKeysCollide)
-        {
+        Check(
+            "identifiers/joined/account", .g2, for: .joinedAccount, "No credID stands for the account scope.",
+            detects: .joinedKeysCollide
+        ) {
             let names = ["undefined", "null", "None", "account", "default", "_", "-"]
             Register(bob, all: names.map { Address(home, in: $0) } + [Address(away, in: "_{x}")])
             Register(carol, all: [Address(home), Address("{x}_" + away)])
             Publish(alice, toAll: [home, "{x}_" + away]).reaches(carol, judging: .scope)
         },
         Check(
-            "identifiers/joined/room-nonce", .g2,
+            "identifiers/joined/room-nonce", .g2, for: .joinedRoomNonce,
             "A room and a nonce do not collide with another pair that joins to the same text.",
             detects: .joinedKeysCollide, .keysJoinedBare, .keysJoinedWithDash
         ) {
@@ -169,7 +178,8 @@ extension Catalogue {
             Challenge(alice).refused(each: (malformed + [""]).map { .set(.deviceID, $0) })
         },
         Check(
-            "identifiers/malformed/nonce", .g3, "A signed request with a malformed nonce is refused.",
+            "identifiers/malformed/nonce", .g3, for: .malformedNonce,
+            "A signed request with a malformed nonce is refused.",
             detects: .identifiersUnchecked
         ) {
             Request(alice).refused(each: malformed.dropLast().map(Change.nonce))
@@ -184,7 +194,8 @@ extension Catalogue {
             Register(alice, all: [Address(home), Address(away, in: game)]).control()
         },
         Check(
-            "identifiers/malformed/address", .g3, "A malformed address is refused, wherever it is in the list.",
+            "identifiers/malformed/address", .g3, for: .malformedAddress,
+            "A malformed address is refused, wherever it is in the list.",
             detects: .identifiersUnchecked
         ) {
             for term in malformed + [""] {
@@ -200,7 +211,7 @@ extension Catalogue {
             Publish(alice, to: home, in: game).refused(each: (malformed + [""]).map { .set(.kind, $0) })
         },
         Check(
-            "identifiers/malformed/room", .g3, "A malformed roomID cannot be registered.",
+            "identifiers/malformed/room", .g3, for: .malformedRoom, "A malformed roomID cannot be registered.",
             detects: .identifiersUnchecked
         ) {
             RegisterRoom(room).refused(each: malformed.map { .set(.roomID, $0) })

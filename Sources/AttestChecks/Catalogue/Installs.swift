@@ -21,7 +21,7 @@ extension Catalogue {
 
     static let installs: [Check] = [
         Check(
-            "enrol/again/other-device", .a12,
+            "enrol/again/other-device", .a12, for: .keyOfOtherDevice,
             "A key that one deviceID enrolled is refused under another, and stays with the first.",
             detects: .keyMovesBetweenDevices
         ) {
@@ -31,7 +31,8 @@ extension Catalogue {
             Enrol(bob).control()
         }.needing(.carried(.deviceID, by: .enrol)),
         Check(
-            "enrol/again/keeps-counter", .a12, "Enrolling again, accepted or not, does not lower the counter.",
+            "enrol/again/keeps-counter", .a12, for: .counterAfterEnrolment,
+            "Enrolling again, accepted or not, does not lower the counter.",
             detects: .enrolmentResetsCounter
         ) {
             Request(alice, .counter(10))
@@ -39,7 +40,7 @@ extension Catalogue {
             Request(alice, .counter(5)).refused()
         },
         Check(
-            "request/counter/after-replayed-enrolment", .a18,
+            "request/counter/after-replayed-enrolment", .a18, for: .counterAfterReplayedEnrolment,
             "An enrolment that is sent again, with its own challenge or a fresh one, revives no old counter.",
             detects: .replayedEnrolmentResetsCounter
         ) { profile in
@@ -52,7 +53,7 @@ extension Catalogue {
             Request(alice, .counter(5)).refused()
         },
         Check(
-            "enrol/challenge/harms-no-install", .a13,
+            "enrol/challenge/harms-no-install", .a13, for: .challengeInInstallsName,
             "Asking for a challenge in an install's name, as anyone can, does not harm that install.",
             detects: .challengeRemovesInstall
         ) {
@@ -61,7 +62,8 @@ extension Catalogue {
             Request(alice).accepted()
         },
         Check(
-            "enrol/again/respelled-key-id", .a18, "Another spelling of a key ID does not get a second counter.",
+            "enrol/again/respelled-key-id", .a18, for: .respelledKeyID,
+            "Another spelling of a key ID does not get a second counter.",
             detects: .installKeyedBySpelling
         ) { profile in
             Request(alice, .counter(10))
@@ -122,7 +124,8 @@ extension Catalogue {
     static let optionalRules: [Check] =
         [
             Check(
-                "policy/attestation/category", .a14, "An attestation with a category that is not allowed is refused.",
+                "policy/attestation/category", .a14, for: .forbiddenCategory,
+                "An attestation with a category that is not allowed is refused.",
                 detects: .categoryUnchecked, vector: "category-not-allowed"
             ) {
                 Enrol(alice, otherCategory).with(.ios27).refused()
@@ -130,20 +133,21 @@ extension Catalogue {
                 Enrol(carol, otherCategory).with(.macOS27).refused()
             }.needing(.allowedCategories),
             Check(
-                "policy/attestation/allowed-category", .a14, "An attestation with an allowed category is accepted.",
+                "policy/attestation/allowed-category", .a14, for: .allowedCategory,
+                "An attestation with an allowed category is accepted.",
                 detects: .categoryBigEndian, vector: "valid"
             ) {
                 Enrol(alice, .ios27, .setting(.category, "{last-category}")).accepted()
             }.needing(.allowedCategories),
             Check(
-                "policy/attestation/no-category", .a14,
+                "policy/attestation/no-category", .a14, for: .noCategory,
                 "An attestation from before OS 27, with no category, is accepted.", detects: .policyNeedsExtensions,
                 vector: "valid"
             ) {
                 Enrol(alice).accepted()
             }.needing(.allowedCategories).baseline,
             Check(
-                "policy/attestation/bundle-version", .a14,
+                "policy/attestation/bundle-version", .a14, for: .forbiddenVersion,
                 "An attestation with a bundle version that is not allowed is refused.",
                 detects: .bundleVersionUnchecked, vector: "bundle-version-not-allowed"
             ) {
@@ -152,7 +156,8 @@ extension Catalogue {
                 ])
             }.needing(.allowedBundleVersions),
             Check(
-                "policy/assertion/category", .a14, "An assertion with a category that is not allowed is refused.",
+                "policy/assertion/category", .a14, for: .forbiddenCategory,
+                "An assertion with a category that is not allowed is refused.",
                 detects: .policyOnlyAtEnrolment, vector: "category-not-allowed"
             ) {
                 for generation in [Change.ios27, .ios27Beta] {
@@ -160,7 +165,7 @@ extension Catalogue {
                 }
             }.needing(.allowedCategories),
             Check(
-                "policy/assertion/bundle-version", .a14,
+                "policy/assertion/bundle-version", .a14, for: .forbiddenVersionInAssertion,
                 "An assertion with a bundle version that is not allowed is refused.", detects: .policyOnlyAtEnrolment,
                 vector: "bundle-version-not-allowed"
             ) {
@@ -169,37 +174,41 @@ extension Catalogue {
         ]
         + [
             Check(
-                "receipt/tampered", .a15, "A receipt that changed after it was signed is refused.",
+                "receipt/tampered", .a15, for: .tamperedReceipt,
+                "A receipt that changed after it was signed is refused.",
                 detects: .receiptSignatureUnchecked, vector: "receipt-signature-invalid"
             ) {
                 Enrol(alice, .on(.receiptTampered)).refused()
             },
             Check(
-                "receipt/other-root", .a15, "A receipt under another root, the attestation root too, is refused.",
+                "receipt/other-root", .a15, for: .receiptUnderOtherRoot,
+                "A receipt under another root, the attestation root too, is refused.",
                 detects: .receiptChainUnchecked, vector: "receipt-untrusted"
             ) {
                 Enrol(alice).refused(each: [.on(.receiptOtherRoot), .on(.receiptAttestationRoot)])
             },
             Check(
-                "receipt/other-app", .a15, "A receipt for another App ID is refused.", detects: .receiptFieldsUnchecked,
+                "receipt/other-app", .a15, for: .receiptOfOtherApp, "A receipt for another App ID is refused.",
+                detects: .receiptFieldsUnchecked,
                 vector: "receipt-app-id-mismatch"
             ) {
                 Enrol(alice, .on(.receiptOtherApp)).refused()
             },
             Check(
-                "receipt/other-leaf", .a15, "A receipt for another key is refused.", detects: .receiptFieldsUnchecked,
+                "receipt/other-leaf", .a15, for: .receiptOfOtherKey, "A receipt for another key is refused.",
+                detects: .receiptFieldsUnchecked,
                 vector: "receipt-key-mismatch"
             ) {
                 Enrol(alice, .on(.receiptOtherLeaf)).refused()
             },
             Check(
-                "receipt/stale", .a15, "A receipt that is more than five minutes old is refused.",
+                "receipt/stale", .a15, for: .staleReceipt, "A receipt that is more than five minutes old is refused.",
                 detects: .receiptAgeUnchecked, vector: "receipt-stale"
             ) {
                 Enrol(alice, .on(.receiptStale)).refused()
             },
             Check(
-                "receipt/unreadable", .a15, "A receipt that is cut short or empty is refused.",
+                "receipt/unreadable", .a15, for: .unreadableReceipt, "A receipt that is cut short or empty is refused.",
                 detects: .receiptOptional, vector: "receipt-malformed"
             ) {
                 Enrol(alice).refused(each: [.part(.receipt, .cut(500)), .part(.receipt, .empty)])

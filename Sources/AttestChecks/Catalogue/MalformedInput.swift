@@ -24,32 +24,36 @@ extension Catalogue {
 
     static let malformedInput: [Check] = [
         Check(
-            "input/enrol/malformed-json", .g1, "An enrolment whose body is not a JSON object is refused.",
+            "input/enrol/malformed-json", .g1, for: .malformedJSON,
+            "An enrolment whose body is not a JSON object is refused.",
             detects: .jsonErrorUnhandled
         ) {
             Enrol(alice).refused(each: badBodies)
         },
         Check(
-            "input/enrol/missing-field", .g1, "An enrolment without its attestation or key ID is refused.",
+            "input/enrol/missing-field", .g1, for: .missingField,
+            "An enrolment without its attestation or key ID is refused.",
             detects: .missingFieldUnhandled
         ) {
             Enrol(alice).refused(each: [.omit(.attestation), .omit(.keyID)])
         },
         Check(
-            "input/enrol/missing-device", .g1, "A challenge or an enrolment without a deviceID is refused.",
+            "input/enrol/missing-device", .g1, for: .missingDevice,
+            "A challenge or an enrolment without a deviceID is refused.",
             detects: .missingFieldUnhandled
         ) {
             Challenge(alice, .omit(.deviceID)).refused()
             Enrol(alice, .omit(.deviceID)).refused()
         }.needing(.protocolWire),
         Check(
-            "input/enrol/wrong-type", .g1, "An attestation or key ID that is not text is refused.",
+            "input/enrol/wrong-type", .g1, for: .fieldOfWrongType,
+            "An attestation or key ID that is not text is refused.",
             detects: .wrongTypeUnhandled
         ) {
             Enrol(alice).refused(each: wrongTypes(.attestation, .keyID))
         },
         Check(
-            "input/enrol/wrong-type-names", .g1,
+            "input/enrol/wrong-type-names", .g1, for: .nameOfWrongType,
             "A deviceID or challenge that is not text is refused, even a list that holds the right one.",
             detects: .listCoercedToText
         ) {
@@ -61,29 +65,34 @@ extension Catalogue {
             Enrol(alice).control()
         }.refusedByConvention,
         Check(
-            "input/enrol/bad-base64", .g1, "An attestation that is not base64 is refused.",
+            "input/enrol/bad-base64", .g1, for: .undecodableAttestation,
+            "An attestation that is not base64 is refused.",
             detects: .decodingErrorUnhandled
         ) {
             Enrol(alice).refused(
                 each: [.text("%%%"), .text("A"), .text("é"), .empty].map { .encoded(.attestation, $0) })
         },
         Check(
-            "input/request/malformed-json", .g1,
+            "input/request/malformed-json", .g1, for: .malformedJSON,
             "A rightly signed body that is not a JSON object is refused, on every route.", detects: .jsonErrorUnhandled
         ) {
             for route in Request.toEachOperation(alice) { route.refused(each: badBodies) }
         },
         Check(
-            "input/request/bad-base64", .g1, "An assertion that is not base64 is refused.",
+            "input/request/bad-base64", .g1, for: .undecodableAssertion, "An assertion that is not base64 is refused.",
             detects: .decodingErrorUnhandled
         ) {
             Request(alice).refused(each: [.text("%%%"), .text("A"), .text("é")].map { .encoded(.assertion, $0) })
         },
-        Check("input/request/deep-json", .g1, "Deeply nested JSON is refused.", detects: .jsonErrorUnhandled) {
+        Check(
+            "input/request/deep-json", .g1, for: .malformedJSON, "Deeply nested JSON is refused.",
+            detects: .jsonErrorUnhandled
+        ) {
             Request(alice).refused(each: [.edit(.body, .fill(15000, [0x5b]))], orClosed: true)
         }.needing(.protocolWire),
         Check(
-            "input/push/missing-field", .g1, "A push route refuses a body that lacks a required field.",
+            "input/push/missing-field", .g1, for: .missingPushField,
+            "A push route refuses a body that lacks a required field.",
             detects: .missingFieldUnhandled
         ) {
             RegisterGame(alice, game, .omit(.secret)).refused()
@@ -92,7 +101,7 @@ extension Catalogue {
             Publish(alice, to: away, in: game).refused(each: [.omit(.kind), .omit(.addresses)])
         }.inAnyScope.refusedByConvention,
         Check(
-            "input/push/wrong-type", .g1, "A push route refuses a field of the wrong type.",
+            "input/push/wrong-type", .g1, for: .pushFieldOfWrongType, "A push route refuses a field of the wrong type.",
             detects: .wrongTypeUnhandled
         ) {
             let entries: [Change] = [
@@ -111,7 +120,8 @@ extension Catalogue {
                 ])
         }.inAnyScope.refusedByConvention,
         Check(
-            "input/push/list-for-text", .g1, "A list that holds the right text does not pass for that text.",
+            "input/push/list-for-text", .g1, for: .pushFieldOfWrongType,
+            "A list that holds the right text does not pass for that text.",
             detects: .listCoercedToText
         ) {
             RegisterGame(alice, game, .type(.secret, "list")).refused()
@@ -121,7 +131,7 @@ extension Catalogue {
                 each: [.kind, .address, .credID, .payload].map { .type($0, "list") })
         }.inAnyScope.refusedByConvention,
         Check(
-            "input/push/not-in-part", .g1,
+            "input/push/not-in-part", .g1, for: .entryOfWrongType,
             "A registration that is refused, for its last entry or for another field, is not applied in part.",
             detects: .partialRegistration
         ) {
@@ -135,19 +145,22 @@ extension Catalogue {
             Register(bob, all: [Address(away), Address("{third}")]).control()
         }.inAnyScope.refusedByConvention,
         Check(
-            "input/room/malformed-json", .g1, "A room's registration whose body is not a JSON object is refused.",
+            "input/room/malformed-json", .g1, for: .malformedJSON,
+            "A room's registration whose body is not a JSON object is refused.",
             detects: .jsonErrorUnhandled
         ) {
             RegisterRoom(room).refused(each: badBodies)
         },
         Check(
-            "input/room/bad-secret", .g1, "A room's secret that is missing, or is not text, is refused.",
+            "input/room/bad-secret", .g1, for: .malformedSecret,
+            "A room's secret that is missing, or is not text, is refused.",
             detects: .wrongTypeUnhandled
         ) {
             RegisterRoom(room).refused(each: [.omit(.secret), .type(.secret, "list")] + wrongTypes(.secret))
         },
         Check(
-            "input/room/odd-signature", .g1, "A signature of another length, or with non-ASCII text, is refused.",
+            "input/room/odd-signature", .g1, for: .oddSignature,
+            "A signature of another length, or with non-ASCII text, is refused.",
             detects: .macLengthUnhandled
         ) {
             Connect(alice, to: room).refused(
@@ -155,21 +168,22 @@ extension Catalogue {
                 { .encoded(.mac, $0) })
         },
         Check(
-            "input/room/no-upgrade", .g1, "A rightly signed connect that is no upgrade gets an answer below 500.",
+            "input/room/no-upgrade", .g1, for: .noUpgrade,
+            "A rightly signed connect that is no upgrade gets an answer below 500.",
             detects: .missingUpgradeUnhandled
         ) {
             Connect(alice, to: room, .framing(.noUpgrade)).either()
             Connect(alice, to: room).control()
         }.needing(.protocolWire),
         Check(
-            "input/http/bad-escape", .g1, "A path with a broken percent-escape is refused.",
+            "input/http/bad-escape", .g1, for: .badEscape, "A path with a broken percent-escape is refused.",
             detects: .decodingErrorUnhandled
         ) {
             RegisterRoom(room).refused(each: ["%", "%E0%A4", "%zz"].map { .edit(.path, .insert(-9, $0.bytes)) })
             Connect(alice, to: room).refused(each: [.edit(.path, .insert(-7, "%".bytes))])
         }.needing(.protocolWire),
         Check(
-            "input/http/unknown-route", .g1, "An unknown path or method does not crash the server.",
+            "input/http/unknown-route", .g1, for: .unknownRoute, "An unknown path or method does not crash the server.",
             detects: .unknownRouteUnhandled
         ) {
             for change in [
@@ -178,7 +192,7 @@ extension Catalogue {
             Request(alice).control()
         }.needing(.protocolWire),
         Check(
-            "input/http/invalid", .g1, "Invalid HTTP is refused, or ends the connection.",
+            "input/http/invalid", .g1, for: .invalidHTTP, "Invalid HTTP is refused, or ends the connection.",
             detects: .invalidHttpUnhandled
         ) {
             Enrol(alice).refused(
@@ -189,31 +203,36 @@ extension Catalogue {
         }.needing(.protocolWire),
 
         Check(
-            "attestation/truncated", .g1, "An attestation that is cut short is refused.", detects: .shortInputUnhandled,
+            "attestation/truncated", .g1, for: .malformedAttestation, "An attestation that is cut short is refused.",
+            detects: .shortInputUnhandled,
             vector: "malformed-cbor"
         ) {
             Enrol(alice).refused(each: cuts(.object, -1, 1000, 30, 1, 0))
         },
         Check(
-            "attestation/hostile-cbor", .g1, "Huge declared lengths and deep nesting are refused.",
+            "attestation/hostile-cbor", .g1, for: .malformedAttestation,
+            "Huge declared lengths and deep nesting are refused.",
             detects: .shortInputUnhandled, vector: "malformed-cbor"
         ) {
             Enrol(alice).refused(each: hostileCBOR)
         },
         Check(
-            "attestation/oversized-member", .g1, "A member that declares billions of items or bytes is refused.",
+            "attestation/oversized-member", .g1, for: .malformedAttestation,
+            "A member that declares billions of items or bytes is refused.",
             detects: .shortInputUnhandled, vector: "malformed-cbor"
         ) {
             Enrol(alice).refused(each: ["x5c", "attStmt", "receipt", "authData"].map { .setting(.oversized, $0) })
         },
         Check(
-            "attestation/missing-member", .g1, "An attestation without one of its members is refused.",
+            "attestation/missing-member", .g1, for: .badAttestationMember,
+            "An attestation without one of its members is refused.",
             detects: .shortInputUnhandled, vector: "malformed-object"
         ) {
             Enrol(alice).refused(each: ["authData", "attStmt", "x5c"].map { .setting(.without, $0) })
         },
         Check(
-            "attestation/wrong-type", .g1, "An attestation, or a member, of another CBOR type is refused.",
+            "attestation/wrong-type", .g1, for: .badAttestationMember,
+            "An attestation, or a member, of another CBOR type is refused.",
             detects: .shortInputUnhandled, vector: "malformed-object"
         ) {
             Enrol(alice).refused(
@@ -223,19 +242,20 @@ extension Catalogue {
                 ])
         },
         Check(
-            "attestation/empty-x5c", .g1, "An empty x5c is refused.", detects: .shortInputUnhandled,
+            "attestation/empty-x5c", .g1, for: .emptyChain, "An empty x5c is refused.", detects: .shortInputUnhandled,
             vector: "chain-too-short"
         ) {
             Enrol(alice, .setting(.chain, "")).refused()
         },
         Check(
-            "attestation/not-a-certificate", .g1, "A certificate that cannot be parsed is refused.",
+            "attestation/not-a-certificate", .g1, for: .notACertificate,
+            "A certificate that cannot be parsed is refused.",
             detects: .shortInputUnhandled, vector: "malformed-certificate"
         ) {
             Enrol(alice).refused(each: cuts(.leaf, 200, 0) + cuts(.intermediate, 200))
         },
         Check(
-            "attestation/short-auth-data", .g1,
+            "attestation/short-auth-data", .g1, for: .malformedAttestation,
             "authData that ends at or inside any field is refused, though its nonce is right.",
             detects: .shortInputUnhandled, vector: "malformed-auth-data"
         ) {
@@ -245,25 +265,28 @@ extension Catalogue {
                 ])
         },
         Check(
-            "assertion/truncated", .g1, "An assertion that is cut short is refused.", detects: .shortInputUnhandled,
+            "assertion/truncated", .g1, for: .malformedAssertion, "An assertion that is cut short is refused.",
+            detects: .shortInputUnhandled,
             vector: "malformed-cbor"
         ) {
             Request(alice).refused(each: cuts(.object, -1, 50, 1))
         },
         Check(
-            "assertion/hostile-cbor", .g1, "Huge declared lengths and deep nesting are refused.",
+            "assertion/hostile-cbor", .g1, for: .malformedAssertion,
+            "Huge declared lengths and deep nesting are refused.",
             detects: .shortInputUnhandled, vector: "malformed-cbor"
         ) {
             Request(alice).refused(each: hostileCBOR, orClosed: true)
         },
         Check(
-            "assertion/oversized-member", .g1, "A member that declares billions of bytes is refused.",
+            "assertion/oversized-member", .g1, for: .malformedAssertion,
+            "A member that declares billions of bytes is refused.",
             detects: .shortInputUnhandled, vector: "malformed-cbor"
         ) {
             Request(alice).refused(each: ["signature", "authenticatorData"].map { .setting(.oversized, $0) })
         },
         Check(
-            "assertion/bad-member", .g1,
+            "assertion/bad-member", .g1, for: .badAssertionMember,
             "An assertion whose signature or authenticatorData is missing, or is not bytes, is refused.",
             detects: .shortInputUnhandled, vector: "malformed-object"
         ) {
@@ -272,7 +295,7 @@ extension Catalogue {
                     + [.part(.object, .replace([0xf6]))])
         },
         Check(
-            "assertion/short-auth-data", .g1,
+            "assertion/short-auth-data", .g1, for: .malformedAssertion,
             "authenticatorData that ends early is refused, though it is rightly signed.", detects: .shortInputUnhandled,
             vector: "malformed-auth-data"
         ) {
@@ -280,33 +303,39 @@ extension Catalogue {
         },
 
         Check(
-            "limits/body-too-large", .g4, "A body one byte over the limit is refused, on every route.",
+            "limits/body-too-large", .g4, for: .bodyTooLarge,
+            "A body one byte over the limit is refused, on every route.",
             detects: .bodyUnlimited
         ) {
             Enrol(alice, .padded("{past-body-limit}")).refused()
             for route in Request.toEachOperation(alice) { route.refused(each: [.padded("{past-body-limit}")]) }
         }.needing(.protocolWire),
         Check(
-            "limits/room-body-too-large", .g4, "A room's registration one byte over the limit is refused.",
+            "limits/room-body-too-large", .g4, for: .bodyTooLarge,
+            "A room's registration one byte over the limit is refused.",
             detects: .bodyUnlimited
         ) {
             RegisterRoom(room, .padded("{past-body-limit}")).refused()
         }.needing(.protocolWire),
         Check(
-            "limits/chunked-body-too-large", .g4, "The limit also holds for a body that declares no length.",
+            "limits/chunked-body-too-large", .g4, for: .chunkedBodyTooLarge,
+            "The limit also holds for a body that declares no length.",
             detects: .chunkedBodyUnlimited
         ) {
             Request(alice, .padded("{past-body-limit}")).with(.framing(.chunked)).refused()
         }.needing(.protocolWire),
         Check(
-            "limits/body-counted-in-bytes", .g4, "The limit counts bytes, not characters.",
+            "limits/body-counted-in-bytes", .g4, for: .bodyTooLarge, "The limit counts bytes, not characters.",
             detects: .bodyLimitInCharacters
         ) {
             let request = Request(alice).with(.member("note", "{é*100}"))
             request
             request.refused(each: [.padded("{past-body-limit}")])
         }.needing(.protocolWire),
-        Check("limits/body-at-limit", .g4, "A body of exactly the limit is accepted.", detects: .bodyLimitTooLow) {
+        Check(
+            "limits/body-at-limit", .g4, for: .bodyAtLimit, "A body of exactly the limit is accepted.",
+            detects: .bodyLimitTooLow
+        ) {
             Enrol(alice, .padded("{body-limit}")).accepted()
             Request(alice, .padded("{body-limit}")).accepted()
         }.needing(.protocolWire),
@@ -333,7 +362,8 @@ extension Catalogue {
             Connect(alice, to: room).discreet()
         },
         Check(
-            "leaks/device-token", .g5, "No reply holds another install's device token, even when its push fails.",
+            "leaks/device-token", .g5, for: .tokenInErrorReply,
+            "No reply holds another install's device token, even when its push fails.",
             detects: .publishRevealsTokens, .registrationRevealsTokens
         ) {
             Register(bob, home, in: game)

@@ -5,14 +5,16 @@ import AttestScenario
 extension Catalogue {
     static let messages: [Check] = [
         Check(
-            "message/tail-after-nul", .m1, "The MAC covers what follows a NUL.", detects: .macStopsAtNul,
+            "message/tail-after-nul", .m1, for: .macOverOtherValues, "The MAC covers what follows a NUL.",
+            detects: .macStopsAtNul,
             vector: "mac-invalid"
         ) {
             Message().refused(
                 eachOf: [Edit.cut(5), .flip(-1)].map { [.set(.text, "hello\0tail"), .macOver(.text, $0)] })
         },
         Check(
-            "message/tail-after-non-ascii", .m1, "The MAC covers non-ASCII text, and what follows it.",
+            "message/tail-after-non-ascii", .m1, for: .macOverOtherValues,
+            "The MAC covers non-ASCII text, and what follows it.",
             detects: .macOverAsciiOnly, vector: "mac-invalid"
         ) {
             Message().refused(
@@ -21,14 +23,16 @@ extension Catalogue {
                 })
         },
         Check(
-            "message/bar-in-nonce", .m1,
+            "message/bar-in-nonce", .m1, for: .separatorInNonce,
             "A nonce with | in it, which moves the boundary of the signed text, is refused.",
             detects: .messageNonceMayHoldBar, vector: "malformed-identifier"
         ) {
             Message("hello", .nonce("{n}|more")).refused()
         },
-        Check("message/leaked-key", .m1, "A key that an old build shipped opens nothing.", detects: .leakedKeyAccepted)
-        {
+        Check(
+            "message/leaked-key", .m1, for: .leakedMessageKey, "A key that an old build shipped opens nothing.",
+            detects: .leakedKeyAccepted
+        ) {
             Message("hello", .set(.key, "{leaked-key}")).refused()
         }.needing(.leakedKey),
         Check(

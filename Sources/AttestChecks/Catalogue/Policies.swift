@@ -6,7 +6,8 @@ extension Catalogue {
     /// Each applies only where the config declares its policy. An edge that is not here is an ordinary check's.
     static let policies: [Check] = [
         Check(
-            "policy/one-key", .a12, "Once a deviceID has been offered a second key, only one of the two works.",
+            "policy/one-key", .a12, for: .replacedKey,
+            "Once a deviceID has been offered a second key, only one of the two works.",
             detects: .declaredOneKeyIgnored
         ) {
             Request(alice)
@@ -15,32 +16,36 @@ extension Catalogue {
             Request(carol).control()
         }.needing(.policy(.oneKeyPerDevice), .carried(.deviceID, by: .enrol)),
         Check(
-            "policy/counter/largest-advance", .s10, "A counter that rises by exactly the bound is accepted.",
+            "policy/counter/largest-advance", .s10, for: .counterGap,
+            "A counter that rises by exactly the bound is accepted.",
             detects: .declaredAdvanceRefused
         ) {
             Request(alice)
             Request(alice, .set(.counter, "{largest-advance}")).accepted()
         }.needing(.policy(.maxCounterAdvance)),
         Check(
-            "policy/counter/past-largest-advance", .s4, "A counter that rises by one more than the bound is refused.",
+            "policy/counter/past-largest-advance", .s4, for: .counterPastBound,
+            "A counter that rises by one more than the bound is refused.",
             detects: .declaredAdvanceUnbounded
         ) {
             Request(alice)
             Request(alice, .set(.counter, "{past-largest-advance}")).refusedAlone()
             Request(bob).control()
         }.needing(.policy(.maxCounterAdvance)),
-        Check("policy/mac", .a14, "A Mac's attestation is refused.", detects: .declaredMacsServed) {
+        Check("policy/mac", .a14, for: .refusedMac, "A Mac's attestation is refused.", detects: .declaredMacsServed) {
             Enrol(alice, .macOS27).refused()
         }.needing(.policy(.refusesMacs)),
         Check(
-            "policy/other-environment", .a11, "A device of the other App Attest environment is accepted.",
+            "policy/other-environment", .a11, for: .declaredApp,
+            "A device of the other App Attest environment is accepted.",
             detects: .declaredAppsRefused
         ) {
             Enrol(alice, .set(.appEnvironment, Cast.otherEnvironment)).accepted()
             Request(alice).control()
         }.needing(.policy(.bothEnvironments)),
         Check(
-            "policy/other-bundle", .a11, "The first and the last of the other bundle IDs are accepted.",
+            "policy/other-bundle", .a11, for: .declaredApp,
+            "The first and the last of the other bundle IDs are accepted.",
             detects: .declaredAppsRefused
         ) {
             Enrol(alice, .set(.appID, "{first-other-app}")).accepted()

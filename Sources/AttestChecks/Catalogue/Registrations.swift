@@ -6,7 +6,8 @@ import AttestScenario
 extension Catalogue {
     static let registrations: [Check] = [
         Check(
-            "unregister/removes", .p7, "Every address of a deletion is removed, and can be registered again.",
+            "unregister/removes", .p7, for: .deletion,
+            "Every address of a deletion is removed, and can be registered again.",
             detects: .unregisterFirstOnly
         ) {
             let addresses = [Address(home, in: game), Address(away, in: game), Address(home)]
@@ -19,7 +20,8 @@ extension Catalogue {
             Publish(alice, to: home).reaches(bob, judging: .everything)
         }.inAnyScope,
         Check(
-            "unregister/only-its-scope", .p7, "A deletion leaves the same address in other scopes.",
+            "unregister/only-its-scope", .p7, for: .deletionInOtherScope,
+            "A deletion leaves the same address in other scopes.",
             detects: .unregisterIgnoresScope
         ) {
             Register(
@@ -29,7 +31,7 @@ extension Catalogue {
             Publish(alice, to: home).reaches(bob, judging: .everything)
         },
         Check(
-            "unregister/only-its-install", .p7,
+            "unregister/only-its-install", .p7, for: .deletionByOtherInstall,
             "A deletion leaves other installs' addresses, whether or not the caller holds them.",
             detects: .unregisterIgnoresInstall
         ) {
@@ -39,7 +41,8 @@ extension Catalogue {
             for address in [home, away] { Publish(alice, to: address).reaches(bob, judging: .everything) }
         }.needing(.namedInstall(.unregister)),
         Check(
-            "unregister/not-its-own", .p7, "An install cannot delete an address that only another holds.",
+            "unregister/not-its-own", .p7, for: .deletionByOtherInstall,
+            "An install cannot delete an address that only another holds.",
             detects: .unregisterIgnoresInstall
         ) {
             Register(bob, home)
@@ -48,7 +51,7 @@ extension Catalogue {
             Publish(alice, to: home).reaches(bob, judging: .everything)
         }.needing(.namedInstall(.unregister)),
         Check(
-            "unregister/only-its-key", .p7,
+            "unregister/only-its-key", .p7, for: .deletionByOtherKey,
             "A deletion leaves the addresses of another install with the same deviceID or token.",
             detects: .unregisterIgnoresInstall
         ) {
@@ -59,7 +62,8 @@ extension Catalogue {
             Publish(alice, to: home).reaches(bob, judging: .everything)
         },
         Check(
-            "unregister/only-named", .p7, "A deletion leaves the install's other addresses.",
+            "unregister/only-named", .p7, for: .deletionOfOtherAddress,
+            "A deletion leaves the install's other addresses.",
             detects: .unregisterRemovesAll
         ) { profile in
             let kept = [away] + (profile.keeps(.identifiers) ? ["{home}2", "{home^}"] : [])
@@ -68,7 +72,8 @@ extension Catalogue {
             for address in kept { Publish(alice, to: address, in: game).reaches(bob, judging: .everything) }
         }.inAnyScope,
         Check(
-            "unregister/not-held", .p7, "Deleting an address that the install does not hold is accepted.",
+            "unregister/not-held", .p7, for: .deletionOfUnheldAddress,
+            "Deleting an address that the install does not hold is accepted.",
             detects: .unheldAddressRefused
         ) { profile in
             Unregister(alice, home).accepted()
@@ -76,7 +81,7 @@ extension Catalogue {
             Unregister(alice, home, in: profile.keeps(.addresses) ? unknown : game).accepted()
         }.inAnyScope,
         Check(
-            "register/own-token-only", .p7,
+            "register/own-token-only", .p7, for: .tokenOfOtherKey,
             "An install's token does not replace that of another with the same deviceID.", detects: .tokenStoredByDevice
         ) {
             Register(bob, home)
@@ -86,7 +91,8 @@ extension Catalogue {
             Publish(alice, to: away).reaches(carol, judging: .everything)
         },
         Check(
-            "register/known-token", .p7, "Registering another install's token takes nothing from that install.",
+            "register/known-token", .p7, for: .knownToken,
+            "Registering another install's token takes nothing from that install.",
             detects: .tokenTakenFromOthers
         ) {
             Register(bob, home)
@@ -96,7 +102,7 @@ extension Catalogue {
         }.needing(.namedInstall(.register)),
 
         Check(
-            "register/environment/missing", .e1,
+            "register/environment/missing", .e1, for: .valueLeftOut,
             "A missing environment is refused, also when one was registered before.", detects: .environmentDefaulted
         ) {
             for _ in 1...2 {
@@ -117,7 +123,8 @@ extension Catalogue {
             )
         },
         Check(
-            "push/environment/sandbox", .e2, "A sandbox install's pushes go to the sandbox alone.",
+            "push/environment/sandbox", .e2, for: .eachEnvironment,
+            "A sandbox install's pushes go to the sandbox alone.",
             detects: .allToProduction
         ) {
             Register(bob, all: [Address(home, in: game), Address(home)], .inSandbox)
@@ -125,7 +132,7 @@ extension Catalogue {
             Publish(alice, to: home).reaches(bob, judging: .destination)
         }.inAnyScope,
         Check(
-            "push/environment/production", .e2,
+            "push/environment/production", .e2, for: .eachEnvironment,
             "A production install's pushes go to production alone, whatever the sender's environment.",
             detects: .allToSandbox
         ) {
@@ -135,7 +142,8 @@ extension Catalogue {
             Publish(alice, to: home).reaches(bob, judging: .destination)
         }.inAnyScope,
         Check(
-            "push/environment/mixed", .e2, "Each recipient of one publish gets its own environment.",
+            "push/environment/mixed", .e2, for: .eachEnvironment,
+            "Each recipient of one publish gets its own environment.",
             detects: .firstRecipientsHost
         ) {
             Register(bob, home, .inSandbox)
@@ -143,7 +151,7 @@ extension Catalogue {
             Publish(alice, toAll: [home, away]).reaches(bob, carol, judging: .destination)
         },
         Check(
-            "push/environment/changed", .e2,
+            "push/environment/changed", .e2, for: .changedTarget,
             "The environment that was registered last holds, for earlier addresses too.", detects: .firstEnvironmentKept
         ) { profile in
             let later = profile.laterAddress
@@ -155,7 +163,8 @@ extension Catalogue {
             Publish(alice, to: later).reaches(bob, judging: .destination)
         }.needing(.namedInstall(.register)),
         Check(
-            "push/token/changed", .e2, "The token that was registered last holds, for earlier addresses too.",
+            "push/token/changed", .e2, for: .changedTarget,
+            "The token that was registered last holds, for earlier addresses too.",
             detects: .firstTokenKept
         ) { profile in
             Register(bob, home, in: game)
@@ -164,7 +173,8 @@ extension Catalogue {
             Publish(alice, to: home, in: game).reaches(bob, judging: .destination)
         }.inAnyScope.needing(.namedInstall(.register)),
         Check(
-            "push/environment/no-fallback", .e2, "A push that APNs refuses is not tried in the other environment.",
+            "push/environment/no-fallback", .e2, for: .refusedEnvironment,
+            "A push that APNs refuses is not tried in the other environment.",
             detects: .otherHostTriedOnError
         ) {
             Register(bob, home)

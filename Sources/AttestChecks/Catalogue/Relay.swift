@@ -24,7 +24,10 @@ extension Catalogue {
     }
 
     static let relay: [Check] = [
-        Check("room/relay/other-room", .r9, "A message does not reach another room.", detects: .messagesToAllRooms) {
+        Check(
+            "room/relay/other-room", .r9, for: .otherRoom, "A message does not reach another room.",
+            detects: .messagesToAllRooms
+        ) {
             inRoom(alice, bob)
             for socket in [carol, dave] { Connect(socket, to: otherRoom) }
             for form in [Change.opcode(1), .binary] {
@@ -35,7 +38,7 @@ extension Catalogue {
             }
         },
         Check(
-            "room/relay/similar-room", .r9,
+            "room/relay/similar-room", .r9, for: .similarRoom,
             "A message does not reach a room with a similar ID, the same secret, or the same author.",
             detects: .roomsJoinedByPrefix
         ) { profile in
@@ -59,7 +62,8 @@ extension Catalogue {
             }
         },
         Check(
-            "room/relay/refused-caller", .r9, "A caller who was refused, and keeps its connection open, hears nothing.",
+            "room/relay/refused-caller", .r9, for: .refusedCaller,
+            "A caller who was refused, and keeps its connection open, hears nothing.",
             detects: .refusedCallerJoins
         ) { profile in
             let connect = profile.route(.connect)
@@ -73,7 +77,7 @@ extension Catalogue {
         },
 
         Check(
-            "room/relay/every-peer", .l1, "A message reaches every other socket of the room.",
+            "room/relay/every-peer", .l1, for: .severalPeers, "A message reaches every other socket of the room.",
             detects: .onlyFirstPeerReached, .messagesDropped
         ) { profile in
             // Another design may have few seats in a room.
@@ -82,8 +86,10 @@ extension Catalogue {
             Send(peers[1], first)
             for socket in peers.filter({ $0 != peers[1] }) { Receive(socket, first).accepted() }
         },
-        Check("room/relay/both-ways", .l1, "The first and the last to join hear each other.", detects: .messagesDropped)
-        {
+        Check(
+            "room/relay/both-ways", .l1, for: .bothWays, "The first and the last to join hear each other.",
+            detects: .messagesDropped
+        ) {
             inRoom(alice, bob, carol)
             Send(alice, first)
             Receive(carol, first).accepted()
@@ -91,7 +97,8 @@ extension Catalogue {
             Receive(alice, second).accepted()
         },
         Check(
-            "room/relay/late-joiner", .l1, "A socket that joins after the talk has begun hears what follows.",
+            "room/relay/late-joiner", .l1, for: .severalPeers,
+            "A socket that joins after the talk has begun hears what follows.",
             detects: .messagesDropped
         ) {
             inRoom(alice, bob)
@@ -102,7 +109,8 @@ extension Catalogue {
             Receive(carol, second).accepted()
         },
         Check(
-            "room/relay/after-leaving", .l1, "When a socket is closed, the others still hear each other.",
+            "room/relay/after-leaving", .l1, for: .severalPeers,
+            "When a socket is closed, the others still hear each other.",
             detects: .messagesDropped
         ) {
             inRoom(alice, bob, carol)
@@ -110,13 +118,17 @@ extension Catalogue {
             Send(bob, first)
             Receive(carol, first).accepted()
         },
-        Check("room/relay/burst", .l1, "Five messages that are sent at once all arrive.", detects: .messagesDropped) {
+        Check(
+            "room/relay/burst", .l1, for: .severalPeers, "Five messages that are sent at once all arrive.",
+            detects: .messagesDropped
+        ) {
             let burst = (1...5).map { "{message \($0)}" }
             inRoom(alice, bob)
             for text in burst { Send(alice, text) }
             for text in burst { Receive(bob, text).accepted() }
         },
-        Check("room/relay/no-echo", .l1, "A message is not echoed to its sender.", detects: .echoedToSender) {
+        Check("room/relay/no-echo", .l1, for: .echo, "A message is not echoed to its sender.", detects: .echoedToSender)
+        {
             inRoom(alice, bob)
             for form in [Change.opcode(1), .binary] {
                 Send(alice, first, form)
@@ -126,7 +138,7 @@ extension Catalogue {
             }
         }.needing(.protocolRelay),
         Check(
-            "room/relay/binary", .l1, "A binary message arrives as binary, with every byte.",
+            "room/relay/binary", .l1, for: .binaryMessage, "A binary message arrives as binary, with every byte.",
             detects: .binaryRelayedAsText
         ) {
             let bytes = Change.edit(.text, .append(Array(0...255)))
@@ -137,7 +149,7 @@ extension Catalogue {
             Receive(bob, first, .binary, bytes).accepted()
         }.needing(.protocolRelay),
         Check(
-            "room/relay/text-unchanged", .l1,
+            "room/relay/text-unchanged", .l1, for: .oddText,
             "Text arrives unchanged: padded, empty, repeated, non-ASCII, or JSON in any spacing.", detects: .textTrimmed
         ) {
             inRoom(alice, bob)
@@ -150,7 +162,7 @@ extension Catalogue {
             }
         }.needing(.protocolRelay),
         Check(
-            "room/relay/fragmented", .l1,
+            "room/relay/fragmented", .l1, for: .fragmentedMessage,
             "A message in fragments, split inside a character and around a ping frame, arrives whole.",
             detects: .fragmentsRelayedSingly
         ) {
@@ -160,7 +172,10 @@ extension Catalogue {
             Send(alice, "😀😀😀", .fragments(4), .framing(.pingBetween))
             Receive(bob, "😀😀😀").accepted()
         },
-        Check("room/relay/largest", .l1, "A message of exactly the limit is relayed.", detects: .messageLimitTooLow) {
+        Check(
+            "room/relay/largest", .l1, for: .largestMessage, "A message of exactly the limit is relayed.",
+            detects: .messageLimitTooLow
+        ) {
             inRoom(alice, bob)
             Send(alice, "{message-limit}")
             Receive(bob, "{message-limit}").accepted()
@@ -168,7 +183,7 @@ extension Catalogue {
             Receive(bob, "{message-limit}", .binary).accepted()
         }.needing(.protocolRelay),
         Check(
-            "room/relay/in-order", .l1, "A burst of large and small messages arrives in order.",
+            "room/relay/in-order", .l1, for: .messageOrder, "A burst of large and small messages arrives in order.",
             detects: .largeMessagesOvertaken
         ) {
             let burst = (1...24).map {
@@ -182,7 +197,8 @@ extension Catalogue {
             for (text, form) in burst { Receive(bob, text, form).accepted() }
         }.needing(.protocolRelay),
         Check(
-            "room/relay/same-author", .l1, "Sockets with one authorID, one deviceID, or both are separate peers.",
+            "room/relay/same-author", .l1, for: .twinPeers,
+            "Sockets with one authorID, one deviceID, or both are separate peers.",
             detects: .sameAuthorSkipped
         ) {
             let author = Change.set(.authorID, "{author alice}")
@@ -211,7 +227,8 @@ extension Catalogue {
             Receive(bob, barrier)
         }.needing(.protocolRelay),
         Check(
-            "room/ping/only-exact", .l2, "A message that only resembles ping is relayed.", detects: .pingMatchedLoosely
+            "room/ping/only-exact", .l2, for: .nearPing, "A message that only resembles ping is relayed.",
+            detects: .pingMatchedLoosely
         ) {
             let messages = [
                 Send(alice, "ping me"), Send(alice, "PING"), Send(alice, "ping\n"), Send(alice, "no ping"),
@@ -225,7 +242,8 @@ extension Catalogue {
         }.needing(.protocolRelay),
 
         Check(
-            "room/peer/vanishes", .l3, "When one of four peers vanishes, the rest still hear each other.",
+            "room/peer/vanishes", .l3, for: .vanishingPeer,
+            "When one of four peers vanishes, the rest still hear each other.",
             detects: .deadPeerStopsFanOut
         ) {
             inRoom(alice, bob, carol, dave)
@@ -237,8 +255,10 @@ extension Catalogue {
                 Step.dropping("late \(round)")
             }
         },
-        Check("room/peer/misbehaves", .l3, "A peer's broken frames do not harm the rest.", detects: .badFrameClosesRoom)
-        {
+        Check(
+            "room/peer/misbehaves", .l3, for: .misbehavingPeer, "A peer's broken frames do not harm the rest.",
+            detects: .badFrameClosesRoom
+        ) {
             inRoom(bob, carol)
             for frame in [
                 Send(
@@ -253,7 +273,8 @@ extension Catalogue {
             }
         },
         Check(
-            "room/peer/stalls", .l3, "A peer that stops reading does not hold up the rest.", detects: .stalledPeerBlocks
+            "room/peer/stalls", .l3, for: .vanishingPeer, "A peer that stops reading does not hold up the rest.",
+            detects: .stalledPeerBlocks
         ) {
             inRoom(alice, "deaf", bob)
             for _ in 1...160 {
@@ -263,31 +284,34 @@ extension Catalogue {
         }.needing(.protocolRelay).needing(.slow),
 
         Check(
-            "room/frames/accept-value", .l4, "The upgrade has the right Sec-WebSocket-Accept.",
+            "room/frames/accept-value", .l4, for: .acceptValue, "The upgrade has the right Sec-WebSocket-Accept.",
             detects: .wrongAcceptValue
         ) {
             for socket in [alice, bob] { Connect(socket, to: room).accepted() }
         },
         Check(
-            "room/frames/ping", .l4, "A ping frame gets a pong frame with the same payload.", detects: .pingFrameIgnored
+            "room/frames/ping", .l4, for: .pingFrame, "A ping frame gets a pong frame with the same payload.",
+            detects: .pingFrameIgnored
         ) {
             inRoom(alice)
             Send(alice, first, .opcode(9))
             Receive(alice, first, .opcode(10)).accepted()
         },
         Check(
-            "room/frames/unmasked", .l4, "An unmasked frame closes its sender, and is not relayed.",
+            "room/frames/unmasked", .l4, for: .invalidFrame, "An unmasked frame closes its sender, and is not relayed.",
             detects: .unmaskedFrameAccepted
         ) {
             closesSender(Send(alice, first, .framing(.unmasked)))
         },
         Check(
-            "room/frames/reserved-opcode", .l4, "A reserved opcode closes its sender.", detects: .reservedOpcodeIgnored
+            "room/frames/reserved-opcode", .l4, for: .invalidFrame, "A reserved opcode closes its sender.",
+            detects: .reservedOpcodeIgnored
         ) {
             closesSender(Send(alice, first, .opcode(3)), Send(alice, first, .opcode(11)))
         },
         Check(
-            "room/frames/invalid-text", .l4, "Text that is not UTF-8 closes its sender, and is not relayed.",
+            "room/frames/invalid-text", .l4, for: .invalidFrame,
+            "Text that is not UTF-8 closes its sender, and is not relayed.",
             detects: .invalidTextRelayed
         ) {
             closesSender(
@@ -295,7 +319,8 @@ extension Catalogue {
                 Send(alice, first, .edit(.text, .append([0xed, 0xa0, 0x80])), .fragments(2)))
         },
         Check(
-            "room/frames/too-large", .l4, "A message one byte over the limit closes its sender, and is not relayed.",
+            "room/frames/too-large", .l4, for: .messageTooLarge,
+            "A message one byte over the limit closes its sender, and is not relayed.",
             detects: .messageUnlimited
         ) {
             closesSender(
@@ -303,14 +328,17 @@ extension Catalogue {
                 Send(alice, "{message-limit}é", .edit(.text, .skip(1))))
         }.needing(.protocolRelay),
         Check(
-            "room/frames/too-large-in-fragments", .l4, "The limit holds for a whole message, not for each fragment.",
+            "room/frames/too-large-in-fragments", .l4, for: .fragmentsTooLarge,
+            "The limit holds for a whole message, not for each fragment.",
             detects: .limitPerFrame
         ) {
             closesSender(Send(alice, "{message-limit}x", .fragments(4)))
         }.needing(.protocolRelay),
 
-        Check("room/idle/open-socket", .l5, "A room with an open socket is not forgotten.", detects: .busyRoomForgotten)
-        {
+        Check(
+            "room/idle/open-socket", .l5, for: .roomInUse, "A room with an open socket is not forgotten.",
+            detects: .busyRoomForgotten
+        ) {
             inRoom(alice)
             Step.waiting(.roomIdle)
             RegisterRoom(room, .otherSecret).refusedAlone()
@@ -320,7 +348,7 @@ extension Catalogue {
             RegisterRoom(room, .otherSecret).refused()
         },
         Check(
-            "room/idle/recent-connect", .l5, "A connect starts a room's idle time afresh.",
+            "room/idle/recent-connect", .l5, for: .roomInUse, "A connect starts a room's idle time afresh.",
             detects: .connectIsNoActivity
         ) {
             RegisterRoom(room)
@@ -331,7 +359,8 @@ extension Catalogue {
             RegisterRoom(room, .otherSecret).refused()
         },
         Check(
-            "room/idle/recent-registration", .l5, "Registering a room again starts its idle time afresh.",
+            "room/idle/recent-registration", .l5, for: .roomInUse,
+            "Registering a room again starts its idle time afresh.",
             detects: .registrationIsNoActivity
         ) {
             for _ in 1...2 {
@@ -341,7 +370,7 @@ extension Catalogue {
             Connect(alice, to: room).accepted()
         },
         Check(
-            "room/idle/keeps-nonces", .l5, "Forgetting a room does not revive its nonces.",
+            "room/idle/keeps-nonces", .l5, for: .nonceOfIdleRoom, "Forgetting a room does not revive its nonces.",
             detects: .forgettingRevivesNonces
         ) {
             Connect(alice, to: room, .nonce("{n}"), .timestamp("{newest}"))

@@ -5,14 +5,15 @@ import AttestScenario
 extension Catalogue {
     static let roomRegistration: [Check] = [
         Check(
-            "room/register/second-secret", .r1, "A second secret for a room gets 409.", detects: .roomSecretReplaced,
+            "room/register/second-secret", .r1, for: .secondRoomSecret, "A second secret for a room gets 409.",
+            detects: .roomSecretReplaced,
             .roomConflictIs403
         ) {
             RegisterRoom(room)
             RegisterRoom(room, .otherSecret).refused(status: 409)
         },
         Check(
-            "room/register/first-secret-stays", .r1,
+            "room/register/first-secret-stays", .r1, for: .refusedRoomSecret,
             "After a second secret is offered, the first still opens the room and the second does not.",
             detects: .roomConflictStillWrites
         ) {
@@ -20,7 +21,7 @@ extension Catalogue {
             RegisterRoom(room, .otherSecret).unapplied()
         },
         Check(
-            "room/register/after-use", .r1,
+            "room/register/after-use", .r1, for: .secondRoomSecret,
             "A room keeps its secret while a socket is open, and after the last has closed.",
             detects: .roomSecretReplaced
         ) {
@@ -30,20 +31,23 @@ extension Catalogue {
             RegisterRoom(room, .otherSecret).refused(status: 409)
         },
         Check(
-            "room/register/near-secret", .r1, "A second secret that differs in one bit is refused.",
+            "room/register/near-secret", .r1, for: .nearRoomSecret,
+            "A second secret that differs in one bit is refused.",
             detects: .roomSecretHalfCompared
         ) {
             RegisterRoom(room)
             RegisterRoom(room).refused(each: nearSecrets)
         },
         Check(
-            "room/register/same-secret", .r1, "A room's own secret is accepted again.", detects: .sameRoomSecretRefused
+            "room/register/same-secret", .r1, for: .sameRoomSecret, "A room's own secret is accepted again.",
+            detects: .sameRoomSecretRefused
         ) {
             RegisterRoom(room)
             RegisterRoom(room).accepted()
         }.needing(.convention),
         Check(
-            "room/register/apart-from-games", .r1, "A room and a game with one identifier have separate secrets.",
+            "room/register/apart-from-games", .r1, for: .gameSecretInRoom,
+            "A room and a game with one identifier have separate secrets.",
             detects: .roomsShareGameSecrets
         ) {
             RegisterGame(alice, "{shared}")
@@ -52,14 +56,17 @@ extension Catalogue {
             Connect(alice, to: "{shared}").control()
             Publish(alice, to: home, in: "{shared}").control()
         }.needing(.pushHalf),
-        Check("room/register/race", .r1, "Of concurrent first secrets, one at most is accepted.", detects: .roomRace) {
+        Check(
+            "room/register/race", .r1, for: .racedRoomSecret, "Of concurrent first secrets, one at most is accepted.",
+            detects: .roomRace
+        ) {
             for round in 1...4 {
                 Race { RegisterRoom("{room \(round)}").with(.set(.secret, "{secret \($0)}")) }.hasOneWinnerAtMost()
             }
             RegisterRoom(room).control()
         },
         Check(
-            "room/register/race-winner-stays", .r1,
+            "room/register/race-winner-stays", .r1, for: .racedRoomSecret,
             "After a race, the secret that was accepted is the one that opens the room.",
             detects: .roomRaceLoserStored
         ) {
@@ -69,19 +76,21 @@ extension Catalogue {
             }
         },
         Check(
-            "room/register/secret-in-query", .r4, "A secret in the URL does not register a room.",
+            "room/register/secret-in-query", .r4, for: .roomSecretInURL,
+            "A secret in the URL does not register a room.",
             detects: .querySecretRegisters, .querySecretKept
         ) {
             RegisterRoom(room, .omit(.secret), .secretInQuery).refused()
         },
         Check(
-            "room/register/wrong-length", .r8, "A room secret that is not 32 bytes is refused.",
+            "room/register/wrong-length", .r8, for: .roomSecretOfWrongLength,
+            "A room secret that is not 32 bytes is refused.",
             detects: .roomSecretAnyLength
         ) {
             RegisterRoom(room).refused(each: wrongLengthSecrets)
         }.needing(.convention),
         Check(
-            "room/register/one-byte-repeated", .r8,
+            "room/register/one-byte-repeated", .r8, for: .plainRoomSecret,
             "A room secret that is one byte repeated is refused; one that only looks odd is not.",
             detects: .roomSecretOnlyZeroRefused, .oddRoomSecretRefused, .weakRoomSecretAccepted
         ) {
@@ -122,7 +131,8 @@ extension Catalogue {
 
     static let secretsInURLs: [Check] = [
         Check(
-            "room/connect/secret-in-query", .r4, "A caller cannot choose the key that checks its signature.",
+            "room/connect/secret-in-query", .r4, for: .keyInURL,
+            "A caller cannot choose the key that checks its signature.",
             detects: .roomKeyFromQuery, vector: "mac-invalid"
         ) {
             Connect(alice, to: room, .otherSecret, .secretInQuery).refused()
@@ -136,7 +146,8 @@ extension Catalogue {
             ])
         },
         Check(
-            "room/connect/secret-as-credential", .r4, "The right secret in the URL does not replace the signature.",
+            "room/connect/secret-as-credential", .r4, for: .secretAsCredential,
+            "The right secret in the URL does not replace the signature.",
             detects: .querySecretAsCredential, vector: "mac-invalid"
         ) {
             Connect(alice, to: room, .secretInQuery).refused(each: [.omit(.mac), .edit(.mac, .other)])

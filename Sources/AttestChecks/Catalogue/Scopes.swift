@@ -8,7 +8,8 @@ extension Catalogue {
 
     static let scopes: [Check] = [
         Check(
-            "publish/scope/other-game", .p3, "One game's secret does not reach the same address in another game.",
+            "publish/scope/other-game", .p3, for: .addressOfOtherGame,
+            "One game's secret does not reach the same address in another game.",
             detects: .addressesUnscoped
         ) {
             RegisterGame(bob, otherGame)
@@ -18,7 +19,8 @@ extension Catalogue {
             Publish(alice, to: home, in: game).reaches(carol, judging: .scope)
         },
         Check(
-            "publish/scope/account-to-game", .p3, "A publish without a credID reaches no game's address.",
+            "publish/scope/account-to-game", .p3, for: .addressOfOtherScope,
+            "A publish without a credID reaches no game's address.",
             detects: .accountReachesGames
         ) { profile in
             Register(bob, home, in: game)
@@ -32,7 +34,8 @@ extension Catalogue {
             Publish(alice, to: home).reaches(carol, judging: .scope)
         },
         Check(
-            "publish/scope/game-to-account", .p3, "A game's secret does not reach an account address.",
+            "publish/scope/game-to-account", .p3, for: .addressOfOtherScope,
+            "A game's secret does not reach an account address.",
             detects: .gameReachesAccount
         ) { profile in
             Register(bob, home)
@@ -42,7 +45,7 @@ extension Catalogue {
             Publish(alice, to: home, in: game).reaches(carol, judging: .scope)
         },
         Check(
-            "publish/scope/every-address", .p3,
+            "publish/scope/every-address", .p3, for: .addressesOfSeveralScopes,
             "The scope holds for every address of the list, not only the first or last.",
             detects: .onlyFirstAddressScoped
         ) {
@@ -51,7 +54,8 @@ extension Catalogue {
             Publish(alice, toAll: [home, away, "{last}"], in: game).reaches(bob, judging: .scope)
         },
         Check(
-            "publish/scope/only-named", .p3, "A publish does not reach the game's other addresses.",
+            "publish/scope/only-named", .p3, for: .unnamedAddress,
+            "A publish does not reach the game's other addresses.",
             detects: .publishReachesWholeScope, .publishReachesEveryone
         ) {
             Register(bob, home, in: game)
@@ -59,7 +63,7 @@ extension Catalogue {
             Publish(alice, to: home, in: game).reaches(bob, judging: .scope)
         }.inAnyScope,
         Check(
-            "publish/scope/near-address", .p3, "An address is not a prefix or a pattern for others.",
+            "publish/scope/near-address", .p3, for: .nearAddress, "An address is not a prefix or a pattern for others.",
             detects: .addressMatchedWithLike
         ) { profile in
             Register(bob, home, in: game)
@@ -77,7 +81,8 @@ extension Catalogue {
             }
         }.inAnyScope.needing(.freeIdentifier(.address)),
         Check(
-            "publish/scope/of-each-entry", .p3, "Each address of a registration keeps its own scope.",
+            "publish/scope/of-each-entry", .p3, for: .scopeOfEachEntry,
+            "Each address of a registration keeps its own scope.",
             detects: .firstEntrysScopeForAll
         ) {
             Register(bob, all: [Address(home, in: game), Address(away, in: otherGame), Address("{third}")])
@@ -87,7 +92,7 @@ extension Catalogue {
         },
 
         Check(
-            "publish/reach/every-address", .p4,
+            "publish/reach/every-address", .p4, for: .severalAddresses,
             "A publish reaches each address that it names, past one that nobody holds.",
             detects: .onlyFirstAddressReached
         ) {
@@ -96,7 +101,8 @@ extension Catalogue {
             Publish(alice, toAll: [home, unknown, away], in: game).reaches(bob, carol)
         }.inAnyScope,
         Check(
-            "publish/reach/hundredth", .p4, "Lists of 100 addresses are registered and resolved to their end.",
+            "publish/reach/hundredth", .p4, for: .hundredthAddress,
+            "Lists of 100 addresses are registered and resolved to their end.",
             detects: .listCappedAt50
         ) {
             Register(bob, all: hundred.map { Address($0, in: game) }).accepted()
@@ -105,7 +111,8 @@ extension Catalogue {
             Publish(alice, to: hundred[99], in: game).reaches(bob, carol)
         }.needing(.convention),
         Check(
-            "publish/reach/every-holder", .p4, "A publish reaches every install that holds the address.",
+            "publish/reach/every-holder", .p4, for: .severalHolders,
+            "A publish reaches every install that holds the address.",
             detects: .oneHolderPerAddress
         ) {
             let holders = (1...12).map { "holder \($0)" }
@@ -114,13 +121,16 @@ extension Catalogue {
                 $0.delivery = Delivery(holders, focus: .everything)
             }
         }.inAnyScope,
-        Check("publish/reach/sender", .p4, "A publish reaches its sender too.", detects: .senderExcluded) {
+        Check(
+            "publish/reach/sender", .p4, for: .sendersOwnAddress, "A publish reaches its sender too.",
+            detects: .senderExcluded
+        ) {
             Register(alice, all: [Address(home, in: game), Address(home)])
             Publish(alice, to: home, in: game).reaches(alice)
             Publish(alice, to: home).reaches(alice)
         }.inAnyScope,
         Check(
-            "publish/reach/once", .p4,
+            "publish/reach/once", .p4, for: .holderOfSeveralAddresses,
             "A token gets one push, however many addresses, installs and registrations lead to it.",
             detects: .duplicatesNotMerged
         ) {
@@ -130,7 +140,8 @@ extension Catalogue {
             Publish(alice, toAll: [home, away, home], in: game).reaches(bob)
         }.inAnyScope,
         Check(
-            "publish/reach/token-in-both-environments", .p4, "One token in two environments is two recipients.",
+            "publish/reach/token-in-both-environments", .p4, for: .tokenInBothEnvironments,
+            "One token in two environments is two recipients.",
             detects: .mergedByTokenAlone
         ) {
             Register(bob, home, in: game)
@@ -138,7 +149,8 @@ extension Catalogue {
             Publish(alice, to: home, in: game).reaches(bob, carol)
         }.inAnyScope.needing(.namedInstall(.register)),
         Check(
-            "publish/reach/earlier-addresses", .p4, "Registering adds to an install's addresses, in any scope.",
+            "publish/reach/earlier-addresses", .p4, for: .earlierAddresses,
+            "Registering adds to an install's addresses, in any scope.",
             detects: .registrationReplacesAddresses
         ) {
             Register(bob, home, in: game)
@@ -148,14 +160,16 @@ extension Catalogue {
             Publish(alice, to: home).reaches(bob)
         }.inAnyScope,
         Check(
-            "publish/reach/registered-before-game", .p4, "An address can be registered before its game is.",
+            "publish/reach/registered-before-game", .p4, for: .addressBeforeGame,
+            "An address can be registered before its game is.",
             detects: .registrationNeedsGame
         ) {
             Register(bob, home, in: game).accepted()
             Publish(alice, to: home, in: game).reaches(bob)
         },
         Check(
-            "publish/reach/nobody", .p4, "A publish that resolves nobody is accepted, with 0 recipients.",
+            "publish/reach/nobody", .p4, for: .unheldAddress,
+            "A publish that resolves nobody is accepted, with 0 recipients.",
             detects: .emptyPublishRefused
         ) {
             Register(bob, away)
@@ -163,7 +177,7 @@ extension Catalogue {
             Publish(alice, to: home).reaches()
         }.inAnyScope,
         Check(
-            "publish/reach/long-token", .p4, "A token of 200 digits is registered, and used whole.",
+            "publish/reach/long-token", .p4, for: .longToken, "A token of 200 digits is registered, and used whole.",
             detects: .tokenLengthFixed
         ) {
             Register(bob, home, .set(.token, "00{bob}{carol}{dave}abcdef")).accepted()

@@ -14,35 +14,41 @@ extension Catalogue {
 
     static let signedRequests: [Check] = [
         Check(
-            "request/unsigned", .s1, "A request with no assertion is refused.", detects: .unsignedFallsThrough,
+            "request/unsigned", .s1, for: .noAssertion, "A request with no assertion is refused.",
+            detects: .unsignedFallsThrough,
             .unsignedRequestKeepsNonce
         ) {
             Request(alice).refused(each: [.unsigned, .omit(.assertion), .edit(.assertion, .empty)])
         }.alsoWithoutEnrolment,
         Check(
-            "request/unsigned/every-route", .s1, "No route is left outside the protection.",
+            "request/unsigned/every-route", .s1, for: .noAssertionOnRoute, "No route is left outside the protection.",
             detects: .unregisterUnprotected, .redeemUnguarded, onEach: .assertion
         ) { call in
             call.refused(each: [.unsigned, .omit(.assertion)])
         }.alsoWithoutEnrolment,
         Check(
-            "request/unsigned/game-publish", .s1, "A game's signature does not stand in for the assertion.",
+            "request/unsigned/game-publish", .s1, for: .noAssertionOnRoute,
+            "A game's signature does not stand in for the assertion.",
             detects: .unsignedFallsThrough
         ) {
             Publish(alice, to: home, in: game, .omit(.assertion)).refused()
         },
-        Check("request/bearer", .s1, "The bearer secret that old builds shipped opens nothing.", detects: .legacyBearer)
-        {
+        Check(
+            "request/bearer", .s1, for: .leakedBearer, "The bearer secret that old builds shipped opens nothing.",
+            detects: .legacyBearer
+        ) {
             Request(alice, bearer).refused(each: [.unsigned, .omit(.assertion), .otherKey])
         }.needing(.leakedBearer).alsoWithoutEnrolment,
         Check(
-            "request/bearer/every-route", .s1, "No route still takes the old bearer secret.", detects: .legacyBearer,
+            "request/bearer/every-route", .s1, for: .leakedBearerOnRoute, "No route still takes the old bearer secret.",
+            detects: .legacyBearer,
             onEach: .assertion
         ) { call in
             call.refused(eachOf: [[bearer, .unsigned], [bearer, .omit(.assertion)], [bearer, .otherKey]])
         }.needing(.leakedBearer).alsoWithoutEnrolment,
         Check(
-            "request/bearer/unset", .s1, "A bearer check whose secret is gone does not let everyone in.",
+            "request/bearer/unset", .s1, for: .unsetBearer,
+            "A bearer check whose secret is gone does not let everyone in.",
             detects: .unsetBearerMatches
         ) {
             Request(alice, .unsigned).refused(
@@ -51,25 +57,27 @@ extension Catalogue {
                 })
         }.alsoWithoutEnrolment,
         Check(
-            "request/missing/timestamp", .s1, "A request without its timestamp is refused.",
+            "request/missing/timestamp", .s1, for: .missingTimestamp, "A request without its timestamp is refused.",
             detects: .missingHeaderSkipsCheck
         ) {
             Request(alice).refused(each: omissions(.timestamp))
         },
         Check(
-            "request/missing/nonce", .s1, "A request without its nonce, or with an empty one, is refused.",
+            "request/missing/nonce", .s1, for: .missingNonce,
+            "A request without its nonce, or with an empty one, is refused.",
             detects: .missingHeaderSkipsCheck
         ) {
             Request(alice).refused(each: omissions(.nonce) + [.nonce("")])
         },
         Check(
-            "request/missing/body-hash", .s1, "A request without its body hash is refused.",
+            "request/missing/body-hash", .s1, for: .missingBodyHash, "A request without its body hash is refused.",
             detects: .missingHeaderSkipsCheck
         ) {
             Request(alice).refused(each: omissions(.bodyHash) + [.header("X-Body-SHA256", nil)])
         }.needing(.protocolWire),
         Check(
-            "request/missing/install", .s1, "A request that does not name both its device and its key is refused.",
+            "request/missing/install", .s1, for: .missingInstall,
+            "A request that does not name both its device and its key is refused.",
             detects: .unsignedFallsThrough, .missingHeaderSignedAsText
         ) {
             Request(alice).refused(
@@ -78,27 +86,32 @@ extension Catalogue {
                 ])
         },
 
-        Check("request/unknown-install", .s2, "A key that never enrolled is refused.", detects: .unknownInstallAccepted)
-        {
+        Check(
+            "request/unknown-install", .s2, for: .unknownInstall, "A key that never enrolled is refused.",
+            detects: .unknownInstallAccepted
+        ) {
             Request(stranger).refusedAlone()
             Request(alice).control()
             Request(stranger, .device(of: alice), .counter(50)).refusedAlone()
             Request(alice).control()
         }.alsoWithoutEnrolment,
         Check(
-            "request/other-device", .s2, "An enrolled key is refused under another deviceID.",
+            "request/other-device", .s2, for: .otherDevice, "An enrolled key is refused under another deviceID.",
             detects: .deviceIdNotMatched, vector: "install-unknown"
         ) {
             Enrol(bob)
             Request(alice).refused(each: [.device(of: bob), .device(of: stranger)])
         }.needing(.carried(.deviceID, by: .request)),
-        Check("request/other-install", .s2, "One install cannot sign in another's name.", detects: .signatureUnchecked)
-        {
+        Check(
+            "request/other-install", .s2, for: .otherInstallsKey, "One install cannot sign in another's name.",
+            detects: .signatureUnchecked
+        ) {
             Enrol(bob)
             Request(alice, .device(of: bob), .set(.keyID, bob)).refused()
         },
         Check(
-            "request/sibling-key", .s2, "A device's second key cannot sign under the first one's key ID.",
+            "request/sibling-key", .s2, for: .otherInstallsKey,
+            "A device's second key cannot sign under the first one's key ID.",
             detects: .anyKeyOfDevice
         ) {
             Enrol(alice)
@@ -106,7 +119,7 @@ extension Catalogue {
             Request(bob, .set(.keyID, alice)).refused()
         },
         Check(
-            "request/forged/every-route", .s2,
+            "request/forged/every-route", .s2, for: .forgedAssertionOnRoute,
             "Every route verifies the signature, also after a request that was right.",
             detects: .signatureUnchecked, .forgedDeletionApplied, .forgedGameSecretKept, onEach: .assertion
         ) { call in
@@ -114,63 +127,69 @@ extension Catalogue {
             call.refused(each: [.otherKey])
         },
         Check(
-            "request/moved/every-route", .s2, "An assertion for one route is refused on another.",
+            "request/moved/every-route", .s2, for: .movedAssertion, "An assertion for one route is refused on another.",
             detects: .signatureUnchecked,
             onEach: .assertion.that("signs its path, beside another that does") { !$0.signedForNeighbour.isEmpty }
         ) { call in
             call.refused(eachOf: [call.signedForNeighbour])
         },
         Check(
-            "request/moved/method", .s2, "An assertion for another method is refused.", detects: .signatureUnchecked,
+            "request/moved/method", .s2, for: .movedAssertion, "An assertion for another method is refused.",
+            detects: .signatureUnchecked,
             vector: "signature-invalid"
         ) {
             Request(alice).refused(each: [.signedOver(.method, .text("DELETE")), .signedOver(.method)])
         },
         Check(
-            "request/moved/path", .s2, "An assertion for another path is refused.", detects: .signatureUnchecked,
+            "request/moved/path", .s2, for: .movedAssertion, "An assertion for another path is refused.",
+            detects: .signatureUnchecked,
             vector: "signature-invalid"
         ) {
             Request(alice).refused(each: [.signedOver(.path, .text("/publish")), .signedOver(.path, .empty)])
         },
         Check(
-            "request/moved/timestamp", .s2, "An old assertion beside a fresh timestamp is refused.",
+            "request/moved/timestamp", .s2, for: .movedAssertion,
+            "An old assertion beside a fresh timestamp is refused.",
             detects: .signatureUnchecked, vector: "signature-invalid"
         ) {
             Request(alice, .signedOver(.timestamp, .flip(-1))).refused()
         },
         Check(
-            "request/moved/nonce", .s2, "An old assertion beside a fresh nonce is refused.",
+            "request/moved/nonce", .s2, for: .movedAssertion, "An old assertion beside a fresh nonce is refused.",
             detects: .signatureUnchecked, vector: "signature-invalid"
         ) {
             Request(alice, .signedOver(.nonce)).refused()
         },
         Check(
-            "request/moved/install", .s2, "An assertion that names another deviceID or key ID is refused.",
+            "request/moved/install", .s2, for: .movedAssertion,
+            "An assertion that names another deviceID or key ID is refused.",
             detects: .signatureUnchecked, vector: "signature-invalid"
         ) {
             Request(alice).refused(each: [.signedOver(.deviceID), .signedOver(.keyID)])
         },
         Check(
-            "request/moved/body-hash", .s2, "A changed body with its own true hash is refused.",
+            "request/moved/body-hash", .s2, for: .movedBodyHash, "A changed body with its own true hash is refused.",
             detects: .signatureUnchecked, vector: "signature-invalid"
         ) {
             Request(alice, .signedOver(.bodyHash)).refused()
         },
         Check(
-            "request/moved/challenge", .s2, "An old assertion beside a fresh challenge is refused.",
+            "request/moved/challenge", .s2, for: .movedAssertion,
+            "An old assertion beside a fresh challenge is refused.",
             detects: .signatureUnchecked
         ) {
             Request(alice, .signedOver(.challenge)).refused()
         }.needing(.requestChallenge),
 
         Check(
-            "request/body/changed", .s5, "A body that is not the one that was signed is refused.",
+            "request/body/changed", .s5, for: .changedBody, "A body that is not the one that was signed is refused.",
             detects: .bodyHashUnchecked, .changedBodyKeepsCounter, vector: "body-hash-mismatch"
         ) {
             Request(alice, .signedOver(.body)).refused()
         },
         Check(
-            "request/body/changed/every-route", .s5, "Every route, DELETE too, compares the body with its hash.",
+            "request/body/changed/every-route", .s5, for: .changedBodyOnRoute,
+            "Every route, DELETE too, compares the body with its hash.",
             detects: .bodyHashSkippedOnDelete,
             onEach: .assertion.that("sends a body with an assertion") { $0.route.usage.carried.contains("body") }
         ) { call in
@@ -184,19 +203,21 @@ extension Catalogue {
                 each: [Edit.flip(-1), .flip(0), .cut(18), .append([0, 0, 0])].map { .edit(.bodyHash, $0) })
         },
         Check(
-            "request/body/hash-in-other-case", .s5, "A body hash that is empty, or in another case, is refused.",
+            "request/body/hash-in-other-case", .s5, for: .bodyHashInOtherCase,
+            "A body hash that is empty, or in another case, is refused.",
             detects: .bodyHashUnchecked
         ) {
             Request(alice).refused(each: [.encoded(.bodyHash, .swapCase), .edit(.bodyHash, .empty)])
         }.needing(.protocolWire),
         Check(
-            "request/body/respaced-after-signing", .s5, "The same JSON in other bytes is not the body that was signed.",
+            "request/body/respaced-after-signing", .s5, for: .respacedAfterSigning,
+            "The same JSON in other bytes is not the body that was signed.",
             detects: .reserialisedBodyAccepted, vector: "body-hash-mismatch"
         ) {
             Request(alice, .signedOver(.body, .compact)).with(.framing(.respaced)).refused()
         }.needing(.protocolWire),
         Check(
-            "request/body/changed-as-text", .s5,
+            "request/body/changed-as-text", .s5, for: .bodyChangedAsText,
             "Other bytes that decode to the same text are not the body that was signed.", detects: .bodyHashedAsText
         ) {
             let invalid = #"{"note":""#.bytes + [0xff]
@@ -212,25 +233,26 @@ extension Catalogue {
         }.needing(.convention),
 
         Check(
-            "request/forged/spends-no-counter", .s8, "A forged request does not move the counter.",
+            "request/forged/spends-no-counter", .s8, for: .spendingForgery,
+            "A forged request does not move the counter.",
             detects: .counterSpentBeforeVerifying
         ) {
             Request(alice, .otherKey, .counter(1000)).unapplied()
         },
         Check(
-            "request/forged/spends-no-nonce", .s8, "A forged request does not spend its nonce.",
+            "request/forged/spends-no-nonce", .s8, for: .spendingForgery, "A forged request does not spend its nonce.",
             detects: .nonceSpentBeforeVerifying
         ) {
             for defect in [Change.otherKey, .omit(.assertion)] { Request(alice, defect).unapplied() }
         },
         Check(
-            "request/body/changed-spends-nothing", .s8,
+            "request/body/changed-spends-nothing", .s8, for: .spendingChangedBody,
             "A request with a changed body spends neither its counter nor its nonce.", detects: .bodyHashCheckedLast
         ) {
             Request(alice, .signedOver(.body), .counter(1000)).unapplied()
         },
         Check(
-            "request/forged/registers-no-game", .s8, "A forged request registers no game.",
+            "request/forged/registers-no-game", .s8, for: .spendingForgery, "A forged request registers no game.",
             detects: .routeRunsBeforeVerifying
         ) {
             for defect in [Change.otherKey, .signedOver(.body)] {
@@ -238,7 +260,7 @@ extension Catalogue {
             }
         },
         Check(
-            "request/forged/changes-no-address", .s8,
+            "request/forged/changes-no-address", .s8, for: .spendingForgery,
             "A forged request adds no address, removes none, and sends no push.", detects: .routeRunsBeforeVerifying
         ) {
             for defect in [Change.otherKey, .signedOver(.body)] {
@@ -248,7 +270,7 @@ extension Catalogue {
             }
         },
         Check(
-            "request/refused-by-route/spends-counter", .s8,
+            "request/refused-by-route/spends-counter", .s8, for: .refusedByRoute,
             "A sound request that its route refuses still spends its counter and its nonce.", detects: .refusalRollsBack
         ) {
             RegisterGame(alice, game)

@@ -28,20 +28,23 @@ extension Catalogue {
 
     static let unsignedInput: [Check] = [
         Check(
-            "unsigned/environment", .g6, "A caller cannot ask for the rules of the development environment.",
+            "unsigned/environment", .g6, for: .offeredEnvironment,
+            "A caller cannot ask for the rules of the development environment.",
             detects: .callerAsksForDevelopment, onEach: .enrolment
         ) { call in
             let offers = (development + otherEnvironments).flatMap { $0.everywhere(in: call) }
             call.refused(with: .otherEnvironment, despite: offers)
         }.breaking(.f1),
         Check(
-            "unsigned/app", .g6, "A caller cannot name the app that its attestation or assertion is compared with.",
+            "unsigned/app", .g6, for: .offeredApp,
+            "A caller cannot name the app that its attestation or assertion is compared with.",
             detects: .callerOverridesApp, onEach: .proof
         ) { call in
             call.refused(with: .otherApp, despite: otherApp.everywhere(in: call))
         }.breaking(.f1),
         Check(
-            "unsigned/exemption", .g6, "No flag, such as debug or simulator, excuses a forged proof.",
+            "unsigned/exemption", .g6, for: .offeredExemption,
+            "No flag, such as debug or simulator, excuses a forged proof.",
             detects: .debugFlagSkipsChecks, onEach: .proof
         ) { call in
             let forgery: Change = call.route.isSigned ? .otherKey : .otherRoot
@@ -49,13 +52,15 @@ extension Catalogue {
                 with: forgery, despite: exemptions[0].everywhere(in: call) + exemptions[1].besideBody(of: call))
         }.breaking(.f1),
         Check(
-            "unsigned/exemption/connect", .g6, "No such flag opens a room.", detects: .debugFlagSkipsChecks,
+            "unsigned/exemption/connect", .g6, for: .offeredExemption, "No such flag opens a room.",
+            detects: .debugFlagSkipsChecks,
             onEach: .route(that: "opens a room by its secret") { $0.action == .connect && $0.has(.secret) }
         ) { call in
             call.refused(with: .otherSecret, despite: exemptions.flatMap { $0.besideBody(of: call) })
         }.breaking(.f4),
         Check(
-            "unsigned/client-data-hash", .g6, "A caller cannot supply the hash that its proof is checked against.",
+            "unsigned/client-data-hash", .g6, for: .offeredProofValue,
+            "A caller cannot supply the hash that its proof is checked against.",
             detects: .callerBringsExpectedValue,
             onEach: .proof.that("takes a proof without its hash") { !$0.route.usage.carried.contains("clientDataHash") }
         ) { call in
@@ -64,7 +69,8 @@ extension Catalogue {
             call.refused(with: .part(.clientDataHash, .replace(hash)), despite: offer.everywhere(in: call))
         }.breaking(.f1),
         Check(
-            "unsigned/public-key", .g6, "A caller cannot supply the key that checks its assertion.",
+            "unsigned/public-key", .g6, for: .offeredProofValue,
+            "A caller cannot supply the key that checks its assertion.",
             detects: .callerBringsExpectedValue, onEach: .signedRequest
         ) { call in
             let keys = Offer(Offer("{other-key}", as: "public key"), Offer("{other-key-pem}", as: "public key pem"))
@@ -72,7 +78,8 @@ extension Catalogue {
             call.refused(with: .otherKey, despite: keys.everywhere(in: call) + (pem.isEmpty ? [] : [pem]))
         }.breaking(.f1),
         Check(
-            "unsigned/counter", .g6, "A caller cannot supply either of the counters that are compared.",
+            "unsigned/counter", .g6, for: .offeredProofValue,
+            "A caller cannot supply either of the counters that are compared.",
             detects: .callerBringsExpectedValue, onEach: .signedRequest
         ) { call in
             let offers = [Offer("1000", as: "sign count", "counter"), Offer("0", as: "sign count", "previous counter")]
@@ -80,7 +87,7 @@ extension Catalogue {
             call.refused(with: .counter(10), despite: offers.flatMap { $0.everywhere(in: call) })
         }.breaking(.f1),
         Check(
-            "unsigned/challenge", .g6,
+            "unsigned/challenge", .g6, for: .repeatedValue,
             "An attestation over the caller's own challenge is refused, though that is sent beside the server's.",
             detects: .valueReadTwice, onEach: .enrolment.that("enrols with a challenge") { $0.route.has(.challenge) }
         ) { call in
@@ -92,7 +99,8 @@ extension Catalogue {
                 with: .signedOver(.challenge, .text(ownChallenge)), despite: offer.everywhere(in: call) + first)
         }.breaking(.f1),
         Check(
-            "unsigned/timestamp", .g6, "A stale request is refused, though a fresh timestamp is sent beside its own.",
+            "unsigned/timestamp", .g6, for: .repeatedValue,
+            "A stale request is refused, though a fresh timestamp is sent beside its own.",
             detects: .valueReadTwice, onEach: .covering(.timestamp)
         ) { call in
             let offer = Offer("{now}", as: "timestamp", "ts", "request timestamp")
@@ -103,7 +111,8 @@ extension Catalogue {
             }
         },
         Check(
-            "unsigned/nonce", .g6, "A spent nonce is refused, though a fresh one is sent beside it.",
+            "unsigned/nonce", .g6, for: .repeatedValue,
+            "A spent nonce is refused, though a fresh one is sent beside it.",
             detects: .valueReadTwice, onEach: .covering(.nonce)
         ) { call in
             let offer = Offer("{fresh nonce}", as: "nonce", "request nonce", "request id")
@@ -112,7 +121,8 @@ extension Catalogue {
         },
 
         Check(
-            "unsigned/token", .g6, "A token or an environment beside a signed registration does not replace its own.",
+            "unsigned/token", .g6, for: .repeatedValue,
+            "A token or an environment beside a signed registration does not replace its own.",
             detects: .queryOverridesBody, onEach: .signedRegistration
         ) { call in
             let offer = Offer(
@@ -121,7 +131,8 @@ extension Catalogue {
             stillReachesBob(after: Register(bob, home), offering: offer.besideBody(of: call).flatMap { $0 })
         },
         Check(
-            "unsigned/install", .g6, "A registration is for the install that signed it, whichever it names.",
+            "unsigned/install", .g6, for: .offeredInstall,
+            "A registration is for the install that signed it, whichever it names.",
             detects: .callerNamesInstall,
             onEach: .signedRegistration.that("registers for an install that only its headers name") { call in
                 !call.route.usage.inBody.union(call.route.usage.inURL).contains("deviceID")
@@ -131,7 +142,8 @@ extension Catalogue {
             stillReachesBob(after: Register(carol, away), offering: offer.inQuery(of: call) + offer.inBody(of: call))
         },
         Check(
-            "unsigned/audience", .g6, "A publish reaches no game or address that is named beside its own.",
+            "unsigned/audience", .g6, for: .repeatedValue,
+            "A publish reaches no game or address that is named beside its own.",
             detects: .valueReadTwice, .queryOverridesBody,
             onEach: .route(that: "publishes to a game under a MAC") {
                 $0.effect == .publish && $0.has(.mac) && $0.usage.inBody.contains("credID") && $0.usage.hasJSONBody
@@ -151,20 +163,21 @@ extension Catalogue {
         }.breaking(.f3),
 
         Check(
-            "attestation/two-readings/app", .g6,
+            "attestation/two-readings/app", .g6, for: .twoAppsInAttestation,
             "Another app's attestation is refused, though a second authData names this app.",
             detects: .objectReadTwice, vector: "repeated-key"
         ) {
             Enrol(alice).refused(with: .otherApp, despite: decoys(of: "authData"))
         }.breaking(.f1),
         Check(
-            "attestation/two-readings/chain", .g6, "A forged leaf is refused, though a second x5c is genuine.",
+            "attestation/two-readings/chain", .g6, for: .twoChains,
+            "A forged leaf is refused, though a second x5c is genuine.",
             detects: .objectReadTwice, vector: "repeated-key"
         ) {
             Enrol(alice).refused(with: .on(.forgedLeaf), despite: decoys(of: "x5c"))
         }.breaking(.f1),
         Check(
-            "assertion/two-readings/app", .g6,
+            "assertion/two-readings/app", .g6, for: .twoAppsInAssertion,
             "Another app's assertion is refused, though a second authenticatorData names this app.",
             detects: .objectReadTwice, vector: "repeated-key"
         ) {

@@ -21,21 +21,24 @@ extension Catalogue {
 
     static let upgrades: [Check] = [
         Check(
-            "input/room/odd-target", .g1, "An upgrade whose target is no usable URL does not crash the server.",
+            "input/room/odd-target", .g1, for: .oddUpgradeTarget,
+            "An upgrade whose target is no usable URL does not crash the server.",
             detects: .upgradeErrorUnhandled
         ) {
             for target in oddTargets { Connect(alice, to: room, target).either() }
             Connect(alice, to: room).control()
         },
         Check(
-            "input/room/odd-headers", .g1, "An upgrade with a header that cannot be parsed does not crash the server.",
+            "input/room/odd-headers", .g1, for: .oddUpgradeHeaders,
+            "An upgrade with a header that cannot be parsed does not crash the server.",
             detects: .upgradeErrorUnhandled
         ) {
             for header in oddHeaders { Connect(alice, to: room, header).expecting(.either) { $0.mayClose = true } }
             Connect(alice, to: room).control()
         },
         Check(
-            "room/handshake/invalid", .l4, "A request that is no valid opening handshake is not upgraded.",
+            "room/handshake/invalid", .l4, for: .invalidHandshake,
+            "A request that is no valid opening handshake is not upgraded.",
             detects: .invalidHandshakeUpgraded
         ) {
             // `Connection` is not among them, since a proxy writes that header itself.
@@ -48,13 +51,15 @@ extension Catalogue {
                 ], orClosed: true)
         },
         Check(
-            "room/handshake/reply", .l4, "The server's 101 is one that a strict client accepts.",
+            "room/handshake/reply", .l4, for: .invalidUpgradeReply,
+            "The server's 101 is one that a strict client accepts.",
             detects: .bareUpgrade, .extensionUnasked
         ) {
             Connect(alice, to: room).expecting(.accepted) { $0.isStrict = true }
         },
         Check(
-            "room/frames/from-server", .l4, "The server's frames are ones that a strict client accepts.",
+            "room/frames/from-server", .l4, for: .invalidServerFrame,
+            "The server's frames are ones that a strict client accepts.",
             detects: .framesMasked, .reservedBitSet, .longFrameLengths
         ) {
             for socket in [alice, bob] { Connect(socket, to: room) }

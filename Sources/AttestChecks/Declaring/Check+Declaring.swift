@@ -7,26 +7,30 @@ import AttestScenario
 extension Check {
     /// - Parameter vector: Makes the check's cases golden vectors too: the reason for each refusal, or `valid`.
     init(
-        _ id: String, _ rule: Rule, _ sentence: String, detects faults: Fault..., vector: String? = nil,
+        _ id: String, _ rule: Rule, for defect: Defect? = nil, _ sentence: String, detects faults: Fault...,
+        vector: String? = nil,
         @Steps steps: () -> [Step]
     ) {
         let declared = steps()
-        self.init(id, rule, sentence, faults: faults, vector: vector) { _ in declared }
+        self.init(id, rule, defect, sentence, faults: faults, vector: vector) { _ in declared }
     }
 
     /// A check that asks its question in another way of another design.
     init(
-        _ id: String, _ rule: Rule, _ sentence: String, detects faults: Fault..., vector: String? = nil,
+        _ id: String, _ rule: Rule, for defect: Defect? = nil, _ sentence: String, detects faults: Fault...,
+        vector: String? = nil,
         @Steps steps: @escaping @Sendable (Profile) -> [Step]
     ) {
-        self.init(id, rule, sentence, faults: faults, vector: vector, declared: steps)
+        self.init(id, rule, defect, sentence, faults: faults, vector: vector, declared: steps)
     }
 
     init(
-        _ id: String, _ rule: Rule, _ sentence: String, faults: [Fault], vector: String?,
+        _ id: String, _ rule: Rule, _ defect: Defect?, _ sentence: String, faults: [Fault], vector: String?,
         declared: @escaping @Sendable (Profile) -> [Step]
     ) {
-        self.init(id: id, rule: rule, sentence: sentence, steps: Self.plan(declared(.builtIn), of: rule, for: .builtIn))
+        self.init(
+            id: id, rule: rule, defect: defect, sentence: sentence,
+            steps: Self.plan(declared(.builtIn), of: rule, for: .builtIn))
         declaration = Declaration { [(nil, Self.plan(declared($0), of: rule, for: $0))] }
         self.faults = faults.map(\.name)
         vectorReasons = vector.map { $0 == "valid" ? [] : $0.split(separator: " ").map(String.init) }
@@ -34,21 +38,24 @@ extension Check {
 
     /// A check that is played apart on each route that has some guard, so that one failure hides no other.
     init(
-        _ id: String, _ rule: Rule, _ sentence: String, detects faults: Fault..., onEach choice: RouteChoice,
+        _ id: String, _ rule: Rule, for defect: Defect? = nil, _ sentence: String, detects faults: Fault...,
+        onEach choice: RouteChoice,
         @Steps steps: @escaping @Sendable (Call) -> [Step]
     ) {
-        self.init(id, rule, sentence, faults: faults, onEach: choice, steps: steps)
+        self.init(id, rule, defect, sentence, faults: faults, onEach: choice, steps: steps)
     }
 
     init(
-        _ id: String, _ rule: Rule, _ sentence: String, faults: [Fault], onEach choice: RouteChoice,
+        _ id: String, _ rule: Rule, _ defect: Defect?, _ sentence: String, faults: [Fault], onEach choice: RouteChoice,
         steps: @escaping @Sendable (Call) -> [Step]
     ) {
         let needs: [Need] = choice.answersChallenge ? [.routes, .requestChallenge] : [.routes]
         let example = (choice.answersChallenge ? ReferenceSetting.challenging : .sessions).profile
         let declared = choice.calls(example).filter(choice.isExample).flatMap(steps)
-        self = Check(id: id, rule: rule, sentence: sentence, steps: Self.plan(declared, of: rule, for: example))
-            .needing(needs)
+        self = Check(
+            id: id, rule: rule, defect: defect, sentence: sentence, steps: Self.plan(declared, of: rule, for: example)
+        )
+        .needing(needs)
         declaration = Declaration(absence: "no route of the profile \(choice.trait)") { profile in
             choice.calls(profile).map { ($0.route.name, Self.plan(steps($0), of: rule, for: profile)) }
         }

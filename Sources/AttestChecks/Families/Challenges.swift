@@ -35,7 +35,8 @@ enum Challenges {
         Check("enrol/challenge/object-member", .a1, objectMember, at: .enrolment, detects: .challengeStoreIsObject),
         Check("enrol/challenge/partial", .a1, partial, at: .enrolment, detects: .challengeMatchedByPrefix),
         Check(
-            "enrol/challenge/missing", .a1, "An enrolment with no challenge is refused.", detects: .challengeUnchecked,
+            "enrol/challenge/missing", .a1, for: .nearChallenge, "An enrolment with no challenge is refused.",
+            detects: .challengeUnchecked,
             .missingChallengeSkipsCheck
         ) {
             Enrol(alice).refused(each: [
@@ -43,14 +44,16 @@ enum Challenges {
             ])
         },
         Check(
-            "enrol/challenge/reused", .a1, "A challenge that served one enrolment cannot serve another key.",
+            "enrol/challenge/reused", .a1, for: .spentChallenge,
+            "A challenge that served one enrolment cannot serve another key.",
             detects: .challengeReusable
         ) {
             Enrol(alice, held)
             Enrol(bob, held).with(.device(of: alice)).refused()
         },
         Check(
-            "enrol/challenge/reused-after-newer", .a1, "Asking for a new challenge does not revive a spent one.",
+            "enrol/challenge/reused-after-newer", .a1, for: .spentChallenge,
+            "Asking for a new challenge does not revive a spent one.",
             detects: .challengeReusable
         ) {
             Enrol(alice, held)
@@ -58,7 +61,8 @@ enum Challenges {
             Enrol(bob, held).with(.device(of: alice)).refused()
         },
         Check(
-            "enrol/challenge/replayed", .a1, "An enrolment that is sent again, byte for byte, is refused.",
+            "enrol/challenge/replayed", .a1, for: .spentChallenge,
+            "An enrolment that is sent again, byte for byte, is refused.",
             detects: .challengeReusable
         ) {
             Enrol(alice, held).labelled("first")
@@ -66,7 +70,8 @@ enum Challenges {
             Enrol(bob).control()
         },
         Check(
-            "enrol/challenge/never-repeats", .a1, "No two callers get the same challenge, and nobody a spent one.",
+            "enrol/challenge/never-repeats", .a1, for: .repeatedChallenge,
+            "No two callers get the same challenge, and nobody a spent one.",
             detects: .challengeRepeats, .spentChallengeReissued
         ) {
             Challenge(alice)
@@ -75,7 +80,8 @@ enum Challenges {
             Challenge(alice).expecting(.unseen)
         },
         Check(
-            "enrol/challenge/race", .a1, "Of concurrent enrolments with one challenge, one at most is accepted.",
+            "enrol/challenge/race", .a1, for: .racedChallenge,
+            "Of concurrent enrolments with one challenge, one at most is accepted.",
             detects: .challengeRace
         ) {
             for round in 1...2 {
@@ -85,7 +91,8 @@ enum Challenges {
             Enrol(bob).control()
         },
         Check(
-            "enrol/challenge/expired", .a1, "A challenge that has outlived its time is refused.",
+            "enrol/challenge/expired", .a1, for: .expiredChallenge,
+            "A challenge that has outlived its time is refused.",
             detects: .challengeNeverExpires
         ) {
             Challenge(alice, heldAs: "held")
@@ -93,7 +100,7 @@ enum Challenges {
             Enrol(alice, held).refused()
         },
         Check(
-            "enrol/challenge/expired-beside-newer", .a1,
+            "enrol/challenge/expired-beside-newer", .a1, for: .expiredChallenge,
             "Asking for a new challenge does not lengthen an older one's time.",
             detects: .challengeExpiresByDevice
         ) {
@@ -104,7 +111,7 @@ enum Challenges {
             Enrol(alice, held).refused()
         },
         Check(
-            "enrol/challenge/ageing", .a1, "A challenge works until near the end of its time.",
+            "enrol/challenge/ageing", .a1, for: .ageingChallenge, "A challenge works until near the end of its time.",
             detects: .challengeExpiresEarly
         ) {
             Challenge(alice, heldAs: "held")

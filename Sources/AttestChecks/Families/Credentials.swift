@@ -5,7 +5,8 @@ import AttestScenario
 extension Catalogue {
     static let credentials: [Check] = [
         Check(
-            "credential/missing", .k1, "A request without its credential, or with an empty one, is refused.",
+            "credential/missing", .k1, for: .missingCredential,
+            "A request without its credential, or with an empty one, is refused.",
             detects: .credentialUnchecked, .accountUnguarded,
             onEach: .credential.that("takes a credential outside its path") {
                 !$0.route.usage.inPath.contains($0.credential)
@@ -14,7 +15,7 @@ extension Catalogue {
             call.refused(forged: .missing, .empty)
         }.alsoWithoutEnrolment,
         Check(
-            "credential/changed", .k1,
+            "credential/changed", .k1, for: .changedCredential,
             "A credential with one character changed, or with more, is refused, also after the true one.",
             detects: .tokenUnverified, .refusedNoteKept, onEach: .credential
         ) { call in
@@ -22,50 +23,57 @@ extension Catalogue {
             call.refused(forged: .changedEnd, .changedMiddle, .changedStart, .extended)
         },
         Check(
-            "credential/other-case", .k1, "A credential of mixed case is refused in the other case.",
+            "credential/other-case", .k1, for: .credentialInOtherCase,
+            "A credential of mixed case is refused in the other case.",
             detects: .tokenUnverified, onEach: .possibleJWT
         ) { call in
             call.refused(forged: .otherCase)
         },
         Check(
-            "credential/cut-short", .k1, "The start of a credential is refused.", detects: .apiKeyPrefixCompared,
+            "credential/cut-short", .k1, for: .shortCredential, "The start of a credential is refused.",
+            detects: .apiKeyPrefixCompared,
             onEach: .credential
         ) { call in
             call.refused(forged: .cutShort, .halved)
         },
         Check(
-            "credential/never-issued", .k1, "A credential that was never issued is refused, whatever its form.",
+            "credential/never-issued", .k1, for: .unissuedCredential,
+            "A credential that was never issued is refused, whatever its form.",
             detects: .credentialUnchecked, onEach: .credential
         ) { call in
             call.refused(sending: [.forged(.neverIssued)] + ["undefined", "null", "constructor"].map { .text($0) })
         },
         Check(
-            "credential/swapped", .k1, "One grant does not work in the place of another.",
+            "credential/swapped", .k1, for: .swappedCredential, "One grant does not work in the place of another.",
             detects: .refreshTokenGivesAccess,
             onEach: .credential.that("takes one of several grants") { !$0.otherGrants.isEmpty }
         ) { call in
             call.refused(sending: call.otherGrants.map { .swapped($0) })
         },
         Check(
-            "credential/jwt/alg-none", .k1, "A JWT that says it needs no signature is refused.", detects: .tokenAlgNone,
+            "credential/jwt/alg-none", .k1, for: .unsignedJWT, "A JWT that says it needs no signature is refused.",
+            detects: .tokenAlgNone,
             onEach: .possibleJWT
         ) { call in
             call.refused(forged: .algNone, .algNoneMixedCase)
         },
         Check(
-            "credential/jwt/unsigned", .k1, "A JWT without its signature is refused.", detects: .tokenUnverified,
+            "credential/jwt/unsigned", .k1, for: .unsignedJWT, "A JWT without its signature is refused.",
+            detects: .tokenUnverified,
             onEach: .possibleJWT
         ) { call in
             call.refused(forged: .emptySignature, .noSignature)
         },
         Check(
-            "credential/jwt/empty-key", .k1, "A JWT signed with the empty key, as of an unset variable, is refused.",
+            "credential/jwt/empty-key", .k1, for: .jwtUnderEmptyKey,
+            "A JWT signed with the empty key, as of an unset variable, is refused.",
             detects: .tokenUnverified, onEach: .possibleJWT
         ) { call in
             call.refused(forged: .emptyKey)
         },
         Check(
-            "credential/jwt/changed-claims", .k1, "A JWT with other claims under its old signature is refused.",
+            "credential/jwt/changed-claims", .k1, for: .changedClaims,
+            "A JWT with other claims under its old signature is refused.",
             detects: .tokenUnverified, onEach: .possibleJWT
         ) { call in
             call.earlier

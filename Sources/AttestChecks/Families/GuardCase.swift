@@ -44,15 +44,15 @@ extension Check {
     ) {
         let sentence = sentence ?? guardCase.sentence
         switch site {
-        case .each(let routes): self.init(id, rule, sentence, faults: faults, onEach: routes, steps: guardCase.steps)
+        case .each(let routes):
+            self.init(id, rule, guardCase.defect, sentence, faults: faults, onEach: routes, steps: guardCase.steps)
         case .one(let draft):
-            self.init(id, rule, sentence, faults: faults, vector: vector) { profile in
+            self.init(id, rule, guardCase.defect, sentence, faults: faults, vector: vector) { profile in
                 // Where the profile lacks the request, its plan says so.
                 let route = profile.route(draft.step.action) ?? Profile.builtIn.route(draft.step.action)
                 return route.map { guardCase.steps(Call($0, in: profile, as: draft)) } ?? []
             }
         }
-        defect = guardCase.defect
     }
 }
 

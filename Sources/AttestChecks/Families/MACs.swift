@@ -51,13 +51,14 @@ enum MACs {
     static let ofGames: [Check] =
         [
             Check(
-                "publish/signature/other-secret", .p2, "A publish that is signed with another secret is refused.",
+                "publish/signature/other-secret", .p2, for: .wrongKey,
+                "A publish that is signed with another secret is refused.",
                 detects: .publishUngated, vector: "mac-invalid"
             ) {
                 Publish(alice, to: home, in: game, .otherSecret).refused()
             },
             Check(
-                "publish/signature/other-game", .p2,
+                "publish/signature/other-game", .p2, for: .macOverOtherValues,
                 "One game's secret does not sign for another, even for a player of both.", detects: .publishUngated,
                 vector: "mac-invalid"
             ) {
@@ -83,7 +84,7 @@ enum MACs {
                 "A game signature in another case is refused.", detects: .gameSignatureCaseFolded, vector: "mac-invalid"
             ).needing(.casedMAC),
             Check(
-                "publish/signature/other-request", .p2,
+                "publish/signature/other-request", .p2, for: .macOverOtherValues,
                 "A game signature for another body, timestamp or nonce is refused.",
                 detects: .publishUngated, vector: "mac-invalid"
             ) {
@@ -96,7 +97,7 @@ enum MACs {
                 "A registered game does not also take an empty or default key, or its secret in another form.",
                 detects: .publishUngated, vector: "mac-invalid"),
             Check(
-                "publish/signature/secret-offered", .p2,
+                "publish/signature/secret-offered", .p2, for: .macOverOtherValues,
                 "A secret that comes with the publish is not used to check it.",
                 detects: .publishUngated
             ) {
@@ -105,7 +106,7 @@ enum MACs {
                 ])
             },
             Check(
-                "publish/signature/account-kind", .p2,
+                "publish/signature/account-kind", .p2, for: .missingMAC,
                 "An account kind does not excuse a publish with a credID from its signature.",
                 detects: .accountKindSkipsSignature
             ) {
@@ -119,7 +120,7 @@ enum MACs {
     static let ofRooms: [Check] =
         [
             Check(
-                "room/connect/other-secret", .r3,
+                "room/connect/other-secret", .r3, for: .wrongKey,
                 "A connect that is signed with another secret is refused, also while its author is in the room.",
                 detects: .roomSignatureUnchecked, vector: "mac-invalid"
             ) {
@@ -146,7 +147,7 @@ enum MACs {
                 "A signature in another case is refused.", detects: .roomSignatureCaseFolded, vector: "mac-invalid"
             ).needing(.casedMAC),
             Check(
-                "room/connect/value-changed", .r3,
+                "room/connect/value-changed", .r3, for: .macOverOtherValues,
                 "A signature for another author, device, timestamp or nonce is refused.",
                 detects: .roomSignatureUnchecked, vector: "mac-invalid"
             ) {
@@ -155,7 +156,7 @@ enum MACs {
                 ])
             },
             Check(
-                "room/connect/other-room", .r3,
+                "room/connect/other-room", .r3, for: .macOverOtherValues,
                 "One room's signature does not open another, even with the same secret.",
                 detects: .roomIdFromQuery
             ) { profile in
@@ -175,7 +176,8 @@ enum MACs {
                 }
             },
             Check(
-                "room/connect/value-missing", .r3, "A connect that lacks one of its signed values is refused.",
+                "room/connect/value-missing", .r3, for: .missingSignedValue,
+                "A connect that lacks one of its signed values is refused.",
                 detects: .missingValueSignedAsEmpty, .missingValueSignedAsText
             ) {
                 Connect(alice, to: room).refused(
@@ -186,13 +188,13 @@ enum MACs {
     static let ofOtherKeys: [Check] =
         [
             Check(
-                "message/other-key", .m1, "A message under another key, or an empty one, is refused.",
+                "message/other-key", .m1, for: .wrongKey, "A message under another key, or an empty one, is refused.",
                 detects: .macUnchecked, vector: "mac-invalid"
             ) {
                 Message().refused(each: [.macOver(.key), .macOver(.key, .empty)])
             },
             Check(
-                "message/changed", .m1,
+                "message/changed", .m1, for: .macOverOtherValues,
                 "A message that changed after it was signed, at its start or its end, is refused.",
                 detects: .macUnchecked, vector: "mac-invalid"
             ) {
@@ -201,7 +203,8 @@ enum MACs {
                 Message("hello ", .macOver(.text, .cut(-1))).refused()
             },
             Check(
-                "message/other-nonce", .m1, "An old MAC beside a fresh nonce is refused.", detects: .macUnchecked,
+                "message/other-nonce", .m1, for: .macOverOtherValues, "An old MAC beside a fresh nonce is refused.",
+                detects: .macUnchecked,
                 vector: "mac-invalid"
             ) {
                 Message("hello", .macOver(.nonce)).refused()
@@ -211,7 +214,8 @@ enum MACs {
                 "message/mac-wrong-length", .m1, wrongLength, at: .message, detects: .macPrefixCompared,
                 vector: "mac-invalid"),
             Check(
-                "message/mac-missing", .m1, "A missing or empty MAC is refused, and so are 0 and true.",
+                "message/mac-missing", .m1, for: .missingMAC,
+                "A missing or empty MAC is refused, and so are 0 and true.",
                 detects: .missingMacSkipsCheck, vector: "mac-invalid"
             ) {
                 Message().refused(each: [
@@ -219,7 +223,7 @@ enum MACs {
                 ])
             },
             Check(
-                "message/mac-as-array", .m1,
+                "message/mac-as-array", .m1, for: .macAsArray,
                 "An array in the MAC's place, which PHP's strcmp takes for a match, is refused.",
                 detects: .missingMacSkipsCheck, vector: "mac-invalid"
             ) {

@@ -57,7 +57,8 @@ enum Nonces {
             "request/nonce/other-timestamp/every-route", .s7, otherTimestamp, at: .each(.signedNonce.besideTimestamp),
             detects: .nonceKeyedWithTimestamp),
         Check(
-            "request/nonce/other-route", .s7, "A nonce that was spent on one route is refused on the others.",
+            "request/nonce/other-route", .s7, for: .spentNonceOnOtherRoute,
+            "A nonce that was spent on one route is refused on the others.",
             detects: .noncePerRoute
         ) {
             for (index, route) in Request.toEachOperation(alice).enumerated() {
@@ -66,7 +67,8 @@ enum Nonces {
             }
         },
         Check(
-            "request/nonce/after-enrolling-again", .s7, "Enrolling again does not revive an install's nonces.",
+            "request/nonce/after-enrolling-again", .s7, for: .nonceAfterEnrolment,
+            "Enrolling again does not revive an install's nonces.",
             detects: .enrolmentClearsNonces
         ) {
             Request(alice, .nonce("{n}"))
@@ -74,7 +76,7 @@ enum Nonces {
             Request(alice, .nonce("{n}")).refused()
         },
         Check(
-            "request/nonce/retention", .s7,
+            "request/nonce/retention", .s7, for: .forgottenNonce,
             "A nonce that came with a future timestamp stays spent until that timestamp is stale.",
             detects: .nonceExpiresFromArrival
         ) {
@@ -102,7 +104,8 @@ enum Nonces {
             "room/connect/nonce-race", .r6, race, at: .connect,
             "Of concurrent connects with one nonce, one at most is accepted.", detects: .roomNonceRace),
         Check(
-            "room/connect/nonce-after-close", .r6, "A nonce stays spent after its socket, the room's last, has closed.",
+            "room/connect/nonce-after-close", .r6, for: .forgottenNonce,
+            "A nonce stays spent after its socket, the room's last, has closed.",
             detects: .roomNonceFreedOnClose
         ) {
             Connect(alice, to: room, .nonce("{n}"))
@@ -111,14 +114,16 @@ enum Nonces {
             Connect(alice, to: room, .nonce("{n}")).refused()
         },
         Check(
-            "room/connect/nonce-of-other-peer", .r6, "A nonce is spent for every author and device of the room.",
+            "room/connect/nonce-of-other-peer", .r6, for: .spentNonceInOtherRequest,
+            "A nonce is spent for every author and device of the room.",
             detects: .roomNoncePerPeer
         ) {
             Connect(alice, to: room, .nonce("{n}"))
             Connect(bob, to: room, .nonce("{n}")).refused()
         },
         Check(
-            "room/connect/nonce-after-registering", .r6, "Registering the room again does not clear its nonces.",
+            "room/connect/nonce-after-registering", .r6, for: .forgottenNonce,
+            "Registering the room again does not clear its nonces.",
             detects: .registrationClearsNonces
         ) {
             Connect(alice, to: room, .nonce("{n}"))
@@ -127,7 +132,7 @@ enum Nonces {
             Connect(alice, to: room, .nonce("{n}")).refused()
         },
         Check(
-            "room/connect/nonce-retention", .r6,
+            "room/connect/nonce-retention", .r6, for: .forgottenNonce,
             "A nonce that came with a future timestamp stays spent until that timestamp is stale.",
             detects: .roomNonceExpiresFromArrival
         ) {

@@ -73,7 +73,8 @@ enum Timestamps {
             detects: .roomTimestampParsedLoosely, vector: "malformed-timestamp"
         ).needing(.convention),
         Check(
-            "room/connect/clock-off", .r5, "A device whose clock is slow or fast, within the window, can connect.",
+            "room/connect/clock-off", .r5, for: .connectClockOff,
+            "A device whose clock is slow or fast, within the window, can connect.",
             detects: .roomWindowTooNarrow, vector: "valid"
         ) {
             for term in ["{oldest}", "{newest}", "{oldest}"] { Connect(alice, to: room, .timestamp(term)).accepted() }

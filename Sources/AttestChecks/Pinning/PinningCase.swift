@@ -11,9 +11,17 @@ package struct PinningCase: Sendable {
     let reason: String?
 
     private init(_ chain: TLSAuthority.Chain, _ rule: Rule, _ reason: String?, _ sentence: String) {
-        (self.chain, self.reason, check) = (
-            chain, reason, Check(id: "tls/" + chain.rawValue, rule: rule, sentence: sentence, steps: [])
-        )
+        let defect: Defect? =
+            switch chain {
+            case .otherCA, .sameName, .selfSigned, .appended: .otherCA
+            case .expired, .notYetValid: .outdatedServerCertificate
+            case .leafAsIssuer, .missingIntermediate: .brokenServerChain
+            case .systemRoot: .systemRoot
+            case .valid, .throughIntermediate, .wrongHost: nil
+            }
+        self.chain = chain
+        self.reason = reason
+        check = Check(id: "tls/" + chain.rawValue, rule: rule, defect: defect, sentence: sentence, steps: [])
     }
 
     package func isAccepted(checkingName: Bool) -> Bool { reason == nil || (chain == .wrongHost && !checkingName) }

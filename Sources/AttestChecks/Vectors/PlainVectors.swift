@@ -46,14 +46,17 @@ extension VectorMaker {
     package static let forLibraries: [(kind: Vector.Kind, check: Check)] = [
         (
             .attestations,
-            Check("attestation/development", .a11, "In development, a development key is accepted.", vector: "valid") {
+            Check(
+                "attestation/development", .a11, for: .developmentKey, "In development, a development key is accepted.",
+                vector: "valid"
+            ) {
                 Enrol(alice, .set(.appEnvironment, Cast.otherEnvironment)).accepted()
             }
         ),
         (
             .attestations,
             Check(
-                "attestation/environment/production-in-development", .a9,
+                "attestation/environment/production-in-development", .a9, for: .unknownAaguid,
                 "In development, a production key is refused.",
                 vector: "environment-mismatch"
             ) {
@@ -62,14 +65,18 @@ extension VectorMaker {
         ),
         (
             .attestations,
-            Check("attestation/binary-challenge", .a11, "A challenge may be any bytes.", vector: "valid") {
+            Check(
+                "attestation/binary-challenge", .a11, for: .binaryChallenge, "A challenge may be any bytes.",
+                vector: "valid"
+            ) {
                 Enrol(alice, .edit(.challenge, .replace([0xff, 0, 0xc0, 0x80] + Bytes(0xe0...0xfb)))).accepted()
             }
         ),
         (
             .attestations,
             Check(
-                "attestation/unknown-extension", .a11, "An unknown key in the extensions map is passed over.",
+                "attestation/unknown-extension", .a11, for: .attestationWithUnknownExtension,
+                "An unknown key in the extensions map is passed over.",
                 vector: "valid"
             ) {
                 Enrol(alice, .ios27, .on(.unknownExtension)).accepted()
@@ -78,7 +85,8 @@ extension VectorMaker {
         (
             .assertions,
             Check(
-                "assertion/unknown-extension", .s10, "An unknown key in the extensions map is passed over.",
+                "assertion/unknown-extension", .s10, for: .assertionWithUnknownExtension,
+                "An unknown key in the extensions map is passed over.",
                 vector: "valid"
             ) {
                 Request(alice, .ios27, .on(.unknownExtension)).accepted()
@@ -87,7 +95,8 @@ extension VectorMaker {
         (
             .receipts,
             Check(
-                "receipt/other-signer", .a15, "A receipt from another certificate under the receipt root is refused.",
+                "receipt/other-signer", .a15, for: .receiptOfOtherSigner,
+                "A receipt from another certificate under the receipt root is refused.",
                 vector: "receipt-untrusted"
             ) {
                 Enrol(alice, .on(.receiptOtherSigner)).refused()
@@ -96,7 +105,7 @@ extension VectorMaker {
         (
             .policy,
             Check(
-                "assertion/other-challenge", .s2,
+                "assertion/other-challenge", .s2, for: .otherChallengeInClientData,
                 "A sound assertion is refused if its client data holds another challenge than the one issued.",
                 vector: "challenge-mismatch"
             ) {

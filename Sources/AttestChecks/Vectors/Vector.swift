@@ -61,11 +61,11 @@ package struct Vector: Sendable {
             guard let rule = Rule(id: ruleID) else {
                 throw vector.error(InputError.unknown("rule", ruleID, among: Rule.allCases.map(\.id)))
             }
-            let check = Check(
-                id: id, rule: rule, sentence: try vector["sentence"]?.string() ?? "",
-                steps: try Step.list(vector.required("recipe")))
             let sources = Catalogue.checks + VectorMaker.forLibraries.map(\.check)
             let source = sources.last { id == $0.id || ($0.vectorReasons != nil && id.hasPrefix($0.id + "/")) }
+            let check = Check(
+                id: id, rule: rule, defect: id.hasSuffix("/twin") ? nil : source?.defect,
+                sentence: try vector["sentence"]?.string() ?? "", steps: try Step.list(vector.required("recipe")))
             return (source?.needs ?? []).reduce(check) { $0.needing($1) }
         }
     }

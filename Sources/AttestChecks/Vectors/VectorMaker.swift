@@ -77,7 +77,8 @@ package struct VectorMaker {
                 guard let reason = reasons.prefix(number + 1).last else {
                     _ = try addValid(
                         Check(
-                            id: id, rule: source.rule, sentence: source.sentence, steps: before + [source.steps[index]])
+                            id: id, rule: source.rule, defect: source.defect, sentence: source.sentence,
+                            steps: before + [source.steps[index]])
                     )
                     continue
                 }
@@ -92,7 +93,8 @@ package struct VectorMaker {
                         sentence: "The same as \(id), without its defect, is accepted.", steps: twinSteps), isTwin: true
                 )
                 let check = Check(
-                    id: id, rule: source.rule, sentence: source.sentence, steps: before + [source.steps[index]] + after)
+                    id: id, rule: source.rule, defect: source.defect, sentence: source.sentence,
+                    steps: before + [source.steps[index]] + after)
                 vectors.append(try make(check, subject: before.count, reason: reason, twin: twin).vector)
             }
         }

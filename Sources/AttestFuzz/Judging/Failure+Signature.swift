@@ -42,9 +42,9 @@ extension Failure {
 
     /// The failure as that of a check.
     func result(id: String, sentence: String, reason: String) -> CheckResult {
-        var result = CheckResult(Check(id: id, rule: rule, sentence: sentence, steps: []), ending: .failed(self))
+        var result = CheckResult(
+            Check(id: id, rule: rule, defect: defect, sentence: sentence, steps: []), ending: .failed(self))
         result.reason = reason
-        result.signature = signature
         return result
     }
 }

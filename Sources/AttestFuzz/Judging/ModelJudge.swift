@@ -114,7 +114,9 @@ final class ModelJudge: Judge {
                 device: isBound ? one.sent.intended(.deviceID) : nil, caller: one.step.actor, issued: one.now,
                 isDoubtful: one.isLiteral(.deviceID))
             if worlds[0].challenges[fetched]?.mayBeReissued(as: issued) == false {
-                throw failure(.a1, .wrongAcceptance, one, step, cause: "challenge-repeats", expected: "a new challenge")
+                throw failure(
+                    .a1, .wrongAcceptance, one, step, cause: "challenge-repeats", .repeatedChallenge,
+                    expected: "a new challenge")
             }
             for index in worlds.indices { worlds[index].issue(fetched, as: issued) }
         }
@@ -201,12 +203,15 @@ final class ModelJudge: Judge {
         if seen.exchange.countsRecipients {
             let (count, expected) = (seen.exchange.recipients ?? -1, "\(required.count) recipients")
             if count > counted.count {
-                throw failure(.p3, .wrongDelivery, seen, step, cause: "too-many-recipients", expected: expected)
+                throw failure(
+                    .p3, .wrongDelivery, seen, step, cause: "too-many-recipients", .addressOfOtherScope,
+                    expected: expected)
             }
             if count < required.count {
                 let loss = required.lazy.compactMap(play.pushes.inbox.likelyCause).first?.laterLoss
                 throw failure(
                     loss?.rule ?? .p4, .missingPush, seen, step, cause: loss?.cause ?? "too-few-recipients",
+                    loss?.defect ?? .severalAddresses,
                     expected: expected)
             }
         }
@@ -251,7 +256,7 @@ final class ModelJudge: Judge {
         guard !ruling.isOpaque else { return }
         guard seen.isAccepted else {
             if let status = ruling.status, seen.exchange.isRefused(otherwiseThanBy: status) {
-                throw failure(.r1, .wrongReply, seen, step, cause: "status", expected: "a \(status)")
+                throw failure(.r1, .wrongReply, seen, step, cause: "status", .secondRoomSecret, expected: "a \(status)")
             }
             guard ruling.mustAccept else { return }
             let rules: [Action: Rule] = [
@@ -263,7 +268,7 @@ final class ModelJudge: Judge {
                 afterForgery[seen.step.action] ?? rules[seen.step.action]
                 ?? (seen.route.isSigned ? .s10 : seen.route.has(.mac) ? .m2 : .k1)
             if config.exemption(for: rule) != nil { throw Self.unfollowed }
-            throw failure(rule, .wrongRefusal, seen, step, cause: nil, expected: "acceptance")
+            throw failure(rule, .wrongRefusal, seen, step, cause: nil, seen.step.peculiarity, expected: "acceptance")
         }
         guard !ruling.breaches.isEmpty else { return }
         let binding = ruling.breaches.filter { config.exemption(for: $0.rule) == nil }
@@ -272,16 +277,20 @@ final class ModelJudge: Judge {
         }
         let isRace =
             step.action == .together && breach.isReuse
+        let defect = seen.siting(breach.defect)
         let cause = step.action == .replay ? "replay" : breach.cause + (isRace ? "-race" : "")
         throw failure(
             isRace && [.s4, .s7].contains(breach.rule) ? .s9 : breach.rule, .wrongAcceptance, seen, step, cause: cause,
-            expected: "a refusal (\(breach.cause))")
+            isRace ? defect?.raced : defect, expected: "a refusal (\(breach.cause))")
     }
 
     private func failure(
-        _ rule: Rule, _ breach: Breach, _ seen: SeenRequest, _ step: Step, cause: String?, expected: String
+        _ rule: Rule, _ breach: Breach, _ seen: SeenRequest, _ step: Step, cause: String?, _ defect: Defect? = nil,
+        expected: String
     ) -> Failure {
-        Failure(rule, breach, seen.step, cause: cause, evidence: seen.exchange.evidence(of: step, expected: expected))
+        Failure(
+            rule, breach, seen.step, cause: cause, defect: defect,
+            evidence: seen.exchange.evidence(of: step, expected: expected))
     }
 
     /// Every order in which a server may have taken up to four requests.

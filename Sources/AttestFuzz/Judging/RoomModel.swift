@@ -57,7 +57,8 @@ struct RoomModel {
         }
         if let offence {
             sockets.expel(step.actor)
-            return try RoomJudge(player, after: step).expectClose(of: step.actor, for: offence)
+            let isTooLarge = message.payload.count > testbed.config.messageLimit
+            return try RoomJudge(player, after: step).expectClose(of: step.actor, for: offence, isTooLarge: isTooLarge)
         }
         if message.opcode == Frame.Opcode.ping {
             try expect(Frame(Frame.Opcode.pong, message.payload), at: step.actor, rule: .l4, step)

@@ -19,7 +19,9 @@ struct GrantBook: Hashable {
 
     mutating func judge(_ seen: SeenRequest, _ ruling: inout Ruling) {
         for name in seen.route.credentials where seen.sent.isForged(name) {
-            ruling.refuse(.k1, "credential-\(Self.cause(of: seen.step.changes.change(ofCredential: name)))")
+            let forgery: Forgery =
+                if case .forged(let own) = seen.step.changes.change(ofCredential: name) { own } else { .neverIssued }
+            ruling.refuse(.k1, "credential-" + forgery.rawValue, forgery.defect)
         }
         for presented in seen.sent.grants where !seen.sent.isForged(presented.grant.name) {
             if seen.route.has(.credential(presented.grant.name)) {
@@ -49,12 +51,12 @@ struct GrantBook: Hashable {
 
     private mutating func judge(_ presented: Presented, in seen: SeenRequest, _ ruling: inout Ruling) {
         switch presented.origin {
-        case .nowhere: ruling.refuse(.k1, "credential-never-issued")
+        case .nowhere: ruling.refuse(.k1, "credential-never-issued", .unissuedCredential)
         case .refusal: presented.isUsual ? ruling.open() : ruling.refuse(.k2, "credential-from-refusal")
         case .granted(let claim):
             let own = Claim(presented.grant, by: seen.step)
             if claim.grant.name != own.grant.name {
-                presented.isUsual ? ruling.open() : ruling.refuse(.k1, "credential-swapped")
+                presented.isUsual ? ruling.open() : ruling.refuse(.k1, "credential-swapped", .swappedCredential)
             } else if claim.scope != own.scope {
                 let isNamed = own.scope.map { seen.usage.uses($0.kind.field) } == true
                 isNamed && !presented.isUsual ? ruling.refuse(.k3, "credential-of-other-scope") : ruling.obscure()
@@ -71,9 +73,5 @@ struct GrantBook: Hashable {
 
     private func isDoubtful(_ value: Bytes, as claim: Claim) -> Bool {
         latest[claim].map { $0 != value } ?? doubtsUnseen
-    }
-
-    private static func cause(of change: CredentialChange?) -> String {
-        if case .forged(let forgery) = change { forgery.rawValue } else { "never-issued" }
     }
 }

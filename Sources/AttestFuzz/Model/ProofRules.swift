@@ -29,21 +29,28 @@ extension SeenRequest {
         guard let minted = sent.minted, let device = sent.device else { return ruling }
         let (authData, binding) = (minted.authData, isAttestation ? Rule.a5 : .s2)
         ruling.open(if: !minted.changedParts.isEmpty)
-        ruling.refuse(.g1, "short-auth-data", if: authData.count < (isAttestation ? 87 : 37))
+        ruling.refuse(
+            .g1, "short-auth-data", isAttestation ? .malformedAttestation : .malformedAssertion,
+            if: authData.count < (isAttestation ? 87 : 37))
         let isServed = config.appIDs.contains { authData.starts(with: sha256($0.bytes)) }
-        ruling.refuse(isAttestation ? .a7 : .s3, "rp-id-hash", if: !isServed)
-        ruling.refuse(binding, "nonce", if: !minted.changedParts.isDisjoint(with: [.clientDataHash, .nonce]))
+        ruling.refuse(isAttestation ? .a7 : .s3, "rp-id-hash", isAttestation ? .otherApp : nil, if: !isServed)
+        ruling.refuse(
+            binding, "nonce", isAttestation ? .otherAttestationNonce : .movedAssertion,
+            if: !minted.changedParts.isDisjoint(with: [.clientDataHash, .nonce]))
         if isAttestation, authData.count >= 87 {
             ruling.refuse(.a8, "counter", if: counter != 0)
             let both = config.policies.acceptsBothEnvironments
             let aaguids =
                 (config.isProduction || both ? ["appattest\0\0\0\0\0\0\0"] : [])
                 + (!config.isProduction || both ? ["appattestdevelop", "appattestsandbox"] : [])
-            ruling.refuse(.a9, "aaguid", if: !aaguids.map(\.bytes).contains(Array(authData[37..<53])))
-            ruling.refuse(.a6, "credential-id", if: Array(authData[53..<87]) != [0, 32] + device.keyID)
+            ruling.refuse(
+                .a9, "aaguid", .otherEnvironment, if: !aaguids.map(\.bytes).contains(Array(authData[37..<53])))
+            ruling.refuse(
+                .a6, "credential-id", .otherCredentialID, if: Array(authData[53..<87]) != [0, 32] + device.keyID)
             let rest = Array(authData[87...])
             ruling.refuse(
-                .a10, "cose-key", if: [1...32, 33...64].contains { rest.find(Array(device.publicKey[$0])) == nil })
+                .a10, "cose-key", .otherCOSEKey,
+                if: [1...32, 33...64].contains { rest.find(Array(device.publicKey[$0])) == nil })
         }
         let own = sent.changes.deviations
         let deviations = device.traits + own
@@ -68,20 +75,21 @@ extension SeenRequest {
         case .iPhonePolicy:
             ruling.open()
             ruling.refuse(.a16, "access-policy", if: deviations.generation.isMac)
-        case .otherLeafKey, .p384Leaf: ruling.refuse(.a6, choice.rawValue)
-        case .noNonce, .nonceElsewhere: ruling.refuse(.a5, choice.rawValue)
+        case .otherLeafKey, .p384Leaf: ruling.refuse(.a6, choice.rawValue, choice.defect)
+        case .noNonce, .nonceElsewhere: ruling.refuse(.a5, choice.rawValue, choice.defect)
         case .otherRoot, .systemRoot, .goldenRoot, .receiptRoot, .forgedLeaf, .leafExpired, .leafNotYetValid:
-            ruling.refuse(.a3, choice.rawValue)
+            ruling.refuse(.a3, choice.rawValue, choice.defect)
         case .selfSignedLeaf, .forgedIntermediate, .selfSignedIntermediate, .intermediateExpired,
             .intermediateNotYetValid:
-            ruling.refuse(.a3, choice.rawValue, if: !isDirect)
-        case .intermediateNotCA, .intermediateUnconstrained: ruling.refuse(.a4, choice.rawValue, if: !isDirect)
+            ruling.refuse(.a3, choice.rawValue, choice.defect, if: !isDirect)
+        case .intermediateNotCA, .intermediateUnconstrained:
+            ruling.refuse(.a4, choice.rawValue, choice.defect, if: !isDirect)
         case .receiptOtherRoot, .receiptAttestationRoot, .receiptOtherApp, .receiptOtherLeaf, .receiptStale,
             .receiptTampered:
             ruling.open()
-            ruling.refuse(.a15, choice.rawValue, if: config.verifiesReceipts)
-        case .otherKey, .zeroSignature, .unsignedCounter: ruling.refuse(.s2, choice.rawValue)
-        case .nonceAsDigest, .rawSignature, .berSignature: ruling.refuse(.s11, choice.rawValue)
+            ruling.refuse(.a15, choice.rawValue, choice.defect, if: config.verifiesReceipts)
+        case .otherKey, .zeroSignature, .unsignedCounter: ruling.refuse(.s2, choice.rawValue, choice.defect)
+        case .nonceAsDigest, .rawSignature, .berSignature: ruling.refuse(.s11, choice.rawValue, choice.defect)
         }
     }
 
@@ -91,22 +99,27 @@ extension SeenRequest {
         let form = isAttestation ? Rule.a10 : .s11
         guard edits.count == 1 else { return }
         switch (part, edits[0]) {
-        case (.format, _): ruling.refuse(.a10, "fmt", if: !isRewritten)
-        case (.object, .cut), (.object, .fill), (.leaf, .cut): ruling.refuse(.g1, "truncated-\(part.rawValue)")
-        case (.object, .replace(let bytes)): ruling.refuse(.g1, "no-object", if: bytes.count < Self.smallestObject)
+        case (.format, _): ruling.refuse(.a10, "fmt", .otherFormat, if: !isRewritten)
+        case (.object, .cut), (.object, .fill), (.leaf, .cut):
+            ruling.refuse(
+                .g1, "truncated-\(part.rawValue)", isAttestation ? .malformedAttestation : .malformedAssertion)
+        case (.object, .replace(let bytes)):
+            ruling.refuse(
+                .g1, "no-object", isAttestation ? .malformedAttestation : .malformedAssertion,
+                if: bytes.count < Self.smallestObject)
         case (.intermediate, .cut):
             let isNeeded = deviations[.chain] == nil && !deviations.has(.rootSignedLeaf)
-            ruling.refuse(.g1, "truncated-intermediate", if: isNeeded)
-        case (.object, .append): ruling.refuse(form, "trailing-bytes", if: !isReencoded)
-        case (.leafSignature, .flip(-30..<0)), (.leafSignature, .cut): ruling.refuse(.a3, "leaf-signature")
+            ruling.refuse(.g1, "truncated-intermediate", .notACertificate, if: isNeeded)
+        case (.object, .append): ruling.refuse(form, "trailing-bytes", .trailingBytes, if: !isReencoded)
+        case (.leafSignature, .flip(-30..<0)), (.leafSignature, .cut): ruling.refuse(.a3, "leaf-signature", .forgedLeaf)
         case (.accessPolicy, _): ruling.refuse(.a16, "access-policy", if: deviations.generation.isMac)
         case (.nonceExtension, .replace(let bytes)): ruling.refuse(.a5, "nonce", if: bytes.count < 32)
         case (.nonceExtension, .flip(-32..<0)), (.nonceExtension, .cut): ruling.refuse(.a5, "nonce")
         case (.signature, .flip(-30..<0)), (.signature, .flip(6..<30)), (.signature, .cut), (.signature, .fill),
             (.signature, .replace):
-            ruling.refuse(.s2, "signature")
-        case (.signature, .append): ruling.refuse(.s11, "signature-not-der")
-        case (.receipt, .cut(0..<1000)): ruling.refuse(.a15, "receipt", if: config.verifiesReceipts)
+            ruling.refuse(.s2, "signature", .unreadableSignature)
+        case (.signature, .append): ruling.refuse(.s11, "signature-not-der", .signatureNotDER)
+        case (.receipt, .cut(0..<1000)): ruling.refuse(.a15, "receipt", .unreadableReceipt, if: config.verifiesReceipts)
         default: break
         }
     }
@@ -120,36 +133,40 @@ extension SeenRequest {
         case .key: break
         case .generation:
             guard config.policies.refusesMacs, generation.isMac else { break }
-            isAttestation && isIntact ? ruling.refuse(.a14, "mac") : ruling.open()
+            isAttestation && isIntact ? ruling.refuse(.a14, "mac", .refusedMac) : ruling.open()
         case .category:
             let category = Int(value) ?? -1
             ruling.open(if: !(2...6).contains(category))
             ruling.refuse(
-                .a14, "category",
+                .a14, "category", .forbiddenCategory,
                 if: isIntact && !config.allowedCategories.isEmpty && !config.allowedCategories.contains(category))
         case .bundleVersion:
             ruling.open(if: !value.split(separator: ".", omittingEmptySubsequences: false).allSatisfy(\.isDigits))
             ruling.refuse(
-                .a14, "bundle-version",
+                .a14, "bundle-version", .forbiddenVersion,
                 if: isIntact && !generation.isMac && !config.allowedBundleVersions.isEmpty
                     && !config.allowedBundleVersions.contains(value))
         case .chain:
             ruling.open(if: value != "leaf,intermediate")
-            ruling.refuse(.a3, "x5c", if: !value.split(separator: ",").contains("leaf"))
-            ruling.refuse(.a3, "x5c-reversed", if: value == "intermediate,leaf")
+            ruling.refuse(.a3, "x5c", .chainBehindForgedLeaf, if: !value.split(separator: ",").contains("leaf"))
+            ruling.refuse(.a3, "x5c-reversed", .reversedChain, if: value == "intermediate,leaf")
         case .oversized:
             ruling.open()
             ruling.refuse(
-                .g1, "oversized",
+                .g1, "oversized", isAttestation ? .malformedAttestation : .malformedAssertion,
                 if: isMember && deviations[.without] == nil && deviations[.retyped] == nil && !isRewritten)
         case .repeated, .decoyBefore, .decoyAfter:
             ruling.refuse(
-                isAttestation ? .a10 : .s11, "repeated-key",
+                isAttestation ? .a10 : .s11, "repeated-key", .repeatedMapKey,
                 if: isMember && deviations[.without] != value && !isRewritten)
         case .without, .retyped:
             ruling.open()
             ruling.refuse(
                 value == "fmt" ? .a10 : value == "receipt" ? .a15 : .g1, "member-" + value.lowercased(),
+                value == "fmt"
+                    ? .otherFormat
+                    : value == "receipt"
+                        ? .unreadableReceipt : isAttestation ? .badAttestationMember : .badAssertionMember,
                 if: isMember && (value != "receipt" || config.verifiesReceipts))
         }
     }

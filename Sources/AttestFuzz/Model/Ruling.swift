@@ -6,6 +6,7 @@ struct Ruling {
         let rule: Rule
         /// A stable name for the way in which the rule is broken.
         let cause: String
+        let defect: Defect?
         /// Whether something that works once was used before, as a race's winner would have done.
         let isReuse: Bool
     }
@@ -18,12 +19,12 @@ struct Ruling {
     /// The one status that a refusal must have.
     var status: Int?
 
-    mutating func refuse(_ rule: Rule, _ cause: String, if isBroken: Bool = true) {
-        if isBroken { breaches.append(Offence(rule: rule, cause: cause, isReuse: false)) }
+    mutating func refuse(_ rule: Rule, _ cause: String, _ defect: Defect? = nil, if isBroken: Bool = true) {
+        if isBroken { breaches.append(Offence(rule: rule, cause: cause, defect: defect, isReuse: false)) }
     }
 
-    mutating func refuseReuse(_ rule: Rule, _ cause: String, if isBroken: Bool) {
-        if isBroken { breaches.append(Offence(rule: rule, cause: cause, isReuse: true)) }
+    mutating func refuseReuse(_ rule: Rule, _ cause: String, _ defect: Defect? = nil, if isBroken: Bool) {
+        if isBroken { breaches.append(Offence(rule: rule, cause: cause, defect: defect, isReuse: true)) }
     }
 
     mutating func open(if condition: Bool = true) { isOpen = isOpen || condition }

@@ -43,7 +43,7 @@ extension World {
         // A detour must not help a forgery (G6). What it does to any other request is left open.
         if seen.step.changes.detour != nil {
             let isForged = [gate, route].contains { $0.breaks(.s2, .k1, .p2, .r3, .m1) }
-            isForged ? gate.refuse(.g6, "detour") : gate.obscure()
+            isForged ? gate.refuse(.g6, "detour", .detour) : gate.obscure()
         }
         effect.isAuthenticated = gate.mustAccept || seen.isAccepted
         grants.noteGrants(of: seen)
@@ -60,11 +60,11 @@ extension World {
                 ByteEncoding.hex.decode(bytes) ?? ByteEncoding.base64.decode(bytes)
             }
             return loosely(text) != nil && challenges.keys.contains { loosely($0) == loosely(text) }
-                ? ruling.open() : ruling.refuse(rules.forged, "challenge-never-issued")
+                ? ruling.open() : ruling.refuse(rules.forged, "challenge-never-issued", .unissuedChallenge)
         }
-        ruling.refuseReuse(rules.spent, "challenge-spent", if: challenge.isSpent)
+        ruling.refuseReuse(rules.spent, "challenge-spent", .spentChallenge, if: challenge.isSpent)
         let overdue = seen.now - challenge.issued - seen.config.windows.challengeLifetime
-        ruling.refuse(rules.forged, "challenge-expired", if: overdue > 2)
+        ruling.refuse(rules.forged, "challenge-expired", .expiredChallenge, if: overdue > 2)
         ruling.open(if: overdue > -3)
         let isOthers = challenge.device != nil && challenge.device != seen[.deviceID]
         ruling.refuse(.a2, "challenge-of-other-device", if: isOthers && seen.step.action == .enrol)
@@ -79,11 +79,12 @@ extension World {
         ruling.merge(seen.proofRuling)
         seen.judgeIdentifiers(.deviceID, in: &ruling)
         useChallenge(seen, rules: (.a1, .a1), &ruling)
-        ruling.refuse(.a6, "key-id", if: keyID != seen.sent.device?.keyID)
+        ruling.refuse(.a6, "key-id", .otherKeyID, if: keyID != seen.sent.device?.keyID)
         if let known = installs[keyID] {
             ruling.open()
             grants.doubtAll()
-            ruling.refuse(.a12, "key-of-other-device", if: known.deviceID != seen.device && !known.isReplaced)
+            ruling.refuse(
+                .a12, "key-of-other-device", .keyOfOtherDevice, if: known.deviceID != seen.device && !known.isReplaced)
             ruling.obscure(if: known.isReplaced)
             return
         }
@@ -105,21 +106,23 @@ extension World {
         let keyID = seen[.keyID] ?? []
         gate.merge(seen.proofRuling)
         gate.refuse(
-            .s1, "empty-header",
+            .s1, "empty-header", .missingNonce,
             if: [Field.nonce, .timestamp].contains { seen.counts($0) && seen[$0]?.isEmpty == true })
         guard let install = installs[keyID],
             install.deviceID == seen.device || seen.device == nil || install.deviceID == nil
         else {
-            gate.refuse(.s2, "install-unknown")
+            gate.refuse(.s2, "install-unknown", .unknownInstall)
             return nil
         }
-        gate.refuse(.s2, "other-installs-key", if: keyID != seen.sent.device?.keyID)
+        gate.refuse(.s2, "other-installs-key", .otherInstallsKey, if: keyID != seen.sent.device?.keyID)
         let isForged = gate.breaks(.s1, .s2, .s5)
-        gate.refuseReuse(.s4, "counter", if: seen.counter <= install.counter.lowerBound)
+        gate.refuseReuse(.s4, "counter", .lowerCounter, if: seen.counter <= install.counter.lowerBound)
         gate.open(if: seen.counter <= install.counter.upperBound)
-        gate.refuse(.a12, "replaced-key", if: install.isReplaced)
+        gate.refuse(.a12, "replaced-key", .replacedKey, if: install.isReplaced)
         if let bound = seen.config.policies.maxCounterAdvance {
-            gate.refuse(.s4, "counter-advance", if: Int(seen.counter) - Int(install.counter.upperBound) > bound)
+            gate.refuse(
+                .s4, "counter-advance", .counterPastBound,
+                if: Int(seen.counter) - Int(install.counter.upperBound) > bound)
             gate.open(if: Int(seen.counter) - Int(install.counter.lowerBound) > bound)
         }
         let timestamp = seen.judgeTimestamp(rule: .s6, &gate)
@@ -159,7 +162,8 @@ extension World {
         let stored = route.scope.flatMap { seen[$0.field] }.flatMap { route.scope == .room ? rooms[$0] : games[$0] }
         let rule: Rule = route.scope == .room ? .r3 : .p2
         if let scope = route.scope, stored == nil {
-            !route.has(.secret) || seen.isLiteral(scope.field) ? ruling.open() : ruling.refuse(rule, "scope-unknown")
+            !route.has(.secret) || seen.isLiteral(scope.field)
+                ? ruling.open() : ruling.refuse(rule, "scope-unknown", .wrongKey)
         }
         // What such a route makes of an unusual name is its own affair.
         ruling.open(if: [Field.authorID, .deviceID, .nonce].contains { seen.step.values[$0]?.isPlainTerm == false })
@@ -171,8 +175,10 @@ extension World {
         let route = seen.route
         var own = route.has(.mac) && !route.has(.secret) ? seen.macRuling(under: nil, rule: .m1) : Ruling()
         if route.action == .message {
-            own.refuse(.m1, "other-key", if: seen.step.values[.key] != nil)
-            own.refuse(.m1, "bar-in-nonce", if: seen.usage.uses(.nonce) && seen[.nonce]?.contains(124) == true)
+            own.refuse(.m1, "other-key", .wrongKey, if: seen.step.values[.key] != nil)
+            own.refuse(
+                .m1, "bar-in-nonce", .separatorInNonce,
+                if: seen.usage.uses(.nonce) && seen[.nonce]?.contains(124) == true)
         }
         ruling.merge(own)
         guard !route.isSigned else { return }
@@ -245,7 +251,7 @@ extension World {
             let isOther = !Sink.environments.contains(seen[.environment]?.text ?? "sandbox")
             seen.keeps(.wire) ? route.refuse(.e1, "environment", if: isOther) : route.obscure(if: isOther)
         }
-        route.refuse(.d6, "token", if: token.count < 64 || token.contains { $0.hexValue == nil })
+        route.refuse(.d6, "token", .malformedToken, if: token.count < 64 || token.contains { $0.hexValue == nil })
         route.open(if: !token.count.isMultiple(of: 2) || token.count > (seen.keeps(.identifiers) ? 200 : 64))
         route.obscure(if: token.contains { (65...70).contains($0) })
         route.obscure(if: !seen.keeps(.identifiers) && (token.count < 64 || token.contains(where: \.isSpace)))
@@ -262,7 +268,7 @@ extension World {
         seen.judgeIdentifiers(.kind, in: &route)
         if let payload = seen[.payload] {
             route.refuse(
-                .d6, "payload",
+                .d6, "payload", .malformedPayload,
                 if: payload.count > 3000 || payload.contains { !$0.isAlphanumeric && !$0.isOne(of: "+/=-_") })
             route.open(if: payload.contains { $0.isOne(of: "-_") })
         }
@@ -277,7 +283,9 @@ extension World {
     }
 
     private func judgeGame(_ credID: Bytes, _ seen: SeenRequest, _ route: inout Ruling) {
-        if games[credID] == nil { seen.isLiteral(.credID) ? route.obscure() : route.refuse(.p2, "game-unknown") }
+        if games[credID] == nil {
+            seen.isLiteral(.credID) ? route.obscure() : route.refuse(.p2, "game-unknown", .unknownGame)
+        }
         if seen.route.has(.secret) { route.merge(seen.secretRuling(under: games[credID], rule: .p2)) }
     }
 
@@ -289,7 +297,10 @@ extension World {
         guard let id = seen[field], let secret = seen[.secret] else { return }
         seen.judgeIdentifiers(field, in: &ruling)
         let isWeak = !seen.route.assigns(.secret) && (secret.count != 32 || Set(secret).count == 1)
-        seen.keeps(.identifiers) ? ruling.refuse(rules.strong, "weak-secret", if: isWeak) : ruling.obscure(if: isWeak)
+        seen.keeps(.identifiers)
+            ? ruling.refuse(
+                rules.strong, "weak-secret", field == .roomID ? .plainRoomSecret : .plainGameSecret, if: isWeak)
+            : ruling.obscure(if: isWeak)
         guard let known = secrets[id] else {
             if seen.isAccepted { secrets[id] = secret }
             return
@@ -297,7 +308,8 @@ extension World {
         // Another design may refuse to open a room twice.
         ruling.open(if: field == .roomID && !seen.keeps(.registrations))
         if known != secret, isOtherwiseSound, ruling.mustAccept, seen.keeps(.registrations) { ruling.status = 409 }
-        ruling.refuseReuse(rules.first, "second-secret", if: known != secret)
+        ruling.refuseReuse(
+            rules.first, "second-secret", field == .roomID ? .secondRoomSecret : .secondGameSecret, if: known != secret)
     }
 
     private mutating func connect(_ seen: SeenRequest, _ ruling: inout Ruling) {
@@ -322,7 +334,7 @@ extension World {
         ruling.open(if: !uses.isEmpty || seen.isLiteral(.nonce))
         guard let use = uses[owner], use.isCertain else { return }
         ruling.refuseReuse(
-            rule, "nonce-spent",
+            rule, "nonce-spent", .spentNonce,
             if: use.timestamp.map { seen.now - $0 <= seen.config.windows.maxSkew - seen.slack } ?? true)
     }
 

@@ -10,7 +10,7 @@ extension SeenRequest {
     /// `gate` is what a server meets before or during authentication, and `route` what it meets after.
     var wireRulings: (gate: Ruling, route: Ruling) {
         var (gate, route) = (Ruling(), Ruling())
-        gate.refuse(.g4, "body-size", if: keeps(.wire) && self[.body]?.count ?? 0 > config.bodyLimit)
+        gate.refuse(.g4, "body-size", .bodyTooLarge, if: keeps(.wire) && self[.body]?.count ?? 0 > config.bodyLimit)
         gate.open(if: sent.mayClose)
         for change in step.changes {
             switch change {
@@ -38,9 +38,13 @@ extension SeenRequest {
             let isChanged = changed(.signedOver) || edit == .other
             let rule: Rule =
                 self.route.isSigned ? .s5 : !self.route.has(.secret) ? .m1 : self.route.scope == .room ? .r3 : .p2
-            gate.refuse(rule, "body", if: (self.route.isSigned || isDigested) && isChanged)
+            gate.refuse(
+                rule, "body", self.route.isSigned ? .changedBody : .macOverOtherValues,
+                if: (self.route.isSigned || isDigested) && isChanged)
         case .signedOver:
-            gate.refuse(step.action == .enrol ? .a5 : .s2, "signed-over-\(field)", if: changed(.signedOver, field))
+            gate.refuse(
+                step.action == .enrol ? .a5 : .s2, "signed-over-\(field)",
+                step.action == .enrol ? .otherAttestationNonce : .movedAssertion, if: changed(.signedOver, field))
         case .set, .macOver: break
         }
     }
@@ -59,12 +63,13 @@ extension SeenRequest {
         let hasOwnNames = place.isInBody || (place == .header && config.profile.keeps(.wire))
         let isMeaningless = !isOwn && (keeps(.wire) || (hasOwnNames && Self.harmlessExtras.contains(name)))
         if place == .header, sent.hasInvalidLength {
-            gate.refuse(.g1, "invalid-http")
+            gate.refuse(.g1, "invalid-http", .invalidHTTP)
         } else if place == .header, value == nil, isProofHeader(name) {
-            gate.refuse(.s1, "missing-header")
+            gate.refuse(.s1, "missing-header", .missingInstall)
         } else if place == .header, step.action == .connect, !sent.request.http.isOpeningHandshake {
             // A proxy writes `Connection` itself.
-            name.lowercased() == "connection" ? gate.obscure() : gate.refuse(.l4, "invalid-handshake")
+            name.lowercased() == "connection"
+                ? gate.obscure() : gate.refuse(.l4, "invalid-handshake", .invalidHandshake)
         } else {
             // Nothing that is added to the body can mend a proof that was made over other values (G6).
             isMeaningless || (place.isInBody && changed(.signedOver)) ? gate.open() : gate.obscure()
@@ -89,11 +94,11 @@ extension SeenRequest {
 
     private func judge(_ framing: Framing, _ gate: inout Ruling) {
         switch framing {
-        case .unsigned: gate.refuse(.s1, "unsigned", if: route.isSigned)
+        case .unsigned: gate.refuse(.s1, "unsigned", .noAssertion, if: route.isSigned)
         case .chunked: gate.open(if: !keeps(.wire))
         case .otherKeyForm: gate.obscure(if: step.action == .message || step.changes.count > 1)
         case .noUpgrade, .manyHeaders, .otherTimeUnit: gate.obscure()
-        case .noFirstMessage: gate.refuse(.r3, "no-first-message")
+        case .noFirstMessage: gate.refuse(.r3, "no-first-message", .missingMAC)
         case .claimed, .respaced, .lowerCaseHeaders, .macAsArray, .pingBetween, .unmasked, .reservedBits: break
         }
     }
@@ -107,14 +112,19 @@ extension SeenRequest {
         case .assertion, .deviceID, .keyID, .timestamp, .nonce, .bodyHash, .challenge, .authorID:
             // A route of the user's own may well do without a value that nothing signs.
             guard !step.action.isOwnRoute || self.route.isSigned && field != .authorID else { return gate.obscure() }
-            gate.refuse(self.route.isSigned ? .s1 : step.action == .connect ? .r3 : .g1, "missing-\(field)")
+            gate.refuse(
+                self.route.isSigned ? .s1 : step.action == .connect ? .r3 : .g1, "missing-\(field)",
+                field == .assertion
+                    ? .noAssertion
+                    : self.route.isSigned
+                        ? .missingInstall : step.action == .connect ? .missingSignedValue : .missingField)
         case _ where !keeps(.wire) && field != .secret: route.obscure()
         case .address where step.addresses.count > 1 && step.action == .publish: route.obscure()
         case .address where step.action == .publish || sent.addresses.isEmpty: route.obscure()
         default:
             route.refuse(
                 field == .secret && step.changes.extras(in: .query).contains { $0.name == "secret" }
-                    && step.action == .registerRoom ? .r4 : .g1, "missing-\(field)")
+                    && step.action == .registerRoom ? .r4 : .g1, "missing-\(field)", .missingField)
         }
     }
 
@@ -129,24 +139,27 @@ extension SeenRequest {
         case (.environment, _) where keeps(.wire): route.refuse(.e1, "environment")
         default:
             usage.inBody.contains(field.rawValue) && keeps(.wire)
-                ? route.refuse(.g1, "wrong-type") : route.obscure()
+                ? route.refuse(.g1, "wrong-type", .pushFieldOfWrongType) : route.obscure()
         }
     }
 
     private func judge(editing field: Field, _ gate: inout Ruling, _ route: inout Ruling) {
         switch field {
         case .secret, .challenge, .keyID, .mac, .text: break
-        case .bodyHash: gate.refuse(.s5, "body-hash")
+        case .bodyHash: gate.refuse(.s5, "body-hash", .changedBody)
         case .assertion, .attestation:
-            self[field]?.isEmpty == true ? gate.refuse(field == .assertion ? .s1 : .g1, "empty-\(field)") : gate.open()
+            self[field]?.isEmpty == true
+                ? gate.refuse(
+                    field == .assertion ? .s1 : .g1, "empty-\(field)",
+                    field == .assertion ? .noAssertion : .missingField) : gate.open()
         case .body where changed(.signedOver, .body): break
-        case .method where step.action == .connect: gate.refuse(.l4, "invalid-handshake")
+        case .method where step.action == .connect: gate.refuse(.l4, "invalid-handshake", .invalidHandshake)
         case .body:
             // A server may parse the body before it authenticates, and may read it leniently as text.
             gate.open()
             let body = (self[.body] ?? []).withoutByteOrderMark
             let isObject = (try? JSON(parsing: body.text.bytes.map { $0 < 32 ? 32 : $0 }, json5: true))?.members != nil
-            isObject || !keeps(.wire) ? route.obscure() : route.refuse(.g1, "malformed-json")
+            isObject || !keeps(.wire) ? route.obscure() : route.refuse(.g1, "malformed-json", .malformedJSON)
         case .path where keeps(.wire) && self[.path]?.percentDecoded?.isUTF8 != true:
             gate.refuse(.g3, "malformed-path")
         default: gate.obscure()
@@ -159,8 +172,10 @@ extension SeenRequest {
         case .assertion, .attestation:
             gate.open()
             let length = sent.encodedText(of: field)?.count ?? .max
-            gate.refuse(.g1, "no-object", if: length < Self.smallestObject && !has(.omit, field) && !has(.type, field))
-        case .bodyHash: isRespelling(field, of: self[field]) ? gate.open() : gate.refuse(.s5, "body-hash")
+            gate.refuse(
+                .g1, "no-object", .malformedAssertion,
+                if: length < Self.smallestObject && !has(.omit, field) && !has(.type, field))
+        case .bodyHash: isRespelling(field, of: self[field]) ? gate.open() : gate.refuse(.s5, "body-hash", .changedBody)
         default: gate.obscure()
         }
     }
@@ -170,7 +185,7 @@ extension SeenRequest {
         let known = route.has(.secret) ? stored : nil
         guard !route.has(.mac) else { return macRuling(under: known, rule: rule) }
         var ruling = Ruling()
-        ruling.refuse(rule, "other-secret", if: known != nil && self[.secret] != known)
+        ruling.refuse(rule, "other-secret", .wrongKey, if: known != nil && self[.secret] != known)
         // A second value in the query may be the one that the server reads.
         ruling.obscure(if: route.has(.secret) && !step.changes.extras(in: .query).isEmpty)
         return ruling
@@ -181,21 +196,24 @@ extension SeenRequest {
         var ruling = Ruling()
         guard let mac = sent.mac, !has(.omit, .mac), !step.changes.has(framing: .macAsArray)
         else {
-            ruling.refuse(rule, "mac-missing")
+            ruling.refuse(rule, "mac-missing", .missingMAC)
             return ruling
         }
         if let stored, let used = self[.secret], used != stored {
             // HMAC pads its key with zeros.
             let isEquivalent = used.reversed().drop { $0 == 0 }.elementsEqual(stored.reversed().drop { $0 == 0 })
             let isOffered = step.changes.extras(in: .query).contains { $0.value == "{secret}" }
-            isEquivalent ? ruling.open() : ruling.refuse(isOffered && rule == .r3 ? .r4 : rule, "other-secret")
+            isEquivalent
+                ? ruling.open() : ruling.refuse(isOffered && rule == .r3 ? .r4 : rule, "other-secret", .wrongKey)
         }
-        ruling.refuse(rule, "other-key", if: step.changes.macKey != nil)
-        ruling.refuse(rule, "other-key-form", if: step.changes.has(framing: .otherKeyForm))
+        ruling.refuse(rule, "other-key", .wrongKey, if: step.changes.macKey != nil)
+        ruling.refuse(rule, "other-key-form", .defaultKey, if: step.changes.has(framing: .otherKeyForm))
         // With an edited secret, an edited key could be the right one again.
-        if changed(.macOver) { changed(.edit, .secret) ? ruling.open() : ruling.refuse(rule, "mac-over-other-values") }
+        if changed(.macOver) {
+            changed(.edit, .secret) ? ruling.open() : ruling.refuse(rule, "mac-over-other-values", .macOverOtherValues)
+        }
         if changed(.edit, .mac) || changed(.encoded, .mac) {
-            isRespelling(.mac, of: mac.value) ? ruling.open() : ruling.refuse(rule, "mac-changed")
+            isRespelling(.mac, of: mac.value) ? ruling.open() : ruling.refuse(rule, "mac-changed", .nearMAC)
         }
         return ruling
     }
@@ -205,13 +223,14 @@ extension SeenRequest {
         guard counts(.timestamp), let text = self[.timestamp]?.text else { return nil }
         guard let value = Double(text.trimmed), value == value.rounded(), abs(value) < 1e15 else {
             text.contains(".") && !keeps(.identifiers)
-                ? ruling.open() : ruling.refuse(rule, "timestamp-malformed")
+                ? ruling.open() : ruling.refuse(rule, "timestamp-malformed", .timestampNotANumber)
             return nil
         }
         let distance = abs(Int(value) - now)
         let window = Int(value) > now ? config.windows.future : config.windows.maxSkew
         ruling.refuse(
             rule, Int(value) > now ? "timestamp-future" : "timestamp-stale",
+            Int(value) > now ? .futureTimestamp : .staleTimestamp,
             if: distance >= window + slack)
         ruling.open(if: distance > max(0, window - slack) || !text.isDigits || text.hasPrefix("0"))
         return Int(value)

@@ -53,52 +53,68 @@ package struct PushAudit {
         case .everything: return failure(of: account, .arrivals) ?? (surplus != 0 ? miscount(in: account) : nil)
         case .arrivals:
             return stray(account.strays.first, in: account) ?? loss
-                ?? account.duplicate.map { failure(.p4, "duplicate-push", "more than one push to \($0)", in: account) }
+                ?? account.duplicate.map {
+                    failure(
+                        PushFault(.p4, "duplicate-push", .holderOfSeveralAddresses), "more than one push to \($0)",
+                        in: account)
+                }
         case .tokenReuse:
             let tokens = Set(ledger.inbox.pushes.map { $0.request.headers["authorization"] })
             let complaint = ledger.testbed.deployment.sink?.complaint(ofProviderTokens: tokens.count)
-            return complaint.map { failure(.d3, "provider-tokens", $0, in: account) }
+            return complaint.map { failure(PushFault(.d3, "provider-tokens"), $0, in: account) }
         case .connectionReuse:
             let open = Set(ledger.inbox.pushes.map(\.visit.link).filter(\.isOpen).map(ObjectIdentifier.init))
             return Sink.complaint(ofConnections: open.count, toHosts: 1).map {
-                failure(.d10, "connections", $0, in: account)
+                failure(PushFault(.d10, "connections"), $0, in: account)
             }
-        case .signature, .claims, .topic: return flaw(focus, breaking: .d1, in: account)
-        case .content, .pushType: return flaw(focus, breaking: .d2, in: account)
-        case .headers: return flaw(focus, breaking: .d7, in: account)
+        case .signature: return flaw(focus, .d1, .jwtSignature, in: account)
+        case .claims: return flaw(focus, .d1, .jwtClaims, in: account)
+        case .topic: return flaw(focus, .d1, .topic, in: account)
+        case .content: return flaw(focus, .d2, .payload, in: account)
+        case .pushType: return flaw(focus, .d2, .pushType, in: account)
+        case .headers: return flaw(focus, .d7, .pushHeaders, in: account)
         }
     }
 
-    private func flaw(_ focus: Delivery.Focus, breaking rule: Rule, in account: Account) -> Failure? {
+    private func flaw(_ focus: Delivery.Focus, _ rule: Rule, _ defect: Defect, in account: Account) -> Failure? {
         let flaws = account.pushes.lazy.compactMap { account.publication.flaw(focus, in: $0, testbed: ledger.testbed) }
-        return flaws.first.map { failure(rule, focus.rawValue, $0, in: account) }
+        return flaws.first.map { failure(PushFault(rule, focus.rawValue, defect), $0, in: account) }
     }
 
     private func stray(_ push: Push?, in account: Account) -> Failure? {
         guard let target = push?.target else { return nil }
         let publication = account.publication
         let isMisrouted = !account.missing.isEmpty || publication.allowed.contains { $0.token == target.token }
-        let rule = publication.refusal ?? (publication.silenced.contains(target) ? .d4 : isMisrouted ? .e2 : .p3)
-        return failure(rule, "stray-push", "a push to \(target)", in: account)
+        let fault =
+            if let refusal = publication.refusal {
+                PushFault(refusal, "stray-push")
+            } else if publication.silenced.contains(target) {
+                PushFault(.d4, "stray-push", .goneToken)
+            } else if isMisrouted { PushFault(.e2, "stray-push", .eachEnvironment) } else {
+                PushFault(.p3, "stray-push", .addressOfOtherScope)
+            }
+        return failure(fault, "a push to \(target)", in: account)
     }
 
     private func loss(of target: PushTarget?, in account: Account) -> Failure? {
         guard ledger.seesPushes, let target else { return nil }
         let isStopped = account.pushes.contains { $0.answer.error != nil && !$0.answer.isTrouble }
         let earlier = ledger.inbox.likelyCause(ofMissing: target)
-        let loss = (isStopped ? nil : earlier?.laterLoss) ?? (isStopped ? .d5 : .p4, "missing-push")
-        return failure(loss.rule, loss.cause, account.loss(of: target), in: account, .missingPush, after: earlier)
+        let fault =
+            isStopped
+            ? PushFault(.d5, "missing-push") : earlier?.laterLoss ?? PushFault(.p4, "missing-push", .severalAddresses)
+        return failure(fault, account.loss(of: target), in: account, .missingPush, after: earlier)
     }
 
     private func miscount(in account: Account) -> Failure? {
         account.publication.recipients.map { claimed in
             let got = "a reply with \(claimed < 0 ? "no count of" : String(claimed)) recipients"
-            return failure(.p4, nil, "\(got), not \(account.publication.required.count)", in: account)
+            return failure(PushFault(.p4, nil), "\(got), not \(account.publication.required.count)", in: account)
         }
     }
 
     private func failure(
-        _ rule: Rule, _ cause: String?, _ got: String, in account: Account, _ breach: Breach = .wrongDelivery,
+        _ fault: PushFault, _ got: String, in account: Account, _ breach: Breach = .wrongDelivery,
         after earlier: Push? = nil
     ) -> Failure {
         let publication = account.publication
@@ -107,21 +123,9 @@ package struct PushAudit {
         evidence.expected = required.isEmpty ? "no push" : "a push to \(required.listed(atMost: 4)), as the rule says"
         evidence.got = ledger.testbed.deployment.secrets.hiding(in: got)
         if let earlier { evidence.sent += ", after \(earlier.fate)" }
-        let failure = Failure(rule, breach, publication.step, cause: cause, evidence: evidence)
+        if publication.refusal != nil { evidence.trace = .push }
+        let failure = Failure(
+            fault.rule, breach, publication.step, cause: fault.cause, defect: fault.defect, evidence: evidence)
         return publication.blame?.charging(failure) ?? failure
-    }
-}
-
-extension Push {
-    /// The rule that is broken if a later push is missing because of this one's answer.
-    package var laterLoss: (rule: Rule, cause: String)? {
-        switch answer {
-        case .success: nil
-        case .goAway, .close, .stall: (.d8, "after-\(answer)")
-        case .refusal(_, .expiredProviderToken): (.d11, "after-expired-jwt")
-        case .refusal(429, _), .refusal(500..., _): (.d11, "after-passing-error")
-        case .refusal(410, _): (.d9, isLate ? "after-late-410" : "after-410")
-        case .refusal: (.d9, "after-error")
-        }
     }
 }

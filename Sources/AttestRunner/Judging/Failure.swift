@@ -24,6 +24,8 @@ package struct Failure: Error, Sendable {
     package let step: Step
     /// A stable name for how the rule was broken, where that is known.
     package let cause: String?
+    /// What the mistake is found from. A check has its own.
+    package let defect: Defect?
     private let source: LazyEvidence
     package var lostContact = false
     /// Set if a refusal seems to have had an effect.
@@ -33,13 +35,14 @@ package struct Failure: Error, Sendable {
     var reason: String?
 
     package init(
-        _ rule: Rule, _ breach: Breach, _ step: Step, cause: String? = nil,
+        _ rule: Rule, _ breach: Breach, _ step: Step, cause: String? = nil, defect: Defect? = nil,
         evidence: @autoclosure @escaping () -> CheckResult.Evidence
     ) {
         self.rule = rule
         self.breach = breach
         self.step = step
         self.cause = cause
+        self.defect = defect
         source = LazyEvidence(evidence)
     }
 

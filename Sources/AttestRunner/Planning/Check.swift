@@ -85,7 +85,8 @@ package struct Check: Sendable {
     /// Whether it can run against a server that trusts none of our roots.
     package var needsNoEnrolment = false
 
-    package init(id: String, rule: Rule, sentence: String, steps: [Step]) {
+    package init(id: String, rule: Rule, defect: Defect? = nil, sentence: String, steps: [Step]) {
+        self.defect = defect
         self.id = id
         self.rule = rule
         self.sentence = sentence

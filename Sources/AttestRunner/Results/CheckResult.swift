@@ -43,6 +43,7 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     public let id: String
     public package(set) var status: Status
     package let rule: Rule
+    package let defect: Defect?
     package let sentence: String
     let alsoBreaks: Finding?
     /// Why it was skipped or inconclusive, and what would change that.
@@ -50,8 +51,6 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     package var evidence: Evidence?
     /// The way in which it failed or crashed.
     package var breach: Breach?
-    /// The fuzzer's name for the failure, where the ID is a file's.
-    package var signature: String?
     /// Set if trials have shown just what is wrong.
     package var diagnosis: Explanation?
     /// The routes on which it failed, crashed or was inconclusive.
@@ -78,6 +77,7 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     package init(_ check: Check, _ status: Status, reason: String? = nil, evidence: Evidence? = nil) {
         id = check.id
         rule = check.rule
+        defect = check.defect
         sentence = check.sentence
         alsoBreaks = check.alsoBreaks
         self.status = status

@@ -21,14 +21,15 @@ package struct RoomJudge {
         let right = Frame.acceptValue(forKey: exchange.sent.request.http.headers["Sec-WebSocket-Key"] ?? "")
         guard case let given = exchange.reply?.headers["Sec-WebSocket-Accept"], given != right else { return }
         let evidence = exchange.evidence(of: step, expected: "Sec-WebSocket-Accept: \(right)", got: given ?? "none")
-        throw Failure(.l4, .wrongAcceptance, step, cause: "accept-value", evidence: evidence)
+        throw Failure(.l4, .wrongAcceptance, step, cause: "accept-value", defect: .acceptValue, evidence: evidence)
     }
 
     /// Whatever else a strict client would fail the connection for.
     package func requireValidUpgrade(_ exchange: Exchange) throws {
         guard let flaw = exchange.reply?.flaw(asUpgradeOf: exchange.sent.request.http) else { return }
         let evidence = exchange.evidence(of: step, expected: "a 101 as RFC 6455 has it", got: flaw)
-        throw Failure(.l4, .wrongAcceptance, step, cause: "invalid-101", evidence: evidence)
+        throw Failure(
+            .l4, .wrongAcceptance, step, cause: "invalid-101", defect: .invalidUpgradeReply, evidence: evidence)
     }
 
     /// `rule` is the one that its loss would break. With `isStrict`, each frame must be one that a browser takes.
@@ -37,33 +38,45 @@ package struct RoomJudge {
     {
         let arrival = sockets.next(at: socket, wanted: wanted, until: Deadline(in: seconds ?? player.timeout))
         if isStrict, let flaw = sockets.flaw(at: socket) {
-            throw failure(.l4, .wrongDelivery, "invalid-frame", "frames that RFC 6455 allows a server to send", flaw)
+            throw failure(
+                .l4, .wrongDelivery, "invalid-frame", .invalidServerFrame,
+                "frames that RFC 6455 allows a server to send", flaw)
         }
         guard case .message(let frame) = arrival else {
-            var loss = failure(rule, .missingMessage, "missing-message", "\(wanted.summary) at \(socket)", arrival)
+            var loss = failure(
+                rule, .missingMessage, "missing-message",
+                wanted.isControl ? .pingFrame : rule == .l1 ? .severalPeers : nil, "\(wanted.summary) at \(socket)",
+                arrival)
             if case .closed = arrival { loss.lostContact = true }
             throw loss
         }
         guard frame != wanted else { return }
         let isForeign = sockets.origin(of: frame).map { $0 != sockets.room(of: socket) } == true
         let broken: Rule = ["ping", "pong"].contains(frame.payload.text) ? .l2 : isForeign ? .r9 : .l1
-        throw failure(broken, .wrongDelivery, "stray-message", "\(wanted.summary) next at \(socket)", arrival)
+        throw failure(
+            broken, .wrongDelivery, "stray-message", broken == .r9 ? .otherRoom : nil,
+            "\(wanted.summary) next at \(socket)", arrival)
     }
 
     /// `offence` names what the socket did to deserve it.
-    package func expectClose(of socket: String, for offence: String? = nil) throws {
+    package func expectClose(of socket: String, for offence: String? = nil, isTooLarge: Bool = false) throws {
         let arrival = sockets.next(at: socket, wanted: nil, until: Deadline(in: player.timeout))
         if case .closed = arrival { return }
-        throw failure(.l4, .wrongAcceptance, offence, "the server to close \(socket)'s socket", arrival)
+        throw failure(
+            .l4, .wrongAcceptance, offence, isTooLarge ? .messageTooLarge : .invalidFrame,
+            "the server to close \(socket)'s socket", arrival)
     }
 
     package func requireUnheard(by refusedCaller: String) throws {
         guard sockets.hasOverheard(refusedCaller) else { return }
-        throw failure(.r9, .leak, "refused-caller", "nothing for the refused caller", "the room's message")
+        throw failure(
+            .r9, .leak, "refused-caller", .refusedCaller, "nothing for the refused caller", "the room's message")
     }
 
-    private func failure(_ rule: Rule, _ breach: Breach, _ cause: String?, _ expected: String, _ got: Any) -> Failure {
+    private func failure(
+        _ rule: Rule, _ breach: Breach, _ cause: String?, _ defect: Defect?, _ expected: String, _ got: Any
+    ) -> Failure {
         let evidence = CheckResult.Evidence(sent: step.words, expected: expected, got: "\(got)")
-        return Failure(rule, breach, step, cause: cause, evidence: evidence)
+        return Failure(rule, breach, step, cause: cause, defect: defect, evidence: evidence)
     }
 }

@@ -23,14 +23,9 @@ import Testing
         return result
     }
 
-    @Test func everyPatternNamesACheckOrARule() {
-        let names = Self.checks.map(\.id) + Rule.allCases.map(\.id)
-        let prefixes = ["", "refused/", "reply/", "crash/"] + Trace.allCases.map { "applied/\($0.rawValue)/" }
-        let patterns = Set(Mistake.all.flatMap(\.patterns).map(\.text)).filter { !$0.contains("fuzz/") }
-        let idle = patterns.map(Glob.init).filter { glob in
-            !prefixes.contains { prefix in names.contains { glob.matchesWhole(prefix + $0) } }
-        }
-        #expect(idle.map(\.text).sorted() == [])
+    @Test func everyDefectOfAMistakeIsThatOfACheck() {
+        // Only the fuzzer can tell this loss from those of a late 410.
+        #expect(Set(Mistake.all.flatMap(\.defects)).subtracting(Self.checks.compactMap(\.defect)) == [.pushAfterGone])
     }
 
     @Test func aCheckThatFailsAloneIsAKnownMistake() throws {
@@ -134,7 +129,10 @@ import Testing
         ("", []),
         (#"assertion: { clientData: "${path}${body}${timestamp}" }"#, ["method-unsigned", "nonce-unsigned"]),
         (#"assertion: { clientData: "${method}${nonce}" }"#, ["body-unsigned", "path-unsigned", "timestamp-unsigned"]),
-        (#"assertion: { clientData: "${method}${path}${body}" }"#, ["no-freshness", "nonce-unsigned", "timestamp-unsigned"]),
+        (
+            #"assertion: { clientData: "${method}${path}${body}" }"#,
+            ["no-freshness", "nonce-unsigned", "timestamp-unsigned"]
+        ),
         (#"values: { roomText: "${roomID}|${timestamp}" }"#, ["nonce-unsigned"]),
         (
             #"routes: { note: { path: "/n", assertion: false, body: { a: "${mark}" }, query: { n: "${nonce}", s: "${hex(hmac('k', nonce))}" } } }"#,

@@ -1,0 +1,94 @@
+import AttestMint
+import AttestRules
+import AttestScenario
+
+// The defects that the fuzzer's deviations come to, so that its failures find the mistakes that the checks' do.
+
+extension Switch {
+    /// Nil where it is sound, or its rule says all.
+    var defect: Defect? {
+        switch self {
+        case .otherRoot, .forgedIntermediate, .selfSignedIntermediate: .foreignRoot
+        case .goldenRoot: .publicTestRoot
+        case .systemRoot, .receiptRoot: .otherTrustedRoot
+        case .forgedLeaf, .selfSignedLeaf: .forgedLeaf
+        case .leafExpired, .leafNotYetValid, .intermediateExpired, .intermediateNotYetValid: .outdatedCertificate
+        case .otherLeafKey: .otherLeafKey
+        case .p384Leaf: .otherCurve
+        case .receiptOtherRoot, .receiptAttestationRoot: .receiptUnderOtherRoot
+        case .receiptOtherApp: .receiptOfOtherApp
+        case .receiptOtherLeaf: .receiptOfOtherKey
+        case .receiptStale: .staleReceipt
+        case .receiptTampered: .tamperedReceipt
+        case .otherKey: .forgedAssertion
+        case .zeroSignature: .unreadableSignature
+        case .unsignedCounter: .movedAssertion
+        case .nonceAsDigest: .nonceAsDigest
+        case .rawSignature, .berSignature: .signatureNotDER
+        case .highS: .highS
+        case .shortR, .shortS: .shortSignature
+        case .longLivedLeaf: .longLivedLeaf
+        case .otherBundle, .otherTeam, .bundleOnly, .otherEnvironment, .otherCOSEKey, .rootSignedLeaf, .unknownKey,
+            .reversedKeys, .longLengths, .indefiniteLengths, .receiptOtherSigner, .leafSHA384, .unknownExtension,
+            .iPhonePolicy, .noNonce, .nonceElsewhere, .intermediateNotCA, .intermediateUnconstrained:
+            nil
+        }
+    }
+}
+
+extension Forgery {
+    var defect: Defect {
+        switch self {
+        case .missing, .empty: .missingCredential
+        case .changedStart, .changedMiddle, .changedEnd, .extended: .changedCredential
+        case .cutShort, .halved: .shortCredential
+        case .otherCase: .credentialInOtherCase
+        case .neverIssued: .unissuedCredential
+        case .algNone, .algNoneMixedCase, .emptySignature, .noSignature: .unsignedJWT
+        case .addedClaim, .otherSubject: .changedClaims
+        case .emptyKey: .jwtUnderEmptyKey
+        }
+    }
+}
+
+extension Step {
+    /// For a sound step that was refused: what real devices do that it did too.
+    var peculiarity: Defect? {
+        if changes.deviations.generation.isOS27 { return action == .enrol ? .os27Attestation : .os27Assertion }
+        let forms: [(Framing, Defect)] = [
+            (.respaced, .respacedJSON), (.lowerCaseHeaders, .lowerCaseHeaders), (.chunked, .chunkedBody),
+        ]
+        return Switch.allCases.first(where: changes.has)?.defect ?? forms.first { changes.has(framing: $0.0) }?.1
+    }
+}
+
+extension SeenRequest {
+    /// The checks tell the route that gets all those of assertions, and an operation with a MAC, from the other routes.
+    func siting(_ defect: Defect?) -> Defect? {
+        let isMain = route === config.profile.route(.request)
+        return switch defect {
+        case .noAssertion where !isMain: .noAssertionOnRoute
+        case .forgedAssertion where !isMain: .forgedAssertionOnRoute
+        case .lowerCounter where !isMain: .counterOnOtherRoute
+        case .spentNonce where !isMain && route.isSigned: .spentNonceOnOtherRoute
+        case .wrongKey
+        where route.action != .message && route.action != .connect && (route.action != .publish || !route.has(.secret)):
+            .wrongKeyOnRoute
+        default: defect
+        }
+    }
+}
+
+extension Defect {
+    /// The same reuse, where the uses were sent at once.
+    var raced: Defect {
+        switch self {
+        case .spentNonce, .spentNonceOnOtherRoute: .racedNonce
+        case .spentChallenge: .racedChallenge
+        case .lowerCounter, .counterOnOtherRoute: .racedCounter
+        case .secondGameSecret: .racedGameSecret
+        case .secondRoomSecret: .racedRoomSecret
+        default: self
+        }
+    }
+}
