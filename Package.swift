@@ -24,7 +24,7 @@ let package = Package(
     ],
     targets: [
         .executableTarget(
-            name: "AttestCLI", dependencies: ["AttestFuzz", "AttestReport", "AttestChecks", "AttestOpenAPI"],
+            name: "AttestCLI", dependencies: ["AttestFuzz", "AttestReport", "AttestSelfTest", "AttestOpenAPI"],
             swiftSettings: [.unsafeFlags(staticRuntime, linuxRelease)],
             linkerSettings: [.unsafeFlags(staticRuntime, linuxRelease)]),
         .executableTarget(
@@ -33,12 +33,14 @@ let package = Package(
             name: "ParserFuzzer", dependencies: ["AttestChecks", "AttestFuzz"], path: "Tests/ParserFuzzer"),
         // The tests run on an optimised product. Optimising their own code would only take time.
         .testTarget(
-            name: "AttestTests", dependencies: ["AttestTesting", "AttestFuzz", "AttestReport", "AttestOpenAPI"],
+            name: "AttestTests",
+            dependencies: ["AttestTesting", "AttestSelfTest", "AttestFuzz", "AttestReport", "AttestOpenAPI"],
             swiftSettings: [.unsafeFlags(["-Onone"])]),
         module("AttestTesting", "AttestChecks"),
         module("AttestFuzz", "AttestRunner"),
         module("AttestReport", "AttestCauses"),
-        module("AttestChecks", "AttestCauses", "AttestReference"),
+        module("AttestSelfTest", "AttestChecks", "AttestReference"),
+        module("AttestChecks", "AttestCauses", "AttestFaults"),
         module("AttestCauses", "AttestRunner"),
         module("AttestRunner", "AttestProfile", "AttestApple"),
         .target(
@@ -47,7 +49,8 @@ let package = Package(
         module("AttestOpenAPI", "AttestProfile", "CYAML"),
         module("AttestProfile", "AttestScenario", "AttestNet"),
         module("AttestScenario", "AttestMint", "AttestRules"),
-        module("AttestReference", "AttestVerify", "AttestNet", "AttestRules", "CSQLite"),
+        module("AttestReference", "AttestVerify", "AttestNet", "AttestFaults", "CSQLite"),
+        module("AttestFaults", "AttestRules", "AttestCoding"),
         module("AttestMint", "AttestCrypto", "AttestSystem"),
         module("AttestVerify", "AttestCrypto", "AttestSystem"),
         module("AttestNet", "AttestCrypto", "AttestSystem", "CNGHTTP2"),

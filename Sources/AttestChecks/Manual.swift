@@ -1,6 +1,6 @@
 import AttestCoding
+import AttestFaults
 import AttestMint
-import AttestReference
 import AttestRules
 import AttestRunner
 import AttestScenario

@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestCrypto
+import AttestFaults
 import AttestNet
 import AttestPlatform
 import AttestSystem

@@ -1,11 +1,13 @@
 import AttestChecks
 import AttestCoding
 import AttestCrypto
+import AttestFaults
 import AttestMint
 import AttestNet
 import AttestReference
 import AttestRunner
 import AttestScenario
+import AttestSelfTest
 import AttestSystem
 import Foundation
 

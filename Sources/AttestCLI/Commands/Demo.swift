@@ -1,8 +1,9 @@
 import AttestChecks
-import AttestReference
+import AttestFaults
 import AttestReport
 import AttestRunner
 import AttestScenario
+import AttestSelfTest
 import AttestSystem
 
 extension Command {

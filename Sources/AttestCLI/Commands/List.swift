@@ -1,8 +1,8 @@
 import AttestChecks
 import AttestCoding
+import AttestFaults
 import AttestMint
 import AttestProfile
-import AttestReference
 import AttestScenario
 
 extension Command {

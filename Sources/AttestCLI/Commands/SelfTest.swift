@@ -1,7 +1,8 @@
 import AttestChecks
 import AttestCoding
-import AttestReference
+import AttestFaults
 import AttestScenario
+import AttestSelfTest
 import AttestSystem
 
 extension Command {

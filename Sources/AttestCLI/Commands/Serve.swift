@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestFaults
 import AttestMint
 import AttestNet
 import AttestPlatform

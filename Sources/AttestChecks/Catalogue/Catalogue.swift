@@ -1,5 +1,5 @@
 import AttestCoding
-import AttestReference
+import AttestFaults
 import AttestRules
 import AttestRunner
 import AttestScenario
@@ -15,7 +15,7 @@ package enum Catalogue {
         detours, unsignedInput, upgrades, configuration, policies,
     ].flatMap { $0 }
 
-    static func checks(naming fault: Fault) -> [Check] { checks.filter { $0.faults.contains(fault.name) } }
+    package static func checks(naming fault: Fault) -> [Check] { checks.filter { $0.faults.contains(fault.name) } }
 }
 
 /// `--only` and `--skip`. A pattern is a glob over IDs, a rule such as `R6`, or a finding such as `F4`.

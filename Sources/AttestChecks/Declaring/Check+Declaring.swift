@@ -1,5 +1,5 @@
+import AttestFaults
 import AttestProfile
-import AttestReference
 import AttestRules
 import AttestRunner
 import AttestScenario

@@ -1,6 +1,6 @@
+import AttestFaults
 import AttestMint
 import AttestProfile
-import AttestReference
 import AttestRules
 import AttestRunner
 import AttestScenario

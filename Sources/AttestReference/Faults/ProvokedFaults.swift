@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestFaults
 import AttestNet
 
 // Under a fault of G6, something in one request turns other faults on, for that request alone.

@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestCrypto
+import AttestFaults
 
 /// The faults that one use of timestamps can have.
 struct TimestampFaults {

@@ -1,3 +1,4 @@
+import AttestFaults
 import AttestNet
 import AttestSystem
 

@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestCrypto
+import AttestFaults
 
 /// Games and rooms register their secrets alike (P1, P8, R1, R8), each with faults of its own.
 struct SecretKind {

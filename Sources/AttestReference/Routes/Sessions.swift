@@ -1,12 +1,8 @@
 import AttestCoding
 import AttestCrypto
+import AttestFaults
 
 // An app's own API (K1 and K2): an assertion is swapped for two JWTs, and the other routes take those.
-
-extension ReferenceServer {
-    /// What `GET /status` demands, and what keys the MAC of `POST /feedback`.
-    package static let apiKey = "reference-api-key-7f3a9c2e"
-}
 
 extension Service {
     private enum Use: String {
@@ -30,8 +26,8 @@ extension Service {
         case "GET /account": return ["install": .string(has(.accountUnguarded) ? "" : try subject(of: bearer(request)))]
         case "GET /status":
             let key = (request.http.headers["X-API-Key"] ?? "").bytes
-            let isPrefix = has(.apiKeyPrefixCompared) && !key.isEmpty && ReferenceServer.apiKey.bytes.starts(with: key)
-            try requireCredential(isPrefix || constantTimeEqual(key, ReferenceServer.apiKey.bytes))
+            let isPrefix = has(.apiKeyPrefixCompared) && !key.isEmpty && Fault.apiKey.bytes.starts(with: key)
+            try requireCredential(isPrefix || constantTimeEqual(key, Fault.apiKey.bytes))
             return [:]
         default: return nil
         }

@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestCrypto
+import AttestFaults
 
 // Routes with a MAC, under a room's secret, a game's or the app's key. The room's grants a ticket (K3 and K4).
 
@@ -28,7 +29,7 @@ extension Service {
             try requireMAC(request, key: secret(of: .game, request.pathID()), faults)
         case "POST /feedback":
             let faults = Faults(mac: .feedbackMACUnchecked)
-            try requireMAC(request, key: ReferenceServer.apiKey.bytes, faults)
+            try requireMAC(request, key: Fault.apiKey.bytes, faults)
         default: return nil
         }
         return [:]

@@ -1,5 +1,6 @@
 import AttestChecks
 import AttestCoding
+import AttestFaults
 import AttestNet
 import AttestReference
 import AttestRunner
@@ -59,7 +60,7 @@ import Testing
     @Test func whereNoEffectCanBeSeenTheNoteSettlesIt() throws {
         func config(adding lines: String) throws -> Config {
             let route = "{ path: '/status', assertion: false, headers: { 'X-API-Key': \"${credential('KEY')}\" } }"
-                .replacing("KEY", with: ReferenceServer.apiKey)
+                .replacing("KEY", with: Fault.apiKey)
             return try Config(document("{ profile: { routes: { status: \(route) }, \(lines) } }"))
         }
         let doubted = try runBehindGateway(only: ["K1"], config: config(adding: ""))

@@ -1,6 +1,6 @@
 import AttestChecks
 import AttestCoding
-import AttestReference
+import AttestFaults
 import AttestRules
 import AttestRunner
 import AttestScenario

@@ -1,13 +1,14 @@
 import AttestCauses
 import AttestChecks
 import AttestCoding
+import AttestFaults
 import AttestNet
 import AttestProfile
-import AttestReference
 import AttestReport
 import AttestRules
 import AttestRunner
 import AttestScenario
+import AttestSelfTest
 import AttestSystem
 import Testing
 

@@ -1,8 +1,10 @@
 import AttestChecks
 import AttestCoding
+import AttestFaults
 import AttestNet
 import AttestReference
 import AttestRunner
+import AttestSelfTest
 import AttestSystem
 import Testing
 

@@ -1,7 +1,6 @@
 import AttestChecks
 import AttestCoding
 import AttestProfile
-import AttestReference
 import AttestRunner
 import Testing
 

@@ -1,5 +1,6 @@
 import AttestChecks
 import AttestCoding
+import AttestFaults
 import AttestNet
 import AttestReference
 import AttestRunner

@@ -1,5 +1,6 @@
 import AttestChecks
 import AttestCoding
+import AttestFaults
 import AttestProfile
 import AttestReference
 import AttestReport
@@ -55,7 +56,7 @@ import Testing
         let output = ReportFormat.allCases.map { $0.render(report).text }.joined()
         #expect(output.contains("Bearer <hidden>") || output.contains("Authorization: <hidden>"))
         // Each token starts with the base64 of `{"`.
-        #expect(!output.contains("eyJ") && !output.contains(ReferenceServer.apiKey.prefix(8)))
+        #expect(!output.contains("eyJ") && !output.contains(Fault.apiKey.prefix(8)))
     }
 
     @Test func aBaselineEntryCoversOnlyTheRoutesThatItNames() throws {

@@ -1,7 +1,6 @@
 import AttestChecks
 import AttestCoding
 import AttestNet
-import AttestReference
 import AttestRunner
 import AttestSystem
 import Testing

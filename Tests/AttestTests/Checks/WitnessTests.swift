@@ -1,7 +1,7 @@
 import AttestChecks
 import AttestCoding
+import AttestFaults
 import AttestFuzz
-import AttestReference
 import AttestReport
 import AttestRunner
 import AttestSystem

@@ -1,9 +1,9 @@
 import AttestChecks
 import AttestCoding
+import AttestFaults
 import AttestFuzz
 import AttestNet
 import AttestProfile
-import AttestReference
 import AttestRunner
 import AttestSystem
 import Testing

@@ -1,10 +1,11 @@
 import AttestChecks
 import AttestCoding
 import AttestCrypto
+import AttestFaults
 import AttestNet
-import AttestReference
 import AttestRunner
 import AttestScenario
+import AttestSelfTest
 import AttestSystem
 import Testing
 

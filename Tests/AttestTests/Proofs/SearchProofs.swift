@@ -1,8 +1,8 @@
 import AttestChecks
 import AttestCoding
 import AttestCrypto
+import AttestFaults
 import AttestFuzz
-import AttestReference
 import AttestRunner
 import AttestScenario
 import AttestSystem

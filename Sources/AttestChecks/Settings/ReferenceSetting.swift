@@ -1,6 +1,6 @@
 import AttestCoding
+import AttestFaults
 import AttestProfile
-import AttestReference
 import AttestRunner
 import AttestScenario
 
@@ -21,7 +21,6 @@ package enum ReferenceSetting: Hashable, Sendable {
     /// With every policy that a config can declare.
     case policies
 
-    private static let keys = Keys()
     private static let profiles = Dictionary(
         uniqueKeysWithValues: [Self.challenging, .claiming, .sessions].map { setting in
             do {
@@ -92,29 +91,22 @@ package enum ReferenceSetting: Hashable, Sendable {
         config.profile = profile
         return config
     }
+}
 
-    package func deployment(faults: Set<Fault>, timeout: Double = 2, grace: Double = 0.1) throws -> Deployment {
-        var launcher = ReferenceLauncher(faults: faults)
-        if self == .production { launcher.overrides["APP_ATTEST_ROOT_CERT_PEM"] = Self.keys.authority.impostor.rootPEM }
-        if self == .challenging { launcher.overrides["REQUEST_CHALLENGES"] = "1" }
-        var config = config()
-        config.timeout = timeout
-        config.grace = grace
-        return try Deployment(Target(launcher: launcher), config: config, keys: Self.keys)
+extension Config {
+    /// Declares what is true of the reference server, so that no check skips for want of it.
+    package static var reference: Config {
+        var config = Config()
+        (config.leakedBearer, config.leakedKey) = (Fault.leakedSecret, Fault.leakedSecret)
+        return config
     }
 
-    /// Plays checks against a fresh server.
-    func play(_ checks: [Check], faults: Set<Fault>, jobs: Int = 8, isSlow: Bool = true, grace: Double = 0.1)
-        -> [CheckResult]
-    {
-        var options = RunOptions()
-        options.isSlow = isSlow
-        options.jobs = jobs
-        options.isAppleRootOnly = self == .production
-        do {
-            return Runner(try deployment(faults: faults, grace: grace), options: options).run(checks).checks
-        } catch {
-            return checks.map { CheckResult($0, .inconclusive, reason: "\(error)") }
-        }
+    /// The same, with the optional rules A14 and A15 switched on.
+    package static var referenceWithOptionalRules: Config {
+        var config = reference
+        (config.allowedCategories, config.allowedBundleVersions, config.verifiesReceipts) = (
+            [4, 2], ["1", "42"], true
+        )
+        return config
     }
 }

@@ -1,4 +1,5 @@
-import AttestReference
+import AttestChecks
+import AttestFaults
 import AttestRunner
 import AttestScenario
 import AttestSystem

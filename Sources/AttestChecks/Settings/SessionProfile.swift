@@ -1,4 +1,4 @@
-import AttestReference
+import AttestFaults
 
 /// The reference server's routes beside the protocol's. The checks that are played route by route are proved on them.
 package enum SessionProfile {
@@ -15,7 +15,7 @@ package enum SessionProfile {
           version: 1,
           extends: "protocol",
           values: {
-            apiKey: "\#(ReferenceServer.apiKey)",
+            apiKey: "\#(Fault.apiKey)",
             routeText: "${path}|${base64url(sha256(body))}|${timestamp}|${nonce}",
           },
           routes: {

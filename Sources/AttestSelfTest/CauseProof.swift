@@ -1,6 +1,7 @@
 import AttestCauses
+import AttestChecks
 import AttestCrypto
-import AttestReference
+import AttestFaults
 import AttestRunner
 import AttestSystem
 

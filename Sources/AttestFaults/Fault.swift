@@ -30,6 +30,9 @@ package struct Fault: Hashable, Sendable {
     /// What `legacyBearer` and the faults of a leaked key accept.
     package static let leakedSecret = "shipped-in-every-build"
 
+    /// What `GET /status` demands, and what keys the MAC of `POST /feedback`.
+    package static let apiKey = "reference-api-key-7f3a9c2e"
+
     package var isFuzzOnly: Bool { Self.fuzzOnly.contains(self) }
 
     package static func == (left: Fault, right: Fault) -> Bool { left.name == right.name }

@@ -1,3 +1,4 @@
+import AttestFaults
 import AttestNet
 import AttestReference
 import AttestRunner
@@ -29,22 +30,4 @@ extension ReferenceServer: RunningServer {
     package func holder(of port: Int) -> PortHolder { .command }
 
     package func end(gracefully: Bool) { stop() }
-}
-
-extension Config {
-    /// Declares what is true of the reference server, so that no check skips for want of it.
-    package static var reference: Config {
-        var config = Config()
-        (config.leakedBearer, config.leakedKey) = (Fault.leakedSecret, Fault.leakedSecret)
-        return config
-    }
-
-    /// The same, with the optional rules A14 and A15 switched on.
-    package static var referenceWithOptionalRules: Config {
-        var config = reference
-        (config.allowedCategories, config.allowedBundleVersions, config.verifiesReceipts) = (
-            [4, 2], ["1", "42"], true
-        )
-        return config
-    }
 }
