@@ -40,9 +40,9 @@ let package = Package(
         module("AttestFuzz", "AttestRunner"),
         module("AttestReport", "AttestCauses"),
         module("AttestSelfTest", "AttestChecks", "AttestReference"),
-        module("AttestChecks", "AttestCauses", "AttestFaults"),
+        module("AttestChecks", "AttestCauses"),
         module("AttestCauses", "AttestRunner"),
-        module("AttestRunner", "AttestProfile", "AttestApple"),
+        module("AttestRunner", "AttestProfile", "AttestApple", "AttestFaults"),
         .target(
             name: "AttestApple", dependencies: ["AttestScenario", "AttestVerify", "AttestNet"],
             resources: ["preload.cjs", "sitecustomize.py"].map { .embedInCode("Intercepting/Preloads/" + $0) }),

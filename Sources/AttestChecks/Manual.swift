@@ -20,8 +20,9 @@ package enum Manual {
             return (rows(for: rule) + [row("checks", checks.filter { $0.rule == rule }.map(\.id))]).joined(
                 separator: "\n")
         }
-        if let fault = Fault.all.first(where: { $0.name == id }) {
-            let catchers = fault.isFuzzOnly ? ["the fuzzer alone"] : checks.filter { $0.faults.contains(id) }.map(\.id)
+        if let fault = Fault.allCases.first(where: { $0.name == id }) {
+            let catchers =
+                fault.isFuzzOnly ? ["the fuzzer alone"] : checks.filter { $0.faults.contains(fault) }.map(\.id)
             return ([fault.name, fault.summary, ""] + rows(for: fault.rule) + [row("caught by", catchers)]).joined(
                 separator: "\n")
         }
@@ -38,7 +39,8 @@ package enum Manual {
         guard let check = checks.first(where: { $0.id == Check.id(ofVector: id) }) else {
             throw InputError.unknown(
                 "check, rule, finding, fault or deviation", id,
-                among: checks.map(\.id) + Rule.allCases.map(\.id) + Finding.allCases.map(\.id) + Fault.all.map(\.name))
+                among: checks.map(\.id) + Rule.allCases.map(\.id) + Finding.allCases.map(\.id)
+                    + Fault.allCases.map(\.name))
         }
         let steps =
             check.steps.prefix(30).map { step in
@@ -51,7 +53,7 @@ package enum Manual {
                 return step.summary.shortened(to: 150).inert
                     + (step.action == .send ? "" : expectation.map { "  → " + $0 } ?? "")
             } + (check.steps.count > 30 ? ["and \(check.steps.count - 30) more steps"] : [])
-        let faults = check.faults.compactMap { try? Fault(named: $0) }.map { "\($0.name): \($0.summary)" }
+        let faults = check.faults.map { "\($0.name): \($0.summary)" }
         return
             ([check.id, check.sentence, ""] + rows(for: check.rule)
             + (steps.isEmpty ? [] : [row("sends", steps), row("detects", faults)])).joined(separator: "\n")
@@ -77,7 +79,7 @@ package enum Manual {
             "Every rule of the [protocol](protocol.md), with the checks that cite it. `attestcheck list --markdown` writes this page from the",
             "declarations; `attestcheck explain ID` adds what a check sends and how to fix a failure.", "",
             "There are \(Catalogue.checks.count) checks of servers and \(PinningCase.all.count) of pinning clients. *Detects* names the faults of the reference server, of",
-            "\(Fault.all.count { !$0.isFuzzOnly }), under which `attestcheck selftest` proves that the check fails.",
+            "\(Fault.allCases.count { !$0.isFuzzOnly }), under which `attestcheck selftest` proves that the check fails.",
         ]
         for rule in Rule.allCases {
             lines += [
@@ -89,7 +91,7 @@ package enum Manual {
             lines += checks.filter { $0.rule == rule }.map { check in
                 let sentence = check.sentence.split(separator: "|").joined(separator: "\\|")
                 return
-                    "| `\(check.id)`\(check.isSlow ? " (slow)" : "") | \(sentence) | \(check.faults.map { "`\($0)`" }.joined(separator: ", ")) |"
+                    "| `\(check.id)`\(check.isSlow ? " (slow)" : "") | \(sentence) | \(check.faults.map { "`\($0.name)`" }.joined(separator: ", ")) |"
             }
         }
         return lines.joined(separator: "\n")

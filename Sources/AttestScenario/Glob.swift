@@ -11,9 +11,6 @@ package struct Glob: Sendable {
         return Self.matches(pattern, name) || Self.matches(pattern + (pattern.last == 47 ? [42] : [47, 42]), name)
     }
 
-    /// The same, where a folder does not match what is below it.
-    package func matchesWhole(_ id: String) -> Bool { Self.matches(text.bytes, id.bytes) }
-
     /// After a mismatch only the last `*` takes more, so no pattern takes exponential time.
     private static func matches(_ pattern: Bytes, _ name: Bytes) -> Bool {
         var (symbol, byte) = (0, 0)

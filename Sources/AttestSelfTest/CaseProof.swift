@@ -34,8 +34,8 @@ package enum CaseProof {
 
     private static func search(_ cases: [CheckCase], jobs: Int) -> [String: Proof] {
         let candidates: [(Check) -> [Set<Fault>]] = [
-            { check in Fault.all.filter { check.faults.contains($0.name) }.map { [$0] } },
-            { check in Fault.all.filter { $0.rule == check.rule }.map { [$0] } },
+            { check in check.faults.map { [$0] } },
+            { check in Fault.allCases.filter { $0.rule == check.rule }.map { [$0] } },
             { _ in blunt },
         ]
         var proofs: [String: Proof] = [:]

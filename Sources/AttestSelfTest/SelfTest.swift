@@ -25,7 +25,7 @@ package enum SelfTest {
             let declared = Catalogue.checks(naming: fault)
             let rest =
                 withEveryCheck && !Interrupt.isRequested
-                ? Catalogue.checks.filter { !$0.faults.contains(fault.name) && !$0.isSlow } : []
+                ? Catalogue.checks.filter { !$0.faults.contains(fault) && !$0.isSlow } : []
             let others = rest.isEmpty ? [] : playAll(rest, fault: fault).filter(\.isFailure).map(\.id)
             let results = declared.flatMap { play($0, faults: [fault]) }
             done.with {

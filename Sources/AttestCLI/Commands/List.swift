@@ -33,7 +33,7 @@ extension Command {
         } else if arguments.has("--markdown") {
             lines = [Manual.cataloguePage]
         } else if arguments.has("--faults") {
-            lines = Fault.all.map {
+            lines = Fault.allCases.map {
                 $0.name.padded(to: 38) + $0.rule.id.padded(to: 5) + $0.summary + ($0.isFuzzOnly ? " (fuzz-only)" : "")
             }
         } else if arguments.has("--deviations") {

@@ -23,10 +23,10 @@ extension Command {
         let jobs = try arguments.int("--jobs", in: 1...64) ?? 8
         guard !arguments.has("--cases") else { return proveCases(jobs: jobs) }
         let globs = arguments.list("--fault").map(Glob.init)
-        for glob in globs where !Fault.all.contains(where: { glob.matches($0.name) }) {
+        for glob in globs where !Fault.allCases.contains(where: { glob.matches($0.name) }) {
             _ = try Fault(named: glob.text)
         }
-        let faults = Fault.all.filter { fault in
+        let faults = Fault.allCases.filter { fault in
             !fault.isFuzzOnly && (globs.isEmpty || globs.contains { $0.matches(fault.name) })
         }
         guard !faults.isEmpty else { throw InputError("those faults are for the fuzzer alone, and have no check") }

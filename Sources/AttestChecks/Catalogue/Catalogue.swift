@@ -15,7 +15,7 @@ package enum Catalogue {
         detours, unsignedInput, upgrades, configuration, policies,
     ].flatMap { $0 }
 
-    package static func checks(naming fault: Fault) -> [Check] { checks.filter { $0.faults.contains(fault.name) } }
+    package static func checks(naming fault: Fault) -> [Check] { checks.filter { $0.faults.contains(fault) } }
 }
 
 /// `--only` and `--skip`. A pattern is a glob over IDs, a rule such as `R6`, or a finding such as `F4`.

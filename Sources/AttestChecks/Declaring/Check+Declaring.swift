@@ -32,7 +32,7 @@ extension Check {
             id: id, rule: rule, defect: defect, sentence: sentence,
             steps: Self.plan(declared(.builtIn), of: rule, for: .builtIn))
         declaration = Declaration { [(nil, Self.plan(declared($0), of: rule, for: $0))] }
-        self.faults = faults.map(\.name)
+        self.faults = faults
         vectorReasons = vector.map { $0 == "valid" ? [] : $0.split(separator: " ").map(String.init) }
     }
 
@@ -59,7 +59,7 @@ extension Check {
         declaration = Declaration(absence: "no route of the profile \(choice.trait)") { profile in
             choice.calls(profile).map { ($0.route.name, Self.plan(steps($0), of: rule, for: profile)) }
         }
-        self.faults = faults.map(\.name)
+        self.faults = faults
     }
 
     var baseline: Check {

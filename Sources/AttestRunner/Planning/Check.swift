@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestFaults
 import AttestProfile
 import AttestRules
 import AttestScenario
@@ -73,7 +74,7 @@ package struct Check: Sendable {
     package var witnessed: Set<Trace>?
     package private(set) var needs: [Need] = []
     /// The reference server's faults that this check is proved to detect.
-    package var faults: [String] = []
+    package var faults: [Fault] = []
     /// If its cases are golden vectors too: the reason for each refusal, of which the last repeats. Empty if they are valid.
     package var vectorReasons: [String]?
     /// Whether this is the plain request that all its neighbours rest on. It fails where they are inconclusive.

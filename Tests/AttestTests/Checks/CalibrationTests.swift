@@ -40,7 +40,7 @@ import Testing
     @Test(arguments: Fault.applied.filter { [.a3, .s2, .s4, .p1].contains($0.rule) }.map(\.name))
     func anErrorBodyDoesNotExcuseARequestThatTookEffect(_ name: String) throws {
         let fault = try Fault(named: name)
-        let checks = Catalogue.checks.filter { $0.faults.contains(name) }.map(\.id)
+        let checks = Catalogue.checks(naming: fault).map(\.id)
         let plain = try runBehindGateway(only: checks)
         let faulty = try runBehindGateway(faults: [fault], only: checks)
         #expect(plain.wrong == [])

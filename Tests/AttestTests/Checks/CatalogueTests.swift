@@ -19,9 +19,9 @@ import Testing
 
     @Test func everyCheckNamesFaultsOfItsOwnRule() throws {
         for check in Catalogue.checks {
-            #expect(try Set(check.faults.map { try Fault(named: $0).rule }) == [check.rule], "\(check.id)")
+            #expect(Set(check.faults.map(\.rule)) == [check.rule], "\(check.id)")
         }
-        #expect(Set(Catalogue.checks.flatMap(\.faults)) == Set(Fault.all.filter { !$0.isFuzzOnly }.map(\.name)))
+        #expect(Set(Catalogue.checks.flatMap(\.faults)) == Set(Fault.allCases.filter { !$0.isFuzzOnly }))
     }
 
     @Test func everyRefusalIsFollowedByARequestThatMustBeAccepted() {

@@ -10,7 +10,7 @@ import Testing
 @Suite(.waits) struct Witnesses {
     @Test(arguments: Fault.applied.map(\.name)) func aRefusalThatIsAppliedBreaksItsRulesFinding(_ name: String) throws {
         let fault = try Fault(named: name)
-        let checks = Catalogue.checks.filter { $0.faults.contains(name) }.map(\.id)
+        let checks = Catalogue.checks(naming: fault).map(\.id)
         let report = try run(reference(fault), only: checks)
         #expect(report.findings.filter { $0.status == .broken }.map(\.finding) == [fault.rule.finding])
         #expect(report.checks.first { $0.isFailure }?.evidence?.got.contains(", and yet ") == true)
@@ -73,4 +73,13 @@ import Testing
             }
         }
     }
+}
+
+extension Fault {
+    /// Those under which a request is refused, and yet applied.
+    static let applied: [Fault] = [
+        foreignRootKeepsKey, unknownChallengeKept, changedBodyKeepsCounter, unsignedRequestKeepsNonce,
+        staleRequestKeepsToken, spentNonceKeepsEnvironment, oldCounterKeepsAddresses, forgedDeletionApplied,
+        forgedGameSecretKept, querySecretKept, replayPushesAgain, staleConnectHears, replayedConnectIsHeard,
+    ]
 }

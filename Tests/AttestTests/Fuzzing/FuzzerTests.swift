@@ -190,7 +190,9 @@ import Testing
     }
 
     /// Each regression of a fault is named for it.
-    @Test(arguments: Fault.all.filter(\.isFuzzOnly).map(\.name)) func aRegressionFailsUnderItsFaultAlone(_ name: String)
+    @Test(arguments: Fault.allCases.filter(\.isFuzzOnly).map(\.name)) func aRegressionFailsUnderItsFaultAlone(
+        _ name: String
+    )
         throws
     {
         let path = "\(projectRoot)/Corpus/regressions/\(name).json"

@@ -12,7 +12,7 @@ import Testing
 @Suite(.waits) struct CatalogueProofs {
     @Test func everyCheckFailsUnderEachOfItsFaults() async throws {
         let rows = try await Threads.run {
-            SelfTest.run(Fault.all.filter { !$0.isFuzzOnly }, withEveryCheck: false, jobs: 4)
+            SelfTest.run(Fault.allCases.filter { !$0.isFuzzOnly }, withEveryCheck: false, jobs: 4)
         }
         #expect(rows.filter { !$0.isProved }.map { "\($0.fault.name): \($0.declared.filter { !$0.isFailure })" } == [])
     }
