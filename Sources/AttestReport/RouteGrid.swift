@@ -23,7 +23,7 @@ struct RouteGrid {
             case .counter: route.has(.assertion) ? [.s4] : []
             case .body: route.has(.assertion) && route.usage.signed.contains("body") ? [.s5] : []
             case .challenge: route.has(.challenge) ? [.a1, .s6, .s7] : []
-            case .timestamp: route.has(.timestamp) ? [.s6, .r5, .m3] : []
+            case .timestamp: route.has(.timestamp) ? [.s6, .r5, .m5] : []
             case .nonce: route.has(.nonce) ? [.s7, .r6, .m3] : []
             case .mac: route.has(.mac) || route.has(.secret) ? [.p1, .p2, .r1, .r2, .r3, .r4, .m1] : []
             case .credential: route.credentials.isEmpty ? [] : [.k1, .k3, .k4]
@@ -52,9 +52,7 @@ struct RouteGrid {
 
     private static func cell(_ route: String, _ rules: [Rule], _ report: RunReport) -> Cell? {
         guard !rules.isEmpty else { return nil }
-        let checks = report.checks.filter { rules.contains($0.rule) }
-        if checks.contains(where: { $0.status == .fail && $0.routes.contains(route) }) { return .broken }
-        let isInDoubt = checks.contains { $0.status != .pass && $0.routes.contains(route) }
-        return !isInDoubt && checks.contains { $0.provenRoutes.contains(route) } ? .ok : .untested
+        let statuses = Set(report.checks.filter { rules.contains($0.rule) }.compactMap { $0.sites[route] })
+        return statuses.contains(.fail) ? .broken : statuses == [.pass] ? .ok : .untested
     }
 }

@@ -413,7 +413,7 @@ extension Rule {
                 "Percent-decode once, and treat the result as bytes.")
         case .m3:
             RuleText(
-                "Where the scheme has a nonce, each works once. Where a route's MAC covers a timestamp, a stale one is refused.",
+                "Where the scheme has a nonce, each works once.",
                 "Otherwise a recorded message can be sent again.",
                 "Insert the nonce under a unique key, after the MAC is verified, and keep it.")
         case .m4:

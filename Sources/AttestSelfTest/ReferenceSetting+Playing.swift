@@ -1,16 +1,20 @@
 import AttestChecks
 import AttestFaults
+import AttestProfile
 import AttestRunner
 import AttestScenario
 
 extension ReferenceSetting {
     private static let keys = Keys()
 
-    package func deployment(faults: Set<Fault>, timeout: Double = 2, grace: Double = 0.1) throws -> Deployment {
+    package func deployment(faults: Set<Fault>, profile: Profile? = nil, timeout: Double = 2, grace: Double = 0.1)
+        throws -> Deployment
+    {
         var launcher = ReferenceLauncher(faults: faults)
         if self == .production { launcher.overrides["APP_ATTEST_ROOT_CERT_PEM"] = Self.keys.authority.impostor.rootPEM }
         if self == .challenging { launcher.overrides["REQUEST_CHALLENGES"] = "1" }
         var config = config()
+        config.profile = profile ?? config.profile
         config.timeout = timeout
         config.grace = grace
         return try Deployment(Target(launcher: launcher), config: config, keys: Self.keys)

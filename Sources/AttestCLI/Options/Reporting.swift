@@ -178,11 +178,13 @@ struct Reporting {
 
     /// The command that runs one check again.
     private func again(_ id: String, _ all: [Check], seed: UInt64, on deployment: Deployment?) -> String {
-        let needs = all.first { $0.id == id }?.needs ?? []
+        let check = all.first { $0.id == id }
+        let needs = check?.needs ?? []
+        let triesLeakedKey = needs.contains(.leakedKey) || needs.contains(.anyLeakedKey) || check?.defect == .defaultKey
         let dropped =
             ["--only", "--skip", "--report", "--baseline", "--write-baseline", "--require"]
             + (needs.contains(.leakedBearer) ? [] : ["--leaked-bearer"])
-            + (needs.contains(.leakedKey) ? [] : ["--leaked-key"])
+            + (triesLeakedKey ? [] : ["--leaked-key"])
         let seeding = arguments.command.options.contains { $0.name == "--seed" } ? ["--seed", String(seed)] : []
         return arguments.printedCommand(
             [arguments.command.name] + arguments.operands,

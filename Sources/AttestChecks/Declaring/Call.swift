@@ -30,10 +30,10 @@ struct Call: Move {
     /// The same request as set-up, where a server takes it twice.
     var earlier: [Step] { route.effect == .enrol ? [] : [expecting(.setUp)] }
 
-    /// The same request a second time. A key enrols only once, so for that it is another's.
-    var again: Call {
+    /// The same request once more. A key enrols only once, so for that it is another's.
+    func again(as other: String = bob) -> Call {
         var call = self
-        if route.effect == .enrol { call.draft.step.actor = bob }
+        if route.effect == .enrol { call.draft.step.actor = other }
         return call
     }
 

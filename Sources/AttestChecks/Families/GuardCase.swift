@@ -16,6 +16,8 @@ struct GuardCase: Sendable {
         self.steps = steps
     }
 
+    var twice: GuardCase { GuardCase(defect, sentence) { call in steps(call) + steps(call) } }
+
     /// The same steps, where their failure means something else.
     func `as`(_ other: Defect) -> GuardCase {
         var copy = self
@@ -61,8 +63,8 @@ extension RouteChoice {
     static let signedNonce = assertion.that("signs a nonce") { $0.route.has(.nonce) }
 
     static func provingSecret(of kind: Scope.Kind) -> RouteChoice {
-        route(that: "under `routes` proves a \(kind)'s secret") {
-            $0.action.isOwnRoute && $0.has(.secret) && $0.scope == kind
+        provingKey(that: "under `routes` proves a \(kind)'s secret") {
+            ($0.action.isOwnRoute || $0.action == .publish) && $0.has(.secret) && $0.scope == kind
         }
     }
 
@@ -78,9 +80,15 @@ extension RouteChoice {
     }
 
     static func otherMAC(over field: Field) -> RouteChoice {
-        RouteChoice(trait: "has a MAC over a \(field), outside a room") { profile in
-            let routes = profile.routes.filter { $0.hasOnlyMAC(over: field) && $0.action != .connect }
-            return routes.filter { !$0.has(.secret) || $0.scope != .room }.map { route in
+        provingKey(that: "has a MAC over a \(field), outside a room") {
+            $0.hasOnlyMAC(over: field) && $0.action != .connect && (!$0.has(.secret) || $0.scope != .room)
+        }
+    }
+
+    /// A publish proves a secret only in a game.
+    private static func provingKey(that trait: String, _ isChosen: @escaping @Sendable (Route) -> Bool) -> RouteChoice {
+        RouteChoice(trait: trait) { profile in
+            profile.routes.filter(isChosen).map { route in
                 let call = Call(route, in: profile)
                 return route.effect == .publish && route.has(.secret) ? call.with(.set(.credID, game)) : call
             }
@@ -93,6 +101,10 @@ extension RouteChoice {
 }
 
 extension Route {
-    /// A signed route's timestamp and nonce are its assertion's.
-    fileprivate func hasOnlyMAC(over field: Field) -> Bool { !isSigned && usage.authenticated.contains(field.rawValue) }
+    /// A signed route's timestamp and nonce are its assertion's. An enrolment's nonce is tried with a second key, which is no replay if the MAC says whose it is.
+    fileprivate func hasOnlyMAC(over field: Field) -> Bool {
+        let namesKey = !usage.authenticated.isDisjoint(with: ["deviceID", "keyID", "attestation", "body", "bodyHash"])
+        return !isSigned && usage.authenticated.contains(field.rawValue)
+            && !(field == .nonce && effect == .enrol && namesKey)
+    }
 }

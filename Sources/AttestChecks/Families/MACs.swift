@@ -14,7 +14,7 @@ enum MACs {
 
     private static let otherKey = GuardCase(.wrongKeyOnRoute, "A caller who does not hold the key is refused.") {
         call in
-        call.refused(each: [call.route.has(.secret) ? .otherSecret : .macKey("{other key}")])
+        call.refused(each: [call.otherKey])
     }
     private static let missing = GuardCase(.missingMAC, "A missing or empty MAC is refused.") { call in
         let isSilent = call.route.template.hasFirstMessage
@@ -36,7 +36,8 @@ enum MACs {
     private static let defaultSecret = GuardCase(
         .defaultKey, "A MAC under an empty or default key, or under the secret in another form, is refused."
     ) { call in
-        call.refused(each: defaultKeys + [.framing(.otherKeyForm)])
+        call.route.action == .connect && call.hasAppKey
+            ? defaultKey.steps(call) : call.refused(each: defaultKeys + [.framing(.otherKeyForm)])
     }
     private static let defaultKey = GuardCase(.defaultKey, "A MAC under an empty, default or leaked key is refused.") {
         call in
@@ -82,7 +83,7 @@ enum MACs {
             Check(
                 "publish/signature/other-case", .p2, otherCase, at: .gamePublish,
                 "A game signature in another case is refused.", detects: .gameSignatureCaseFolded, vector: "mac-invalid"
-            ).needing(.casedMAC),
+            ).needing(.casedMAC(.publish)),
             Check(
                 "publish/signature/other-request", .p2, for: .macOverOtherValues,
                 "A game signature for another body, timestamp or nonce is refused.",
@@ -120,12 +121,9 @@ enum MACs {
     static let ofRooms: [Check] =
         [
             Check(
-                "room/connect/other-secret", .r3, for: .wrongKey,
+                "room/connect/other-secret", .r3, otherKey.as(.wrongKey).twice, at: .connect,
                 "A connect that is signed with another secret is refused, also while its author is in the room.",
-                detects: .roomSignatureUnchecked, vector: "mac-invalid"
-            ) {
-                for _ in 1...2 { Connect(alice, to: room, .otherSecret).refused() }
-            },
+                detects: .roomSignatureUnchecked, vector: "mac-invalid"),
             Check(
                 "room/connect/default-key", .r3, defaultSecret, at: .connect,
                 "A registered room does not also take an empty or default key, or its secret in another form.",
@@ -145,7 +143,7 @@ enum MACs {
             Check(
                 "room/connect/signature-other-case", .r3, otherCase, at: .connect,
                 "A signature in another case is refused.", detects: .roomSignatureCaseFolded, vector: "mac-invalid"
-            ).needing(.casedMAC),
+            ).needing(.casedMAC(.connect)),
             Check(
                 "room/connect/value-changed", .r3, for: .macOverOtherValues,
                 "A signature for another author, device, timestamp or nonce is refused.",
@@ -231,10 +229,10 @@ enum MACs {
             },
         ] + onRoutes("route/mac/", .m1, .otherMAC, detects: .feedbackMACUnchecked)
 
-    /// A message has released checks of its own for most of these.
+    /// A message and a game's publish have released checks of their own for most of these.
     private static func onRoutes(_ prefix: String, _ rule: Rule, _ routes: RouteChoice, detects fault: Fault) -> [Check]
     {
-        let others = routes.exceptMessage
+        let others = rule == .m1 ? routes.exceptMessage : routes.that(routes.trait) { $0.route.action.isOwnRoute }
         let withMAC = others.that(routes.trait + ", with a MAC") { $0.route.has(.mac) }
         let cases: [(String, GuardCase, RouteChoice)] = [
             ("forged", otherKey, others), ("missing", missing, others), ("one-bit", oneBit, others),
@@ -250,6 +248,9 @@ enum MACs {
 }
 
 extension Call {
+    fileprivate var hasAppKey: Bool { route.has(.mac) && !route.has(.secret) }
+    fileprivate var otherKey: Change { hasAppKey ? .macKey("{other key}") : .otherSecret }
+
     /// Each value that the MAC covers, changed in turn.
     fileprivate var changesUnderMAC: [Change] {
         let usage = route.usage

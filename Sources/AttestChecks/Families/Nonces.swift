@@ -9,7 +9,7 @@ enum Nonces {
 
     private static let reused = GuardCase(.spentNonce, "A nonce works once.") { call in
         call.with(.nonce(call.ownTerm))
-        call.again.refused(each: [.nonce(call.ownTerm), .nonce(call.ownTerm)])
+        call.again().refused(each: [.nonce(call.ownTerm), .nonce(call.ownTerm)])
     }
     private static let replayed = GuardCase(.spentNonce, "A request that is sent again is refused, each time.") {
         call in
@@ -22,11 +22,14 @@ enum Nonces {
         .spentNonceInOtherRequest, "A spent nonce is refused with another timestamp."
     ) { call in
         call.with(.nonce(call.ownTerm), .timestamp("{now-3}"))
-        call.again.refused(each: [.nonce(call.ownTerm)])
+        call.again().refused(each: [.nonce(call.ownTerm)])
     }
     private static let race = GuardCase(.racedNonce, "Of concurrent requests with one nonce, one at most is accepted.")
     { call in
-        for round in 1...4 { Race { _ in call.with(.nonce("{n\(round) \(call.route.name)}")) }.hasOneWinnerAtMost() }
+        for round in 1...4 {
+            let nonce = Change.nonce("{n\(round) \(call.route.name)}")
+            Race { call.again(as: "racer\(round)-\($0)").with(nonce) }.hasOneWinnerAtMost()
+        }
         call.control()
     }
 

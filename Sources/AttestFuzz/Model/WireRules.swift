@@ -206,7 +206,10 @@ extension SeenRequest {
             isEquivalent
                 ? ruling.open() : ruling.refuse(isOffered && rule == .r3 ? .r4 : rule, "other-secret", .wrongKey)
         }
-        ruling.refuse(rule, "other-key", .wrongKey, if: step.changes.macKey != nil)
+        if let key = step.changes.macKey {
+            Cast.isLiteral(key) || key == "{leaked-key}"
+                ? ruling.refuse(rule, "default-key", .defaultKey) : ruling.refuse(rule, "other-key", .wrongKey)
+        }
         ruling.refuse(rule, "other-key-form", .defaultKey, if: step.changes.has(framing: .otherKeyForm))
         // With an edited secret, an edited key could be the right one again.
         if changed(.macOver) {
@@ -222,7 +225,8 @@ extension SeenRequest {
     func judgeTimestamp(rule: Rule, _ ruling: inout Ruling) -> Int? {
         guard counts(.timestamp), let text = self[.timestamp]?.text else { return nil }
         guard let value = Double(text.trimmed), value == value.rounded(), abs(value) < 1e15 else {
-            text.contains(".") && !keeps(.identifiers)
+            // Another design may read as much of a number as there is.
+            !text.isDigits && text.first?.isNumber == true && !keeps(.identifiers)
                 ? ruling.open() : ruling.refuse(rule, "timestamp-malformed", .timestampNotANumber)
             return nil
         }

@@ -74,16 +74,17 @@ package struct Bench: Sendable {
         return play(steps, isWitnessed: isWitnessed, timeout: timeout, grace: grace)
     }
 
-    /// The play whose failure stands: this one, or its control if that fails too. Nil if the failure was chance.
+    /// The play whose failure stands: this one, or a later one that went wrong in another way. Nil if none does.
     func confirm(_ review: Review) -> Review? {
         var inquiry = Inquiry(into: review.playedSteps)
         var last = review
         while true {
             inquiry.advance(after: last.attempt)
             switch inquiry.verdict {
-            case .settled(let attempt): return attempt.ending.failure?.family == review.failure?.family ? review : nil
+            case .settled(let attempt) where attempt.ending.failure?.family == review.failure?.family: return review
+            case .settled(let attempt): return attempt.ending.mayBeChance || last.failure == nil ? nil : last
             case .chance: return nil
-            case .doubted: return last.failure == nil ? review : last
+            case .doubted: return last.failure == nil ? nil : last
             case nil:
                 // A control may be saved as a reproducer, which the model must judge.
                 last = playAlone(

@@ -68,7 +68,7 @@ extension Fuzzer {
         {
             return triage(serial, on: bench)
         }
-        var control: Review?
+        var other: Review?
         alone {
             let wasHealthy = !needsHealth || bench.isHealthy
             guard wasHealthy || bench.restore() else { return giveUp(on: bench, after: steps) }
@@ -78,11 +78,10 @@ extension Fuzzer {
             }
             if wasHealthy, count(failure, steps: steps.count) { return }
             guard let confirmed = bench.confirm(review) else {
-                return note(
-                    "Something valid was refused or lost once, and not when played again: \(failure.signature).")
+                return note("A failure showed once, and playing it again did not confirm it: \(failure.signature).")
             }
-            guard confirmed.steps == review.steps else {
-                control = confirmed
+            guard confirmed.steps == review.steps, confirmed.failure?.family == failure.family else {
+                other = confirmed
                 return
             }
             let again = reproduce(review, steps, on: bench, tries: 3)
@@ -96,7 +95,7 @@ extension Fuzzer {
                 record(final, smallest, isReproducible: again != nil, foundAfter: foundAfter)
             }
         }
-        control.map { triage($0, on: bench) }
+        other.map { triage($0, on: bench) }
     }
 
     /// Ends the run, with the failure, if a server that cannot be restarted no longer pushes even without trouble.

@@ -32,7 +32,7 @@ package struct Attempt: Sendable {
     func result(of check: Check) -> CheckResult {
         var result = CheckResult(check, ending: ending)
         result.unseen = unseen.intersection(check.witnessed ?? unseen)
-        if ending.isPass { result.provenRoutes = refusingRoutes }
+        for route in refusingRoutes where ending.isPass { result.sites[route] = .pass }
         if ending.failure != nil { result.failedStep = min(stepIndex, check.steps.count - 1) }
         return result
     }

@@ -35,7 +35,7 @@ package enum Ending: Error, Sendable {
     var missedMessage: Bool { breach == .missingMessage || doubt == .missingMessage }
 
     /// Whether it ended on something that did not happen, as it can once on a sound server.
-    var mayBeChance: Bool {
+    package var mayBeChance: Bool {
         missedMessage || [.wrongRefusal, .missingPush].contains(breach)
             || [.setUpRefused, .controlRefused, .missingPush].contains(doubt)
     }

@@ -30,8 +30,8 @@ package struct Check: Sendable {
         case requestChallenge
         /// That an enrolment spells its key ID out.
         case encodedKeyID
-        /// A MAC whose text has a case that matters.
-        case casedMAC
+        /// That the case of this request's MAC matters.
+        case casedMAC(Action)
         /// That this identifier may have any form.
         case freeIdentifier(Field)
         /// That a room can be forgotten while one of its nonces is still spent.

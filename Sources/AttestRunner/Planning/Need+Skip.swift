@@ -51,10 +51,10 @@ extension Check.Need {
                 bearing: .none)
         case .encodedKeyID:
             return unless(profile.encodesKeyID(in: .enrol), "the profile's 'enrol' sends no key ID", bearing: .none)
-        case .casedMAC:
-            let actions = [profile.ticket(for: .connect)?.source.action ?? .connect, .publish]
+        case .casedMAC(let action):
+            let source = action == .connect ? profile.ticket(for: action)?.source.action : nil
             return unless(
-                !actions.contains { profile.usage(of: $0)?.encodings["mac"] == .hex },
+                profile.usage(of: source ?? action)?.encodings["mac"] != .hex,
                 "the MAC is hex, whose case does not matter", bearing: .none)
         case .freeIdentifier(let field):
             return unless(

@@ -83,8 +83,7 @@ package struct BaselineComparison {
 
     /// The entry's routes on which a check that still fails has stopped failing.
     private func mendedRoutes(of entry: Baseline.Entry, in result: CheckResult) -> [String] {
-        result.isFailure
-            ? entry.routes.filter { !result.routes.contains($0) && !result.undecidedRoutes.contains($0) } : []
+        result.isFailure ? entry.routes.filter { result.sites[$0, default: .pass] == .pass } : []
     }
 
     private func matchesNothing(_ entry: Baseline.Entry) -> Bool {

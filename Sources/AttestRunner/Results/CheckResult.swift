@@ -53,12 +53,8 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     package var breach: Breach?
     /// Set if trials have shown just what is wrong.
     package var diagnosis: Explanation?
-    /// The routes on which it failed, crashed or was inconclusive.
-    public package(set) var routes: [String] = []
-    /// Those on which it was inconclusive, whatever it came to on the others.
-    var undecidedRoutes: [String] = []
-    /// Those on which it saw a defective request refused, and nothing wrong.
-    package var provenRoutes = Set<String>()
+    /// What it came to at each site, by the route's name. A pass is listed where it saw a defective request refused.
+    package var sites: [String: Status] = [:]
     /// Whether it is played route by route.
     package var isPerRoute = false
     /// For a failure, the index of the step that was judged wrong.
@@ -83,8 +79,14 @@ public struct CheckResult: Sendable, CustomStringConvertible {
         self.status = status
         self.reason = reason
         self.evidence = evidence
-        if isFailure { routes = [evidence?.route ?? check.route].compactMap { $0 } }
+        let site = isFailure ? evidence?.route ?? check.route : status == .inconclusive ? check.route : nil
+        if let site { sites[site] = status }
     }
+
+    /// The routes on which it failed or crashed, or else those on which it was inconclusive.
+    public var routes: [String] { routes(with: isFailure ? [.fail, .crash] : [.inconclusive]) }
+
+    func routes(with statuses: [Status]) -> [String] { sites.filter { statuses.contains($1) }.keys.sorted() }
 
     /// The rule's ID, such as `R6`.
     public var ruleID: String { rule.id }

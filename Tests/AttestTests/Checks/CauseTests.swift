@@ -20,7 +20,7 @@ import Testing
     {
         var result = CheckResult(try #require(Self.checks.first { $0.id == id }), .fail)
         result.breach = breach
-        result.routes = routes
+        for route in routes { result.sites[route] = result.status }
         return result
     }
 
