@@ -33,7 +33,7 @@ POLICIES = {
     "appIDPrefix": "LEGACY1234",
 }
 # These show only on the routes of the session profile, as do all of the K rules.
-OWN_ROUTES = re.compile(r"^(redeem|ticket|score|feedback|route-mac)-")
+OWN_ROUTES = re.compile(r"^(redeem|ticket|score|feedback|route)-(?!runs)")
 LEAKED = "shipped-in-every-build"
 GOAL = 0.98
 

@@ -131,7 +131,9 @@ extension Fuzzer {
                 grace: review.isLate ? min(deployment.config.grace, timeout ?? .infinity) : 0
             ).failure
             let isDown = found?.lostContact == true && !bench.isHealthy && !bench.restore()
-            if found?.family == review.failure?.family { return found }
+            // A lost peer is to blame only if the message is not lost without it too.
+            let isPlainLoss = review.failure?.rule == .l3 && found?.rule == .l1
+            if found?.family == review.failure?.family || isPlainLoss { return found }
             if isDown { break }
         }
         return nil

@@ -67,7 +67,11 @@ import Testing
         let skipped = Set(report.checks.filter { $0.status == .skip }.map(\.id))
         let settings: [ReferenceSetting] = [.usual, .shortWindows] + (isLenient ? [] : [.optionalRules])
         let due = Catalogue.checks.filter { settings.contains(ReferenceSetting(for: $0)) }
-        #expect(due.map(\.id).filter(skipped.contains) == [])
+        // The lenient server refuses a field that it does not know, and a check whose set-up has one then skips.
+        func needsUnknownField(_ check: Check) -> Bool {
+            check.steps.contains { $0.expectation?.verdict == .setUp && !$0.changes.extras(in: .member).isEmpty }
+        }
+        #expect(due.filter { skipped.contains($0.id) && !(isLenient && needsUnknownField($0)) }.map(\.id) == [])
         #expect(report.findings.flatMap(\.restsOn) == [])
     }
 

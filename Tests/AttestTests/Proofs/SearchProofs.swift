@@ -15,7 +15,7 @@ import Testing
     init() throws { folder = try TemporaryFolder() }
 
     private func search(
-        _ target: Target, requests: Int, dictionary: [Check] = [], failsFast: Bool = true
+        _ target: Target, requests: Int, dictionary: [Check] = [], failsFast: Bool = true, shrinks: Bool = false
     ) async throws -> FuzzReport {
         var options = FuzzOptions()
         options.maximumRequests = requests
@@ -23,7 +23,7 @@ import Testing
         options.failsFast = failsFast
         options.jobs = 1
         options.isStrict = true
-        options.shrinks = false
+        options.shrinks = shrinks
         options.allowsRaces = false
         options.outFolder = folder.path
         return try await Threads.run { [options] in
@@ -38,7 +38,7 @@ import Testing
         ].map(\.name))
     func findsAFaultThatNeedsASequence(_ name: String) async throws {
         let known = try ScenarioFile(Files.document("\(projectRoot)/Corpus/regressions/\(name).json"))
-        let report = try await search(reference(Fault(named: name)), requests: 20_000)
+        let report = try await search(reference(Fault(named: name)), requests: 20_000, shrinks: true)
         #expect(report.failures.map(\.failure.rule) == [known.rule])
     }
 
