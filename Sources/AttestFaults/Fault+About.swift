@@ -146,6 +146,7 @@ extension Fault {
         case .timestampUnchecked: (.s6, "A signed request's timestamp is not checked.")
         case .futureTimestampAccepted: (.s6, "Only the past side of the window is checked.")
         case .windowDoubled: (.s6, "The window is twice as wide as it is set.")
+        case .emptyFreshnessSkipsCheck: (.s6, "A request's timestamp or challenge is checked only if it is not empty.")
         case .nanTimestampAccepted: (.s6, "A timestamp that is no number makes the comparison false.")
         case .timestampParsedLoosely: (.s6, "Whatever follows the digits is ignored.")
         case .requestChallengeUnchecked: (.s6, "A request's challenge need not have been issued.")

@@ -38,6 +38,7 @@ package enum Fault: String, CaseIterable, Sendable {
     case counterSharedByDevice, counterSharedByAll
     case staleCounterStored, retryAccepted, bodyHashUnchecked, bodyHashPrefixCompared, bodyHashSkippedOnDelete
     case reserialisedBodyAccepted, timestampUnchecked, futureTimestampAccepted, windowDoubled, nanTimestampAccepted
+    case emptyFreshnessSkipsCheck
     case timestampParsedLoosely, requestChallengeUnchecked, requestNonceUnchecked, noncePerRoute
     case nonceKeyedWithTimestamp, nonceCacheSmall, enrolmentClearsNonces, nonceExpiresFromArrival
     case counterSpentBeforeVerifying, nonceSpentBeforeVerifying, bodyHashCheckedLast, routeRunsBeforeVerifying

@@ -43,7 +43,8 @@ package enum Defect: Sendable {
     case forgedAssertionOnRoute, movedAssertion, movedBodyHash, changedBody, changedBodyOnRoute, bodyHashInOtherCase
     case respacedAfterSigning, bodyChangedAsText, spendingForgery, spendingChangedBody, refusedByRoute
     case forgedAssertion, unreadableSignature, forgedAssertionOnOS27, lowerCounter, sameCounter, zeroCounter
-    case skippedCounter, oldLargeCounter, wrappedCounter, counterOfRefusal, counterOnOtherRoute, counterOfOtherInstall
+    case skippedCounter, oldLargeCounter, wrappedCounter, counterOfRefusal, counterOnOtherRoute,
+        counterSpentOnOtherRoute, counterOfOtherInstall
     case replayedRequest, racedCounter, nonceAsDigest, signatureNotDER, nonceAfterEnrolment
 
     // Credentials.

@@ -25,7 +25,7 @@ extension Mistake {
                 """,
             shownBy: [.noAssertionOnRoute],
             explains: .requests, .rules(.a18)
-        ).onItsRoutes(elsewhere: [.spentNonceOnOtherRoute]),
+        ).onItsRoutes(elsewhere: [.spentNonceOnOtherRoute, .counterSpentOnOtherRoute]),
         bypass(
             "The bearer secret that old builds shipped still opens the routes.",
             fix: "Delete the old bearer path. Anyone can read that secret out of an old build.",
@@ -106,7 +106,8 @@ extension Mistake {
             fix: "Compare with greater than, and not with greater or equal.",
             shownBy: [.sameCounter],
             explains: [
-                .zeroCounter, .wrappedCounter, .counterOnOtherRoute, .racedCounter, .replayedRequest, .refusedByRoute,
+                .zeroCounter, .wrappedCounter, .counterOnOtherRoute, .counterSpentOnOtherRoute, .racedCounter,
+                .replayedRequest, .refusedByRoute,
             ]),
         bypass(
             "A forger can step around the counter with a value at its edge.",
@@ -120,7 +121,7 @@ extension Mistake {
         bypass(
             "A captured request can be sent again to a route that does not share the counter.",
             fix: "Check and store the install's one counter on every route.",
-            shownBy: [.counterOnOtherRoute],
+            shownBy: [.counterOnOtherRoute, .counterSpentOnOtherRoute],
             explains: [.replayedRequest, .refusedByRoute]),
         lockout(
             "Installs lock each other out: they share a counter.",

@@ -64,7 +64,7 @@ extension RouteChoice {
 
     static func provingSecret(of kind: Scope.Kind) -> RouteChoice {
         provingKey(that: "under `routes` proves a \(kind)'s secret") {
-            ($0.action.isOwnRoute || $0.action == .publish) && $0.has(.secret) && $0.scope == kind
+            $0.has(.secret) && ($0.action.isOwnRoute ? $0.scope == kind : $0.action == .publish && kind == .game)
         }
     }
 

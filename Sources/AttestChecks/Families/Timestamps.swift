@@ -54,7 +54,7 @@ enum Timestamps {
         Check("request/timestamp/far/every-route", .s6, far, at: .each(.signedTimestamp), detects: .timestampUnchecked),
         Check(
             "request/timestamp/not-a-number/every-route", .s6, notANumber, at: .each(.signedTimestamp),
-            detects: .nanTimestampAccepted),
+            detects: .nanTimestampAccepted, .emptyFreshnessSkipsCheck),
     ]
 
     static let ofRooms: [Check] = [

@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestRules
 import AttestRunner
 import AttestScenario
 
@@ -30,6 +31,9 @@ extension Failure {
 
     /// Rule, operation and deviation. It does not depend on the seed.
     package var signature: String { traits.reduce(family) { $0 + "+" + $1 } }
+
+    /// Two accepted forgeries may have one signature, and yet show different mistakes.
+    var forgery: Defect? { breach == .wrongAcceptance ? defect : nil }
 
     /// Whether this is that failure again, perhaps with more deviations that do not matter.
     func repeats(_ known: Glob) -> Bool {

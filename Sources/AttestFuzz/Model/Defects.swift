@@ -85,7 +85,7 @@ extension Defect {
         switch self {
         case .spentNonce, .spentNonceOnOtherRoute: .racedNonce
         case .spentChallenge: .racedChallenge
-        case .lowerCounter, .counterOnOtherRoute: .racedCounter
+        case .lowerCounter, .counterOnOtherRoute, .counterSpentOnOtherRoute: .racedCounter
         case .secondGameSecret: .racedGameSecret
         case .secondRoomSecret: .racedRoomSecret
         default: self

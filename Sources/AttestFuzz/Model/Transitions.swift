@@ -116,7 +116,10 @@ extension World {
         }
         gate.refuse(.s2, "other-installs-key", .otherInstallsKey, if: keyID != seen.sent.device?.keyID)
         let isForged = gate.breaks(.s1, .s2, .s5)
-        gate.refuseReuse(.s4, "counter", .lowerCounter, if: seen.counter <= install.counter.lowerBound)
+        let isOwnCount = install.countingRoute ?? seen.route.name == seen.route.name
+        gate.refuseReuse(
+            .s4, "counter", isOwnCount ? .lowerCounter : .counterSpentOnOtherRoute,
+            if: seen.counter <= install.counter.lowerBound)
         gate.open(if: seen.counter <= install.counter.upperBound)
         gate.refuse(.a12, "replaced-key", .replacedKey, if: install.isReplaced)
         if let bound = seen.config.policies.maxCounterAdvance {
@@ -135,6 +138,7 @@ extension World {
         let isSpent =
             seen.isAccepted
             || (gate.mustAccept && !route.isOpen && !route.breaks(.g3) && seen.keeps(.spending))
+        if seen.isAccepted { installs[keyID]?.countingRoute = seen.route.name }
         installs[keyID]?.counter =
             isSpent
             ? seen.counter...seen.counter : install.counter.lowerBound...max(install.counter.upperBound, seen.counter)

@@ -232,9 +232,10 @@ extension SeenRequest {
         }
         let distance = abs(Int(value) - now)
         let window = Int(value) > now ? config.windows.future : config.windows.maxSkew
+        let near: Defect = Int(value) > now ? .futureTimestamp : .staleTimestamp
         ruling.refuse(
             rule, Int(value) > now ? "timestamp-future" : "timestamp-stale",
-            Int(value) > now ? .futureTimestamp : .staleTimestamp,
+            !text.isDigits ? .timestampNotANumber : distance > 1_000_000_000 ? .farTimestamp : near,
             if: distance >= window + slack)
         ruling.open(if: distance > max(0, window - slack) || !text.isDigits || text.hasPrefix("0"))
         return Int(value)

@@ -13,6 +13,8 @@ struct World: Hashable {
         let deviceID: Bytes?
         /// The stored counter is one of these.
         var counter: ClosedRange<UInt32> = 0...0
+        /// The route that accepted the latest counter.
+        var countingRoute: String?
         var target: PushTarget?
         /// Whether its deviceID has enrolled another key since, where it may have only one.
         var isReplaced = false

@@ -24,20 +24,22 @@ extension Fuzzer {
 
     /// Counts a failure that was seen before, or that the baseline lists. Returns false if it is new.
     private func count(_ failure: Failure, steps: Int) -> Bool {
-        let signature = failure.signature
+        let key = failure.signature + (failure.forgery.map { " \($0)" } ?? "")
         return state.with { state in
-            if let index = state.groups[signature] {
+            if let index = state.groups[key] {
                 state.report.failures[index].count += 1
                 return true
             }
             let entry = options.baseline.fuzzSignatures.first(where: failure.repeats)
             let isSame: (Discovery) -> Bool = { found in
-                guard found.failure.family == failure.family else { return false }
+                guard found.failure.family == failure.family, found.failure.forgery == failure.forgery else {
+                    return false
+                }
                 return failure.repeats(Glob(found.failure.signature))
                     || (found.isKnown && entry.map(found.failure.repeats) == true)
             }
             if let index = state.report.failures.firstIndex(where: isSame) {
-                state.groups[signature] = index
+                state.groups[key] = index
                 state.report.failures[index].count += 1
             } else if entry != nil {
                 state.report.failures.append(
@@ -96,6 +98,22 @@ extension Fuzzer {
             }
         }
         other.map { triage($0, on: bench) }
+        if failure.breach == .wrongAcceptance { tryBluntForgeries(at: failure.step.action, on: bench) }
+    }
+
+    /// A subtle forgery may have got through only because its guard is not there at all. The blunt ones tell.
+    private func tryBluntForgeries(at action: Action, on bench: Bench) {
+        let profile = bench.testbed.profile
+        guard let route = profile.route(action),
+            state.with({ !$0.isOver && $0.bluntlyTried.insert(route.name).inserted })
+        else { return }
+        var plain = route.plainStep(by: "a")
+        if route.effect == .publish, profile.hasGames { plain.values[.credID] = "{game}" }
+        for change in route.bluntForgeries {
+            let steps = profile.withSetUp([plain, plain.applying([change])].suffix(route.isSigned ? 2 : 1))
+            guard steps.allSatisfy({ bench.testbed.facts.skip($0) == nil }) else { continue }
+            triage(bench.play(steps.map(\.withoutExpectation)), on: bench)
+        }
     }
 
     /// Ends the run, with the failure, if a server that cannot be restarted no longer pushes even without trouble.

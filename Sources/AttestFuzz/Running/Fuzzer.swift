@@ -12,6 +12,8 @@ package final class Fuzzer: Sendable {
         var features = Set<Coverage.Feature>()
         /// Which of the report's failures each signature was counted with.
         var groups: [String: Int] = [:]
+        /// The routes that have been sent their blunt forgeries.
+        var bluntlyTried = Set<String>()
         /// Stored scenarios that this shard has yet to play.
         var backlog: [[Step]] = []
         var claimed = 0

@@ -31,9 +31,9 @@ private struct Proof {
         assertion = values[5]
     }
 
-    init(_ request: Incoming, allowsGaps: Bool) throws {
+    init(_ request: Incoming, gaps: Range<Int>) throws {
         let values = try Self.names.map(request.header)
-        try require(!values.dropFirst(allowsGaps ? 3 : 0).contains(nil), 401, .missingHeader)
+        try require(values.indices.allSatisfy { values[$0] != nil || gaps.contains($0) }, 401, .missingHeader)
         self.init(values.map { $0 ?? "" })
     }
 
@@ -101,7 +101,8 @@ extension Service {
 
     /// Checks S1 to S7, then spends the counter and the nonce (S8).
     private func authenticate(_ request: Incoming) throws -> Install? {
-        let proof = try Proof(request, allowsGaps: has(.missingHeaderSkipsCheck))
+        let freshness = has(.emptyFreshnessSkipsCheck) ? 1..<(settings.challengesRequests ? 3 : 2) : 0..<0
+        let proof = try Proof(request, gaps: has(.missingHeaderSkipsCheck) ? 0..<3 : freshness)
         guard let install = try findInstall(proof, for: request) else {
             try require(has(.unknownInstallAccepted), 401, "install-unknown")
             return nil

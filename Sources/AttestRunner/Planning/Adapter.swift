@@ -17,7 +17,7 @@ package struct Adapter {
         // The other rules of pushes are about what is stored, and a relay stores nothing.
         let suitsRelay = [nil, .e1, .e2, .d1, .d2, .d3, .d5, .d6, .d7, .d8, .d10, .d11, .s4, .g1].contains(rule)
         var adapter = Adapter(profile: profile)
-        let adapted: [Step] = steps.map(profile.binding).flatMap { step in
+        let adapted: [Step] = steps.map(profile.binding).map(adapter.leavingCounters).flatMap { step in
             let adapted = adapter.inAnyRoom(rule == .r3 || rule == .p2 ? adapter.withPlainSecret(step) : step)
             defer { adapter.note(step) }
             return profile.route(.publish)?.namesDevice == true && suitsRelay
@@ -34,6 +34,19 @@ package struct Adapter {
         var step = original
         step.steps = step.steps.map { provingSecret(at: source, in: $0) }
         if step.action == .connect, !step.changes.has(framing: .noFirstMessage) { step.action = source.action }
+        return step
+    }
+
+    /// Where a signed request needs a grant that another signed request fetches, the first counters go to that.
+    private func leavingCounters(_ original: Step) -> Step {
+        guard profile.routes.contains(where: { $0.isSigned && $0.needs.contains(where: \.source.isSigned) }) else {
+            return original
+        }
+        var step = original
+        step.steps = step.steps.map(leavingCounters)
+        if let text = step.values[.counter], text.isDigits, let counter = Int(text), (1...200).contains(counter) {
+            step.values[.counter] = String(counter + 8)
+        }
         return step
     }
 

@@ -110,7 +110,7 @@ package enum Area: Hashable, Sendable, CustomStringConvertible {
 
 extension Profile {
     /// A probe's steps, with all of their set-up.
-    func withSetUp(_ steps: [Step]) -> [Step] {
+    package func withSetUp(_ steps: [Step]) -> [Step] {
         SetUpPlanner.plan(Adapter.adapt(steps, to: self), for: self) { _ in true }
     }
 

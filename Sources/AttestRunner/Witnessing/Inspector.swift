@@ -85,7 +85,9 @@ struct Inspector {
         do {
             try judge.judge(aside: exchanges, of: step, blame: blame)
         } catch let failure as Failure {
-            throw blame?.charging(failure) ?? failure
+            // A look that is meant to be accepted, and should not have been, shows nothing about the refusal.
+            let isOwnFault = failure.breach == .wrongAcceptance && step.expectation?.verdict == .accepted
+            throw isOwnFault ? failure : blame?.charging(failure) ?? failure
         }
         return own
     }

@@ -25,8 +25,11 @@ import Testing
     }
 
     @Test func everyDefectOfAMistakeIsThatOfACheck() {
-        // Only the fuzzer can tell this loss from those of a late 410.
-        #expect(Set(Mistake.all.flatMap(\.defects)).subtracting(Self.checks.compactMap(\.defect)) == [.pushAfterGone])
+        // Only the fuzzer can tell a loss from those of a late 410, or one route's counter from another's.
+        #expect(
+            Set(Mistake.all.flatMap(\.defects)).subtracting(Self.checks.compactMap(\.defect)) == [
+                .pushAfterGone, .counterSpentOnOtherRoute,
+            ])
     }
 
     @Test func aCheckThatFailsAloneIsAKnownMistake() throws {
@@ -114,6 +117,13 @@ import Testing
         for format in [ReportFormat.text, .markdown] {
             #expect(format.render(report).text.contains("each with a part left out"))
         }
+    }
+
+    @Test func aStaleTimestampBesideAMACIsBrokenAtItsSitesAlone() throws {
+        let config = ReferenceSetting.sessions.config()
+        let report = try run(reference(.routeTimestampUnchecked), only: ["M3", "M5"], config: config)
+        #expect(report.checks.first { $0.id == "route/mac/stale" }?.sites == ["score": .fail, "feedback": .fail])
+        #expect(report.checks.first { $0.id == "route/mac/replayed" }?.sites == ["score": .pass, "feedback": .pass])
     }
 
     @Test func theGridShowsTheRouteThatLacksItsGuard() throws {
