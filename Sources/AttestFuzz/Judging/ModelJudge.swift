@@ -39,8 +39,9 @@ final class ModelJudge: Judge {
     private var worlds = [World()]
     /// How many pushes the model has been told of.
     private var notedPushes = 0
-    /// Nonces that came with a forged connect or message.
+    /// Nonces that came with a forged request, and for each key the highest counter that did.
     private var forgedNonces = Set<Bytes>()
+    private var forgedCounters: [Bytes?: UInt32] = [:]
     private(set) var record = Record()
 
     init(_ play: Play) { self.play = play }
@@ -191,7 +192,10 @@ final class ModelJudge: Judge {
             try rooms.connected(
                 seen, as: step.action == .replay ? step.actor : seen.step.actor, isRace: step.action == .together)
         }
-        if effect.ruling.breaks(.r3, .r4, .m1), let nonce = seen[.nonce] { forgedNonces.insert(nonce) }
+        if effect.ruling.breaks(.r3, .r4, .m1, .s1, .s2, .s5), let nonce = seen[.nonce] { forgedNonces.insert(nonce) }
+        if effect.ruling.breaks(.s1, .s2, .s5) {
+            forgedCounters[seen[.keyID]] = max(forgedCounters[seen[.keyID]] ?? 0, seen.counter)
+        }
         guard seen.step.action == .publish else { return }
         let options = worlds.map { world in
             seen.route.namesDevice
@@ -262,13 +266,16 @@ final class ModelJudge: Judge {
             let rules: [Action: Rule] = [
                 .enrol: .a11, .challenge: .a1, .registerRoom: .r1, .connect: .r3, .message: .m2,
             ]
-            let afterForgery: [Action: Rule] =
-                seen[.nonce].map(forgedNonces.contains) == true ? [.connect: .r7, .message: .m4] : [:]
+            let hasForgedNonce = seen[.nonce].map(forgedNonces.contains) == true
+            let afterForgery: [Action: Rule] = hasForgedNonce ? [.connect: .r7, .message: .m4] : [:]
+            let mayBeSpent =
+                seen.route.isSigned && (hasForgedNonce || seen.counter <= forgedCounters[seen[.keyID]] ?? 0)
+            let defect = seen.step.peculiarity ?? (mayBeSpent ? .spendingForgery : nil)
             let rule =
                 afterForgery[seen.step.action] ?? rules[seen.step.action]
                 ?? (seen.route.isSigned ? .s10 : seen.route.has(.mac) ? .m2 : .k1)
             if config.exemption(for: rule) != nil { throw Self.unfollowed }
-            throw failure(rule, .wrongRefusal, seen, step, cause: nil, seen.step.peculiarity, expected: "acceptance")
+            throw failure(rule, .wrongRefusal, seen, step, cause: nil, defect, expected: "acceptance")
         }
         guard !ruling.breaches.isEmpty else { return }
         let binding = ruling.breaches.filter { config.exemption(for: $0.rule) == nil }

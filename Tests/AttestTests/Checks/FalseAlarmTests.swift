@@ -80,10 +80,7 @@ import Testing
     }
 
     @Test(arguments: [
-        (
-            "connect: { query: { signature: \"${hex(hmac('k', roomID))}\" } }", "room/connect/other-secret",
-            "does not send secret"
-        ),
+        ("connect: { query: { signature: null } }", "room/connect/other-secret", "does not send secret"),
         ("publish: { headers: null, body: { kind: '${kind}' } }", "publish/scope/other-game", "does not send credID"),
         ("enrol: { body: { a: '${base64(attestation)}' } }", "enrol/challenge/reused", "its control alike"),
     ])
