@@ -17,7 +17,7 @@ extension Mistake {
                 Store the counter and the nonce only after the signature, the body hash and both of them have been \
                 checked.
                 """,
-            shownBy: .applied(.counter, by: .requests, .general),
+            shownBy: .applied(.counter, by: .requests, .general), .refused([.spendingForgery]),
             explains: [.racedCounter], .applied(.counter)),
         bypass(
             "A forger's request takes effect, although it is answered with a refusal.",
