@@ -59,7 +59,7 @@ struct Inspector {
     {
         Blame(
             rule: refusal.rule, step: refusal.step, trace: trace,
-            control: witness.withoutRefusals + [look?.control].compactMap { $0 },
+            control: witness.withoutRefusals + [look?.step.withFreshNonce].compactMap { $0 },
             evidence: LazyEvidence { refusal.evidence(of: step, leaving: trace, sign: sign, seen: seen) })
     }
 
@@ -80,7 +80,7 @@ struct Inspector {
         let exchanges = try player.exchange(step, Handling(step.expectation))
         let own = exchanges.first { $0.sent.step.action == step.action }
         let blame = blaming(own)
-        witness.observe(step, exchanges)
+        witness.observe(step.withFreshNonce, exchanges)
         play.attempt.lostContact = play.attempt.lostContact || exchanges.contains(where: \.lostContact)
         do {
             try judge.judge(aside: exchanges, of: step, blame: blame)
@@ -118,5 +118,14 @@ struct Inspector {
             throw Failure(refusal.rule, .leak, refusal.step, cause: Trace.socket.cause, evidence: evidence)
         }
         if presence == .unknown { witness.unseen.insert(.socket) } else { witness.hasLooked = true }
+    }
+}
+
+extension Step {
+    /// A look for a play that has no refused request. There the nonce that it took from one would be a later step's.
+    fileprivate var withFreshNonce: Step {
+        var step = self
+        step.values[.nonce] = nil
+        return step
     }
 }

@@ -166,12 +166,3 @@ extension Witness {
         return (offered == known || isFree ? [] : [new]) + (known == nil ? [] : [old])
     }
 }
-
-extension Look {
-    /// The look for a play that has no refused request, and so no nonce of one to send again.
-    var control: Step {
-        var control = step
-        control.values[.nonce] = nil
-        return control
-    }
-}
