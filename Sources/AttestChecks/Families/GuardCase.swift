@@ -101,7 +101,8 @@ extension RouteChoice {
 }
 
 extension Route {
-    /// A signed route's timestamp and nonce are its assertion's. An enrolment's nonce is tried with a second key, which is no replay if the MAC says whose it is.
+    /// A signed route's timestamp and nonce are its assertion's. An enrolment's nonce is tried with a second key,
+    /// which is no replay if the MAC says whose it is.
     fileprivate func hasOnlyMAC(over field: Field) -> Bool {
         let namesKey = !usage.authenticated.isDisjoint(with: ["deviceID", "keyID", "attestation", "body", "bodyHash"])
         return !isSigned && usage.authenticated.contains(field.rawValue)
