@@ -16,8 +16,7 @@ extension Cause {
     /// Worst first.
     package static func all(in results: [CheckResult]) -> [Cause] {
         let failures = results.filter(\.isFailure)
-        let passed = results.filter { $0.status == .pass }
-        var suspects = Mistake.all.compactMap { suspect($0, among: failures, passed: passed) }
+        var suspects = Mistake.all.compactMap { suspect($0, among: failures, of: results) }
         var open = Set(failures.indices)
         var causes: [Cause] = []
         while let (chosen, covered) = likeliest(of: suspects, for: open) {
@@ -31,10 +30,12 @@ extension Cause {
         return Severity.allCases.flatMap { severity in causes.filter { $0.severity == severity } }
     }
 
-    private static func suspect(_ mistake: Mistake, among failures: [CheckResult], passed: [CheckResult]) -> Suspect? {
+    private static func suspect(_ mistake: Mistake, among failures: [CheckResult], of results: [CheckResult])
+        -> Suspect?
+    {
         let signs = mistake.signs(among: failures)
-        guard !signs.isEmpty, !mistake.isRuledOut(by: passed) else { return nil }
         let routes = Set(signs.flatMap { failures[$0].routes })
+        guard !signs.isEmpty, !mistake.isRuledOut(by: results, on: routes) else { return nil }
         let consequences = failures.indices.filter { mistake.explains(failures[$0], on: routes) }
         return Suspect(mistake: mistake, signs: signs, consequences: Set(consequences))
     }

@@ -29,7 +29,7 @@ public struct Cause: Sendable {
     package var example: CheckResult { checks.first { !$0.isKnown } ?? checks[0] }
 
     /// The routes on which it shows, if it was looked for route by route.
-    public var routes: [String] { example.isPerRoute ? Set(checks.flatMap(\.routes)).sorted() : [] }
+    public var routes: [String] { checks.contains(where: \.isPerRoute) ? Set(checks.flatMap(\.routes)).sorted() : [] }
 
     package var json: JSON {
         [

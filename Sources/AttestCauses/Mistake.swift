@@ -33,8 +33,8 @@ package struct Mistake: Sendable {
 
     /// Of two that account for the same failures, the earlier is taken.
     package static let all: [Mistake] = [
-        bypasses, attestations, realDevices, enrolment, assertions, freshness, credentials, publishing, pushes,
-        apnsTrouble, rooms, relay, messages, appliedRefusals, input, crashes, restarts, pinning,
+        bypasses, attestations, realDevices, enrolment, assertions, freshness, credentials, secrets, publishing,
+        pushes, apnsTrouble, rooms, relay, messages, appliedRefusals, input, crashes, restarts, pinning,
     ].flatMap { $0 }
 
     package let severity: Cause.Severity
@@ -49,9 +49,9 @@ package struct Mistake: Sendable {
     fileprivate var remoteConsequences: Signs?
 
     /// It is a mistake of some routes, and on any other explains only these failures.
-    func onItsRoutes(elsewhere consequences: Signs = []) -> Mistake {
+    func onItsRoutes(elsewhere consequences: Signs...) -> Mistake {
         var mistake = self
-        mistake.remoteConsequences = consequences
+        mistake.remoteConsequences = Signs(consequences)
         return mistake
     }
 
@@ -66,7 +66,13 @@ package struct Mistake: Sendable {
         return (first + second).filter { seen.insert($0).inserted }
     }
 
-    func isRuledOut(by passed: [CheckResult]) -> Bool { passed.contains(where: contradictions.include) }
+    /// `routes` are those on which it has shown. What passed only on others says nothing against it.
+    func isRuledOut(by results: [CheckResult], on routes: Set<String>) -> Bool {
+        results.contains { result in
+            guard contradictions.include(result) else { return false }
+            return result.sites.isEmpty ? result.status == .pass : routes.contains { result.sites[$0] == .pass }
+        }
+    }
 
     /// `routes` are those on which it has shown.
     func explains(_ failure: CheckResult, on routes: Set<String>) -> Bool {

@@ -41,6 +41,13 @@ struct Signs: ExpressibleByArrayLiteral, Sendable {
     static let pushRoutes = section(of: .p1)
     static let deliveries = section(of: .d1)
 
+    /// The checks whose objects have the form that OS 27 gives them.
+    static let onOS27: Signs = [
+        .os27BetaAttestation, .os27Attestation, .macAttestation, .attestationWithCodeHash, .otherAppOnOS27,
+        .longBundleVersion, .developmentSigned, .os27Assertion, .assertionWithCodeHash, .forgedAssertionOnOS27,
+        .attestationWithUnknownExtension, .assertionWithUnknownExtension,
+    ]
+
     private static func section(of rule: Rule) -> Signs {
         Signs([Pattern(rules: Rule.allCases.filter { $0.id.first == rule.id.first })])
     }
@@ -52,6 +59,9 @@ struct Signs: ExpressibleByArrayLiteral, Sendable {
     static func misreplied(_ parts: Signs...) -> Signs { Signs(parts).turned(.misreplied) }
 
     static func crashed(_ parts: Signs...) -> Signs { Signs(parts).turned(.crashed) }
+
+    /// Where something valid was refused, or crashed the server.
+    static func turnedAway(_ parts: Signs...) -> Signs { Signs([refused(Signs(parts)), crashed(Signs(parts))]) }
 
     /// Where a refused request has left one of these traces.
     static func applied(_ traces: Trace..., by parts: Signs...) -> Signs {

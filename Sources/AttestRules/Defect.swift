@@ -7,7 +7,8 @@ package enum Defect: Sendable {
     case unissuedChallenge, nearChallenge, spentChallenge
 
     // MACs and secrets.
-    case wrongKey, wrongKeyOnRoute, missingMAC, nearMAC, macOfWrongLength, macOverOtherValues, defaultKey
+    case wrongKey, missingMAC, nearMAC, macOfWrongLength, macOverOtherValues, defaultKey
+    case secondSecret, nearSecret, sameSecret, racedSecret, secretOfWrongLength, plainSecret
 
     // What real devices send.
     case plainAttestation, ios14Leaf, ios26Leaf, os27BetaAttestation, os27Attestation, macAttestation
@@ -38,13 +39,11 @@ package enum Defect: Sendable {
     case tamperedReceipt, receiptUnderOtherRoot, receiptOfOtherApp, receiptOfOtherKey, staleReceipt, unreadableReceipt
 
     // Assertions.
-    case noAssertion, noAssertionOnRoute, leakedBearer, leakedBearerOnRoute, unsetBearer, missingTimestamp
-    case missingNonce, missingBodyHash, missingInstall, unknownInstall, otherDevice, otherInstallsKey
-    case forgedAssertionOnRoute, movedAssertion, movedBodyHash, changedBody, changedBodyOnRoute, bodyHashInOtherCase
+    case noAssertion, leakedBearer, unsetBearer, missingTimestamp, missingNonce, missingBodyHash, missingInstall
+    case unknownInstall, otherDevice, otherInstallsKey, movedAssertion, movedBodyHash, changedBody, bodyHashInOtherCase
     case respacedAfterSigning, bodyChangedAsText, spendingForgery, spendingChangedBody, refusedByRoute
     case forgedAssertion, unreadableSignature, forgedAssertionOnOS27, lowerCounter, sameCounter, zeroCounter
-    case skippedCounter, oldLargeCounter, wrappedCounter, counterOfRefusal, counterOnOtherRoute,
-        counterSpentOnOtherRoute, counterOfOtherInstall
+    case skippedCounter, oldLargeCounter, wrappedCounter, counterOfRefusal, counterOnOtherRoute, counterOfOtherInstall
     case replayedRequest, racedCounter, nonceAsDigest, signatureNotDER, nonceAfterEnrolment
 
     // Credentials.
@@ -52,7 +51,6 @@ package enum Defect: Sendable {
     case swappedCredential, unsignedJWT, jwtUnderEmptyKey, changedClaims
 
     // Games, addresses and pushes.
-    case secondGameSecret, nearGameSecret, sameGameSecret, racedGameSecret, gameSecretOfWrongLength, plainGameSecret
     case unknownGame, pushOfRefusal, accountKind, emptyCredID, addressOfOtherGame, addressOfOtherScope
     case addressesOfSeveralScopes, unnamedAddress, nearAddress, scopeOfEachEntry, severalAddresses, hundredthAddress
     case severalHolders, sendersOwnAddress, holderOfSeveralAddresses, tokenInBothEnvironments, earlierAddresses
@@ -64,16 +62,14 @@ package enum Defect: Sendable {
     case lateGoneOfOldToken, goneBesideOthers, pushAfterGone
 
     // Rooms.
-    case secondRoomSecret, refusedRoomSecret, nearRoomSecret, sameRoomSecret, gameSecretInRoom, racedRoomSecret
-    case roomSecretInURL, roomSecretOfWrongLength, plainRoomSecret, missingSignedValue, keyInURL, secretAsCredential
+    case gameSecretInRoom, roomSecretInURL, missingSignedValue, keyInURL, secretAsCredential
     case connectClockOff, otherRoom, similarRoom, refusedCaller, severalPeers, bothWays, echo, binaryMessage, oddText
     case fragmentedMessage, largestMessage, messageOrder, twinPeers, nearPing, vanishingPeer, misbehavingPeer
     case acceptValue, pingFrame, invalidFrame, messageTooLarge, fragmentsTooLarge, roomInUse, nonceOfIdleRoom
 
     // Restarts.
-    case keyAfterRestart, counterAfterRestart, gameSecretAfterRestart, roomSecretAfterRestart, addressAfterRestart
-    case deletionAfterRestart, challengeAfterRestart, requestNonceAfterRestart, roomNonceAfterRestart
-    case messageNonceAfterRestart
+    case keyAfterRestart, counterAfterRestart, secretAfterRestart, addressAfterRestart, deletionAfterRestart
+    case challengeAfterRestart, nonceAfterRestart
 
     // Ways round a guard.
     case macAsArray, separatorInNonce, leakedMessageKey, detour, offeredEnvironment, offeredApp, offeredExemption

@@ -3,38 +3,35 @@
 extension Mistake {
     static let assertions = [
         bypass(
-            "Anyone can use the protected routes: a request with no assertion is served.",
+            "Anyone can use the route: a request with no assertion is served.",
             fix: "Refuse a request that lacks any signing value, in one middleware before every route.",
             shownBy: [.noAssertion],
-            explains: .rules(.s1)),
+            explains: .rules(.s1)
+        ).onItsRoutes(),
         bypass(
-            "Anyone can use the protected routes: the assertion is not looked at.",
-            fix: "Verify the assertion in one middleware before every route, and refuse on any error.",
-            shownBy: [.noAssertion],
-            and: [.unknownInstall],
-            unlessPassed: [.forgedAssertion, .lowerCounter],
+            "Anyone can use the route: its assertion is not verified at all.",
+            fix: """
+                Verify the assertion in one middleware before every route, and refuse on any error. List the \
+                exceptions, so that a new route is guarded unless it opts out.
+                """,
+            shownBy: [.forgedAssertion],
+            and: [.noAssertion, .lowerCounter, .counterOnOtherRoute, .malformedAssertion],
+            unlessPassed: [.lowerCounter, .counterOnOtherRoute],
             explains: [
                 .malformedAssertion, .badAssertionMember, .undecodableAssertion, .deviceInOtherCase, .malformedNonce,
-                .counterAfterRestart, .requestNonceAfterRestart, .forbiddenCategory, .forbiddenVersionInAssertion,
-            ], .requests, .rules(.a12, .a13, .a18), .applied(.key)),
-        bypass(
-            "Anyone can use a route that was left without its guard.",
-            fix: """
-                Put the assertion's middleware before every route, and list the exceptions, so that a new route is \
-                guarded unless it opts out.
-                """,
-            shownBy: [.noAssertionOnRoute],
-            explains: .requests, .rules(.a18)
-        ).onItsRoutes(elsewhere: [.spentNonceOnOtherRoute, .counterSpentOnOtherRoute]),
+                .counterAfterRestart, .nonceAfterRestart, .forbiddenCategory, .forbiddenVersionInAssertion,
+                .counterAfterEnrolment,
+            ], .requests, .rules(.a18), .applied(.counter)
+        ).onItsRoutes(elsewhere: [.spentNonceOnOtherRoute, .counterOnOtherRoute], .applied(.key, .counter)),
         bypass(
             "The bearer secret that old builds shipped still opens the routes.",
             fix: "Delete the old bearer path. Anyone can read that secret out of an old build.",
-            shownBy: [.leakedBearer, .leakedBearerOnRoute]),
+            shownBy: [.leakedBearer]),
         bypass(
             "Anyone gets in with an empty or undefined bearer token.",
             fix: "Delete the old bearer path: with its secret unset, it matches anything that is as empty.",
             shownBy: [.unsetBearer],
-            explains: [.leakedBearer, .leakedBearerOnRoute, .unsetBearer]),
+            explains: [.leakedBearer, .unsetBearer]),
         bypass(
             "A forger can skip a check by leaving out its value.",
             fix: "Refuse a request that lacks a signing value or has an empty one, before any of them is used.",
@@ -42,20 +39,13 @@ extension Mistake {
             explains: [.bodyHashInOtherCase], .under(.s6, [.timestampNotANumber])),
         bypass(
             "Anyone can make requests in an install's name: the assertion's signature is not checked.",
-            fix: """
-                Verify the signature under the stored key, over clientData that the server builds, and use the \
-                result.
-                """,
+            fix:
+                "Verify the signature under the stored key, over clientData that the server builds, and use the result.",
             shownBy: [.forgedAssertion],
             explains: [
-                .leakedBearer, .leakedBearerOnRoute, .unsetBearer, .changedBody, .changedBodyOnRoute,
-                .bodyChangedAsText, .spendingChangedBody, .respacedAfterSigning, .spendingForgery, .badAssertionMember,
-            ], .rules(.s2, .s11), .applied(by: .rules(.s2))),
-        bypass(
-            "Anyone can use a route that does not verify its assertion's signature.",
-            fix: "Verify the assertion on this route as on the others, in one shared middleware.",
-            shownBy: [.forgedAssertionOnRoute],
-            explains: [.leakedBearerOnRoute, .changedBodyOnRoute], .rules(.s2)
+                .leakedBearer, .unsetBearer, .changedBody, .bodyChangedAsText, .spendingChangedBody,
+                .respacedAfterSigning, .spendingForgery, .badAssertionMember,
+            ], .rules(.s2, .s11), .applied(by: .rules(.s2))
         ).onItsRoutes(),
         bypass(
             "A key that never enrolled can make requests.",
@@ -77,8 +67,8 @@ extension Mistake {
             fix: "Build clientData from the request as it arrived, and never take it, or its hash, from the client.",
             shownBy: [.movedAssertion, .movedBodyHash],
             explains: [
-                .changedBody, .changedBodyOnRoute, .bodyChangedAsText, .spendingChangedBody, .respacedAfterSigning,
-                .leakedBearer, .leakedBearerOnRoute, .unsetBearer,
+                .changedBody, .bodyChangedAsText, .spendingChangedBody, .respacedAfterSigning,
+                .leakedBearer, .unsetBearer,
             ]),
         bypass(
             "A forged assertion is accepted if it has an extensions map.",
@@ -95,8 +85,9 @@ extension Mistake {
             shownBy: [.otherChallengeInClientData]),
         bypass(
             "A captured request can be sent again: the counter is not enforced.",
-            fix: "Store the counter for each key, and accept a request only where it raises the stored counter.",
-            shownBy: [.lowerCounter],
+            fix: "Store one counter for each key, and on every route accept a request only where it raises that.",
+            shownBy: [.lowerCounter, .counterOnOtherRoute],
+            unlessPassed: [.lowerCounter],
             explains: [
                 .racedCounter, .keyOfOtherDevice, .counterAfterEnrolment, .respelledKeyID, .refusedByRoute,
                 .counterAfterRestart,
@@ -106,7 +97,7 @@ extension Mistake {
             fix: "Compare with greater than, and not with greater or equal.",
             shownBy: [.sameCounter],
             explains: [
-                .zeroCounter, .wrappedCounter, .counterOnOtherRoute, .counterSpentOnOtherRoute, .racedCounter,
+                .zeroCounter, .wrappedCounter, .counterOnOtherRoute, .racedCounter,
                 .replayedRequest, .refusedByRoute,
             ]),
         bypass(
@@ -118,11 +109,6 @@ extension Mistake {
             fix: "Store the assertion's own counter, and only for a request that was accepted.",
             shownBy: [.skippedCounter, .counterOfRefusal],
             explains: [.oldLargeCounter, .wrappedCounter, .racedCounter]),
-        bypass(
-            "A captured request can be sent again to a route that does not share the counter.",
-            fix: "Check and store the install's one counter on every route.",
-            shownBy: [.counterOnOtherRoute, .counterSpentOnOtherRoute],
-            explains: [.replayedRequest, .refusedByRoute]),
         lockout(
             "Installs lock each other out: they share a counter.",
             fix: "Store the counter by key ID.",
@@ -140,10 +126,9 @@ extension Mistake {
             "A counter may rise by more than the config's bound.",
             fix: "Refuse a counter that exceeds the stored one by more than the bound.",
             shownBy: [.counterPastBound]),
-        bypass("A captured request works several times if its copies are sent at once.", shownBy: .rules(.s9)),
         bypass(
             "Whoever intercepts a request can change its body: the signed hash is not compared with it.",
-            shownBy: [.changedBody, .changedBodyOnRoute],
+            shownBy: [.changedBody],
             explains: [.missingBodyHash, .movedBodyHash], .rules(.s5)),
         bypass("A body that is not quite the signed one is accepted.", shownBy: .rules(.s5)),
         bypass(

@@ -34,11 +34,11 @@ extension Mistake {
                 [
                     .missingField, .missingDevice, .missingPushField, .valueLeftOut, .missingCredential, .missingMAC,
                     .missingTimestamp, .missingNonce, .missingBodyHash, .missingInstall, .missingSignedValue,
-                    .noAssertion, .noAssertionOnRoute,
+                    .noAssertion,
                 ], .under(.a1, [.nearChallenge])),
             explains: .crashed(
                 [
-                    .malformedSecret, .refusedByRoute, .roomSecretInURL, .leakedBearer, .leakedBearerOnRoute,
+                    .malformedSecret, .refusedByRoute, .roomSecretInURL, .leakedBearer,
                     .unsetBearer,
                 ], .under(.m1, [.missingMAC]), .under(.r3, [.missingMAC]))),
         crash(

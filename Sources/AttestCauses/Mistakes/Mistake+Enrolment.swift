@@ -3,19 +3,6 @@
 extension Mistake {
     static let enrolment = [
         bypass(
-            "A recorded attestation can be enrolled at will: the server does not check that it issued the challenge.",
-            shownBy: .under(.a1, [.unissuedChallenge]),
-            explains: [.challengeAfterRestart, .nameOfWrongType, .missingDevice], .rules(.a1, .a2)),
-        bypass(
-            "A forger can enrol with a challenge that is missing, or only resembles one.",
-            fix: "Require the challenge, and look it up whole, in a real map or table.",
-            shownBy: .under(.a1, [.nearChallenge])),
-        bypass(
-            "A recorded enrolment can be sent again: a challenge is not spent.",
-            fix: "Delete the challenge in the transaction that enrols the key.",
-            shownBy: .under(.a1, [.spentChallenge]),
-            explains: [.racedChallenge, .challengeAfterRestart]),
-        bypass(
             "One challenge serves several enrolments that are sent at once.",
             fix: "Find and delete the challenge in one statement, before anything is awaited.",
             shownBy: [.racedChallenge]),

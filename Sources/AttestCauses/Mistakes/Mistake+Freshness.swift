@@ -1,52 +1,65 @@
 import AttestRules
 
-// Timestamps, nonces and the challenges of requests.
+// Challenges, timestamps and nonces.
 
 extension Mistake {
-    /// What one copy of the guard can get wrong. `subject` is what the rule is about.
-    private static func ofTimestamps(under rule: Rule, _ subject: String) -> [Mistake] {
+    static let freshness =
+        challenges + ofFreshness("request", timestamp: .s6, nonce: .s7)
+        + ofFreshness("connect", timestamp: .r5, nonce: .r6)
+        + ofFreshness("signed message", timestamp: .m5, nonce: .m3)
+
+    private static let challenges = [
+        bypass(
+            "A recorded proof can be used at will: the server does not check that it issued the challenge.",
+            fix: "Look the challenge up among those issued, and delete it when it is used.",
+            shownBy: [.unissuedChallenge],
+            explains: [.nearChallenge, .spentChallenge, .challengeAfterRestart, .nameOfWrongType, .missingDevice],
+            .rules(.a1, .a2)
+        ).onItsRoutes(),
+        bypass(
+            "A challenge that is missing, or only resembles one, is accepted.",
+            fix: "Require the challenge, and look it up whole, in a real map or table.",
+            shownBy: [.nearChallenge]),
+        bypass(
+            "A challenge that has been used is accepted again: it is not spent.",
+            fix: "Delete the challenge in the statement that finds it.",
+            shownBy: [.spentChallenge],
+            explains: [.racedChallenge, .challengeAfterRestart, .refusedByRoute, .racedNonce], .rules(.s7)
+        ).onItsRoutes(),
+    ]
+
+    /// What one copy of each guard can get wrong. `subject` is what the two rules are about.
+    private static func ofFreshness(_ subject: String, timestamp: Rule, nonce: Rule) -> [Mistake] {
         [
             bypass(
                 "A \(subject) that was captured and held back stays good: its timestamp is not held to the window.",
                 fix:
                     "Require |now - timestamp| <= the window, on both sides and on every route, or give the real window in the config.",
-                shownBy: .under(rule, [.staleTimestamp, .futureTimestamp]),
-                explains: .under(rule, [.farTimestamp, .timestampNotANumber]), rule == .s6 ? [.missingTimestamp] : []),
+                shownBy: .under(timestamp, [.staleTimestamp, .futureTimestamp]),
+                explains: .under(timestamp, [.farTimestamp, .timestampNotANumber]), [.missingTimestamp]),
             bypass(
                 "A \(subject)'s timestamp that is no proper number passes for a fresh one.",
                 fix: "Require digits only before comparing: every comparison with NaN is false.",
-                shownBy: .under(rule, [.timestampNotANumber, .farTimestamp])),
+                shownBy: .under(timestamp, [.timestampNotANumber, .farTimestamp])),
+            bypass(
+                "A \(subject)'s nonce can be used again: it is not spent.",
+                shownBy: .under(nonce, [.spentNonce]),
+                explains: [.refusedByRoute, .nonceAfterRestart, .missingNonce, .nonceOfIdleRoom, .racedNonce],
+                .rules(nonce)
+            ).onItsRoutes(elsewhere: [.spentNonceOnOtherRoute]),
+            bypass(
+                "A \(subject)'s spent nonce is accepted beside other values, or on another route.",
+                fix: "Key spent nonces by the nonce and its install or room alone, and share them among all routes.",
+                shownBy: .under(nonce, [.spentNonceOnOtherRoute, .spentNonceInOtherRequest]),
+                explains: [.refusedByRoute], .under(nonce, [.forgottenNonce])),
+            bypass(
+                "A \(subject)'s spent nonce is forgotten too soon.",
+                fix: "Keep each nonce until its own timestamp is stale, whatever else becomes of its install or room.",
+                shownBy: .under(nonce, [.forgottenNonce, .nonceAfterEnrolment]), nonce == .r6 ? [.nonceOfIdleRoom] : []),
+            bypass(
+                "A captured \(subject) works several times if its copies are sent at once.",
+                fix: "Check and record the nonce, and any counter, in one step, before the work or the upgrade.",
+                shownBy: nonce == .s7 ? .rules(.s9) : .under(nonce, [.racedNonce])),
         ]
     }
-
-    static let freshness =
-        [(Rule.s6, "request"), (.r5, "connect"), (.m5, "signed message")].flatMap(ofTimestamps) + ofChallengesAndNonces
-
-    private static let ofChallengesAndNonces = [
-        bypass(
-            "A forger can choose a request's challenge: the server does not check that it issued it.",
-            fix: "Look the challenge up among those issued, and delete it when it is used.",
-            shownBy: .under(.s6, [.unissuedChallenge]),
-            explains: .under(.s6, [.nearChallenge]), .under(.s7, [.spentChallenge])),
-        bypass(
-            "A forger's request is served with a challenge that only resembles one.",
-            fix: "Look the challenge up whole, in a real map or table.",
-            shownBy: .under(.s6, [.nearChallenge])),
-        bypass(
-            "A request's challenge can be used again.",
-            fix: "Delete the challenge in the statement that finds it.",
-            shownBy: .under(.s7, [.spentChallenge]),
-            explains: [.refusedByRoute], .under(.s9, [.racedNonce]), .rules(.s7)),
-        bypass(
-            "A request's nonce can be used again.",
-            shownBy: .under(.s7, [.spentNonce]),
-            explains: [.refusedByRoute, .requestNonceAfterRestart, .missingNonce], .under(.s9, [.racedNonce]),
-            .rules(.s7)),
-        bypass(
-            "A spent nonce works again in another request, or on another route.",
-            fix: "Key spent nonces by the install and the nonce alone, and share them among all routes.",
-            shownBy: [.spentNonceOnOtherRoute], .under(.s7, [.spentNonceInOtherRequest]),
-            explains: [.refusedByRoute], .under(.s7, [.forgottenNonce])),
-        bypass("A spent nonce is forgotten too soon.", shownBy: .under(.s7, [.forgottenNonce]), [.nonceAfterEnrolment]),
-    ]
 }

@@ -9,12 +9,12 @@ extension Mistake {
                 must pass.
                 """,
             shownBy: [.plainAttestation],
-            explains: .refused(.enrolments, .rules(.g1)), .crashed(.enrolments)),
+            explains: .turnedAway(.enrolments), .refused(.rules(.g1))),
         lockout(
             "No real device can make a request: an ordinary assertion is refused.",
             fix: "Verify the DER signature over the nonce as a message, and expect 37 bytes with the flags 0x40.",
             shownBy: [.plainAssertion],
-            explains: .refused(.requests, .rules(.g1)), .crashed(.requests)),
+            explains: .turnedAway(.requests), .refused(.rules(.g1))),
         lockout(
             "A device is refused from its second request on.",
             fix: """
@@ -33,19 +33,9 @@ extension Mistake {
                 latter.
                 """,
             shownBy: [.os27Attestation],
-            and: [.macAttestation], .crashed([.macAttestation]),
+            and: .turnedAway([.macAttestation]),
             unlessPassed: [.os27BetaAttestation],
-            explains: .refused(
-                [
-                    .os27BetaAttestation, .os27Attestation, .macAttestation, .attestationWithCodeHash, .otherAppOnOS27,
-                    .longBundleVersion, .developmentSigned, .os27Assertion, .assertionWithCodeHash,
-                    .forgedAssertionOnOS27,
-                ], .rules(.a14)),
-            .crashed([
-                .os27BetaAttestation, .os27Attestation, .macAttestation, .attestationWithCodeHash, .otherAppOnOS27,
-                .longBundleVersion, .developmentSigned, .os27Assertion, .assertionWithCodeHash, .forgedAssertionOnOS27,
-                .attestationWithUnknownExtension, .assertionWithUnknownExtension,
-            ]), [.attestationWithUnknownExtension, .assertionWithUnknownExtension]),
+            explains: .turnedAway(.onOS27), .refused(.rules(.a14))),
         lockout(
             "Devices on OS 27 are refused when they enrol.",
             fix: """
@@ -53,19 +43,7 @@ extension Mistake {
                 its members.
                 """,
             shownBy: [.os27Attestation, .os27BetaAttestation, .macAttestation],
-            explains: .refused([
-                .longBundleVersion, .developmentSigned, .otherAppOnOS27, .forgedAssertionOnOS27, .os27Assertion,
-                .assertionWithCodeHash,
-            ]),
-            .crashed([
-                .otherAppOnOS27, .forgedAssertionOnOS27, .longBundleVersion, .developmentSigned, .os27Assertion,
-                .assertionWithCodeHash, .attestationWithCodeHash, .attestationWithUnknownExtension,
-                .assertionWithUnknownExtension,
-            ]),
-            [
-                .attestationWithCodeHash, .assertionWithCodeHash, .attestationWithUnknownExtension,
-                .assertionWithUnknownExtension,
-            ]),
+            explains: .turnedAway(.onOS27)),
         lockout(
             "Devices that add a key to the extensions map, such as a code hash, are refused.",
             fix: "Pass over the keys that you do not know, and read the map whether or not the ED flag is set.",
@@ -85,10 +63,7 @@ extension Mistake {
             "Devices on iOS 26 and later are refused when they enrol.",
             fix: "Ignore the leaf's extension 1.2.840.113635.100.8.6, or compare it on a Mac alone.",
             shownBy: [.ios26Leaf],
-            explains: .refused([
-                .os27BetaAttestation, .os27Attestation, .macAttestation, .attestationWithCodeHash, .otherAppOnOS27,
-                .longBundleVersion, .developmentSigned,
-            ]), [.attestationWithUnknownExtension]),
+            explains: .refused(.onOS27)),
         lockout(
             "Devices on iOS 14 to 16 are refused when they enrol.",
             fix: "Require nothing of the leaf but its nonce extension: older systems name no build.",
@@ -101,13 +76,7 @@ extension Mistake {
             "TestFlight and development builds are refused.",
             fix: "Allow their validation categories, or declare allowedCategories in the config.",
             shownBy: [.developmentSigned]),
-        lockout(
-            "Builds of an allowed category are refused.",
-            shownBy: [.allowedCategory],
-            explains: .refused([
-                .os27BetaAttestation, .os27Attestation, .macAttestation, .attestationWithCodeHash, .os27Assertion,
-                .assertionWithCodeHash, .otherAppOnOS27, .forgedAssertionOnOS27, .longBundleVersion, .developmentSigned,
-            ])),
+        lockout("Builds of an allowed category are refused.", shownBy: [.allowedCategory], explains: .refused(.onOS27)),
         lockout(
             "Devices from before OS 27 are refused, since they name no category.",
             fix: "Apply the allowed categories and versions only where the extensions map is there.",
@@ -142,17 +111,12 @@ extension Mistake {
             "A device is refused once it has skipped a counter, as after a lost request.",
             fix: "Accept any counter above the stored one. If a bound is meant, declare policies.maxCounterAdvance.",
             shownBy: [.counterGap],
-            explains: .refused([
-                .largeCounter, .lowerCounter, .sameCounter, .zeroCounter, .skippedCounter, .oldLargeCounter,
-                .wrappedCounter,
-            ])),
+            explains: .refused([.largeCounter], .rules(.s4))),
         lockout(
             "A device is refused once its counter reaches 2^31.",
             fix: "Read the counter as an unsigned 32-bit number, and store it in a column that holds one.",
             shownBy: [.largeCounter],
-            explains: .refused([
-                .lowerCounter, .sameCounter, .zeroCounter, .skippedCounter, .oldLargeCounter, .wrappedCounter,
-            ]), .crashed([.oldLargeCounter, .wrappedCounter]), [.oldLargeCounter, .wrappedCounter]),
+            explains: .turnedAway([.oldLargeCounter, .wrappedCounter])),
         lockout(
             "A request is refused when its JSON is spaced or ordered otherwise than the server would write it.",
             fix: "Hash the bytes that arrived, before parsing them.",

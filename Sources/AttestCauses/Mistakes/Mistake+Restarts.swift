@@ -9,7 +9,7 @@ extension Mistake {
         bypass("After a restart, captured requests work again: counters are lost.", shownBy: [.counterAfterRestart]),
         bypass(
             "After a restart, anyone can take over a game or a room: their secrets are lost.",
-            shownBy: [.gameSecretAfterRestart, .roomSecretAfterRestart]),
+            shownBy: [.secretAfterRestart]),
         delivery(
             "After a restart, pushes go astray: registrations or deletions are lost.",
             shownBy: [.addressAfterRestart, .deletionAfterRestart]),

@@ -9,8 +9,9 @@ package enum Catalogue {
     package static let checks: [Check] = [
         realDevices, malformedInput, identifiers, Challenges.ofEnrolments, attestations, installs, optionalRules,
         signedRequests, assertions, Timestamps.ofRequests, Challenges.ofRequests, Nonces.ofRequests, credentials,
-        gameRegistration, MACs.ofGames, publishing, scopes, registrations, delivery, apnsTrouble,
-        roomRegistration, unregisteredRooms, MACs.ofRooms, secretsInURLs, Timestamps.ofRooms, Nonces.ofRooms, relay,
+        SharedSecrets.ofGames, MACs.ofGames, publishing, scopes, registrations, delivery, apnsTrouble,
+        SharedSecrets.ofRooms, roomRegistration, unregisteredRooms, MACs.ofRooms, secretsInURLs, Timestamps.ofRooms,
+        Nonces.ofRooms, relay,
         restarts, MACs.ofOtherKeys, messages, Nonces.ofMACs, Timestamps.ofMACs,
         detours, unsignedInput, upgrades, configuration, policies,
     ].flatMap { $0 }

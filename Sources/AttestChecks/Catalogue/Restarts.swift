@@ -19,24 +19,6 @@ extension Catalogue {
             Request(alice, .counter(10)).refused()
         },
         Check(
-            "restart/game-secrets", .t1, for: .gameSecretAfterRestart, "A game's secret survives a kill.",
-            detects: .secretsInMemory
-        ) {
-            RegisterGame(alice, game)
-            Step.restarting
-            RegisterGame(alice, game, .otherSecret).refusedAlone()
-            Publish(alice, to: home, in: game).accepted()
-        },
-        Check(
-            "restart/room-secrets", .t1, for: .roomSecretAfterRestart, "A room's secret survives a kill.",
-            detects: .secretsInMemory
-        ) {
-            RegisterRoom(room)
-            Step.restarting
-            RegisterRoom(room, .otherSecret).refusedAlone()
-            Connect(alice, to: room).accepted()
-        },
-        Check(
             "restart/registrations", .t1, for: .addressAfterRestart,
             "Addresses, and the token and environment that were registered last, survive a kill.",
             detects: .addressesInMemory
@@ -64,32 +46,6 @@ extension Catalogue {
             Enrol(alice, .set(.challenge, "held"))
             Step.restarting
             Enrol(bob, .set(.challenge, "held")).with(.device(of: alice)).refused()
-        },
-        Check(
-            "restart/request-nonces", .t2, for: .requestNonceAfterRestart,
-            "A request's nonce stays spent after a kill.",
-            detects: .noncesInMemory
-        ) {
-            Request(alice, .nonce("{n}"))
-            Step.restarting
-            Request(alice, .nonce("{n}")).refused()
-        },
-        Check(
-            "restart/room-nonces", .t2, for: .roomNonceAfterRestart, "A connect's nonce stays spent after a kill.",
-            detects: .noncesInMemory
-        ) {
-            Connect(alice, to: room, .nonce("{n}"))
-            Step.restarting
-            Connect(alice, to: room, .nonce("{n}")).refused()
-        },
-        Check(
-            "restart/message-nonces", .t2, for: .messageNonceAfterRestart,
-            "A signed message's nonce stays spent after a kill.",
-            detects: .noncesInMemory
-        ) {
-            Message("hello", .nonce("{n}"))
-            Step.restarting
-            Message("hello", .nonce("{n}")).refused()
         },
     ]
 }

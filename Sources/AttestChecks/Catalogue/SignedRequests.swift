@@ -21,13 +21,13 @@ extension Catalogue {
             Request(alice).refused(each: [.unsigned, .omit(.assertion), .edit(.assertion, .empty)])
         }.alsoWithoutEnrolment,
         Check(
-            "request/unsigned/every-route", .s1, for: .noAssertionOnRoute, "No route is left outside the protection.",
+            "request/unsigned/every-route", .s1, for: .noAssertion, "No route is left outside the protection.",
             detects: .unregisterUnprotected, .redeemUnguarded, onEach: .assertion
         ) { call in
             call.refused(each: [.unsigned, .omit(.assertion)])
         }.alsoWithoutEnrolment,
         Check(
-            "request/unsigned/game-publish", .s1, for: .noAssertionOnRoute,
+            "request/unsigned/game-publish", .s1, for: .noAssertion,
             "A game's signature does not stand in for the assertion.",
             detects: .unsignedFallsThrough
         ) {
@@ -40,7 +40,7 @@ extension Catalogue {
             Request(alice, bearer).refused(each: [.unsigned, .omit(.assertion), .otherKey])
         }.needing(.leakedBearer).alsoWithoutEnrolment,
         Check(
-            "request/bearer/every-route", .s1, for: .leakedBearerOnRoute, "No route still takes the old bearer secret.",
+            "request/bearer/every-route", .s1, for: .leakedBearer, "No route still takes the old bearer secret.",
             detects: .legacyBearer,
             onEach: .assertion
         ) { call in
@@ -119,7 +119,7 @@ extension Catalogue {
             Request(bob, .set(.keyID, alice)).refused()
         },
         Check(
-            "request/forged/every-route", .s2, for: .forgedAssertionOnRoute,
+            "request/forged/every-route", .s2, for: .forgedAssertion,
             "Every route verifies the signature, also after a request that was right.",
             detects: .signatureUnchecked, .forgedDeletionApplied, .forgedGameSecretKept, onEach: .assertion
         ) { call in
@@ -188,7 +188,7 @@ extension Catalogue {
             Request(alice, .signedOver(.body)).refused()
         },
         Check(
-            "request/body/changed/every-route", .s5, for: .changedBodyOnRoute,
+            "request/body/changed/every-route", .s5, for: .changedBody,
             "Every route, DELETE too, compares the body with its hash.",
             detects: .bodyHashSkippedOnDelete,
             onEach: .assertion.that("sends a body with an assertion") { $0.route.usage.carried.contains("body") }

@@ -9,17 +9,11 @@ struct Call: Move {
     var credential = ""
     var draft: Draft
 
-    init(_ route: Route, in profile: Profile, as draft: Draft) {
-        self.route = route
-        self.profile = profile
-        self.draft = draft
-    }
-
-    init(_ route: Route, in profile: Profile) {
+    init(_ route: Route, in profile: Profile, as step: Step? = nil) {
         self.route = route
         self.profile = profile
         draft = Draft(route.action)
-        draft.step = route.plainStep(by: alice)
+        draft.step = step ?? route.plainStep(by: alice)
     }
 
     var grant: Grant? { profile.grant(named: credential) }
@@ -31,9 +25,12 @@ struct Call: Move {
     var earlier: [Step] { route.effect == .enrol ? [] : [expecting(.setUp)] }
 
     /// The same request once more. A key enrols only once, so for that it is another's.
-    func again(as other: String = bob) -> Call {
+    func again(as other: String = bob) -> Call { route.effect == .enrol ? by(other) : self }
+
+    func by(_ actor: String, _ defects: Change...) -> Call {
         var call = self
-        if route.effect == .enrol { call.draft.step.actor = other }
+        call.draft.step.actor = actor
+        call.draft.defects = defects
         return call
     }
 

@@ -6,7 +6,7 @@ import AttestScenario
 
 /// One way to get a guard wrong, written once for every site that has the guard.
 struct GuardCase: Sendable {
-    private(set) var defect: Defect
+    let defect: Defect
     let sentence: String
     let steps: @Sendable (Call) -> [Step]
 
@@ -17,13 +17,6 @@ struct GuardCase: Sendable {
     }
 
     var twice: GuardCase { GuardCase(defect, sentence) { call in steps(call) + steps(call) } }
-
-    /// The same steps, where their failure means something else.
-    func `as`(_ other: Defect) -> GuardCase {
-        var copy = self
-        copy.defect = other
-        return copy
-    }
 }
 
 /// Where a family's check is played.
@@ -33,8 +26,10 @@ enum GuardSite {
 
     static var enrolment: GuardSite { .one(Enrol(alice).draft) }
     static var request: GuardSite { .one(Request(alice).draft) }
-    static var gamePublish: GuardSite { .one(Publish(alice, to: home, in: game).draft) }
-    static var connect: GuardSite { .one(Connect(alice, to: room).draft) }
+    static var gamePublish: GuardSite { .one(Publish(alice, to: home, in: AttestChecks.game).draft) }
+    static var game: GuardSite { .one(RegisterGame(alice, AttestChecks.game).draft) }
+    static var room: GuardSite { .one(RegisterRoom(AttestChecks.room).draft) }
+    static var connect: GuardSite { .one(Connect(alice, to: AttestChecks.room).draft) }
     static var message: GuardSite { .one(Message().draft) }
 }
 
@@ -52,7 +47,7 @@ extension Check {
             self.init(id, rule, guardCase.defect, sentence, faults: faults, vector: vector) { profile in
                 // Where the profile lacks the request, its plan says so.
                 let route = profile.route(draft.step.action) ?? Profile.builtIn.route(draft.step.action)
-                return route.map { guardCase.steps(Call($0, in: profile, as: draft)) } ?? []
+                return route.map { guardCase.steps(Call($0, in: profile, as: draft.step)) } ?? []
             }
         }
     }
@@ -88,10 +83,7 @@ extension RouteChoice {
     /// A publish proves a secret only in a game.
     private static func provingKey(that trait: String, _ isChosen: @escaping @Sendable (Route) -> Bool) -> RouteChoice {
         RouteChoice(trait: trait) { profile in
-            profile.routes.filter(isChosen).map { route in
-                let call = Call(route, in: profile)
-                return route.effect == .publish && route.has(.secret) ? call.with(.set(.credID, game)) : call
-            }
+            profile.routes.filter(isChosen).map { Call($0, in: profile, as: profile.guardedStep(to: $0, by: alice)) }
         }
     }
 

@@ -12,7 +12,7 @@ enum MACs {
     static let defaultKeyTexts = ["", "undefined", "null", "None", "secret"]
     static let defaultKeys: [Change] = defaultKeyTexts.map { .macOver(.secret, .text($0)) }
 
-    private static let otherKey = GuardCase(.wrongKeyOnRoute, "A caller who does not hold the key is refused.") {
+    private static let otherKey = GuardCase(.wrongKey, "A caller who does not hold the key is refused.") {
         call in
         call.refused(each: [call.otherKey])
     }
@@ -121,7 +121,7 @@ enum MACs {
     static let ofRooms: [Check] =
         [
             Check(
-                "room/connect/other-secret", .r3, otherKey.as(.wrongKey).twice, at: .connect,
+                "room/connect/other-secret", .r3, otherKey.twice, at: .connect,
                 "A connect that is signed with another secret is refused, also while its author is in the room.",
                 detects: .roomSignatureUnchecked, vector: "mac-invalid"),
             Check(

@@ -33,6 +33,12 @@ enum Nonces {
         call.control()
     }
 
+    private static let afterRestart = GuardCase(.nonceAfterRestart, "A nonce stays spent after a kill.") { call in
+        call.with(spent)
+        Step.restarting
+        call.refused(each: [spent])
+    }
+
     private static func after(_ count: Int, _ words: String) -> GuardCase {
         GuardCase(.forgottenNonce, "A nonce is still spent after \(words) later requests.") { call in
             // So many may take longer than a timestamp of now stays fresh.
@@ -43,6 +49,7 @@ enum Nonces {
     }
 
     static let ofRequests: [Check] = [
+        Check("restart/request-nonces", .t2, afterRestart, at: .request, detects: .noncesInMemory),
         Check(
             "request/nonce/reused", .s7, reused, at: .request, "A nonce works once, even with a higher counter.",
             detects: .requestNonceUnchecked, .spentNonceKeepsEnvironment),
@@ -54,7 +61,7 @@ enum Nonces {
         Check("request/nonce/after-very-many", .s7, after(1030, "a thousand"), at: .request, detects: .nonceCacheSmall)
             .needing(.slow),
         Check(
-            "request/nonce/every-route", .s7, reused.as(.spentNonceOnOtherRoute), at: .each(.signedNonce),
+            "request/nonce/every-route", .s7, reused, at: .each(.signedNonce),
             "Every route spends its nonce.", detects: .requestNonceUnchecked),
         Check(
             "request/nonce/other-timestamp/every-route", .s7, otherTimestamp, at: .each(.signedNonce.besideTimestamp),
@@ -91,6 +98,7 @@ enum Nonces {
     ]
 
     static let ofRooms: [Check] = [
+        Check("restart/room-nonces", .t2, afterRestart, at: .connect, detects: .noncesInMemory),
         Check(
             "room/connect/nonce-reused", .r6, replayed, at: .connect,
             "A connect that is sent again is refused, each time.", detects: .roomNonceUnchecked, .replayedConnectIsHeard
@@ -160,6 +168,7 @@ enum Nonces {
     ]
 
     static let ofMACs: [Check] = [
+        Check("restart/message-nonces", .t2, afterRestart, at: .message, detects: .noncesInMemory),
         Check(
             "message/replayed", .m3, replayed, at: .message, "A message that is sent again is refused.",
             detects: .messageNonceUnchecked),
@@ -167,7 +176,8 @@ enum Nonces {
             "message/nonce-race", .m3, race, at: .message,
             "Of concurrent messages with one nonce, one at most is accepted.", detects: .messageNonceRace),
         Check(
-            "message/nonce-with-other-text", .m3, "A spent nonce is refused with another message.",
+            "message/nonce-with-other-text", .m3, for: .spentNonceInOtherRequest,
+            "A spent nonce is refused with another message.",
             detects: .messageNonceKeyedWithText
         ) {
             Message("hello", .nonce("{n}"))

@@ -260,7 +260,7 @@ final class ModelJudge: Judge {
         guard !ruling.isOpaque else { return }
         guard seen.isAccepted else {
             if let status = ruling.status, seen.exchange.isRefused(otherwiseThanBy: status) {
-                throw failure(.r1, .wrongReply, seen, step, cause: "status", .secondRoomSecret, expected: "a \(status)")
+                throw failure(.r1, .wrongReply, seen, step, cause: "status", .secondSecret, expected: "a \(status)")
             }
             guard ruling.mustAccept else { return }
             let rules: [Action: Rule] = [
@@ -284,11 +284,10 @@ final class ModelJudge: Judge {
         }
         let isRace =
             step.action == .together && breach.isReuse
-        let defect = seen.siting(breach.defect)
         let cause = step.action == .replay ? "replay" : breach.cause + (isRace ? "-race" : "")
         throw failure(
             isRace && [.s4, .s7].contains(breach.rule) ? .s9 : breach.rule, .wrongAcceptance, seen, step, cause: cause,
-            isRace ? defect?.raced : defect, expected: "a refusal (\(breach.cause))")
+            isRace ? breach.defect?.raced : breach.defect, expected: "a refusal (\(breach.cause))")
     }
 
     private func failure(

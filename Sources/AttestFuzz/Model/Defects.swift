@@ -62,32 +62,14 @@ extension Step {
     }
 }
 
-extension SeenRequest {
-    /// The checks tell the route that gets all those of assertions, and an operation with a MAC, from the other routes.
-    func siting(_ defect: Defect?) -> Defect? {
-        let isMain = route === config.profile.route(.request)
-        return switch defect {
-        case .noAssertion where !isMain: .noAssertionOnRoute
-        case .forgedAssertion where !isMain: .forgedAssertionOnRoute
-        case .lowerCounter where !isMain: .counterOnOtherRoute
-        case .spentNonce where !isMain && route.isSigned: .spentNonceOnOtherRoute
-        case .wrongKey
-        where route.action != .message && route.action != .connect && (route.action != .publish || !route.has(.secret)):
-            .wrongKeyOnRoute
-        default: defect
-        }
-    }
-}
-
 extension Defect {
     /// The same reuse, where the uses were sent at once.
     var raced: Defect {
         switch self {
         case .spentNonce, .spentNonceOnOtherRoute: .racedNonce
         case .spentChallenge: .racedChallenge
-        case .lowerCounter, .counterOnOtherRoute, .counterSpentOnOtherRoute: .racedCounter
-        case .secondGameSecret: .racedGameSecret
-        case .secondRoomSecret: .racedRoomSecret
+        case .lowerCounter, .counterOnOtherRoute: .racedCounter
+        case .secondSecret: .racedSecret
         default: self
         }
     }

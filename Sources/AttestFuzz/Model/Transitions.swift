@@ -118,7 +118,7 @@ extension World {
         let isForged = gate.breaks(.s1, .s2, .s5)
         let isOwnCount = install.countingRoute ?? seen.route.name == seen.route.name
         gate.refuseReuse(
-            .s4, "counter", isOwnCount ? .lowerCounter : .counterSpentOnOtherRoute,
+            .s4, "counter", isOwnCount ? .lowerCounter : .counterOnOtherRoute,
             if: seen.counter <= install.counter.lowerBound)
         gate.open(if: seen.counter <= install.counter.upperBound)
         gate.refuse(.a12, "replaced-key", .replacedKey, if: install.isReplaced)
@@ -303,7 +303,7 @@ extension World {
         let isWeak = !seen.route.assigns(.secret) && (secret.count != 32 || Set(secret).count == 1)
         seen.keeps(.identifiers)
             ? ruling.refuse(
-                rules.strong, "weak-secret", field == .roomID ? .plainRoomSecret : .plainGameSecret, if: isWeak)
+                rules.strong, "weak-secret", .plainSecret, if: isWeak)
             : ruling.obscure(if: isWeak)
         guard let known = secrets[id] else {
             if seen.isAccepted { secrets[id] = secret }
@@ -313,7 +313,7 @@ extension World {
         ruling.open(if: field == .roomID && !seen.keeps(.registrations))
         if known != secret, isOtherwiseSound, ruling.mustAccept, seen.keeps(.registrations) { ruling.status = 409 }
         ruling.refuseReuse(
-            rules.first, "second-secret", field == .roomID ? .secondRoomSecret : .secondGameSecret, if: known != secret)
+            rules.first, "second-secret", .secondSecret, if: known != secret)
     }
 
     private mutating func connect(_ seen: SeenRequest, _ ruling: inout Ruling) {

@@ -107,10 +107,9 @@ extension Fuzzer {
         guard let route = profile.route(action),
             state.with({ !$0.isOver && $0.bluntlyTried.insert(route.name).inserted })
         else { return }
-        var plain = route.plainStep(by: "a")
-        if route.effect == .publish, profile.hasGames { plain.values[.credID] = "{game}" }
-        for change in route.bluntForgeries {
-            let steps = profile.withSetUp([plain, plain.applying([change])].suffix(route.isSigned ? 2 : 1))
+        let plain = profile.guardedStep(to: route, by: "a")
+        for change in route.forgeries {
+            let steps = profile.withSetUp([plain, plain.applying([change])].suffix(route.effect == .enrol ? 1 : 2))
             guard steps.allSatisfy({ bench.testbed.facts.skip($0) == nil }) else { continue }
             triage(bench.play(steps.map(\.withoutExpectation)), on: bench)
         }

@@ -54,12 +54,7 @@ struct RefusalProbe: Sendable {
 
     // MARK: Probing
 
-    /// A valid request, and for a registration the room or game that a forgery then contests.
-    private func plain(_ route: Route, by actor: String = "probe") -> Step {
-        var step = route.plainStep(by: actor)
-        if route.effect == .publish, profile.hasGames { step.values[.credID] = "{game}" }
-        return step
-    }
+    private func plain(_ route: Route, by actor: String = "probe") -> Step { profile.guardedStep(to: route, by: actor) }
 
     /// With its address held, since another design may refuse one that is not.
     private func valid(_ route: Route, by actor: String = "probe") -> [Step] {
@@ -150,7 +145,7 @@ struct RefusalProbe: Sendable {
         if let doubt = surveys.lazy.compactMap(refusesEverything).first { return doubt }
         let valid = surveys.flatMap { $0.valid + $0.setUp }
         let refusesByStatus = surveys.flatMap(\.forged).contains {
-            $0.reply.status / 100 == 4 && $0.route.effect != .join && $0.change.verb != .omit
+            $0.reply.status / 100 == 4 && $0.route.effect != .join && !$0.change.isOmission
         }
         var candidates: [(shape: ReplyShape, sample: Sample)] = []
         for survey in surveys where !survey.valid.isEmpty {

@@ -2,37 +2,21 @@ import AttestProfile
 import AttestScenario
 
 extension Route {
-    /// For each of its guards, what gets through only if the guard is not looked at.
-    package var bluntForgeries: [Change] {
-        guards.flatMap { kind -> [Change] in
-            switch kind {
-            case .attestation: [.mint(.otherRoot), .on(.forgedLeaf), .mint(.wrongNonce)]
-            case .assertion: [.unsigned, .otherKey, .set(.counter, "+0")]
-            case .challenge: [.edit(.challenge, .other)]
-            case .mac where !has(.secret): [.macKey("{other key}")]
-            case .mac, .secret: [.set(.secret, "{other secret}")]
-            case .timestamp: [.set(.timestamp, "{stale}")]
-            case .nonce: []
-            case .credential(let name): [Forgery.missing, .neverIssued].map { .credential(name, .forged($0)) }
-            }
-        }
-    }
-
-    /// One way or a few to fail each of its guards, after a valid request.
+    /// For each of its guards, what gets through after a valid request only if the guard is hardly looked at.
     package var forgeries: [Change] {
         let otherSecret = Change.set(.secret, "{other secret}")
         let isClaim = scope.map { effect == .claimSecret($0) } == true && usage.uses(.secret)
         return (isClaim ? [otherSecret] : [])
             + guards.flatMap { kind -> [Change] in
                 switch kind {
-                case .attestation: [.mint(.otherRoot), .mint(.wrongNonce), .otherApp]
+                case .attestation: [.mint(.otherRoot), .on(.forgedLeaf), .part(.clientDataHash, .other), .otherApp]
                 case .assertion: [.set(.counter, "+0"), .otherKey, .omit(.assertion)]
                 case .challenge: [.edit(.challenge, .other)]
-                case .mac: [.edit(.mac, .flip(0))]
+                case .mac: has(.secret) ? [] : [.macKey("{other key}")]
                 case .secret: [otherSecret]
                 case .timestamp: [.set(.timestamp, "{stale}")]
                 case .nonce: []
-                case .credential(let name): [.credential(name, .forged(.changedEnd))]
+                case .credential(let name): [Forgery.neverIssued, .missing].map { .credential(name, .forged($0)) }
                 }
             }
     }

@@ -28,6 +28,11 @@ extension Profile {
         return hasAccountScope || step.changes.has(.omit, .credID) ? bound : inGame(bound)
     }
 
+    /// A valid request that meets every guard of its route. A publish proves a secret only in a game.
+    package func guardedStep(to route: Route, by actor: String) -> Step {
+        route.plainStep(by: actor).applying(route.effect == .publish && hasGames ? [.set(.credID, "{game}")] : [])
+    }
+
     private func inGame(_ original: Step) -> Step {
         var step = original
         switch route(step.action)?.effect {

@@ -38,6 +38,9 @@ package enum Change: Hashable, Sendable {
     package var place: Place? { if case .extra(let place, _, _) = self { place } else { nil } }
     package var deviation: Deviation? { if case .mint(let deviation) = self { deviation } else { nil } }
 
+    /// Whether it leaves a value or a credential out.
+    package var isOmission: Bool { if case .credential(_, .forged(.missing)) = self { true } else { verb == .omit } }
+
     package var isAboutCredential: Bool { if case .credential = self { true } else { false } }
 
     /// Whether it asks for a new key of some shape, which is legal.

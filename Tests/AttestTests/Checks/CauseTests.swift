@@ -25,11 +25,8 @@ import Testing
     }
 
     @Test func everyDefectOfAMistakeIsThatOfACheck() {
-        // Only the fuzzer can tell a loss from those of a late 410, or one route's counter from another's.
-        #expect(
-            Set(Mistake.all.flatMap(\.defects)).subtracting(Self.checks.compactMap(\.defect)) == [
-                .pushAfterGone, .counterSpentOnOtherRoute,
-            ])
+        // Only the fuzzer can tell a loss from those of a late 410.
+        #expect(Set(Mistake.all.flatMap(\.defects)).subtracting(Self.checks.compactMap(\.defect)) == [.pushAfterGone])
     }
 
     @Test func aCheckThatFailsAloneIsAKnownMistake() throws {
@@ -91,7 +88,7 @@ import Testing
         for format in ReportFormat.allCases {
             #expect(format.render(report).text.contains("once its counter reaches 2^31"), "\(format)")
         }
-        #expect(report.causes[0].example.evidence?.sent == "POST /register, with a signature by another key")
+        #expect(report.causes[0].example.evidence?.sent.hasSuffix("/register, with a signature by another key") == true)
     }
 
     @Test func aDiagnosedLockoutHasItsOwnFix() throws {
