@@ -1,3 +1,5 @@
+import AttestCoding
+import AttestProfile
 import AttestRules
 import AttestRunner
 
@@ -13,21 +15,29 @@ extension Cause {
         let consequences: Set<Int>
     }
 
-    /// Worst first.
-    package static func all(in results: [CheckResult]) -> [Cause] {
+    /// Worst first. The profile shows which other guards stand beside a broken one.
+    package static func all(in results: [CheckResult], on profile: Profile? = nil) -> [Cause] {
         let failures = results.filter(\.isFailure)
+        let defences = Defences(of: profile, after: failures)
         var suspects = Mistake.all.compactMap { suspect($0, among: failures, of: results) }
         var open = Set(failures.indices)
         var causes: [Cause] = []
-        while let (chosen, covered) = likeliest(of: suspects, for: open) {
+        while let (chosen, covered) = likeliest(of: suspects, for: open, of: failures) {
             let signs = chosen.signs.filter(open.contains)
             let checks = (signs + covered.subtracting(signs).sorted()).map { failures[$0] }
-            causes.append(Cause(chosen.mistake, checks: checks))
+            causes.append(Cause(chosen.mistake, checks: checks, beside: defences))
             open.subtract(covered)
             suspects.removeAll { open.isDisjoint(with: $0.signs) }
         }
-        causes += unexplained(open.sorted().map { failures[$0] })
-        return Severity.allCases.flatMap { severity in causes.filter { $0.severity == severity } }
+        causes += unexplained(open.sorted().map { failures[$0] }).map {
+            Cause(Mistake(breaking: $0[0].rule, by: $0[0].breach), checks: $0, beside: defences)
+        }
+        return causes.sorted { $0.rank.lexicographicallyPrecedes($1.rank) }
+    }
+
+    private var rank: [Int] {
+        let gravity = Severity.allCases.prefix { $0 != severity }.count
+        return [gravity, Who.allCases.prefix { $0 != who }.count, example.breach == .death ? 0 : 1]
     }
 
     private static func suspect(_ mistake: Mistake, among failures: [CheckResult], of results: [CheckResult])
@@ -41,8 +51,12 @@ extension Cause {
     }
 
     /// The suspect that accounts for most.
-    private static func likeliest(of suspects: [Suspect], for open: Set<Int>) -> (Suspect, Set<Int>)? {
-        let covers = suspects.map { cover(of: $0, among: suspects, open: open) }
+    private static func likeliest(of suspects: [Suspect], for open: Set<Int>, of failures: [CheckResult]) -> (
+        Suspect, Set<Int>
+    )? {
+        let covers = suspects.map { suspect in
+            cover(of: suspect, among: suspects, open: open).filter { suspect.mistake.mayAccount(for: failures[$0]) }
+        }
         // `max` gives the first of equals, so the table's order settles ties.
         let best = suspects.indices.max { covers[$0].count < covers[$1].count }
         return best.map { (suspects[$0], covers[$0]) }
@@ -59,37 +73,44 @@ extension Cause {
         return covered.intersection(open)
     }
 
-    private init(_ mistake: Mistake, checks: [CheckResult]) {
-        let isHardening = mistake.severity != .crash && !checks.contains(where: \.isMust)
+    private init(_ mistake: Mistake, checks: [CheckResult], beside defences: Defences) {
+        let harmless = mistake.flaw.flatMap { flaw in
+            defences.replayStopper(despite: checks).map { "\(flaw), though \($0)." }
+        }
+        let isHardening = harmless != nil || (mistake.severity != .crash && !checks.contains(where: \.isMust))
         severity = isHardening ? .hardening : mistake.severity
-        title = checks[0].diagnosis?.title ?? mistake.title
+        let takesUser = mistake.who == .anyone && defences.demandUser(before: checks)
+        who = isHardening ? nil : takesUser ? .user : mistake.who
+        let claim = takesUser ? mistake.title.substituting("Anyone ", with: "Any user ") : mistake.title
+        title = checks[0].diagnosis?.title ?? harmless ?? claim
         fix = checks[0].diagnosis?.fix ?? mistake.fix ?? checks[0].rule.text.fix
         self.checks = checks
     }
 
-    private static func unexplained(_ failures: [CheckResult]) -> [Cause] {
+    private static func unexplained(_ failures: [CheckResult]) -> [[CheckResult]] {
         var groups: [[CheckResult]] = []
         for failure in failures {
             let index = groups.firstIndex { $0[0].rule == failure.rule && $0[0].breach == failure.breach }
             if let index { groups[index].append(failure) } else { groups.append([failure]) }
         }
-        return groups.map { Cause(Mistake(breaking: $0[0].rule, by: $0[0].breach), checks: $0) }
+        return groups
     }
 }
 
 extension Mistake {
     /// All that can be said of a failure that fits no known mistake.
     fileprivate init(breaking rule: Rule, by breach: Breach?) {
-        let (severity, what): (Cause.Severity, String) =
+        let (maker, what): (Maker, String) =
             switch breach {
-            case .wrongAcceptance, .leak: (.bypass, "A request gets through that rule \(rule.id) forbids.")
-            case .wrongRefusal: (.lockout, "A valid request is refused, against rule \(rule.id).")
-            case .wrongReply: (.hardening, "A reply is not as rule \(rule.id) demands.")
-            case .wrongDelivery: (.delivery, "A push or a message is delivered against rule \(rule.id).")
-            case .missingPush, .missingMessage: (.delivery, "A push or a message is lost, against rule \(rule.id).")
-            case .crash, .hang, nil:
-                (.crash, "Anyone can make the server crash or hang, with a request that tests rule \(rule.id).")
+            case .wrongAcceptance, .leak: (Self.anyone, "A request gets through that rule \(rule.id) forbids.")
+            case .wrongRefusal: (Self.lockout, "A valid request is refused, against rule \(rule.id).")
+            case .validCrash: (Self.lockout, "A valid request gets a 5xx or no answer, against rule \(rule.id).")
+            case .wrongReply: (Self.hardening, "A reply is not as rule \(rule.id) demands.")
+            case .wrongDelivery: (Self.delivery, "A push or a message is delivered against rule \(rule.id).")
+            case .missingPush, .missingMessage: (Self.delivery, "A push or a message is lost, against rule \(rule.id).")
+            case .crash, .hang, .death, nil:
+                (Self.crash, "A request that tests rule \(rule.id) gets a 5xx or no answer.")
             }
-        self = Maker(severity: severity)(what, fix: severity == .crash ? Rule.g1.text.fix : nil, shownBy: [])
+        self = maker(what, fix: maker.severity == .crash ? Rule.g1.text.fix : nil, shownBy: [])
     }
 }

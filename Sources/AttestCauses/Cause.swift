@@ -11,11 +11,26 @@ public struct Cause: Sendable {
         case lockout
         /// A push or a message is lost or misrouted.
         case delivery
+        /// The process ends, or a request gets a 5xx or no answer.
         case crash
         case hardening
     }
 
+    /// What it takes to use a bypass, the least first.
+    public enum Who: String, CaseIterable, Sendable {
+        /// Nothing but the network, and what ships in the app.
+        case anyone
+        /// A real device, with another app or a development build.
+        case app
+        /// An enrolled install of this app, or a login.
+        case user
+        /// A real request or credential of someone else's, seen earlier.
+        case observer
+    }
+
     public let severity: Severity
+    /// Set for a bypass.
+    public let who: Who?
     /// What a forger or a real device can do.
     public let title: String
     public let fix: String
@@ -33,7 +48,8 @@ public struct Cause: Sendable {
 
     package var json: JSON {
         [
-            "severity": .string(severity.rawValue), "title": .string(title.inert), "fix": .string(fix.inert),
+            "severity": .string(severity.rawValue), "who": who.map { .string($0.rawValue) },
+            "title": .string(title.inert), "fix": .string(fix.inert),
             "checks": JSON(checks.map(\.id)), "example": .string(example.id), "baselined": isKnown ? .bool(true) : nil,
         ]
     }
@@ -41,5 +57,5 @@ public struct Cause: Sendable {
 
 extension RunReport {
     /// The server's mistakes, the worst first. Each failed or crashed check is in exactly one.
-    public var causes: [Cause] { Cause.all(in: checks) }
+    public var causes: [Cause] { Cause.all(in: checks, on: profile) }
 }

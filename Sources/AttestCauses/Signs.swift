@@ -5,9 +5,9 @@ import AttestRunner
 /// defects stands for the failures that have one of those.
 struct Signs: ExpressibleByArrayLiteral, Sendable {
     private enum Manner: Sendable {
-        /// In any way but a crash, or a refusal that took effect.
+        /// In any way but a crash on a defect, or a refusal that took effect.
         case failed
-        case refused, misreplied, crashed
+        case refused, misreplied, crashed, died
         /// The request was refused, and yet left one of these traces. With none, any will do.
         case applied([Trace])
     }
@@ -41,6 +41,9 @@ struct Signs: ExpressibleByArrayLiteral, Sendable {
     static let pushRoutes = section(of: .p1)
     static let deliveries = section(of: .d1)
 
+    /// What no longer matters once anyone can forge a leaf.
+    static let laxChain = Signs([[.emptyChain, .notACertificate, .twoChains], .rules(.a3, .a4)])
+
     /// The checks whose objects have the form that OS 27 gives them.
     static let onOS27: Signs = [
         .os27BetaAttestation, .os27Attestation, .macAttestation, .attestationWithCodeHash, .otherAppOnOS27,
@@ -52,29 +55,29 @@ struct Signs: ExpressibleByArrayLiteral, Sendable {
         Signs([Pattern(rules: Rule.allCases.filter { $0.id.first == rule.id.first })])
     }
 
-    /// Where something valid was refused.
+    static let died = Signs([Pattern(manner: .died)])
+
+    /// Where something valid was refused, or got a 5xx.
     static func refused(_ parts: Signs...) -> Signs { Signs(parts).turned(.refused) }
 
     /// Where the verdict was right, and the reply was not.
     static func misreplied(_ parts: Signs...) -> Signs { Signs(parts).turned(.misreplied) }
 
-    static func crashed(_ parts: Signs...) -> Signs { Signs(parts).turned(.crashed) }
-
-    /// Where something valid was refused, or crashed the server.
-    static func turnedAway(_ parts: Signs...) -> Signs { Signs([refused(Signs(parts)), crashed(Signs(parts))]) }
+    /// Where something invalid got a 5xx or no answer, and the server lived on.
+    static func crashed(_ parts: Signs...) -> Signs { anyOr(parts).turned(.crashed) }
 
     /// Where a refused request has left one of these traces.
     static func applied(_ traces: Trace..., by parts: Signs...) -> Signs {
-        (parts.isEmpty ? Signs([Pattern()]) : Signs(parts)).turned(.applied(traces))
+        anyOr(parts).turned(.applied(traces))
     }
+
+    private static func anyOr(_ parts: [Signs]) -> Signs { parts.isEmpty ? Signs([Pattern()]) : Signs(parts) }
 
     private func turned(_ manner: Manner) -> Signs {
         Signs(patterns.map { Pattern(rules: $0.rules, defect: $0.defect, manner: manner) })
     }
 
     var isEmpty: Bool { patterns.isEmpty }
-
-    var arePlain: Bool { patterns.allSatisfy { if case .failed = $0.manner { true } else { false } } }
 
     var defects: [Defect] { patterns.compactMap(\.defect) }
 
@@ -90,12 +93,13 @@ struct Signs: ExpressibleByArrayLiteral, Sendable {
             (pattern.defect ?? result.defect) == result.defect
         else { return false }
         let trace = result.evidence?.trace
-        let isPlain = result.status != .crash && trace == nil
+        let isPlain = (result.status != .crash || result.breach == .validCrash) && trace == nil
         return switch pattern.manner {
         case .failed: isPlain
-        case .refused: isPlain && result.breach == .wrongRefusal
+        case .refused: isPlain && [.wrongRefusal, .validCrash].contains(result.breach)
         case .misreplied: isPlain && result.breach == .wrongReply
-        case .crashed: result.status == .crash
+        case .crashed: [.crash, .hang].contains(result.breach)
+        case .died: result.breach == .death
         case .applied(let traces):
             result.status != .crash && trace.map { traces.isEmpty || traces.contains($0) } == true
         }

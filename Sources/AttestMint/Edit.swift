@@ -25,6 +25,8 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
     case encode(ByteEncoding)
     /// Replaces everything with its SHA-256.
     case hashed
+    /// A text with less in it, or more. Its padding alone would be no change, at whatever depth of base64.
+    case truncated, extended
 
     package static let maximumSize = 1 << 20
     package static let empty = Edit.cut(0)
@@ -32,7 +34,7 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
     package static func append(_ text: String) -> Edit { .append(text.bytes) }
 
     package static let syntax =
-        "other, flip:N, cut:N, skip:N, overwrite:N:HEX, insert:N:HEX, append:HEX, hex:HEX, text:TEXT, fill:N:HEX, transpose, swap-case, compact, decode:ENCODING, encode:ENCODING, sha256"
+        "other, flip:N, cut:N, skip:N, overwrite:N:HEX, insert:N:HEX, append:HEX, hex:HEX, text:TEXT, fill:N:HEX, transpose, swap-case, compact, decode:ENCODING, encode:ENCODING, sha256, truncate, extend"
 
     package init(_ text: String) throws {
         let (name, argument) = text.cut(at: ":")
@@ -68,6 +70,8 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
         case "decode": self = .decode(try ByteEncoding("encoding", named: first))
         case "encode": self = .encode(try ByteEncoding("encoding", named: first))
         case "sha256": self = .hashed
+        case "truncate": self = .truncated
+        case "extend": self = .extended
         default: throw invalid
         }
     }
@@ -88,6 +92,8 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
         case .swapCase: "swap-case"
         case .compact: "compact"
         case .hashed: "sha256"
+        case .truncated: "truncate"
+        case .extended: "extend"
         case .encode(let encoding): "encode:\(encoding.rawValue)"
         case .decode(let encoding): "decode:\(encoding.rawValue)"
         }
@@ -97,7 +103,12 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
         var bytes = input
         func position(_ index: Int) -> Int { input.isEmpty ? 0 : (index % input.count + input.count) % input.count }
         switch self {
-        case .other: return Self.another(input)
+        case .other: return Self.changingInnermost(input, Self.another)
+        case .truncated: return Self.changingInnermost(input) { Self.unpadded($0).dropLast(4) }
+        case .extended:
+            return Self.changingInnermost(input) {
+                Self.unpadded($0) + "AAAA".bytes + $0.dropFirst(Self.unpadded($0).count)
+            }
         case .flip(let index): if !bytes.isEmpty { bytes[position(index)] ^= 1 }
         case .cut(let count): return count < 0 ? input.dropLast(-count) : Array(input.prefix(count))
         case .skip(let count): return Array(input.dropFirst(count))
@@ -119,6 +130,29 @@ package enum Edit: Hashable, Sendable, CustomStringConvertible {
         case .decode(let encoding): return encoding.decode(input) ?? input
         }
         return bytes
+    }
+
+    /// What a text says, without its layers of base64 and without padding.
+    package static func essence(of text: Bytes) -> Bytes {
+        unwrapping(text).map { essence(of: $0.inner) } ?? unpadded(text)
+    }
+
+    private static func unpadded(_ text: Bytes) -> Bytes { text.dropLast(text.reversed().prefix { $0 == 61 }.count) }
+
+    /// Set if a text is the base64 of another. Each layer is shorter, so there are few.
+    private static func unwrapping(_ text: Bytes) -> (encoding: ByteEncoding, inner: Bytes)? {
+        for encoding in [ByteEncoding.base64, .base64url] {
+            guard let inner = encoding.decode(text), inner.count >= 16, inner.allSatisfy({ (32...126).contains($0) }),
+                encoding.encode(inner) == text
+            else { continue }
+            return (encoding, inner)
+        }
+        return nil
+    }
+
+    /// A change to an outer layer would garble the inner one, in a way that depends on its value.
+    private static func changingInnermost(_ text: Bytes, _ change: (Bytes) -> Bytes) -> Bytes {
+        unwrapping(text).map { $0.encoding.encode(changingInnermost($0.inner, change)) } ?? change(text)
     }
 
     private static func another(_ input: Bytes) -> Bytes {

@@ -32,7 +32,7 @@ package enum Defect: Sendable {
     case repeatedChallenge, racedChallenge, expiredChallenge, ageingChallenge, foreignRoot, borrowedRoot
     case otherTrustedRoot, publicTestRoot, forgedLeaf, chainBehindForgedLeaf, reversedChain, loneLeaf
     case outdatedCertificate, otherAttestationNonce, valueLeftOut, otherKeyID, otherCredentialID, otherLeafKey
-    case otherCurve, nearKeyID, nearCredentialID, otherApp, otherAppOnOS27, claimedApp, otherEnvironment
+    case otherCurve, nearKeyID, nearCredentialID, otherApp, teamlessApp, otherAppOnOS27, claimedApp, otherEnvironment
     case claimedEnvironment, unknownAaguid, otherFormat, otherCOSEKey, repeatedMapKey, trailingBytes, keyOfOtherDevice
     case counterAfterEnrolment, counterAfterReplayedEnrolment, challengeInInstallsName, respelledKeyID
     case forbiddenCategory, allowedCategory, noCategory, forbiddenVersion, forbiddenVersionInAssertion

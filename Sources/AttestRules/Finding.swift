@@ -34,7 +34,7 @@ package enum Finding: String, CaseIterable, Sendable {
     package var coreRules: [Rule] {
         switch self {
         case .f1: [.a1, .a3, .a5, .a6, .a7, .a8, .a9, .a18, .s1, .s2, .s3, .s4, .s5, .s6, .s7, .s8]
-        case .f2: [.e2]
+        case .f2: [.e1, .e2]
         case .f3: [.p1, .p2, .p3]
         case .f4: [.r1, .r2, .r3, .r4, .r5, .r6]
         case .f5: []

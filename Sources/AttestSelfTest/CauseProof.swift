@@ -33,7 +33,8 @@ package enum CauseProof {
                 $0 += 1
                 progress($0, servers.count)
             }
-            return Row(faults: faults, causes: Cause.all(in: results))
+            return Row(
+                faults: faults, causes: Cause.all(in: results, on: (settings(for: faults).first ?? .usual).profile))
         }
     }
 

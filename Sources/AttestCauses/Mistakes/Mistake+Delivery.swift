@@ -121,7 +121,7 @@ extension Mistake {
             shownBy: [.goneTokenAgain, .goneInOneEnvironment]),
         delivery(
             "One recipient's APNs error stops the others' pushes, or fails the publish.",
-            shownBy: .rules(.d5), .crashed(.rules(.d5)),
+            shownBy: .rules(.d5),
             explains: .crashed([.tokenInErrorReply], .rules(.d4))),
         hardening(
             "A malformed token is stored, and goes into the URL of an APNs request.",

@@ -2,16 +2,15 @@
 
 extension Mistake {
     static let enrolment = [
-        bypass(
+        observer(
             "One challenge serves several enrolments that are sent at once.",
             fix: "Find and delete the challenge in one statement, before anything is awaited.",
             shownBy: [.racedChallenge]),
-        bypass(
-            "A forger can know a challenge in advance: the server issues the same one again.",
+        observer(
+            "Two callers, or one twice, are given the same challenge.",
             fix: "Draw each challenge from a random source, and never hand one to a second caller.",
-            shownBy: [.repeatedChallenge],
-            explains: .refused(.rules(.a11))),
-        bypass(
+            shownBy: [.repeatedChallenge]),
+        observer(
             "A challenge stays good after its time.",
             fix: "Store each challenge with its own time of issue, and refuse it after its lifetime.",
             shownBy: [.expiredChallenge],
@@ -22,15 +21,17 @@ extension Mistake {
             shownBy: [.ageingChallenge]),
         hardening("One device can spend another's challenge.", shownBy: .rules(.a2)),
         hardening("An enrolled key can be moved to another deviceID.", shownBy: [.keyOfOtherDevice]),
-        bypass(
+        observer(
             "Old assertions work again after the enrolment is repeated: enrolling resets the counter.",
             fix: "Leave the row of a key that is already enrolled alone, and never write its counter.",
             shownBy: [.counterAfterReplayedEnrolment, .counterAfterEnrolment],
-            explains: [.nonceAfterEnrolment]),
-        bypass(
+            explains: [.nonceAfterEnrolment]
+        ).unlessReplayIsStopped("Enrolling a key again resets its counter"),
+        observer(
             "Old assertions work again under another spelling of their key ID, which gets a counter of its own.",
             fix: "Decode the key ID, and store the install under its bytes.",
-            shownBy: [.respelledKeyID]),
+            shownBy: [.respelledKeyID]
+        ).unlessReplayIsStopped("Another spelling of a key ID gets a counter, and any other state, of its own"),
         hardening(
             "A device keeps two keys, though the config says one.",
             fix: "Remove or refuse one of the two, in the transaction that enrols.",
@@ -40,7 +41,7 @@ extension Mistake {
             fix: "Issuing a challenge must change no install. Store challenges apart from keys and counters.",
             shownBy: [.challengeInInstallsName],
             explains: [.deletionByOtherKey, .tokenOfOtherKey, .counterAfterEnrolment], .rules(.a13),
-            .refused(.rules(.a11, .s4, .s10)), .applied(by: .rules(.a13))),
+            .refused([.secondKey, .laterRequest], .rules(.s4)), .applied(by: .rules(.a13))),
         lockout(
             "Anyone can lock an install out, by sending a bad enrolment in its name.",
             shownBy: .rules(.a13), .applied(.counter, by: .enrolments),

@@ -9,18 +9,18 @@ extension Mistake {
         + ofFreshness("signed message", timestamp: .m5, nonce: .m3)
 
     private static let challenges = [
-        bypass(
+        observer(
             "A recorded proof can be used at will: the server does not check that it issued the challenge.",
             fix: "Look the challenge up among those issued, and delete it when it is used.",
             shownBy: [.unissuedChallenge],
             explains: [.nearChallenge, .spentChallenge, .challengeAfterRestart, .nameOfWrongType, .missingDevice],
             .rules(.a1, .a2)
         ).onItsRoutes(),
-        bypass(
+        user(
             "A challenge that is missing, or only resembles one, is accepted.",
             fix: "Require the challenge, and look it up whole, in a real map or table.",
             shownBy: [.nearChallenge]),
-        bypass(
+        observer(
             "A challenge that has been used is accepted again: it is not spent.",
             fix: "Delete the challenge in the statement that finds it.",
             shownBy: [.spentChallenge],
@@ -31,35 +31,38 @@ extension Mistake {
     /// What one copy of each guard can get wrong. `subject` is what the two rules are about.
     private static func ofFreshness(_ subject: String, timestamp: Rule, nonce: Rule) -> [Mistake] {
         [
-            bypass(
+            observer(
                 "A \(subject) that was captured and held back stays good: its timestamp is not held to the window.",
                 fix:
                     "Require |now - timestamp| <= the window, on both sides and on every route, or give the real window in the config.",
                 shownBy: .under(timestamp, [.staleTimestamp, .futureTimestamp]),
                 explains: .under(timestamp, [.farTimestamp, .timestampNotANumber]), [.missingTimestamp]),
-            bypass(
+            observer(
                 "A \(subject)'s timestamp that is no proper number passes for a fresh one.",
                 fix: "Require digits only before comparing: every comparison with NaN is false.",
                 shownBy: .under(timestamp, [.timestampNotANumber, .farTimestamp])),
-            bypass(
+            observer(
                 "A \(subject)'s nonce can be used again: it is not spent.",
                 shownBy: .under(nonce, [.spentNonce]),
                 explains: [.refusedByRoute, .nonceAfterRestart, .missingNonce, .nonceOfIdleRoom, .racedNonce],
                 .rules(nonce)
-            ).onItsRoutes(elsewhere: [.spentNonceOnOtherRoute]),
-            bypass(
+            ).onItsRoutes(elsewhere: [.spentNonceOnOtherRoute]).unlessReplayIsStopped("A nonce is not spent"),
+            observer(
                 "A \(subject)'s spent nonce is accepted beside other values, or on another route.",
                 fix: "Key spent nonces by the nonce and its install or room alone, and share them among all routes.",
                 shownBy: .under(nonce, [.spentNonceOnOtherRoute, .spentNonceInOtherRequest]),
-                explains: [.refusedByRoute], .under(nonce, [.forgottenNonce])),
-            bypass(
+                explains: [.refusedByRoute], .under(nonce, [.forgottenNonce])
+            ).unlessReplayIsStopped("A spent nonce is accepted beside other values, or on another route"),
+            observer(
                 "A \(subject)'s spent nonce is forgotten too soon.",
                 fix: "Keep each nonce until its own timestamp is stale, whatever else becomes of its install or room.",
-                shownBy: .under(nonce, [.forgottenNonce, .nonceAfterEnrolment]), nonce == .r6 ? [.nonceOfIdleRoom] : []),
-            bypass(
+                shownBy: .under(nonce, [.forgottenNonce, .nonceAfterEnrolment]), nonce == .r6 ? [.nonceOfIdleRoom] : []
+            ).unlessReplayIsStopped("A spent nonce is forgotten too soon"),
+            observer(
                 "A captured \(subject) works several times if its copies are sent at once.",
-                fix: "Check and record the nonce, and any counter, in one step, before the work or the upgrade.",
-                shownBy: nonce == .s7 ? .rules(.s9) : .under(nonce, [.racedNonce])),
+                fix: "Check and record the nonce in one step, before the work or the upgrade.",
+                shownBy: .under(nonce == .s7 ? .s9 : nonce, [.racedNonce])
+            ).unlessReplayIsStopped("Requests that come at once can share a nonce"),
         ]
     }
 }

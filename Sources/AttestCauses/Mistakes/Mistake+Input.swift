@@ -2,7 +2,7 @@
 
 extension Mistake {
     static let input = [
-        bypass("A reply gives away a stored secret, or another device's token.", shownBy: .rules(.g5)),
+        anyone("A reply gives away a stored secret, or another device's token.", shownBy: .rules(.g5)),
         hardening(
             "A value of the wrong type is taken for text.",
             fix: "Require each field to be a string before using it.",
@@ -16,13 +16,19 @@ extension Mistake {
                 .entryOfWrongType, .malformedSecret, .oddSignature, .noUpgrade, .badEscape, .unknownRoute, .invalidHTTP,
                 .oddUpgradeTarget, .oddUpgradeHeaders,
             ]),
-        bypass(
-            "An attestation or assertion that is cut short or malformed is accepted.",
+        hardening(
+            "An attestation that is cut short or malformed is accepted.",
+            fix: "Require each member with its type and its length, and refuse on any parser error.",
+            shownBy: [.malformedAttestation, .badAttestationMember, .notACertificate]),
+        anyone(
+            "Anyone can enrol a fake device by sending no certificate.",
+            fix: "Require two certificates in x5c.",
+            shownBy: [.emptyChain],
+            explains: [.badAttestationMember, .notACertificate]),
+        anyone(
+            "An assertion that is cut short or malformed is accepted.",
             fix: "Require each member with its type and its least length, and refuse on any parser error.",
-            shownBy: [
-                .malformedAttestation, .malformedAssertion, .badAttestationMember, .badAssertionMember, .emptyChain,
-                .notACertificate,
-            ]),
+            shownBy: [.malformedAssertion, .badAssertionMember]),
         lockout(
             "Some valid identifiers are refused.",
             fix: "Allow 1 to 128 letters, digits, - and _, or give the identifiers' shapes in the profile.",

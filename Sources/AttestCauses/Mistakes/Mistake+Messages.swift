@@ -2,11 +2,11 @@
 
 extension Mistake {
     static let messages = [
-        bypass(
+        observer(
             "A forger can move the boundary between a message and its nonce.",
             fix: "Refuse a nonce with the separator in it.",
             shownBy: [.separatorInNonce]),
-        bypass(
+        anyone(
             "The key that an old build shipped still signs messages.",
             fix: "Stop accepting that key. Anyone can read it out of an old build.",
             shownBy: [.leakedMessageKey]),

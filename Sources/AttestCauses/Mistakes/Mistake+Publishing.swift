@@ -2,7 +2,7 @@
 
 extension Mistake {
     static let publishing = [
-        bypass(
+        anyone(
             "Anyone can publish to a game that has no secret yet.",
             fix: "Refuse when no secret is stored, and never fall back to a default.",
             shownBy: [.unknownGame]),

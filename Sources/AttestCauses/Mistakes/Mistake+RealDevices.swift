@@ -9,12 +9,12 @@ extension Mistake {
                 must pass.
                 """,
             shownBy: [.plainAttestation],
-            explains: .turnedAway(.enrolments), .refused(.rules(.g1))),
+            explains: .refused(.enrolments), .refused(.rules(.g1))),
         lockout(
             "No real device can make a request: an ordinary assertion is refused.",
             fix: "Verify the DER signature over the nonce as a message, and expect 37 bytes with the flags 0x40.",
             shownBy: [.plainAssertion],
-            explains: .turnedAway(.requests), .refused(.rules(.g1))),
+            explains: .refused(.requests), .refused(.rules(.g1))),
         lockout(
             "A device is refused from its second request on.",
             fix: """
@@ -33,9 +33,9 @@ extension Mistake {
                 latter.
                 """,
             shownBy: [.os27Attestation],
-            and: .turnedAway([.macAttestation]),
+            and: .refused([.macAttestation]),
             unlessPassed: [.os27BetaAttestation],
-            explains: .turnedAway(.onOS27), .refused(.rules(.a14))),
+            explains: .refused(.onOS27), .refused(.rules(.a14))),
         lockout(
             "Devices on OS 27 are refused when they enrol.",
             fix: """
@@ -43,7 +43,7 @@ extension Mistake {
                 its members.
                 """,
             shownBy: [.os27Attestation, .os27BetaAttestation, .macAttestation],
-            explains: .turnedAway(.onOS27)),
+            explains: .refused(.onOS27)),
         lockout(
             "Devices that add a key to the extensions map, such as a code hash, are refused.",
             fix: "Pass over the keys that you do not know, and read the map whether or not the ED flag is set.",
@@ -116,7 +116,7 @@ extension Mistake {
             "A device is refused once its counter reaches 2^31.",
             fix: "Read the counter as an unsigned 32-bit number, and store it in a column that holds one.",
             shownBy: [.largeCounter],
-            explains: .turnedAway([.oldLargeCounter, .wrappedCounter])),
+            explains: .refused([.oldLargeCounter, .wrappedCounter])),
         lockout(
             "A request is refused when its JSON is spaced or ordered otherwise than the server would write it.",
             fix: "Hash the bytes that arrived, before parsing them.",

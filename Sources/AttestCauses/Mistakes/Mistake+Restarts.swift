@@ -6,8 +6,8 @@ extension Mistake {
             "A restart locks every device out: enrolled keys are lost.",
             shownBy: [.keyAfterRestart],
             explains: .rules(.t1, .t2)),
-        bypass("After a restart, captured requests work again: counters are lost.", shownBy: [.counterAfterRestart]),
-        bypass(
+        observer("After a restart, captured requests work again: counters are lost.", shownBy: [.counterAfterRestart]),
+        anyone(
             "After a restart, anyone can take over a game or a room: their secrets are lost.",
             shownBy: [.secretAfterRestart]),
         delivery(

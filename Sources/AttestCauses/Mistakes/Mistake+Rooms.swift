@@ -6,16 +6,16 @@ extension Mistake {
             "A second secret for a room is refused with another status than the app expects.",
             fix: "Answer 409.",
             shownBy: .misreplied(.rules(.r1, .r4, .r8))),
-        bypass(
+        user(
             "A game's secret opens the room of the same name.",
             fix: "Store rooms' and games' secrets apart.",
             shownBy: [.gameSecretInRoom],
             explains: .refused([.objectMemberRoom, .unusualRoom, .roomInOtherCase, .malformedRoom])),
-        bypass(
-            "Anyone can enter a room that has no secret yet, and may define it.",
+        anyone(
+            "Anyone can enter a room that has no secret yet, and its first caller may define it.",
             shownBy: .rules(.r2),
             explains: [.gameSecretInRoom, .keyInURL], .applied(.roomSecret)),
-        bypass("A secret in the URL opens or registers a room.", shownBy: .rules(.r4)),
+        anyone("A secret in the URL opens or registers a room.", shownBy: .rules(.r4)),
         lockout(
             "A device whose clock is a little off cannot connect.",
             fix: "Allow the whole window on both sides, or give the real one in the config.",

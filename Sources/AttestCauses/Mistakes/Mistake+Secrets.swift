@@ -12,19 +12,19 @@ extension Mistake {
 
     private static func ofRegistering(_ scope: String, first: Rule, strong: Rule) -> [Mistake] {
         [
-            bypass(
+            anyone(
                 "A stranger can take over a \(scope), by registering another secret for it.",
                 shownBy: .under(first, [.secondSecret]),
                 unlessPassed: [.nearSecret],
                 explains: [.secretAfterRestart], .rules(first, .l5)
             ).onItsRoutes(),
-            bypass(
+            anyone(
                 "A \(scope)'s secret can be replaced once the \(scope) has been used.",
                 fix: "Keep the secret apart from the \(scope)'s other state, and insert it only if absent.",
                 shownBy: .under(first, [.secondSecret]),
                 explains: .rules(.l5)),
-            bypass("A secret that is nearly a \(scope)'s own is taken for it.", shownBy: .under(first, [.nearSecret])),
-            bypass(
+            anyone("A secret that is nearly a \(scope)'s own is taken for it.", shownBy: .under(first, [.nearSecret])),
+            anyone(
                 "Two secrets are both accepted for a \(scope) if they are sent at once.",
                 fix: "Insert only if absent, in one statement, and compare with what is stored afterwards.",
                 shownBy: .under(first, [.racedSecret])),
@@ -44,26 +44,26 @@ extension Mistake {
     /// `guarded` is what else a route loses if it does not look at its MAC.
     private static func ofProving(_ key: String, under rule: Rule, guarding guarded: Signs...) -> [Mistake] {
         [
-            bypass(
+            anyone(
                 "A caller without \(key) is served: the proof of it is not checked.",
                 shownBy: .under(rule, [.wrongKey]),
                 explains: .rules(rule), Signs(guarded)
             ).onItsRoutes(),
-            bypass(
+            anyone(
                 "A caller without \(key) is served, by leaving the proof of it out.",
                 fix: "Refuse a request whose MAC or secret is missing, empty or not text, whatever else it says.",
                 shownBy: .under(rule, [.missingMAC, .macAsArray]),
                 explains: [.secretAsCredential]),
-            bypass(
+            observer(
                 "A proof of \(key) that is only nearly right is accepted.",
                 fix: "Compare the whole MAC or secret, by case and with its length, in constant time.",
                 shownBy: .under(rule, [.nearMAC, .macOfWrongLength]),
                 explains: [.oddSignature], .under(rule, [.missingMAC, .macAsArray])),
-            bypass(
+            observer(
                 "A MAC under \(key) is accepted with values that it was not made for.",
                 fix: "Require each signed value, and compute the MAC over all of their bytes, as they arrived.",
                 shownBy: .under(rule, [.macOverOtherValues, .missingSignedValue])),
-            bypass(
+            anyone(
                 "A MAC under an empty or default key passes for one under \(key).",
                 fix: "Verify with that alone, refuse where it is missing, and keep no default for it.",
                 shownBy: .under(rule, [.defaultKey])),

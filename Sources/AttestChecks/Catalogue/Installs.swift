@@ -47,8 +47,9 @@ extension Catalogue {
             Enrol(alice).labelled("first")
             Request(alice, .counter(10))
             Replay("first").either()
-            if profile.usage(of: .enrol)?.signed.contains("challenge") == true {
-                Enrol(alice, .signedOver(.challenge)).either()
+            // Where the attestation is not over its challenge, the recorded one goes with any.
+            if let enrol = profile.route(.enrol), enrol.has(.challenge) {
+                Enrol(alice).either().applying(enrol.signsChallenge ? [.signedOver(.challenge)] : [])
             }
             Request(alice, .counter(5)).refused()
         },

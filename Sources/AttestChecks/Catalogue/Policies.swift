@@ -53,7 +53,8 @@ extension Catalogue {
             Request(bob).control()
         }.needing(.policy(.otherBundleIDs)),
         Check(
-            "policy/team-as-prefix", .a7, "An App ID that starts with the team ID, and not the prefix, is refused.",
+            "policy/team-as-prefix", .a7, for: .otherApp,
+            "An App ID that starts with the team ID, and not the prefix, is refused.",
             detects: .declaredPrefixOptional
         ) {
             Enrol(alice, .set(.appID, "{team-as-prefix}")).refusedAlone()

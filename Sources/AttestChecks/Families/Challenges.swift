@@ -1,3 +1,4 @@
+import AttestCoding
 import AttestMint
 import AttestRunner
 import AttestScenario
@@ -9,7 +10,8 @@ enum Challenges {
     private static let neverIssued = GuardCase(
         .unissuedChallenge, "A challenge that the server never issued is refused, though it is signed."
     ) { call in
-        call.refused(each: [.edit(.challenge, .other), .edit(.challenge, .transpose)])
+        // The last is no text once it is decoded, which the others would be only by luck.
+        call.refused(each: [Edit.other, .transpose, .overwrite(24, "ISEh".bytes)].map { .edit(.challenge, $0) })
     }
     private static let objectMember = GuardCase(.nearChallenge, "`constructor` is not a challenge.") { call in
         call.refused(each: ["constructor", "__proto__", "toString"].map { .edit(.challenge, .text($0)) })
@@ -17,7 +19,7 @@ enum Challenges {
     private static let partial = GuardCase(
         .nearChallenge, "A part of a challenge, or an empty one, is not that challenge."
     ) { call in
-        call.refused(each: [Edit.cut(-4), .cut(8), .empty, .append("AAAA")].map { .edit(.challenge, $0) })
+        call.refused(each: [Edit.truncated, .cut(8), .empty, .extended].map { .edit(.challenge, $0) })
     }
     private static let reused = GuardCase(
         .spentChallenge, "A request's challenge works once, even with a higher counter."
@@ -78,6 +80,8 @@ enum Challenges {
             for actor in [bob, alice, carol] { Challenge(actor).expecting(.unseen) }
             Enrol(alice)
             Challenge(alice).expecting(.unseen)
+            // One that is made from the clock repeats only among callers of the same moment.
+            for round in 1...8 { Race { Challenge("caller \(round).\($0)") }.expecting(.unseen) }
         },
         Check(
             "enrol/challenge/race", .a1, for: .racedChallenge,

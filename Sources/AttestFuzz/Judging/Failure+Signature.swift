@@ -14,7 +14,7 @@ extension Failure {
         case .wrongDelivery: "wrong-delivery"
         case .missingPush, .missingMessage: "missing-delivery"
         case .leak: "leak"
-        case .crash: "crash"
+        case .crash, .validCrash, .death: "crash"
         case .hang: "hang"
         }
     }

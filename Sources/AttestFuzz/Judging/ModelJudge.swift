@@ -247,8 +247,11 @@ final class ModelJudge: Judge {
             throw PlayError.inconclusive("a \(seen.exchange.reply?.status ?? 0) is neither acceptance nor refusal")
         }
         guard seen.exchange.outcome == .crashed else { return }
+        var world = worlds[0]
+        let isValid = step.action != .together && world.apply(seen, inRace: false).ruling.mustAccept
         var crash = failure(
-            .g1, seen.exchange.failure == .timedOut ? .hang : .crash, seen, step, cause: nil,
+            .g1, seen.exchange.failure == .timedOut ? .hang : isValid ? .validCrash : .crash, seen, step, cause: nil,
+            isValid ? seen.step.peculiarity : nil,
             expected: "an answer below 500")
         crash.lostContact = seen.exchange.lostContact
         throw crash

@@ -33,9 +33,11 @@ extension SeenRequest {
             .g1, "short-auth-data", isAttestation ? .malformedAttestation : .malformedAssertion,
             if: authData.count < (isAttestation ? 87 : 37))
         let isServed = config.appIDs.contains { authData.starts(with: sha256($0.bytes)) }
-        ruling.refuse(isAttestation ? .a7 : .s3, "rp-id-hash", isAttestation ? .otherApp : nil, if: !isServed)
+        let isOtherApp = isAttestation && !minted.changedParts.contains(.rpIDHash)
+        ruling.refuse(isAttestation ? .a7 : .s3, "rp-id-hash", isOtherApp ? .otherApp : nil, if: !isServed)
+        let otherData: Defect? = minted.changedParts.contains(.clientDataHash) ? .otherAttestationNonce : nil
         ruling.refuse(
-            binding, "nonce", isAttestation ? .otherAttestationNonce : .movedAssertion,
+            binding, "nonce", isAttestation ? otherData : .movedAssertion,
             if: !minted.changedParts.isDisjoint(with: [.clientDataHash, .nonce]))
         if isAttestation, authData.count >= 87 {
             ruling.refuse(.a8, "counter", if: counter != 0)
@@ -44,7 +46,8 @@ extension SeenRequest {
                 (config.isProduction || both ? ["appattest\0\0\0\0\0\0\0"] : [])
                 + (!config.isProduction || both ? ["appattestdevelop", "appattestsandbox"] : [])
             ruling.refuse(
-                .a9, "aaguid", .otherEnvironment, if: !aaguids.map(\.bytes).contains(Array(authData[37..<53])))
+                .a9, "aaguid", minted.changedParts.contains(.aaguid) ? .unknownAaguid : .otherEnvironment,
+                if: !aaguids.map(\.bytes).contains(Array(authData[37..<53])))
             ruling.refuse(
                 .a6, "credential-id", .otherCredentialID, if: Array(authData[53..<87]) != [0, 32] + device.keyID)
             let rest = Array(authData[87...])

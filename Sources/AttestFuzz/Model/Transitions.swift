@@ -56,10 +56,11 @@ extension World {
     {
         guard seen.route.has(.challenge), let text = seen[.challenge] else { return }
         guard let challenge = challenges[text] else {
-            func loosely(_ bytes: Bytes) -> Bytes? {
-                ByteEncoding.hex.decode(bytes) ?? ByteEncoding.base64.decode(bytes)
+            func loosely(_ text: Bytes) -> Bytes {
+                let bytes = Edit.essence(of: text)
+                return ByteEncoding.hex.decode(bytes) ?? ByteEncoding.base64.decode(bytes) ?? bytes
             }
-            return loosely(text) != nil && challenges.keys.contains { loosely($0) == loosely(text) }
+            return challenges.keys.contains { loosely($0) == loosely(text) }
                 ? ruling.open() : ruling.refuse(rules.forged, "challenge-never-issued", .unissuedChallenge)
         }
         ruling.refuseReuse(rules.spent, "challenge-spent", .spentChallenge, if: challenge.isSpent)

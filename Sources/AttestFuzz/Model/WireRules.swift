@@ -44,7 +44,7 @@ extension SeenRequest {
         case .signedOver:
             gate.refuse(
                 step.action == .enrol ? .a5 : .s2, "signed-over-\(field)",
-                step.action == .enrol ? .otherAttestationNonce : .movedAssertion, if: changed(.signedOver, field))
+                step.action == .enrol ? .otherAttestationNonce : .movedAssertion, if: changed(.signedOver))
         case .set, .macOver: break
         }
     }

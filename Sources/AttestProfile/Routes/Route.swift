@@ -74,6 +74,14 @@ package final class Route: @unchecked Sendable {
 
     package func has(_ wanted: Guard) -> Bool { guards.contains(wanted) }
 
+    /// By its assertion or attestation, or by its MAC.
+    package func signs(_ field: Field) -> Bool { signs(name: field.rawValue) }
+
+    package func signs(name: String) -> Bool { usage.signed.contains(name) || usage.authenticated.contains(name) }
+
+    /// Anything that the reply to its challenge's request gave counts as the challenge.
+    package var signsChallenge: Bool { challenge?.template.capturedNames.contains(where: signs(name:)) == true }
+
     /// The names of the credentials that guard it.
     package var credentials: [String] {
         guards.compactMap { if case .credential(let name) = $0 { name } else { nil } }

@@ -17,6 +17,8 @@ package final class Usage: @unchecked Sendable {
     /// The encoding of each value that is sent encoded.
     package internal(set) var encodings: [String: ByteEncoding] = [:]
     package internal(set) var hasJSONBody = false
+    /// Each member of its body or form, with the values in it. A body that has no members is one, with no name.
+    package internal(set) var bodyFields: [(name: String, values: Set<String>)] = []
     /// The names of the headers that its templates give, in lower case.
     package internal(set) var headers = Set<String>()
     /// The query or form parameter that carries the MAC.

@@ -59,7 +59,15 @@ struct Walk {
         }
         var body = template.body
         if case .text(.name(let name)) = body { body = profile.values[name] }
-        if case .object = body { usage.hasJSONBody = true }
+        var members = template.form + (body.map { [("", $0)] } ?? [])
+        if case .object(let own) = body {
+            usage.hasJSONBody = true
+            members = own
+        }
+        usage.bodyFields = try members.map { name, value in
+            let walk = try alone(value)
+            return (name, walk.usage.carried.union(walk.fixedCredentials.map { _ in "credential" }))
+        }
         usage.fields = Field.allCases.filter { field in
             [usage.carried, usage.signed, usage.authenticated].contains { $0.contains(field.rawValue) }
         }

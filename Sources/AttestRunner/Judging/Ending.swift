@@ -86,6 +86,7 @@ extension CheckResult {
             }
         self.init(check, status, reason: ending.reason, evidence: ending.evidence)
         breach = ending.breach
+        defect = ending.failure?.tellingDefect ?? defect
         diagnosis = ending.failure?.diagnosis
         if case .skipped(let skip) = ending { bearing = skip.bearing }
     }

@@ -19,6 +19,8 @@ final class ExpectationJudge: Judge {
     private var unanswered: CheckResult.Evidence?
     /// How many of the steps that were to be refused turned out to have no defect.
     private var soundCases = 0
+    /// The first forgery that got a 5xx, and its step. The play goes on past it.
+    fileprivate var firstCrash: (failure: Failure, index: Int)?
 
     init(_ play: Play, rule: Rule, hasControls: Bool) {
         self.play = play
@@ -127,7 +129,9 @@ final class ExpectationJudge: Judge {
         let carriedDefect =
             step.values[.deviceID] != nil || step.changes.has(framing: .claimed)
             || player.testbed.deployment.server?.lacksRoot == true
-        let isFetch = exchange.sent.step.action == .challenge && step.action != .challenge && !carriedDefect
+        let isFetch =
+            exchange.sent.step.action == .challenge && !carriedDefect
+            && ![step].flattened.contains { $0.action == .challenge }
         let verdict = isFetch ? .setUp : expectation.verdict
         func evidence(expected: String? = nil, got: String? = nil) -> CheckResult.Evidence {
             exchange.evidence(of: step, expected: expected ?? verdict.demand, got: got)
@@ -151,6 +155,10 @@ final class ExpectationJudge: Judge {
         if verdict == .setUp, exchange.outcome == .refused, step.changes.contains(where: { $0.place == .member }) {
             throw Ending.skipped(.byServer("the server refuses an unknown field, as the protocol allows"))
         }
+        // A route that crashes on its control too says nothing about the defect.
+        if verdict == .control, exchange.outcome == .crashed, exchange.reply != nil, firstCrash.take() != nil {
+            throw Ending.undecided(.controlCrashed, evidence())
+        }
         if verdict == .setUp || verdict == .control, exchange.outcome != .accepted {
             throw Ending.undecided(verdict == .setUp ? .setUpRefused : .controlRefused, evidence())
         }
@@ -160,8 +168,11 @@ final class ExpectationJudge: Judge {
         switch exchange.outcome {
         case .crashed:
             if case .unreachable = exchange.failure { throw Ending.undecided(.unreachable, evidence()) }
-            if try controlCrashesToo() { throw Ending.undecided(.controlCrashed, evidence()) }
-            throw failure(.crash, evidence())
+            let isValid = verdict == .accepted || verdict == .unseen
+            let crash = failure(isValid ? .validCrash : .crash, evidence())
+            // One of the later cases may be accepted, which is worse.
+            guard verdict.isAboutRefusal, exchange.reply != nil else { throw crash }
+            firstCrash = firstCrash ?? (crash, play.index)
         case .unclear where verdict == .either || verdict == .unapplied: break
         case .unclear, .throttled: throw Ending.undecided(.unclearReply, evidence())
         case .accepted:
@@ -193,14 +204,6 @@ final class ExpectationJudge: Judge {
             throw failure(.leak, evidence(expected: discretion, got: "\(leak), in \(exchange.answer)"))
         }
         if !exchange.isReadable { throw Ending.undecided(.unreadableReply, evidence(expected: discretion)) }
-    }
-
-    /// A route that crashes on its control too says nothing about the defect.
-    private func controlCrashesToo() throws -> Bool {
-        guard let next = play.steps.dropFirst(play.index + 1).first, next.expectation?.verdict == .control else {
-            return false
-        }
-        return try player.exchange(next, handling(of: next)).contains { $0.outcome == .crashed && $0.reply != nil }
     }
 
     /// Whether a nonce came again, with a new timestamp, after its first timestamp had gone stale. A server need not
@@ -285,8 +288,13 @@ extension Testbed {
         var manner = given
         // A check with a premise varies a refusal whose effects another check looks for.
         manner.witnessesSparingly = check.hasPremise
-        return Play.run(check.steps, on: self, manner) {
+        var (attempt, judge) = Play.run(check.steps, on: self, manner) {
             ExpectationJudge($0, rule: check.rule, hasControls: hasControls)
-        }.attempt
+        }
+        if let (crash, index) = judge.take()?.firstCrash, attempt.ending.failure == nil || attempt.ending.mayBeChance {
+            attempt.ending = .failed(crash)
+            attempt.stepIndex = index
+        }
+        return attempt
     }
 }

@@ -11,9 +11,14 @@ package enum Breach: Sendable {
     case missingPush, missingMessage
     /// A secret or a room's messages reached someone who has no right to them.
     case leak
+    /// A 5xx or no answer, from a server that lives on.
     case crash, hang
+    /// The same for a request that had to be accepted.
+    case validCrash
+    /// The started process has ended.
+    case death
 
-    package var isCrash: Bool { self == .crash || self == .hang }
+    package var isCrash: Bool { [.crash, .hang, .validCrash, .death].contains(self) }
 }
 
 /// Something that a server did against a rule.
@@ -47,4 +52,10 @@ package struct Failure: Error, Sendable {
     }
 
     package var evidence: CheckResult.Evidence { source.value }
+
+    /// What the very request that got through says of the mistake, beyond the defect of its check or its rule.
+    var tellingDefect: Defect? {
+        guard breach == .wrongAcceptance, blame == nil else { return nil }
+        return step.changes.detour != nil ? .detour : step.changes.has(.bundleOnly) ? .teamlessApp : nil
+    }
 }

@@ -49,8 +49,9 @@ package final class Player {
         let requests = step.action == .together ? step.steps : [step]
         var challenges: [Challenge] = []
         for request in requests {
-            let challenge = try challenge(for: request, handling)
-            if let ending = challenge.ending(of: request) { return ending }
+            let isRacedFetch = step.action == .together && request.action == .challenge
+            let challenge = isRacedFetch ? Challenge() : try challenge(for: request, handling)
+            if !isRacedFetch, let ending = challenge.ending(of: request) { return ending }
             challenges.append(challenge)
         }
         for _ in requests { try takeTurn() }

@@ -43,7 +43,7 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     public let id: String
     public package(set) var status: Status
     package let rule: Rule
-    package let defect: Defect?
+    package internal(set) var defect: Defect?
     package let sentence: String
     let alsoBreaks: Finding?
     /// Why it was skipped or inconclusive, and what would change that.

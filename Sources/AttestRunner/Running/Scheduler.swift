@@ -57,7 +57,7 @@ struct Scheduler: Sendable {
         }
         var attempts: [Int: Attempt] = [:]
         for (index, first) in played.joined() {
-            let isSuspect = first.lostContact || first.ending.breach == .crash
+            let isSuspect = first.lostContact || first.ending.breach?.isCrash == true
             attempts[index] =
                 isSuspect ? runner(for: trials[index].check).attemptAlone(trials[index], after: first) : first
         }

@@ -62,7 +62,7 @@ final class TrialRunner: Sendable {
         if isDown.current, case .undecided(.controlRefused, let evidence?) = attempt.ending {
             attempt.ending = trial.check.crash(evidence, reason: "the server answered, and then stopped answering")
         }
-        if first?.ending.breach == .crash, attempt.ending.isPass {
+        if first?.ending.breach?.isCrash == true, attempt.ending.isPass {
             notebook.add("\(trial.check.id) crashed once among other checks, and passed alone.")
         }
         return attempt

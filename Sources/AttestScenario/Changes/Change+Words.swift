@@ -26,7 +26,7 @@ extension Change {
         case .field(let field, let change): change.words(for: field)
         case .credential(let name, let change): change.words(for: "the credential '\(name)'")
         case .extra(let place, let name, let term):
-            "\(term == nil ? "no" : "an added") \(place.noun) '\(name)'"
+            term.map { "an added \(place.noun) '\(name)' = '\($0.shortened(to: 40))'" } ?? "no \(place.noun) '\(name)'"
         case .detour(let detour): detour.words
         case .macKey(let term): term == "{leaked-key}" ? "a MAC under the leaked key" : "a MAC under the key '\(term)'"
         case .framing(let framing): framing.words
@@ -81,7 +81,7 @@ extension CredentialChange {
         switch self {
         case .forged(.missing): "\(credential) left out"
         case .forged(let forgery): "\(credential) forged (\(forgery.rawValue))"
-        case .text: "\(credential) made up"
+        case .text(let value): "\(credential) made up as '\(value)'"
         case .again: "\(credential) used a second time"
         case .fromRefusal: "\(credential) taken from a refusal"
         case .grantedFor: "\(credential) of another room or game"
@@ -111,8 +111,10 @@ extension Edit {
         case .other, .overwrite: "changed"
         case .flip: "wrong in one bit"
         case .cut(0): "empty"
-        case .cut, .skip: "cut short"
-        case .insert, .append: "lengthened"
+        case .cut, .skip, .truncated: "cut short"
+        case .insert, .append, .extended: "lengthened"
+        case .replace(let bytes) where bytes.allSatisfy({ (32...126).contains($0) }):
+            "replaced by '\(bytes.text.shortened(to: 40))'"
         case .replace, .fill: "replaced"
         case .transpose: "changed by swapping two bytes"
         case .swapCase: "in the other case"

@@ -18,15 +18,16 @@ import Testing
     private func failure(_ id: String, on routes: [String] = [], by breach: Breach = .wrongAcceptance) throws
         -> CheckResult
     {
-        var result = CheckResult(try #require(Self.checks.first { $0.id == id }), .fail)
+        var result = CheckResult(try #require(Self.checks.first { $0.id == id }), breach.isCrash ? .crash : .fail)
         result.breach = breach
         for route in routes { result.sites[route] = result.status }
         return result
     }
 
     @Test func everyDefectOfAMistakeIsThatOfACheck() {
-        // Only the fuzzer can tell a loss from those of a late 410.
-        #expect(Set(Mistake.all.flatMap(\.defects)).subtracting(Self.checks.compactMap(\.defect)) == [.pushAfterGone])
+        // Only the fuzzer can tell a loss from those of a late 410, and only the failing case shows the other.
+        let unnamed = Set(Mistake.all.flatMap(\.defects)).subtracting(Self.checks.compactMap(\.defect))
+        #expect(unnamed == [.pushAfterGone, .teamlessApp])
     }
 
     @Test func aCheckThatFailsAloneIsAKnownMistake() throws {
@@ -42,8 +43,61 @@ import Testing
     }
 
     @Test func twoMistakesOfOneRuleStayApart() throws {
-        let ids = ["attestation/chain/forged-leaf", "attestation/chain/leaf-expired"]
+        let ids = ["attestation/chain/receipt-root", "attestation/chain/leaf-expired"]
         #expect(try Cause.all(in: ids.map { try failure($0) }).map { $0.checks.map(\.id) } == ids.map { [$0] })
+    }
+
+    @Test func whatIsLaxInAChainBelongsToALeafThatAnyoneCanForge() throws {
+        let ids = ["attestation/chain/forged-leaf", "attestation/chain/leaf-expired", "attestation/empty-x5c"]
+        let causes = try Cause.all(in: ids.map { try failure($0) })
+        #expect(causes.map(\.who) == [.anyone] && causes.first?.checks.count == 3)
+    }
+
+    @Test(arguments: [Breach.wrongRefusal, .validCrash])
+    func aLockoutIsNotHiddenInABypassOrA5xx(_ breach: Breach) throws {
+        let open = try ["attestation/chain/other-root", "attestation/nonce/other-challenge"].map { try failure($0) }
+        let results =
+            try open + [failure("attestation/app/other", by: .crash), failure("attestation/ios-27", by: breach)]
+        #expect(Cause.all(in: results).map(\.severity) == [.bypass, .lockout, .crash])
+    }
+
+    @Test func anAcceptedForgeryIsNotHiddenInALockout() throws {
+        let results = try [
+            failure("request/forged/spends-no-counter", by: .wrongRefusal), failure("request/counter/race"),
+        ]
+        #expect(Cause.all(in: results).map(\.severity) == [.bypass, .lockout])
+    }
+
+    @Test func bypassesComeInTheOrderOfWhatTheyTake() throws {
+        let ids = ["assertion/counter/lower", "request/other-install", "attestation/app/other", "request/unsigned"]
+        let results = try ids.map { try failure($0) }
+        #expect(Cause.all(in: results).map(\.who) == [.anyone, .app, .user, .observer])
+    }
+
+    @Test(arguments: ["attestation/nonce/wrong-length", "attestation/counter/one", "attestation/app/one-bit"])
+    func whatOnlyAppleCouldSignIsHardening(_ id: String) throws {
+        #expect(try Cause.all(in: [failure(id)]).map(\.severity) == [.hardening])
+    }
+
+    @Test func aCounterIsABypassOnlyWhereNothingElseStopsAReplay() throws {
+        let counter = try failure("assertion/counter/lower", on: ["register"])
+        let nonce = try failure("request/nonce/reused", on: ["register"])
+        #expect(Cause.all(in: [counter], on: .builtIn).map(\.severity) == [.hardening])
+        #expect(Cause.all(in: [nonce], on: .builtIn).map(\.severity) == [.hardening])
+        #expect(Cause.all(in: [counter, nonce], on: .builtIn).map(\.who) == [.observer, .observer])
+    }
+
+    @Test func aBrokenMACBehindASoundAssertionTakesAUser() throws {
+        let game = try failure("publish/signature/other-secret", on: ["publish"])
+        let room = try failure("room/connect/other-secret", on: ["connect"])
+        #expect(Cause.all(in: [game, room], on: .builtIn).map(\.who) == [.anyone, .user])
+    }
+
+    @Test func aDeathComesBeforeA5xx() throws {
+        let results = try [
+            failure("input/enrol/malformed-json", by: .crash), failure("attestation/empty-x5c", by: .death),
+        ]
+        #expect(Cause.all(in: results).map(\.example.breach) == [.death, .crash])
     }
 
     @Test func anUnguardedRouteExplainsNothingOnAnother() throws {
@@ -151,12 +205,38 @@ import Testing
             #"attestation: { clientData: "${deviceID}" }, operations: { challenge: null, enrol: { body: { object: "${base64(attestation)}" } } }"#,
             ["enrolment-unchallenged"]
         ),
+        (
+            #"routes: { ticket: { path: "/t", assertion: false, grants: { ticket: "${json('t')}" } } }"#,
+            ["grant-unguarded"]
+        ),
+        (#"operations: { connect: { query: null } }"#, ["room-open"]),
+        (#"operations: { publish: { headers: null } }"#, ["publish-unscoped"]),
+        (#"operations: { register: { body: { token: "${token}", address: "${address}" } } }"#, ["one-apns-host"]),
         (#"operations: { connect: { query: { key: "${hex(secret)}" } } }"#, ["secret-in-url"]),
         (#"routes: { feed: { path: "/feed", query: { key: "${credential('open-sesame')}" } } }"#, ["secret-in-url"]),
     ])
     func aProfileShowsItsWeaknesses(change: String, ids: [String]) throws {
         let profile = try Profile(document("{ extends: 'protocol', \(change) }"))
         #expect(Weakness.all(in: profile).map(\.id) == ids)
+    }
+
+    @Test func anUnsignedBodyIsNamedByTheFieldsThatAreNoGuards() throws {
+        func weaknesses(_ field: String) throws -> [Weakness] {
+            let text = #"""
+                {
+                  attestation: { clientData: "${challenge}" }, assertion: { clientData: "${ticketID}" },
+                  operations: {
+                    challenge: { path: "/c", capture: { challenge: "${json('c')}" } },
+                    requestChallenge: { path: "/c", capture: { challenge: "${json('c')}", ticketID: "${json('id')}" } },
+                    enrol: { path: "/e", body: { a: "${base64(attestation)}" } },
+                  },
+                  routes: { act: { path: "/a", body: { k: "${hex(keyID)}", t: "${ticketID}", p: "${hex(assertion)}", \#(field) } } },
+                }
+                """#
+            return Weakness.all(in: try Profile(document(text)))
+        }
+        #expect(try weaknesses("").isEmpty)
+        #expect(try weaknesses("amount: 5").map { $0.title.hasSuffix("its body: amount.") } == [true])
     }
 }
 
@@ -172,8 +252,7 @@ import Testing
             number > 100 ? HTTPResponse(429, headers: ["Retry-After": "3600"]) : nil
         } body: { target in
             let report = try run(target)
-            #expect(report.causes.map(\.severity) == [.bypass])
-            #expect(report.causes.first?.example.rule == fault.rule)
+            #expect(report.causes.map(\.example.rule) == [fault.rule])
             #expect(report.exitCode == 1 && !report.statuses.contains(.holds))
         }
     }

@@ -172,3 +172,14 @@ extension Dice {
         }
     }
 }
+
+@Suite struct EditsOfTexts {
+    private static let seal = "1798912345678.c2VhbGVkIGJ5IHRoZSBzZXJ2ZXIhIQ=="
+
+    @Test(arguments: [Edit.other, .truncated, .extended], 0...2)
+    func changeMoreThanPaddingAtAnyDepth(_ edit: Edit, depth: Int) {
+        let text = (0..<depth).reduce(Self.seal.bytes) { text, _ in text.base64.bytes }
+        let essence = Edit.essence(of: edit.apply(to: text))
+        #expect(essence != Edit.essence(of: text) && essence.starts(with: "1798912345678.".utf8))
+    }
+}

@@ -1,0 +1,49 @@
+import AttestProfile
+import AttestRules
+import AttestRunner
+
+/// The guards that still stand at each route: those of the profile that no failure has shown to be broken.
+struct Defences {
+    private let routes: [Route]
+    private let failures: [CheckResult]
+
+    init(of profile: Profile?, after failures: [CheckResult]) {
+        routes = profile?.routes ?? []
+        self.failures = failures
+    }
+
+    private func stands(_ kind: GuardKind, at route: Route) -> Bool {
+        route.guardKinds.contains(kind) && !failures.contains { $0.breaks(kind, at: route) }
+    }
+
+    /// False where nothing is known of the routes.
+    private func holds(onRoutesOf checks: [CheckResult], _ condition: (Route) -> Bool) -> Bool {
+        let names = Set(checks.flatMap(\.routes))
+        let sites = routes.filter { names.contains($0.name) }
+        return !sites.isEmpty && sites.allSatisfy(condition)
+    }
+
+    /// What refuses a signed request the second time, as a clause. Nil if nothing does.
+    func replayStopper(despite checks: [CheckResult]) -> String? {
+        func stop(_ kinds: GuardKind..., signing isSigned: (Route) -> Bool) -> Bool {
+            holds(onRoutesOf: checks) { route in
+                route.effect == .enrol
+                    || (route.isSigned && isSigned(route) && kinds.allSatisfy { stands($0, at: route) })
+            }
+        }
+        if stop(.challenge, signing: \.signsChallenge) { return "one-time challenges stop a replay" }
+        if stop(.nonce, .timestamp, signing: { $0.signs(.nonce) && $0.signs(.timestamp) }) {
+            return "nonces and timestamps stop a replay"
+        }
+        let isAboutNonces = checks.allSatisfy { $0.rule == .s7 || $0.defect == .racedNonce }
+        return isAboutNonces && stop(.assertion, signing: { _ in true }) ? "the counter stops a replay" : nil
+    }
+
+    /// Whether only an enrolled install, or a login, gets as far as these failures.
+    func demandUser(before checks: [CheckResult]) -> Bool {
+        holds(onRoutesOf: checks) { route in
+            let isEarned = route.needs.contains { $0.isCredential && !$0.source.guards.isEmpty }
+            return stands(.assertion, at: route) || (isEarned && stands(.credential, at: route))
+        }
+    }
+}
