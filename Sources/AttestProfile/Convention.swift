@@ -14,6 +14,8 @@ package enum Convention: CaseIterable, Sendable {
     case spending
     /// A room relays any bytes unchanged and without an echo, answers `ping`, and keeps twins apart.
     case verbatimRooms
+    /// A server may do without the push half, the rooms or `/message`. What a user's own profile declares must be there.
+    case optionalHalves
 }
 
 extension Profile {

@@ -19,6 +19,9 @@ extension Profile {
             ? ([.connect] + own + [.registerRoom]).first { sends(.secret, in: $0) } : nil
     }
 
+    /// Whether a connect proves a secret that nothing has registered or given out.
+    package var letsFirstCallerSetSecret: Bool { !has(.registerRoom) && sends(.secret, in: .connect) }
+
     /// The grant that opens a room's socket or a game's publish, in the place of its secret.
     package func ticket(for action: Action) -> Grant? {
         guard let route = route(action), !route.has(.secret) else { return nil }

@@ -42,7 +42,9 @@ package final class Profile: @unchecked Sendable {
         let resolved = try Self.resolve(own, depth: 0)
         let document = Document(resolved.json, file: own.file)
         table = try RouteTable(document)
+        let isUntouched = own["extends"]?.json == "protocol" && own.json.members?.count { $0.key != "version" } == 1
         conventions = resolved.conventions.subtracting(table.envelope == nil ? [] : [.verbatimRooms])
+            .subtracting(isUntouched ? [] : [.optionalHalves])
         try document["identifiers"]?.allow(
             [Field.deviceID, .authorID, .roomID, .credID, .address, .nonce].map(\.rawValue))
         shapes = Dictionary(

@@ -18,7 +18,7 @@ enum HTMLReport {
         article, .note { border-left: 4px solid var(--bad); padding-left: 1rem; margin: 1.2rem 0; }
         article.hardening, article.weakness, .note { border-color: var(--doubt); }
         h3 { margin: 0; font-size: 1rem; } p { margin: .3rem 0; } summary { cursor: pointer; }
-        dl { display: grid; grid-template-columns: 5.5rem 1fr; margin: .3rem 0; } dd { margin: 0; }
+        dl { display: grid; grid-template-columns: 5.5rem 1fr; margin: .3rem 0; } dd { margin: 0; white-space: pre-wrap; }
         dt, small { color: var(--dim); font-weight: 400; }
         h3 .status { text-transform: uppercase; }
         .status { font-weight: 600; color: var(--doubt); }
@@ -40,7 +40,8 @@ enum HTMLReport {
         ]
         let parts = [
             head, outline.causes.flatMap(entry), outline.weaknesses.flatMap(entry),
-            outline.notes.map { "<pre class=\"note\">\($0.markupEscaped)</pre>" }, RouteGrid(report).map(table) ?? [],
+            outline.notes.map { "<pre class=\"note\">\($0.markupEscaped)</pre>" },
+            GuardGrid(report, isWhole: true).map(table) ?? [],
             summary(outline), outline.sections.filter { !$0.checks.isEmpty }.flatMap(listing), ["</html>", ""],
         ]
         return parts.joined().joined(separator: "\n")
@@ -53,7 +54,7 @@ enum HTMLReport {
     }
 
     private static func list(_ details: Details) -> String {
-        "<dl>\(details.map { "<dt>\($0.label)</dt><dd>\($0.text.inert.markupEscaped)</dd>" }.joined())</dl>"
+        "<dl>\(details.shown.map { "<dt>\($0.label)</dt><dd>\($0.lines.joined(separator: "\n").markupEscaped)</dd>" }.joined())</dl>"
     }
 
     private static func exchange(of check: CheckResult) -> String {
@@ -79,16 +80,17 @@ enum HTMLReport {
         ]
     }
 
-    private static func table(_ grid: RouteGrid) -> [String] {
-        let heads = (["Route"] + grid.columns.map(\.rawValue)).map { "<th scope=\"col\">\($0)</th>" }
-        let rows = grid.rows.map { route, cells in
-            let cells = cells.map { "<td>\($0.map { status($0.rawValue) } ?? "<small>–</small>")</td>" }
-            return "<tr><th scope=\"row\">\(route.markupEscaped)</th>\(cells.joined())</tr>"
+    private static func table(_ grid: GuardGrid) -> [String] {
+        let heads = (["route"] + grid.columns.map(\.rawValue)).map { "<th scope=\"col\">\($0)</th>" }
+        let rows = grid.rows.map { row in
+            let cells = grid.columns.map { kind in
+                "<td>\(row.cells.first { $0.kind == kind }.map { status($0.word) } ?? "<small>–</small>")</td>"
+            }
+            return "<tr><th scope=\"row\">\(row.heading.markupEscaped)</th>\(cells.joined())</tr>"
         }
+        let remarks = ["A dash is a guard that the route does not have."] + grid.remarks
         return ["<h2>Routes and their guards</h2><div class=\"grid\"><table><tr>\(heads.joined())</tr>"] + rows
-            + [
-                "</table></div><p><small>A dash is a guard that the route does not have. The full set of assertion checks runs on one route, and a few on each of the others.</small></p>"
-            ]
+            + ["</table></div>"] + remarks.map { "<p><small>\($0.inert.markupEscaped)</small></p>" }
     }
 
     private static func summary(_ outline: Outline) -> [String] {
@@ -96,7 +98,7 @@ enum HTMLReport {
             "<tr><td>\(section.id)</td><td>\(section.title)\(small(section.noteLines))</td>"
                 + "<td>\(status(section.status))\(small([section.tally]))</td></tr>"
         }
-        let remarks = outline.doubts.map(\.text) + [outline.absence].compactMap { $0 }
+        let remarks = outline.doubts.map(\.text) + [outline.absence, outline.slowRules].compactMap { $0 }
         return ["<h2>What was checked</h2><table>"] + rows + ["</table>"]
             + remarks.map { "<p><small>\($0.inert.markupEscaped)</small></p>" } + ["<h2>Each check</h2>"]
     }

@@ -28,10 +28,18 @@ enum JUnitReport {
             "tests=\"\(elements.count)\" failures=\(count("failure", in: elements)) errors=\(count("error", in: elements))"
         }
         let outline = Outline(report)
-        let stale = report.staleEntries.map { _ in String?.some("failure") }
+        // What decides the exit code, and is no check's result.
+        let others: [(suite: String, element: String, cases: [(name: String, message: String)])] = [
+            ("Baseline", "failure", report.staleEntries.map { ($0, "out of date") }),
+            (
+                "Guards", "error",
+                report.guards.filter(\.isOwed).map { ("\($0.route) \($0.kind.rawValue)", $0.reason ?? "") }
+            ),
+        ]
+        let extra: [String?] = others.flatMap { other in other.cases.map { _ in other.element } }
         var lines = [
             #"<?xml version="1.0" encoding="UTF-8"?>"#,
-            "<testsuites name=\"attestcheck\" \(totals(report.checks.map(element) + stale)) time=\"\(JSON(report.seconds).compact.text)\">",
+            "<testsuites name=\"attestcheck\" \(totals(report.checks.map(element) + extra)) time=\"\(JSON(report.seconds).compact.text)\">",
         ]
         lines += overview(outline)
         for section in outline.sections where !section.checks.isEmpty {
@@ -57,11 +65,13 @@ enum JUnitReport {
             if !section.noteLines.isEmpty { lines.append(output(section.noteLines)) }
             lines.append("  </testsuite>")
         }
-        if !stale.isEmpty {
-            let cases = report.staleEntries.map {
-                "    <testcase classname=\"baseline\" name=\"\($0.inert.markupEscaped)\"><failure message=\"out of date\"/></testcase>"
+        for (suite, element, cases) in others where !cases.isEmpty {
+            let rows = cases.map {
+                "    <testcase classname=\"\(suite.lowercased())\" name=\"\($0.name.inert.markupEscaped)\">"
+                    + "<\(element) message=\"\($0.message.inert.markupEscaped)\"/></testcase>"
             }
-            lines += ["  <testsuite name=\"Baseline\" \(totals(stale))>"] + cases + ["  </testsuite>"]
+            lines +=
+                ["  <testsuite name=\"\(suite)\" \(totals(cases.map { _ in element }))>"] + rows + ["  </testsuite>"]
         }
         return (lines + ["</testsuites>", ""]).joined(separator: "\n")
     }
@@ -75,7 +85,9 @@ enum JUnitReport {
         return entries.isEmpty ? [] : [start, output(entries), "  </testsuite>"]
     }
 
-    private static func text(of details: Details) -> [String] { details.map { "\($0.label): \($0.text.inert)" } }
+    private static func text(of details: Details) -> [String] {
+        details.shown.map { "\($0.label): \($0.lines.joined(separator: "\n"))" }
+    }
 
     private static func output(_ lines: [String]) -> String {
         "    <system-out>\(lines.joined(separator: "\n").markupEscaped)</system-out>"

@@ -20,7 +20,7 @@ enum MarkdownReport {
     }
 
     private static func block(_ details: Details) -> String {
-        block(details.map { $0.label.padded(to: 10) + $0.text.inert }.joined(separator: "\n"))
+        block(details.rows.map { $0.label.padded(to: 10) + $0.text }.joined(separator: "\n"))
     }
 
     static func render(_ report: RunReport) -> String {
@@ -33,9 +33,20 @@ enum MarkdownReport {
             lines += ["<details><summary>\(cause.extent)</summary>", "", block(more), "</details>", ""]
         }
         lines += outline.weaknesses.flatMap { ["### WEAKNESS \(plain($0.title))", "", block($0.details)] }
-        lines += outline.notes.map(block) + table(of: outline.sections.filter { !$0.isAbsent })
-        let remarks = outline.doubts.map(\.text) + [outline.absence].compactMap { $0 }
+        let grid = GuardGrid(report, isWhole: false)
+        lines +=
+            outline.notes.map(block) + (grid.map(table) ?? []) + table(of: outline.sections.filter { !$0.isAbsent })
+        let remarks =
+            (grid?.remarks ?? []) + outline.doubts.map(\.text) + [outline.absence, outline.slowRules].compactMap { $0 }
         return (lines + remarks.map { "- " + plain($0) } + [""]).joined(separator: "\n")
+    }
+
+    private static func table(_ grid: GuardGrid) -> [String] {
+        let rows = grid.rows.map { row in
+            let cells = row.cells.map { "\($0.kind.rawValue) \($0.status == .checked ? $0.word : "**\($0.word)**")" }
+            return "| \(plain(row.heading)) | \(cells.joined(separator: ", ")) |"
+        }
+        return ["| Route | Guards |", "|---|---|"] + rows + [""]
     }
 
     private static func table(of sections: [Section]) -> [String] {

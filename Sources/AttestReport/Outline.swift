@@ -1,5 +1,6 @@
 import AttestCauses
 import AttestCoding
+import AttestProfile
 import AttestRules
 import AttestRunner
 
@@ -56,8 +57,19 @@ struct Outline {
         return causes.isEmpty ? "" : "\(causes.count.of("cause")): \(counts.joined(separator: ", "))."
     }
 
-    /// The one line for all that was not checked. Nil if everything was.
+    /// Which must rules have checks that wait or restart, and were not played. Nil if none has.
+    var slowRules: String? {
+        let rules = Rule.allCases.filter { rule in
+            rule.level == .must && report.checks.contains { $0.rule == rule && $0.bearing == .slow }
+        }
+        return rules.isEmpty
+            ? nil : "Only --slow plays the rest of \(rules.map(\.id).listed(atMost: 12)): it waits, and restarts."
+    }
+
+    /// The one line for all that was not checked. Nil if everything was. What a user's own profile has no part in is
+    /// no news to them.
     var absence: String? {
+        guard report.isVerbose || report.profile?.keeps(.optionalHalves) != false else { return nil }
         let absent = sections.filter(\.isAbsent).map(\.heading)
         let skipped = report.checks.count { $0.status == .skip }
         let parts = [
@@ -104,6 +116,14 @@ extension Details {
     init(known lines: KeyValuePairs<String, String?>) {
         self = lines.compactMap { label, text in text.map { (label, $0) } }
     }
+
+    /// Each text as inert lines. Only a server's output has more than one.
+    var shown: [(label: String, lines: [String])] {
+        map { ($0.label, $0.label == "output" ? $0.text.split(separator: "\n").map(\.inert) : [$0.text.inert]) }
+    }
+
+    /// A row for each line, with the label on the first.
+    var rows: Details { shown.flatMap { label, lines in lines.enumerated().map { ($0 == 0 ? label : "", $1) } } }
 }
 
 extension Cause {
@@ -111,10 +131,12 @@ extension Cause {
     var details: Details {
         let check = example
         return Details(known: [
+            "who": who?.words,
             "routes": routes.isEmpty ? nil : routes.listed(atMost: 12),
             "sent": check.evidence?.sent,
             "expected": check.evidence.map { "\($0.expected) (\(check.rule.id): \(check.sentence))" },
             "got": check.evidence?.got,
+            "output": check.evidence?.output,
             "why": check.reason,
             "fix": fix,
             "again": check.again,
@@ -124,6 +146,17 @@ extension Cause {
     var headline: String { "\(severity.rawValue.uppercased()) \(title)" }
 
     var extent: String { checks.count.of("check") + (isKnown ? ", in the baseline" : "") }
+}
+
+extension Cause.Who {
+    fileprivate var words: String {
+        switch self {
+        case .anyone: "anyone who can reach the server"
+        case .app: "a real device, with another app or a development build"
+        case .user: "an enrolled install of this app, or a login"
+        case .observer: "whoever has seen a real request or credential"
+        }
+    }
 }
 
 extension Weakness {
@@ -141,6 +174,7 @@ extension CheckResult {
             "sent": evidence?.sent,
             "expected": evidence?.expected,
             "got": evidence?.got,
+            "output": evidence?.output,
         ])
     }
 }

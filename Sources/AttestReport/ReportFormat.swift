@@ -44,7 +44,7 @@ extension RunReport {
         let findings: [JSON] = findings.map {
             [
                 "id": .string($0.id), "status": .string($0.status.rawValue), "title": .string($0.finding.title),
-                "note": text($0.note), "restsOn": JSON($0.restsOn.map(\.inert)),
+                "note": text($0.note), "restsOn": JSON($0.allRestsOn.map(\.inert)),
             ]
         }
         let checks: [JSON] = checks.map { check in
@@ -55,7 +55,7 @@ extension RunReport {
                 "routes": check.routes.isEmpty ? nil : JSON(check.routes),
                 "baselined": check.isKnown ? .bool(true) : nil,
                 "sent": text(check.evidence?.sent), "expected": text(check.evidence?.expected),
-                "got": text(check.evidence?.got),
+                "got": text(check.evidence?.got), "output": text(check.evidence?.output),
                 "exchange": text(check.evidence?.exchange), "again": text(check.again),
             ]
         }
@@ -64,7 +64,7 @@ extension RunReport {
             "identifierPrefix": text(prefix),
             "exitCode": JSON(exitCode), "notes": JSON(outline.notes.map(\.inertLines)),
             "causes": .array(outline.causes.map(\.json)), "weaknesses": .array(outline.weaknesses.map(\.json)),
-            "findings": .array(findings),
+            "guards": .array(guards.map(\.json)), "findings": .array(findings),
             "checks": .array(checks),
         ]
     }

@@ -37,7 +37,7 @@ struct Section {
         title = result.finding.title(on: report.profile)
         status = result.status.rawValue
         gaps = result.gaps
-        assumptions = result.assumptions
+        assumptions = result.restsOn.map { "rests on: " + $0 }
         checks = report.checks.filter { $0.rule.finding == result.finding }
         isAbsent = result.status == .notChecked && (checks.isEmpty || !result.finding.isDescribed(by: report.profile))
     }

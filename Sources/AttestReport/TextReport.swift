@@ -22,12 +22,17 @@ package struct TextReport {
     package func render(_ report: RunReport) -> String {
         let outline = Outline(report)
         let hint = report.isVerbose ? "" : " --verbose lists each check, and why it was skipped."
-        let sections = outline.sections.filter { !$0.isAbsent }.flatMap { lines(of: $0, isWhole: report.isVerbose) }
+        let grid = GuardGrid(report, isWhole: report.isVerbose)
+        // The grid takes the place of the groups of rules.
+        let shown = outline.sections.filter { !$0.isAbsent && (grid == nil || report.isVerbose || !$0.id.isEmpty) }
+        let sections = shown.flatMap { lines(of: $0, isWhole: report.isVerbose) }
         let doubts = capped(outline.doubts.map(\.text), isWhole: report.isVerbose)
         return text(
             [[paint(outline.origin, .dim), paint(outline.result, .bold)]] + entries(of: outline) + [
+                grid.map(lines) ?? [],
                 sections + (doubts + [outline.absence.map { $0 + hint }].compactMap { $0 }).map { paint($0, .dim) },
                 report.isVerbose ? report.checks.flatMap(lines) : [], notes(of: outline),
+                outline.slowRules.map { [paint($0, .dim)] } ?? [],
             ])
     }
 
@@ -60,18 +65,40 @@ package struct TextReport {
             ["\(paint("WEAKNESS", .yellow))  \(weakness.title)  " + paint("on \(weakness.routes.listed())", .dim)]
                 + lines(of: [("fix", weakness.fix)])
         }
-        return outline.causes.filter { !$0.isKnown }.map { [headline($0)] + lines(of: $0.details) }
-            + [outline.causes.filter(\.isKnown).map(headline), weaknesses]
+        let isWhole = outline.report.isStrict || outline.report.isVerbose
+        func isMinor(_ cause: Cause) -> Bool {
+            !isWhole && cause.severity == .hardening && !cause.checks.contains(where: \.isMust)
+        }
+        let new = outline.causes.filter { !$0.isKnown }
+        let minor = new.filter(isMinor).map { headline($0, then: "attestcheck explain \($0.example.id)") }
+        return new.filter { !isMinor($0) }.map { [headline($0)] + lines(of: $0.details) }
+            + [minor, outline.causes.filter(\.isKnown).map(headline), weaknesses]
     }
 
-    private func headline(_ cause: Cause) -> String {
+    private func lines(of grid: GuardGrid) -> [String] {
+        let width = grid.rows.map(\.heading.count).max() ?? 0
+        let rows = grid.rows.map { row in
+            let cells = row.cells.map { cell in
+                let word =
+                    cell.status == .checked
+                    ? paint(cell.word, .green) : paint(cell.word.uppercased(), cell.status == .broken ? .red : .yellow)
+                return "\(cell.kind.rawValue) \(word)"
+            }
+            return "  " + row.heading.inert.padded(to: width + 3) + cells.joined(separator: "   ")
+        }
+        return rows + grid.remarks.map { paint("  " + $0, .dim) }
+    }
+
+    private func headline(_ cause: Cause) -> String { headline(cause, then: cause.extent) }
+
+    private func headline(_ cause: Cause, then aside: String) -> String {
         let label = paint(
             cause.severity.rawValue.uppercased(), cause.isKnown || cause.severity == .hardening ? .yellow : .red)
-        return "\(label)  \(paint(cause.title, .bold))  \(paint(cause.extent, .dim))"
+        return "\(label)  \(paint(cause.title, .bold))  \(paint(aside, .dim))"
     }
 
     private func lines(of details: Details) -> [String] {
-        details.map { "  " + paint($0.label.padded(to: 10), .dim) + $0.text.inert }
+        details.rows.map { "  " + paint($0.label.padded(to: 10), .dim) + $0.text }
     }
 
     private func lines(of section: Section, isWhole: Bool) -> [String] {

@@ -23,8 +23,8 @@ import Testing
     }
 
     @Test(arguments: [
-        ("$AC demo", 0, "Any enrolled client can push to any game"),
-        ("$AC run --start \"$AC serve --fault counter-unchecked\" --only S4", 1, "the counter is not enforced"),
+        ("$AC demo", 0, "A caller without the game's secret is served"),
+        ("$AC run --start \"$AC serve --fault counter-unchecked\" --only S4", 1, "The counter is not enforced"),
         ("$AC fuzz --start \"$AC serve\" --cases 20 --seed 1", 0, "20 scenarios"),
         (
             "$AC replay $ROOT/Corpus/regressions/cannot-return-to-sandbox.json"

@@ -168,15 +168,10 @@ def test_a_started_servers_output_shows_no_secret_and_commands_no_runner() -> No
         assert not any(line.strip().startswith("::") for line in output.splitlines())
 
 
-def test_declaring_a_profiles_gaps_lets_a_finding_hold_and_loses_no_check() -> None:
+def test_a_finding_holds_without_the_checks_that_a_profile_has_no_part_in() -> None:
     Path("p.json").write_text('{"extends": "protocol", "operations": {"unregister": null}}')
     options = ("--start", SERVE, "--profile", "p.json", "--only", "F1", "--leaked-bearer", "old-secret")
-    Path("c.json5").write_bytes(b"{" + call("run", *options, "--gaps").stdout + b"}")
-    before, after = report("run", *options), report("run", *options, "--config", "c.json5")
-    assert (before.findings[0], after.findings[0]) == ("partial", "holds")
-    assert "--gaps" in before.json["findings"][0]["note"]
-    assert before.having("pass") == after.having("pass")
-    assert b'"request/bearer"' not in call("run", "--profile", "p.json", "--gaps").stdout
+    assert report("run", *options).findings[0] == "holds"
 
 
 def test_halves_apart_and_ipv6() -> None:

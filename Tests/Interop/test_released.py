@@ -54,8 +54,8 @@ def test_no_option_is_gone() -> None:
         for command in commands
         for option in re.findall(r"^  (--[\w-]+)", output("help", command), re.MULTILINE)
     }
-    # The changelog says what replaces it.
-    assert released("options") - options == {"fuzz --minimise"}
+    # The changelog says what replaces them.
+    assert released("options") - options == {"fuzz --minimise", "run --gaps"}
 
 
 def test_every_vector_keeps_its_id_and_its_request() -> None:

@@ -13,10 +13,11 @@ extension Command {
             Option("--apple-root-only", "for production: fail if any fake device or unsigned request is accepted"),
             Option("--allow-writes", "with it, also send valid requests that write, and register rooms"),
             Option("--dry-run", "print the requests of the valid flows, or of --only, and send nothing"),
-            Option("--gaps", "print, for the config, the checks that this profile cannot play, and send nothing"),
         ],
-        dependencies: [.only("--wait", with: "--start"), .only("--allow-writes", with: "--apple-root-only")]
-            + ["--dry-run", "--gaps"].map { .never((Option.reporting + [.require]).map(\.name), with: $0) },
+        dependencies: [
+            .only("--wait", with: "--start"), .only("--allow-writes", with: "--apple-root-only"),
+            .never((Option.reporting + [.require]).map(\.name), with: "--dry-run"),
+        ],
         operands: 0...1
     ) { arguments in
         let reporting = try Reporting(arguments)
@@ -24,10 +25,6 @@ extension Command {
         let (options, deployment) = (
             try arguments.runOptions(), try arguments.deployment(url: arguments.operands.first)
         )
-        guard !arguments.has("--gaps") else {
-            Console.print(declaration(of: CheckPlanner(deployment.facts).gaps(in: selected)))
-            return 0
-        }
         guard !arguments.has("--dry-run") else {
             if !arguments.has("--only") { selected = Area.plainFlows(given: deployment.facts) }
             let report = try Runner(deployment, options: options).rehearse(selected)
@@ -44,17 +41,6 @@ extension Command {
             try Catalogue.run(arguments.selection, on: deployment, options: options), of: .run, among: Catalogue.checks,
             on: deployment)
     }
-}
-
-private func declaration(of gaps: [(check: Check, id: String, reason: String)]) -> String {
-    let entries = gaps.flatMap { check, id, reason in
-        [
-            "  // \(check.rule.finding?.id ?? ""), \(check.rule.id): \(check.sentence)",
-            "  \"\(id)\": \(JSON.string(reason).compact.text),",
-        ]
-    }
-    let advice = "// Each of these keeps its finding partial. Declare only those that your server is safe without."
-    return ([advice, "inapplicable: {"] + entries + ["},"]).joined(separator: "\n")
 }
 
 extension Arguments {

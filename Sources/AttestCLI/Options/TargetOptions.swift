@@ -77,7 +77,7 @@ extension Arguments {
         (config.sinkListen, config.sinkPorts) = (host, port.map { [$0, $0 + 1] } ?? config.sinkPorts)
     }
 
-    private var sendsNothing: Bool { has("--dry-run") || has("--gaps") }
+    private var sendsNothing: Bool { has("--dry-run") }
 
     func target(url: String?) throws -> Target {
         var target = Target(url: try url.map(ServerURL.init), roomURL: try self["--room-url"].map(ServerURL.init))
@@ -145,7 +145,7 @@ extension Arguments {
                 "--apple-root-only needs your app's own --app-id, as in ABCDE12345.com.example.app, and not \(workspace.config.appID): "
                     + "a fake device that claims another app is refused whatever roots the server trusts")
         }
-        let isDry = has("--dry-run")
+        let isDry = sendsNothing
         let print: @Sendable (Exchange) -> Void = { exchange in
             let text =
                 "# \(exchange.sent.step.summary.shortened(to: 2000).inert)\n\(exchange.transcript(width: 2000))\n"

@@ -54,9 +54,7 @@ extension Catalogue {
         let (selected, deselected) = try selection.split(checks)
         var report = Runner(deployment, options: options).run(selected, deselected: deselected)
         for (pattern, _) in deployment.config.inapplicable
-        where Rule(id: pattern) == nil
-            && !checks.contains(where: { Glob(pattern).matches($0.id) || pattern == $0.omissionID })
-        {
+        where Rule(id: pattern) == nil && !checks.contains(where: { Glob(pattern).matches($0.id) }) {
             let suggestion = InputError.nearest(to: pattern, among: checks.map(\.id)).map { " Did you mean \($0)?" }
             report.notes.append("The config's inapplicable entry \(pattern) matches no check.\(suggestion ?? "")")
         }

@@ -5,8 +5,6 @@ import AttestRunner
 import AttestScenario
 
 extension Catalogue {
-    private static let bearer = Change.header("Authorization", "Bearer {bearer}")
-
     /// Left out, and signed as each of the texts that a missing value turns into.
     static func omissions(_ field: Field) -> [Change] {
         ["", "undefined", "null", "None"].map { .omit(field, signing: $0) }
@@ -37,14 +35,14 @@ extension Catalogue {
             "request/bearer", .s1, for: .leakedBearer, "The bearer secret that old builds shipped opens nothing.",
             detects: .legacyBearer
         ) {
-            Request(alice, bearer).refused(each: [.unsigned, .omit(.assertion), .otherKey])
+            Request(alice, .leakedBearer).refused(each: [.unsigned, .omit(.assertion), .otherKey])
         }.needing(.leakedBearer).alsoWithoutEnrolment,
         Check(
             "request/bearer/every-route", .s1, for: .leakedBearer, "No route still takes the old bearer secret.",
             detects: .legacyBearer,
             onEach: .assertion
         ) { call in
-            call.refused(eachOf: [[bearer, .unsigned], [bearer, .omit(.assertion)], [bearer, .otherKey]])
+            call.refused(eachOf: [Change.unsigned, .omit(.assertion), .otherKey].map { [.leakedBearer, $0] })
         }.needing(.leakedBearer).alsoWithoutEnrolment,
         Check(
             "request/bearer/unset", .s1, for: .unsetBearer,

@@ -157,6 +157,7 @@ extension Change {
     static let otherSecret = set(.secret, "{other secret}")
     static let acknowledgedSecret = set(.secret, Cast.acknowledgedSecret)
     static let secretInQuery = query("secret", "{secret}")
+    static let leakedBearer = header("Authorization", "Bearer {bearer}")
     static let inSandbox = set(.environment, "sandbox")
 
     static func counter(_ value: Int) -> Change { set(.counter, String(value)) }

@@ -44,6 +44,15 @@ extension Catalogue {
             call.refused(sending: [.forged(.neverIssued)] + ["undefined", "null", "constructor"].map { .text($0) })
         },
         Check(
+            "credential/leaked", .k1, for: .leakedBearer, "The secret that old builds shipped is no credential.",
+            detects: .credentialUnchecked,
+            onEach: .credential.that("takes a credential, and no assertion") { !$0.route.hasProof }
+        ) { call in
+            let inItsPlace = ["{bearer}", "Bearer {bearer}"].map { [call.sending(.text($0))] }
+            let isFree = !call.route.usage.headers.contains("authorization")
+            call.refused(eachOf: inItsPlace + (isFree ? [[call.sending(.forged(.missing)), .leakedBearer]] : []))
+        }.needing(.leakedBearer).alsoWithoutEnrolment.breaking(.f1),
+        Check(
             "credential/swapped", .k1, for: .swappedCredential, "One grant does not work in the place of another.",
             detects: .refreshTokenGivesAccess,
             onEach: .credential.that("takes one of several grants") { !$0.otherGrants.isEmpty }

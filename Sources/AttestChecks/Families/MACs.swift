@@ -227,6 +227,14 @@ enum MACs {
             ) {
                 Message("hello", .framing(.macAsArray)).refused()
             },
+            Check(
+                "route/mac/bearer", .m1, for: .leakedBearer,
+                "The secret that old builds shipped does not replace a MAC.",
+                detects: .feedbackMACUnchecked,
+                onEach: .otherMAC.exceptMessage.that("is guarded by a MAC alone") { $0.route.guardKinds.first == .mac }
+            ) { call in
+                call.refused(eachOf: [[.omit(.mac), .leakedBearer]])
+            }.needing(.leakedBearer).breaking(.f1),
         ] + onRoutes("route/mac/", .m1, .otherMAC, detects: .feedbackMACUnchecked)
 
     /// A message and a game's publish have released checks of their own for most of these.

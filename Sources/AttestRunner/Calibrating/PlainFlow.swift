@@ -29,7 +29,8 @@ struct PlainFlow {
             area == .messages && testbed.profile.keeps(.wire) && testbed.config.messageKey == nil
             && [400, 401, 403, 404, 426].contains(plain.last?.reply?.status) && testbed.deployment.keys.rootFile == nil
             && testbed.deployment.server == nil
-        let isOptional = !area.isOwnRoute && (area != .rooms || testbed.deployment.target.roomURL == nil)
+        let isOptional =
+            testbed.profile.keeps(.optionalHalves) && (area != .rooms || testbed.deployment.target.roomURL == nil)
         if (isMissing && isOptional) || isUnasked { return .absent(seen) }
 
         // The trials would bury what the server said of the plain request.
@@ -125,6 +126,7 @@ extension Profile {
     /// What to do about a route that was not found.
     var routeHint: String {
         keeps(.wire)
-            ? "For other routes, write a profile." : "Compare that method and path in the profile with the server's."
+            ? "For other routes, write a profile. In one that extends the protocol, set an operation that the server lacks to null."
+            : "Compare that method and path in the profile with the server's."
     }
 }

@@ -171,7 +171,7 @@ package struct Preflight: Sendable {
             case .absent(let cause):
                 return Skip(
                     reason: "the server seems not to have this part: \(cause)",
-                    bearing: check.needs.contains(.pushHalf) && area != .rooms ? .none : .runGap
+                    bearing: check.needs.contains(.pushHalf) && area != .rooms ? .none : .gap, isWaived: true
                 ).result(check)
             case .broken(_, let lockout?) where check.isBaseline && area == areas.last:
                 var result = CheckResult(check, ending: .failed(lockout))

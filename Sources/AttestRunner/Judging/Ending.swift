@@ -88,6 +88,6 @@ extension CheckResult {
         breach = ending.breach
         defect = ending.failure?.tellingDefect ?? defect
         diagnosis = ending.failure?.diagnosis
-        if case .skipped(let skip) = ending { bearing = skip.bearing }
+        if case .skipped(let skip) = ending { self.skip = skip }
     }
 }

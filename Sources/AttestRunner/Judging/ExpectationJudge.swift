@@ -108,7 +108,7 @@ final class ExpectationJudge: Judge {
     func finish() throws {
         let verdicts = play.steps.compactMap(\.expectation?.verdict)
         if soundCases > 0, soundCases == verdicts.count(where: \.isAboutRefusal) {
-            throw Ending.skipped(Skip(reason: "these changes leave the credential as it is", bearing: .none))
+            throw Ending.skipped(Skip(reason: "these changes leave the credential as it is"))
         }
         guard hasControls else { throw Ending.unconfirmed }
         guard let witness = play.witness, !witness.hasLooked, verdicts.contains(.unapplied) else { return }

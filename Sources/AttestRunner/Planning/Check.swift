@@ -127,9 +127,8 @@ package struct Check: Sendable {
 
     /// Why no variant is played, given why each is not. Nil if one is.
     func skip(among skips: [Skip?]) -> Skip? {
-        guard !skips.isEmpty else { return Skip(reason: declaration?.absence ?? "", bearing: .none) }
         let reasons = skips.compactMap { $0 }
-        return reasons.count < skips.count ? nil : reasons.first(where: \.bearing.isGap) ?? reasons[0]
+        return reasons.count < skips.count ? nil : reasons.weightiest ?? Skip(reason: declaration?.absence ?? "")
     }
 
     /// The valid twin of a defective request: the control that follows it, or else itself without its deviations.
@@ -148,9 +147,6 @@ package struct Check: Sendable {
 
     /// Whether it has no control, and so is only for a server that must refuse every fake device.
     package var isForProduction: Bool { needsNoEnrolment && steps.allSatisfy { $0.expectation?.verdict == .refused } }
-
-    /// The ID by which a config declares only the cases that its profile cannot play, so that the rest are still played.
-    package var omissionID: String { id + "/unplayable-cases" }
 
     /// False for a scenario that the fuzzer's model must judge.
     package var hasExpectations: Bool { steps.contains { $0.expectation != nil } }

@@ -1,5 +1,6 @@
 import AttestMint
 import AttestProfile
+import AttestRules
 import AttestScenario
 
 /// Decides what is played of a check, from the facts alone.
@@ -23,61 +24,38 @@ package struct CheckPlanner {
     /// Why nothing of a check is played. Nil if something is.
     func skip(_ check: Check) -> Skip? { check.skip(among: plans(for: check).map(\.skip)) }
 
-    /// What the profile cannot play, and so keeps a finding partial, each with the ID by which a config declares it.
-    /// A finding with no check to run is left out.
-    package func gaps(in checks: [Check]) -> [(check: Check, id: String, reason: String)] {
-        let planned = checks.filter { $0.rule.finding != nil }.map { check in
-            let plans = plans(for: check)
-            return (check: check, plans: plans, skip: check.skip(among: plans.map(\.skip)))
-        }
-        let checked = Set(planned.filter { $0.skip == nil }.map(\.check.rule.finding))
-        return planned.compactMap { check, plans, whole in
-            let id = whole == nil ? check.omissionID : check.id
-            guard let skip = whole ?? plans.compactMap(\.leftOut).first(where: \.bearing.isGap),
-                skip.bearing == .profileGap, check.rule.finding.flatMap(profile.absence) == nil,
-                checked.contains(check.rule.finding), config.exemption(for: check.rule, id: id) == nil
-            else { return nil }
-            return (check, id, skip.reason)
-        }
-    }
-
     private func plan(_ check: Check) -> Plan {
         let playable = trimmed(check)
         let played = playable ?? check
-        let omission = check.steps.compactMap(facts.skip).map { besideTicket($0, in: check) }.first(
-            where: \.bearing.isGap)
-        let noDefect = Skip(reason: "they are no defect with this profile and config", bearing: .none)
+        let unplayable = check.steps.compactMap(facts.skip).weightiest
+        let noDefect = Skip(reason: "they are no defect with this profile and config")
         let hasControls = production?.allowsControls(of: check) ?? true
         return Plan(
             check: hasControls ? played : played.replacingSteps(played.forgeries(on: profile)),
             skip: skipForDeployment(check) ?? skip(check, trimmedTo: playable),
-            leftOut: omission ?? (played.steps.count < check.steps.count ? noDefect : nil), hasControls: hasControls)
+            leftOut: unplayable ?? (played.steps.count < check.steps.count ? noDefect : nil), hasControls: hasControls)
     }
 
     private func skipForDeployment(_ check: Check) -> Skip? {
         if let production { return production.skip(check) }
         guard check.isForProduction else { return nil }
-        return Skip(reason: "it is for a production deployment: add --apple-root-only", bearing: .none)
+        return Skip(reason: "it is for a production deployment: add --apple-root-only")
     }
 
     private func skip(_ check: Check, trimmedTo playable: Check?) -> Skip? {
         if let reason = config.exemption(for: check.rule, id: check.id) {
-            return Skip(reason: "the config declares it inapplicable: \(reason)", bearing: .assumption)
+            return Skip(reason: "the config declares it inapplicable: \(reason)", bearing: .assumption, isWaived: true)
         }
         let conflicts = [
             lackingAssertions(check), config.policies.skip(check, on: profile), sharingOwnedAddress(check),
         ]
         let unmet = (check.needs.map { $0.skip(given: facts) } + conflicts).compactMap { $0 }
-        let obstacle =
-            unmet.first { !$0.bearing.isGap } ?? obstacle(to: check, trimmedTo: playable).map {
-                besideTicket($0, in: check)
-            }
-            ?? unmet.first
+        let all = unmet + [obstacle(to: check, trimmedTo: playable)].compactMap { $0 }
+        // An option is not asked for where the check would not apply anyway.
+        let obstacle = all.first { $0.bearing == .none } ?? all.first
         guard check.isSlow else { return obstacle }
-        guard isSlowRun else {
-            return Skip(reason: "it is slow: add --slow", bearing: obstacle == nil ? .assumption : .none)
-        }
-        return obstacle.map { Skip(reason: $0.reason, bearing: $0.bearing.isGap ? .assumption : $0.bearing) }
+        guard isSlowRun else { return Skip(reason: "it is slow: add --slow", bearing: obstacle == nil ? .slow : .none) }
+        return obstacle.map { Skip(reason: $0.reason, bearing: $0.bearing == .gap ? .assumption : $0.bearing) }
     }
 
     /// Why too little is left of a check once the cases that cannot be played are left out.
@@ -85,10 +63,8 @@ package struct CheckPlanner {
         if let playable { return playable.steps.flattened.lazy.compactMap(facts.skip).first }
         let skips = check.steps.flattened.compactMap(facts.skip)
         let isIgnored = check.steps.contains { $0.values[.deviceID] != nil && facts.ignores(.deviceID, in: $0.action) }
-        return skips.first(where: \.bearing.isGap) ?? skips.first
-            ?? (isIgnored
-                ? Skip(reason: "the server ignores the deviceID", bearing: .none)
-                : Skip(reason: "the profile sends the defect and its control alike"))
+        return skips.weightiest
+            ?? Skip(reason: isIgnored ? "the server ignores the deviceID" : "it is no defect with this profile")
     }
 
     /// The check without the refusals that are no test here. Nil if that is all of them.
@@ -96,7 +72,9 @@ package struct CheckPlanner {
         let refusals = check.steps.indices.filter { check.steps[$0].expectation?.verdict.isAboutRefusal == true }
         let idle = refusals.filter { index in
             let step = check.steps[index]
-            if isLeftOpen(step) || facts.skip(step) != nil { return true }
+            if isLeftOpen(step, under: check.rule) || facts.skip(step) != nil { return true }
+            // That the leaked value is the profile's own credential is the very thing to show.
+            guard check.defect != .leakedBearer else { return false }
             return check.control(of: index).map { Sketcher(facts).sendsAlike(step, $0) } == true
         }
         guard idle.isEmpty || (idle.count < refusals.count && !check.needs.contains(.everyCase)) else { return nil }
@@ -109,13 +87,6 @@ package struct CheckPlanner {
                 control.expectation?.verdict != .control || facts.skip(control) == nil
                     || !idle.contains { check.control(of: $0) == control }
             })
-    }
-
-    /// A ticket that works once does the work of a connect's signature, timestamp and nonce.
-    private func besideTicket(_ skip: Skip, in check: Check) -> Skip {
-        guard skip.bearing == .profileGap, check.rule.finding == .f4, profile.ticket(for: .connect)?.isOnce == true
-        else { return skip }
-        return Skip(reason: skip.reason + "; its one-time ticket is checked instead", bearing: .none)
     }
 
     private func lackingAssertions(_ check: Check) -> Skip? {
@@ -133,12 +104,18 @@ package struct CheckPlanner {
         let isShared = holds.contains { step in
             step.addresses.contains { owners.updateValue(step.actor, forKey: $0) ?? step.actor != step.actor }
         }
-        return isShared ? Skip(reason: "an address belongs to its first holder", bearing: .none) : nil
+        return isShared ? Skip(reason: "an address belongs to its first holder") : nil
     }
 
-    /// One of Apple's pages gives `appattestsandbox` as the aaguid of development.
-    private func isLeftOpen(_ step: Step) -> Bool {
-        (!config.isProduction || config.policies.acceptsBothEnvironments)
+    private func isLeftOpen(_ step: Step, under rule: Rule) -> Bool {
+        // A socket with no guard has nobody to keep out.
+        if step.action == .connect, profile.route(.connect)?.guards.isEmpty == true,
+            [.r2, .r3, .r4, .r9].contains(rule)
+        {
+            return true
+        }
+        // One of Apple's pages gives `appattestsandbox` as the aaguid of development.
+        return (!config.isProduction || config.policies.acceptsBothEnvironments)
             && step.changes.contains(.part(.aaguid, .text("appattestsandbox")))
     }
 }

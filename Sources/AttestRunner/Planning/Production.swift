@@ -13,12 +13,16 @@ struct Production {
 
     func skip(_ check: Check) -> Skip? {
         if !allowsControls(of: check), !check.needsNoEnrolment {
-            let bearing: Skip.Bearing = check.isSlow || check.needs.contains(.pushHalf) ? .none : .runGap
+            let bearing: Skip.Bearing = check.isSlow || check.needs.contains(.pushHalf) ? .none : .gap
             if check.needsEnrolment(on: facts.profile) {
-                return Skip(reason: "it needs an enrolled device, which --apple-root-only rules out", bearing: bearing)
+                return Skip(
+                    reason: "it needs an enrolled device, which --apple-root-only rules out", bearing: bearing,
+                    isWaived: true)
             }
             if check.forgeries(on: facts.profile).isEmpty {
-                return Skip(reason: "it needs a valid request that writes: add --allow-writes", bearing: bearing)
+                return Skip(
+                    reason: "it needs a valid request that writes: add --allow-writes", bearing: bearing, isWaived: true
+                )
             }
         }
         guard check.isForProduction, !facts.reach.mayKnowRoot else { return nil }

@@ -52,6 +52,9 @@ package struct SetUpPlanner {
         for claim in claims(of: step, on: route) where claim.grant.isOnce {
             supply[.grant(claim)] = supply[.grant(claim)].map { max(0, $0 - 1) }
         }
+        if route.effect == .join, succeeded, profile.letsFirstCallerSetSecret, let scope = step.scope {
+            supply[.secret(scope)] = 1
+        }
         if let own = Self.prerequisite(metBy: step, on: route) {
             if route.effect == .enrol, supply[own] != nil { forgetGrants() }
             if succeeded { supply[own] = 1 } else { denied.insert(own) }
@@ -94,6 +97,12 @@ package struct SetUpPlanner {
         {
             wanted.append(.secret(scope))
         }
+        // A wrong secret is wrong only in a room that someone has used.
+        if route.effect == .join, profile.letsFirstCallerSetSecret, let scope = step.scope,
+            step.values[.secret] != nil || !step.changes.isEmpty
+        {
+            wanted.append(.secret(scope))
+        }
         wanted += claims(of: step, on: route).map(Prerequisite.grant)
         var steps: [Step] = []
         var isWhole = true
@@ -132,7 +141,9 @@ package struct SetUpPlanner {
         case .enrolment(let actor): return Step(.enrol, actor)
         case .secret(let scope):
             let actor = scope.kind == .room ? Self.host : step.actor
-            return Step(scope.kind.registration, actor, [scope.kind.field: scope.term])
+            return Step(
+                profile.has(scope.kind.registration) ? scope.kind.registration : .connect, actor,
+                [scope.kind.field: scope.term])
         case .grant(let claim):
             guard let origin = Self.prerequisite(metBy: claim.request, on: claim.grant.source), supply[origin] == nil
             else { return claim.request }

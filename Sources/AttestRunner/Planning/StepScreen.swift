@@ -11,7 +11,7 @@ struct StepScreen {
 
     func skip(_ step: Step) -> Skip? {
         if step.action == .restart, !controlsServer {
-            return Skip(reason: "only a server from --start can be restarted", bearing: .runGap)
+            return Skip(reason: "only a server from --start can be restarted", bearing: .gap)
         }
         guard step.action.isRequest else { return nil }
         guard let route = config.profile.route(step.action) else {
@@ -19,7 +19,7 @@ struct StepScreen {
         }
         let usage = route.usage
         guard facts.url(for: step.action) != nil else {
-            return Skip(reason: "only --room-url was given", bearing: .runGap)
+            return Skip(reason: "only --room-url was given", bearing: .gap, isWaived: true)
         }
         if step.changes.has(.systemRoot), !controlsServer {
             return Skip(
@@ -35,21 +35,18 @@ struct StepScreen {
         for field in [Field.timestamp, .nonce]
         where isNamed(field) && !(step.values[field] == "{newest}" && usage.uses(.nonce)) {
             guard !usage.uses(field) || facts.ignores(field, in: step.action) else { continue }
-            let replacement = route.isSigned && hasChallenge
             return Skip(
-                reason: (usage.uses(field)
+                reason: usage.uses(field)
                     ? "the server ignores the \(field) of '\(route.name)'"
                     : "the profile's '\(route.name)' has no \(field)")
-                    + (replacement ? "; its challenge is checked instead" : ""),
-                bearing: replacement ? .none : .profileGap)
         }
         for field in facts.habits.ignoredValues[route.action] ?? []
         where changes.contains(where: { $0.field == field }) || (field == .keyID && step.values[field] != nil) {
-            return Skip(reason: "the server ignores the \(field) of '\(route.name)'", bearing: .none)
+            return Skip(reason: "the server ignores the \(field) of '\(route.name)'")
         }
         if let skip = config.policies.skip(step) { return skip }
         if let kind = route.scope, route.assigns(kind.field), isNamed(.secret) {
-            return Skip(reason: "the server chooses each \(kind.field), so none is registered twice", bearing: .none)
+            return Skip(reason: "the server chooses each \(kind.field), so none is registered twice")
         }
         if !route.hasProof, step.action != .challenge,
             step.values[.counter] != nil || changes.contains(where: { $0 == .unsigned || $0.deviation != nil })
@@ -57,32 +54,17 @@ struct StepScreen {
             return Skip(reason: "the profile's '\(route.name)' carries no assertion")
         }
         if let field = usage.captured.first(where: { step.values[$0] != nil }) {
-            return Skip(
-                reason: "the profile's '\(route.name)' takes its \(field) from a capture",
-                bearing: field == .nonce ? .none : .profileGap)
+            return Skip(reason: "the profile's '\(route.name)' takes its \(field) from a capture")
         }
         if let field = unsentField(of: step, on: route) {
-            return Skip(
-                reason: "the profile's '\(route.name)' does not send \(field)", bearing: bearing(of: field, usage))
+            return Skip(reason: "the profile's '\(route.name)' does not send \(field)")
         }
         if step.changes.has(framing: .claimed), !AppClaim(of: step.changes, config: config).alters(usage) {
             return Skip(
-                reason: "the profile's '\(route.name)' does not name the app or its environment", bearing: .none)
+                reason: "the profile's '\(route.name)' does not name the app or its environment")
         }
-        for change in changes {
-            guard let obstacle = obstacle(to: change, on: route) else { continue }
-            let field = [change].macKey == nil ? change.field : .mac
-            return Skip(reason: "the profile's '\(route.name)' \(obstacle)", bearing: bearing(of: field, usage))
-        }
-        return nil
-    }
-
-    /// A design is no weaker for doing without one of these values.
-    private func bearing(of field: Field?, _ usage: Usage) -> Skip.Bearing {
-        guard let field, !usage.uses(field) else { return .profileGap }
-        // Its secret is tampered with instead.
-        if field == .mac, usage.uses(.secret) { return .none }
-        return [.deviceID, .authorID, .kind, .payload, .bodyHash].contains(field) ? .none : .profileGap
+        let obstacle = changes.lazy.compactMap { self.obstacle(to: $0, on: route) }.first
+        return obstacle.map { Skip(reason: "the profile's '\(route.name)' \($0)") }
     }
 
     /// A value that the step is about, and that would not reach the wire.

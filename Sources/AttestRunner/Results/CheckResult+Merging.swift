@@ -10,12 +10,10 @@ extension CheckResult {
         let ordered = results.filter { $0.evidence?.trace != nil } + results
         guard let worst = Self.worstFirst.lazy.compactMap({ status in ordered.first { $0.status == status } }).first
         else {
-            let skips = results.map { Skip(reason: $0.reason ?? "", bearing: $0.bearing) }
-            self.init(check, ending: check.skip(among: skips).map(Ending.skipped) ?? .pass)
+            self.init(check, ending: check.skip(among: results.map(\.skip)).map(Ending.skipped) ?? .pass)
             return
         }
         self = worst
-        omission = results.lazy.compactMap(\.omission).first
         unseen = Set(results.flatMap(\.unseen))
         for result in results {
             sites.merge(result.sites) { one, other in Self.worstFirst.first { $0 == one || $0 == other } ?? one }
@@ -27,7 +25,8 @@ extension CheckResult {
         }
         let gaps = variants.filter { $0.result.status == .skip && $0.result.bearing != .none }
         guard status == .pass, let gap = gaps.first?.result.reason else { return }
-        reason = "not played on \(Set(gaps.compactMap(\.check.route)).sorted().listed()): \(gap)"
-        bearing = .assumption
+        let unplayed = "not played on \(Set(gaps.compactMap(\.check.route)).sorted().listed()): \(gap)"
+        reason = unplayed
+        skip = Skip(reason: unplayed, bearing: .assumption)
     }
 }

@@ -24,6 +24,8 @@ public struct CheckResult: Sendable, CustomStringConvertible {
         package var expected: String
         package var got: String
         package var exchange: String?
+        /// The first lines that a started server printed after a request that it did not answer, or with a 5xx.
+        package var output: String?
         /// The route of the request that it is about.
         var route: String?
         /// Its method and path alone.
@@ -59,10 +61,8 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     package var isPerRoute = false
     /// For a failure, the index of the step that was judged wrong.
     package var failedStep: Int?
-    /// What a skip means for its finding. A pass that left some routes out is an assumption.
-    package var bearing = Skip.Bearing.runGap
-    /// Why a check that passed left out cases that matter.
-    var omission: Skip?
+    /// Why it was skipped, or for a pass, why a part of it was left out.
+    package var skip: Skip?
     /// What its refusals may have left behind unseen.
     package var unseen = Set<Trace>()
     /// Whether the baseline lists this result.
@@ -87,6 +87,9 @@ public struct CheckResult: Sendable, CustomStringConvertible {
     public var routes: [String] { routes(with: isFailure ? [.fail, .crash] : [.inconclusive]) }
 
     func routes(with statuses: [Status]) -> [String] { sites.filter { statuses.contains($1) }.keys.sorted() }
+
+    /// What has gone untested means this for its finding.
+    package var bearing: Skip.Bearing { skip?.bearing ?? (status == .pass ? .none : .gap) }
 
     /// The rule's ID, such as `R6`.
     public var ruleID: String { rule.id }

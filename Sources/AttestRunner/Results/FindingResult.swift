@@ -17,12 +17,14 @@ public struct FindingResult: Sendable {
     /// What was taken on trust, for a finding that holds or is partial.
     package let restsOn: [String]
 
-    /// `restsOn`, as lines of a report.
-    package var assumptions: [String] { restsOn.map { "rests on: " + $0 } }
+    /// The same for the checks that `--slow` would play.
+    private let slowChecks: [String]
+
+    package var allRestsOn: [String] { restsOn + slowChecks }
 
     /// What is missing and how to run it, and then what the status rests on. Each has a line.
     public var note: String? {
-        let lines = gaps + assumptions
+        let lines = gaps + allRestsOn.map { "rests on: " + $0 }
         return lines.isEmpty ? nil : lines.joined(separator: "\n")
     }
 
@@ -38,33 +40,36 @@ public struct FindingResult: Sendable {
             return !result.isFailure || result.routes.contains(ticketed.name)
         }
         let own = results.filter(decides)
-        let untested = (own + deselected.filter(decides)).filter { $0.status == .skip || $0.status == .unconfirmed }
-        let gaps = untested.filter(\.bearing.isGap) + own.filter { $0.omission != nil }
+        let all = own + deselected.filter(decides)
+        let gaps = all.filter { $0.bearing == .gap }
         var missing: [String] = []
         var assumed: [String] = []
-        if let absence = profile?.absence(of: finding) {
+        if own.contains(where: { $0.status == .fail }) {
+            status = .broken
+            let ofOtherRules = own.filter { $0.status == .fail && $0.rule.finding == nil }
+            missing = Dictionary(grouping: ofOtherRules) {
+                $0.alsoBreaks == nil
+                    ? "a ticket stands for the secret"
+                    : $0.defect == .leakedBearer ? "the leaked value opens a route" : "its guard can be got round"
+            }.map { reason, checks in "\(checks.map(\.id).listed(atMost: 2)): \(reason)" }.sorted()
+        } else if let absence = profile?.absence(of: finding) {
             status = .notChecked
             missing = ["absent by design: " + absence]
         } else if own.allSatisfy({ $0.status == .skip }) {
             status = .notChecked
             missing = finding.coreRules.isEmpty ? [finding.summary] : own.prefix(1).compactMap(\.reason)
-        } else if own.contains(where: { $0.status == .fail }) {
-            status = .broken
-            let ofOtherRules = own.filter { $0.status == .fail && $0.rule.finding == nil }
-            missing = Dictionary(grouping: ofOtherRules) {
-                $0.alsoBreaks == nil ? "a ticket stands for the secret" : "its guard can be got round"
-            }.map { reason, checks in "\(checks.map(\.id).listed(atMost: 2)): \(reason)" }.sorted()
         } else if own.contains(where: { $0.status == .crash || $0.status == .inconclusive }) {
             status = .inconclusive
         } else {
             status = gaps.isEmpty ? .holds : .partial
             missing = Self.reasons(of: gaps)
-            if gaps.contains(where: { ($0.omission?.bearing ?? $0.bearing) == .profileGap }) {
-                missing.append(
-                    "the same command with --gaps lists what the profile cannot play, to declare it inapplicable")
+            // A way round a guard that could not be tried is taken on trust, as it would break the finding.
+            let detours = results.filter { $0.alsoBreaks == finding }
+            assumed = Self.reasons(of: (all + detours).filter { $0.bearing == .assumption })
+            let weaknesses = (profile.map(Weakness.all) ?? []).filter { profile?.bears($0, on: finding) == true }
+            if !weaknesses.isEmpty {
+                assumed.append("what the design lacks: " + weaknesses.map(\.id).listed(atMost: 8))
             }
-            assumed = Self.reasons(
-                of: (untested + own.filter { $0.status == .pass }).filter { $0.bearing == .assumption })
             assumed += Trace.caveat(for: own.flatMap(\.unseen)).map { [$0] } ?? []
             if let ticketed, profile?.ticket(for: ticketed.action)?.isOnce == false {
                 assumed.append(
@@ -73,6 +78,7 @@ public struct FindingResult: Sendable {
         }
         self.finding = finding
         restsOn = assumed
+        slowChecks = status == .holds || status == .partial ? Self.reasons(of: all.filter { $0.bearing == .slow }) : []
         self.gaps = missing
     }
 

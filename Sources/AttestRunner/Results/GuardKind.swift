@@ -2,7 +2,7 @@ import AttestProfile
 import AttestRules
 
 /// A guard as reports name it. A `secret` is sent as it is, and a `mac` is computed from one.
-package enum GuardKind: String, Sendable {
+package enum GuardKind: String, CaseIterable, Sendable {
     case attestation, assertion, mac, secret, credential, challenge, timestamp, nonce
 }
 

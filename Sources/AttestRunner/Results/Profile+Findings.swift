@@ -26,6 +26,15 @@ extension Profile {
         }
     }
 
+    /// Whether a weakness is on a request that the finding is about.
+    func bears(_ weakness: Weakness, on finding: Finding) -> Bool {
+        guard ![Weakness.oneAPNsHost, Weakness.unscopedPublish].contains(weakness.id) else { return false }
+        return routes.contains { route in
+            let own: Finding? = route.hasProof ? .f1 : route.scope == .room ? .f4 : route.effect == .publish ? .f3 : nil
+            return own == finding && weakness.routes.contains(route.name)
+        }
+    }
+
     /// The route on which a ticket stands for the secret that the finding is about.
     func ticketedRoute(of finding: Finding) -> Route? {
         let action: Action? = [.f3: .publish, .f4: .connect][finding]

@@ -19,6 +19,8 @@ public struct RunReport: Sendable {
     package var deselected: [CheckResult]?
     /// The design of the server, where there is one.
     package var profile: Profile?
+    /// Empty unless the catalogue was played.
+    package var guards: [GuardResult] = []
     /// Whether the text report lists each check.
     package var isVerbose = false
     package var isStrict = false
@@ -66,6 +68,9 @@ public struct RunReport: Sendable {
         if wasUnreachable { return (3, "no verdict: the target could not be used") }
         if stoppedPublishing { return (3, "no verdict: publishing was stopped") }
         if checks.allSatisfy({ $0.status == .skip }) { return (2, "no check ran") }
+        if let owed = guards.first(where: \.isOwed) {
+            return (3, "no verdict: the \(owed.kind.rawValue) of '\(owed.route)' could not be tested")
+        }
         if checks.contains(where: { $0.status == .inconclusive && $0.isMust && !$0.isKnown }) {
             return (3, "no verdict: a must check was inconclusive")
         }

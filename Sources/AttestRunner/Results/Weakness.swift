@@ -4,6 +4,10 @@ import AttestScenario
 
 /// Something that the profile itself shows to be unprotected, so that no check can be played against it.
 package struct Weakness: Sendable {
+    /// These two are the holes of F2 and F3, which are then absent by design.
+    static let oneAPNsHost = "one-apns-host"
+    static let unscopedPublish = "publish-unscoped"
+
     package let id: String
     /// What is unprotected, and what follows from that.
     package let title: String
@@ -74,12 +78,12 @@ package struct Weakness: Sendable {
                 fix: "If the rooms are not public, register a secret for each, or ask for a ticket."
             ) { $0.effect == .join && $0.guards.isEmpty },
             weakness(
-                "one-apns-host",
+                oneAPNsHost,
                 "No request names an APNs environment, so the server must guess it, and a wrong guess loses pushes.",
                 fix: "Have the app send its environment with its token, and choose APNs's host by that."
             ) { $0.givesTarget && profile.has(.publish) && !profile.namesEnvironment },
             weakness(
-                "publish-unscoped",
+                unscopedPublish,
                 "A publish proves no secret of its recipient's, so whoever may publish can push to any address it learns.",
                 fix: "Give each address a scope with a secret or a grant, and have a publish prove that."
             ) { $0.effect == .publish && !$0.has(.secret) && profile.ticket(for: .publish) == nil },

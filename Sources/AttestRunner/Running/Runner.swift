@@ -24,11 +24,14 @@ package final class Runner {
     private let options: RunOptions
     private let notebook: Notebook
     private var wasCutShort = false
+    /// With all that the probes have shown.
+    private var facts: Facts
 
     package init(_ deployment: Deployment, options: RunOptions) {
         self.deployment = deployment
         self.options = options
         notebook = Notebook(hiding: deployment.secrets)
+        facts = deployment.facts
     }
 
     private var profile: Profile { deployment.config.profile }
@@ -59,9 +62,10 @@ package final class Runner {
         return report
     }
 
-    /// While the deployment is open, `judge` plays the `others` in its own way.
+    /// While the deployment is open, `judge` plays the `others` in its own way. With `deselected`, the rest of the
+    /// catalogue, the report accounts for each guard.
     package func run(
-        _ checks: [Check], deselected: [Check] = [], then others: [Check] = [],
+        _ checks: [Check], deselected: [Check]? = nil, then others: [Check] = [],
         judge: (Testbed, Notebook) -> [CheckResult] = { _, _ in [] }
     ) -> RunReport {
         let start = Deadline(in: 0)
@@ -93,10 +97,14 @@ package final class Runner {
         deployment.standInRemarks.forEach(notebook.add)
         deployment.close().map(notebook.add)
         report.wasCutShort = wasCutShort || deployment.pacer.shutOut != nil
-        report.deselected = deselected.map { check in
-            let unselected = Skip(
-                reason: "not selected; run without --only and --skip", bearing: check.isSlow ? .assumption : .runGap)
-            return (planner.skip(check).flatMap { $0.bearing.isGap ? nil : $0 } ?? unselected).result(check)
+        report.deselected = (deselected ?? []).map { check in
+            let reason = "not selected; run without --only and --skip"
+            let unselected = Skip(reason: reason, bearing: check.isSlow ? .assumption : .gap, isWaived: true)
+            return (planner.skip(check).flatMap { $0.bearing == .gap ? nil : $0 } ?? unselected).result(check)
+        }
+        if let deselected {
+            let results = Array(zip(checks + deselected, report.checks + (report.deselected ?? [])))
+            report.guards = GuardResult.all(in: results, given: facts)
         }
         report.profile = profile
         report.notes = notebook.notes
@@ -119,7 +127,8 @@ package final class Runner {
         let preflight = Preflight(opened, asking: Preflight.Questions(for: controlled, on: deployment))
         (preflight.notes + preflight.lessons).forEach(notebook.add)
 
-        let habits = preflight.testbed.facts.habits
+        facts = preflight.testbed.facts
+        let habits = facts.habits
         let scheduler = Scheduler(
             main: TrialRunner(preflight.testbed, notebook: notebook),
             copy: copy.map { TrialRunner($0.knowing(habits), notebook: notebook) }, preflight: preflight,
@@ -131,19 +140,8 @@ package final class Runner {
         wasCutShort = preflight.isMisconfigured || scheduler.main.hasGivenUp.current
         return zip(checks, planned).map { check, own in
             defer { results.removeFirst(own.count) }
-            return excusingOmission(in: CheckResult(check, merging: Array(zip(own.map(\.check), results))), of: check)
+            return CheckResult(check, merging: Array(zip(own.map(\.check), results)))
         }
-    }
-
-    private func excusingOmission(in merged: CheckResult, of check: Check) -> CheckResult {
-        guard merged.status == .pass, merged.omission != nil,
-            let reason = deployment.config.exemption(for: check.rule, id: check.omissionID)
-        else { return merged }
-        var result = merged
-        result.omission = nil
-        result.bearing = .assumption
-        result.reason = "the config declares some of its cases inapplicable: \(reason)"
-        return result
     }
 
     /// Without controls, nothing shows that a fake device was refused for its root, and not for a mistake in the config.

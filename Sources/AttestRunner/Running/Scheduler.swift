@@ -174,7 +174,7 @@ extension CheckResult {
     fileprivate func noting(leftOut: Skip?) -> CheckResult {
         guard status == .pass, let leftOut else { return self }
         var result = self
-        if leftOut.bearing.isGap { result.omission = leftOut } else { result.bearing = .none }
+        result.skip = leftOut
         result.reason = "some cases were left out, since \(leftOut.reason)"
         return result
     }

@@ -155,13 +155,14 @@ import Testing
         var report = try run(reference(.formatUnchecked), only: ["A10"])
         let text = ReportFormat.text.render(report).text
         #expect(report.exitCode == 0 && text.contains("HARDENING") && !text.contains("FAILED"))
-        #expect(!text.contains("attestation/form/cose-key"))
+        #expect(!text.contains("attestation/form/cose-key") && !text.contains("  sent "))
         report.isVerbose = true
         #expect(ReportFormat.text.render(report).text.contains("attestation/form/cose-key"))
     }
 
     @Test func aPassThatLeftSomethingOutIsShownInOneLine() throws {
         var report = try run(reference(), only: ["A8"])
+        for index in 0...1 { report.checks[index].skip = Skip(reason: "", bearing: .assumption) }
         report.checks[0].reason = "a case was left out"
         #expect(ReportFormat.text.render(report).text.contains("\(report.checks[0].id) passed: a case was left out"))
         report.checks[1].reason = "another was"
@@ -184,7 +185,7 @@ import Testing
         }
         #expect(row("unregister").contains(">broken<") && !row("unregister").contains(">ok<"))
         #expect(row("register").contains(">ok<") && !row("register").contains(">broken<"))
-        #expect(row("connect").contains(">untested<") && !row("connect").contains(">ok<"))
+        #expect(row("connect").contains(">unchecked<") && !row("connect").contains(">ok<"))
     }
 
     @Test(arguments: [

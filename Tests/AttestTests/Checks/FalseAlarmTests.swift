@@ -82,7 +82,7 @@ import Testing
     @Test(arguments: [
         ("connect: { query: { signature: null } }", "room/connect/other-secret", "does not send secret"),
         ("publish: { headers: null, body: { kind: '${kind}' } }", "publish/scope/other-game", "does not send credID"),
-        ("enrol: { body: { a: '${base64(attestation)}' } }", "enrol/challenge/reused", "its control alike"),
+        ("enrol: { body: { a: '${base64(attestation)}' } }", "enrol/challenge/reused", "no defect with this profile"),
     ])
     func aDefectThatDoesNotReachTheWireSkips(operation: String, check: String, reason: String) throws {
         let profile = "{ extends: 'protocol', attestation: { clientData: 'fixed' }, operations: { \(operation) } }"

@@ -23,7 +23,7 @@ import Testing
     @Test func withoutASinkNothingAboutDeliveryHoldsButAWrongCountStillFails() throws {
         try standalone { target in
             let report = try run(target, only: ["F2", "F3"])
-            #expect(report.statuses[1...2] == [.notChecked, .partial])
+            #expect(report.statuses[1...2] == [.partial, .partial])
             #expect(report.findings[1].note?.contains("attestcheck init") == true)
         }
         try standalone(.addressesUnscoped) { target throws in

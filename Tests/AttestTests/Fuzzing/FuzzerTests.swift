@@ -130,12 +130,11 @@ import Testing
         #expect((damaged + others).allSatisfy(report.notes.joined().contains))
     }
 
-    @Test func aPartOfTheProfileThatWasNotReachedIsNamed() throws {
+    @Test func aPartOfTheProfileThatWasNotReachedLeavesNoVerdict() throws {
         let config = try Config(
             document("{ profile: { extends: 'protocol', operations: { challenge: { path: '/chalenge' } } } }"))
-        let notes = try fuzz(reference(), cases: 2, config: config).notes
-        #expect(
-            notes.count == 1 && notes[0].hasPrefix("Enrolment and all signed requests were not fuzzed: GET /chalenge"))
+        let report = try fuzz(reference(), cases: 2, config: config)
+        #expect(report.exitCode == 3 && report.notes.contains { $0.contains("GET /chalenge") })
     }
 
     @Test func aPruningThatWasCutShortRemovesNothing() throws {
