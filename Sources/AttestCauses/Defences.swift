@@ -23,6 +23,15 @@ struct Defences {
         return !sites.isEmpty && sites.allSatisfy(condition)
     }
 
+    /// Whether an attestation that has been used is refused afterwards.
+    private var takesEnrolmentOnce: Bool {
+        let reuses: [Defect?] = [.spentChallenge, .unissuedChallenge, .otherAttestationNonce]
+        return routes.contains { route in
+            route.effect == .enrol && route.signsChallenge
+                && !failures.contains { reuses.contains($0.defect) && $0.routes.contains(route.name) }
+        }
+    }
+
     /// What refuses a signed request the second time, as a clause. Nil if nothing does.
     func replayStopper(despite checks: [CheckResult]) -> String? {
         func stop(_ kinds: GuardKind..., signing isSigned: (Route) -> Bool) -> Bool {
@@ -32,6 +41,9 @@ struct Defences {
             }
         }
         if stop(.challenge, signing: \.signsChallenge) { return "one-time challenges stop a replay" }
+        if checks.allSatisfy({ $0.defect == .respelledKeyID }), takesEnrolmentOnce {
+            return "only a second attestation of one key could use that"
+        }
         if stop(.nonce, .timestamp, signing: { $0.signs(.nonce) && $0.signs(.timestamp) }) {
             return "nonces and timestamps stop a replay"
         }

@@ -44,6 +44,9 @@ struct Signs: ExpressibleByArrayLiteral, Sendable {
     /// What no longer matters once anyone can forge a leaf.
     static let laxChain = Signs([[.emptyChain, .notACertificate, .twoChains], .rules(.a3, .a4)])
 
+    /// The objects that are rightly signed, and that a strict parser refuses.
+    static let laxParsing: Signs = [.overlongMember, .shortAuthData]
+
     /// The checks whose objects have the form that OS 27 gives them.
     static let onOS27: Signs = [
         .os27BetaAttestation, .os27Attestation, .macAttestation, .attestationWithCodeHash, .otherAppOnOS27,

@@ -11,7 +11,7 @@ extension BaselineComparison {
 
     /// Whether a baseline's pattern names a check of any command. `replay` names a scenario by its file.
     package static func namesAnyCheck(_ pattern: Glob) -> Bool {
-        let checks = Catalogue.checks + PinningCase.all.map(\.check)
+        let checks = Catalogue.checks + PinningCase.all.map(\.check) + [.survival]
         let vectorsCheck = Glob(Check.id(ofVector: pattern.text))
         return (checks + VectorMaker.plain.map(\.check)).contains { vectorsCheck.matches($0.id) }
             || (pattern.text.hasSuffix(".json") && (try? Files.document(pattern.text))?["steps"] != nil)

@@ -36,7 +36,7 @@ package enum Manual {
         if let entry = (Deviation.listing + Change.listing).first(where: { $0.name == name.cut(at: ":").head }) {
             return row("deviation", "\(name): \(entry.summary)")
         }
-        guard let check = checks.first(where: { $0.id == Check.id(ofVector: id) }) else {
+        guard let check = (checks + [.survival]).first(where: { $0.id == Check.id(ofVector: id) }) else {
             throw InputError.unknown(
                 "check, rule, finding, fault or deviation", id,
                 among: checks.map(\.id) + Rule.allCases.map(\.id) + Finding.allCases.map(\.id)

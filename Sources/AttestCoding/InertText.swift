@@ -36,6 +36,11 @@ extension StringProtocol {
         }.joined(separator: "\n")
     }
 
+    /// Without a terminal's codes for colours and the cursor, raw or as a JSON logger spells them.
+    package var withoutEscapeCodes: String {
+        String(self).replacing(#/(\e|\\u001[bB]|\\x1[bB]|\\033)\[[0-9;?]*[A-Za-z]/#, with: "")
+    }
+
     package func shortened(to limit: Int) -> String {
         let scalars = unicodeScalars.prefix(limit + 1)
         return scalars.count > limit ? String(String.UnicodeScalarView(scalars.dropLast())) + "…" : String(self)

@@ -41,6 +41,8 @@ extension Profile {
     /// Whether the app says which APNs environment its token is for.
     package var namesEnvironment: Bool { routes.contains { $0.givesTarget && sends(.environment, in: $0.action) } }
 
+    package var sendsTokenAsText: Bool { !routes.contains(where: \.usage.decodesToken) }
+
     /// Whether the server can tell which install makes this request, by more than its device token.
     package func namesInstall(in action: Action) -> Bool {
         route(action).map { $0.isSigned || $0.usage.uses(.deviceID) || !$0.needs.isEmpty || !installSetUp.isEmpty }

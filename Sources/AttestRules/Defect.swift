@@ -21,7 +21,7 @@ package enum Defect: Sendable {
     case undecodableAssertion, missingPushField, pushFieldOfWrongType, entryOfWrongType, malformedSecret, oddSignature
     case noUpgrade, badEscape, unknownRoute, invalidHTTP, malformedAttestation, badAttestationMember, emptyChain
     case notACertificate, malformedAssertion, badAssertionMember, bodyTooLarge, chunkedBodyTooLarge, bodyAtLimit
-    case tokenInErrorReply
+    case tokenInErrorReply, overlongMember, shortAuthData
 
     // Identifiers.
     case objectMemberName, objectMemberAddress, objectMemberRoom, unusualName, unusualRoom, gameInOtherCase

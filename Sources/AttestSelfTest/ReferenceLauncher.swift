@@ -25,7 +25,7 @@ package struct ReferenceLauncher: Launcher {
 
 extension ReferenceServer: RunningServer {
     package var ending: String? { nil }
-    package var output: String { "" }
+    package var process: ChildProcess? { nil }
 
     package func holder(of port: Int) -> PortHolder { .command }
 

@@ -6,8 +6,10 @@ package final class ChildProcess: Sendable {
     private struct State {
         /// Standard output that has not been taken yet.
         var output = Bytes()
-        /// The end of both outputs, for error messages.
+        /// The end of both outputs, for reports and error messages.
         var log = Bytes()
+        /// How many bytes both outputs have had.
+        var printed = 0
         /// The end of standard error alone.
         var errors = Bytes()
         var openPipes = 2
@@ -56,14 +58,32 @@ package final class ChildProcess: Sendable {
     package var isActive: Bool { state.with { $0.exitCode == nil || $0.openPipes > 0 } }
 
     /// The last few kilobytes that the command printed, without its secrets.
-    package var log: String { Self.censored(state.with { $0.log }) }
+    package var log: String { Self.censored(state.with { Array($0.log.suffix(2 * Self.logLimit)) }) }
+
+    /// How many bytes it has printed.
+    package var printed: Int { state.with(\.printed) }
+
+    /// The first few kilobytes that came after so many bytes, without their secrets. Empty if they are long gone.
+    package func log(after offset: Int) -> String {
+        let later = state.with { state in
+            state.printed - offset > state.log.count
+                ? [] : Array(state.log.suffix(state.printed - offset).prefix(2 * Self.logLimit))
+        }
+        let text = Censor(.inherited).hiding(in: later.text.withoutEscapeCodes).bytes
+        return text.prefix(later.count < 2 * Self.logLimit ? .max : text.count / 2).text
+    }
+
+    /// Waits until the command has exited, and all that it printed has been read.
+    package func awaitEnd(until deadline: Deadline) {
+        state.wait(until: deadline) { $0.exitCode != nil && $0.openPipes == 0 }
+    }
 
     /// The same for standard error alone.
     package var errors: String { Self.censored(state.with { $0.errors }) }
 
     /// Twice as much is kept as is shown, so that a secret at the start of what is shown is seen whole.
     private static func censored(_ log: Bytes) -> String {
-        let text = Censor(.inherited).hiding(in: log.text).bytes
+        let text = Censor(.inherited).hiding(in: log.text.withoutEscapeCodes).bytes
         let start = max(log.count < 2 * logLimit ? 0 : text.count / 2, text.count - logLimit)
         return (start == 0 ? text[...] : text[start...].drop { !$0.isSpace }).text.trimmed
     }
@@ -112,12 +132,12 @@ package final class ChildProcess: Sendable {
         guard Self.groups.current[pid] != nil else { return }
         if gracefully {
             kill(-pid, SIGTERM)
-            state.wait(until: Deadline(in: 2)) { $0.exitCode != nil && $0.openPipes == 0 }
+            awaitEnd(until: Deadline(in: 2))
         }
         kill(-pid, SIGKILL)
         Self.groups.with { $0[pid] = nil }
         closeInput()
-        state.wait(until: Deadline(in: 1)) { $0.exitCode != nil && $0.openPipes == 0 }
+        awaitEnd(until: Deadline(in: 1))
     }
 
     static func killAll() {
@@ -138,7 +158,9 @@ package final class ChildProcess: Sendable {
             let chunk = buffer.prefix(max(0, count))
             state.with {
                 if isOutput, $0.output.count < maximumOutput { $0.output += chunk }
-                $0.log = Array(($0.log + chunk).suffix(2 * logLimit))
+                if $0.log.count > 2 * maximumOutput { $0.log.removeFirst(maximumOutput) }
+                $0.log += chunk
+                $0.printed += chunk.count
                 if !isOutput { $0.errors = Array(($0.errors + chunk).suffix(2 * logLimit)) }
             }
         }

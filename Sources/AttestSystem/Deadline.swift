@@ -18,6 +18,9 @@ package struct Deadline: Comparable, Sendable {
 
     /// Sleeps until this moment, or until the user interrupts.
     package func sleep() { Interrupt.requested.wait(until: self) { $0 } }
+
+    /// The same for a wait that winding up needs. Only a second signal ends it.
+    package func sleepUnlessHurried() { Interrupt.hurried.wait(until: self) { $0 } }
 }
 
 package func unixTime() -> Double { Date().timeIntervalSince1970 }

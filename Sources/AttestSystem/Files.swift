@@ -9,6 +9,20 @@ package enum Files {
 
     package static func isFolder(_ path: String) -> Bool { exists(path + "/.") }
 
+    /// Dates a file back to 1970, so that its next read shows even where not every read is recorded.
+    package static func forgetReads(of path: String) { utimes(path, [timeval(), timeval()]) }
+
+    /// Since `forgetReads`. Always false on a file system that records no reads.
+    package static func wasRead(_ path: String) -> Bool {
+        var status = stat()
+        stat(path, &status)
+        #if os(Linux)
+            return status.st_atim.tv_sec > 0
+        #else
+            return status.st_atimespec.tv_sec > 0
+        #endif
+    }
+
     /// Not `deletingLastPathComponent`, which traps on Linux for a path of one character.
     package static func folder(of path: String) -> String {
         let folder = (path.hasPrefix("/") ? "/" : "") + path.split(separator: "/").dropLast().joined(separator: "/")

@@ -8,7 +8,7 @@ package enum Interrupt {
     private static let secondsToReport = 5.0
 
     static let requested = Locked(false)
-    private static let hurried = Locked(false)
+    static let hurried = Locked(false)
     private static let sources = Locked<[any DispatchSourceSignal]>([])
 
     package static var isRequested: Bool { requested.current }

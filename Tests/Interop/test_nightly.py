@@ -63,7 +63,8 @@ def test_pruning_keeps_a_scenario_whose_refusal_took_effect() -> None:
     faulty = f"{SERVE} --fault key-stored-before-checks"
     call("fuzz", "--start", SERVE, "--cases", 60, "--jobs", 1, "--seed", 1, "--corpus", "corpus")
     failing = report("replay", "corpus", "--start", faulty).having("fail")
-    assert call("fuzz", "--start", faulty, "--corpus", "corpus", "--prune").returncode == 0
+    pruning = call("fuzz", "--start", faulty, "--corpus", "corpus", "--prune")
+    assert (pruning.returncode, b"applied-key" in pruning.stdout) == (1, True)
     assert failing and all(Path(name).exists() for name in failing)
 
 

@@ -7,7 +7,7 @@ import AttestRunner
 import AttestSystem
 
 private let optionsOfFuzzing =
-    Option.reporting.map(\.name) + ["--time", "--cases", "--max-requests", "--out", "--shard"]
+    ["--report", "--write-baseline", "--time", "--cases", "--max-requests", "--out", "--shard"]
 
 extension Command {
     static let fuzz = Command(
@@ -86,12 +86,18 @@ extension Arguments {
         guard let corpus = self["--corpus"] else { throw usageError("--prune needs --corpus") }
         let result = try fuzzer.prune(corpus)
         result.notes.forEach(Console.warn)
+        for failure in result.failures {
+            let evidence = failure.evidence
+            Console.print(
+                "\(failure.signature): \(evidence.sent) got \(evidence.got), and not \(evidence.expected)".inert)
+        }
+        let hasFailed = result.failures.contains { $0.rule.level == .must || has("--strict") }
         guard let kept = result.kept else {
             Console.warn("the pruning was cut short, so nothing was removed from \(corpus)")
-            return Interrupt.isRequested ? Interrupt.exitCode : 3
+            return Interrupt.isRequested ? Interrupt.exitCode : hasFailed ? 1 : 3
         }
         Console.print("kept \(kept) of \(result.stored) scenarios in \(corpus)")
-        return 0
+        return hasFailed ? 1 : 0
     }
 
     fileprivate func fuzzOptions() throws -> FuzzOptions {

@@ -181,14 +181,16 @@ struct Reporting {
         let check = all.first { $0.id == id }
         let needs = check?.needs ?? []
         let triesLeakedKey = needs.contains(.leakedKey) || needs.contains(.anyLeakedKey) || check?.defect == .defaultKey
+        // What the whole run has shown takes the whole run to show again.
+        let selection = check == nil ? [] : ["--only", id]
         let dropped =
-            ["--only", "--skip", "--report", "--baseline", "--write-baseline", "--require"]
+            (check == nil ? [] : ["--only", "--skip"]) + ["--report", "--baseline", "--write-baseline", "--require"]
             + (needs.contains(.leakedBearer) ? [] : ["--leaked-bearer"])
             + (triesLeakedKey ? [] : ["--leaked-key"])
         let seeding = arguments.command.options.contains { $0.name == "--seed" } ? ["--seed", String(seed)] : []
         return arguments.printedCommand(
             [arguments.command.name] + arguments.operands,
             options: arguments.options.map(\.name).filter { !dropped.contains($0) },
-            ["--only", id] + seeding + (arguments.trailing.isEmpty ? [] : ["--"] + arguments.trailing), on: deployment)
+            selection + seeding + (arguments.trailing.isEmpty ? [] : ["--"] + arguments.trailing), on: deployment)
     }
 }

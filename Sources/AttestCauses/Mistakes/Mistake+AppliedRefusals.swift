@@ -51,6 +51,10 @@ extension Mistake {
             fix: "Close the connection after a refusal, and add a socket to its room only once it is verified.",
             shownBy: [.refusedCaller], .applied(.socket)),
         anyone(
+            "A forger gets a route's data, although it is answered with a refusal.",
+            fix: "Return from the handler after a refusal, and run the route only once every check has passed.",
+            shownBy: .applied(.data)),
+        anyone(
             "A refused request is given a credential that works.",
             fix: "Issue a token, ticket or cookie only after every check has passed.",
             shownBy: .rules(.k2), .applied(.grant)),

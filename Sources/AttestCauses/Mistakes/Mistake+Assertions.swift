@@ -21,7 +21,7 @@ extension Mistake {
                 .malformedAssertion, .badAssertionMember, .undecodableAssertion, .deviceInOtherCase, .malformedNonce,
                 .counterAfterRestart, .nonceAfterRestart, .forbiddenCategory, .forbiddenVersionInAssertion,
                 .counterAfterEnrolment,
-            ], .requests, .rules(.a18), .applied(.counter)
+            ], .laxParsing, .requests, .rules(.a18), .applied(.counter)
         ).onItsRoutes(elsewhere: [.spentNonceOnOtherRoute, .counterOnOtherRoute], .applied(.key, .counter)),
         anyone(
             "The bearer secret that old builds shipped still opens the routes.",

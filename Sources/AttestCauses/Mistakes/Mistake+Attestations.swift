@@ -14,7 +14,7 @@ extension Mistake {
             shownBy: [.foreignRoot],
             and: [.otherAttestationNonce],
             unlessPassed: [.forgedLeaf, .otherApp, .otherKeyID, .otherEnvironment],
-            explains: [.malformedAttestation, .badAttestationMember, .emptyChain, .notACertificate],
+            explains: [.malformedAttestation, .badAttestationMember, .emptyChain, .notACertificate], .laxParsing,
             .rules(.a3, .a4, .a5, .a6, .a7, .a8, .a9, .a10, .a14, .a15, .a16, .a11)),
         anyone(
             "Anyone can enrol a fake device: the certificate chain is not checked.",
@@ -24,6 +24,14 @@ extension Mistake {
                 """,
             shownBy: [.foreignRoot],
             and: [.forgedLeaf],
+            explains: .laxChain),
+        anyone(
+            "Anyone can enrol a fake device: the leaf's signature is not checked.",
+            fix: """
+                Verify the first certificate of x5c under the second, and take the key and the nonce from that same \
+                certificate.
+                """,
+            shownBy: [.forgedLeaf, .chainBehindForgedLeaf],
             explains: .laxChain),
         anyone(
             "Anyone can enrol a fake device: the chain is not tied to the App Attest root.",
@@ -40,14 +48,6 @@ extension Mistake {
                 receipts. Some libraries add the root that you give them to the system's.
                 """,
             shownBy: [.otherTrustedRoot]),
-        anyone(
-            "Anyone can enrol a fake device: the leaf's signature is not checked.",
-            fix: """
-                Verify the first certificate of x5c under the second, and take the key and the nonce from that same \
-                certificate.
-                """,
-            shownBy: [.forgedLeaf, .chainBehindForgedLeaf],
-            explains: .laxChain),
         hardening(
             "A chain in the wrong order is accepted.",
             fix: "Take the first certificate of x5c for the leaf, and the second for its issuer.",
@@ -81,7 +81,7 @@ extension Mistake {
             "A real device can enrol its key under any ID: the IDs are not compared with the key.",
             shownBy: [.otherKeyID],
             and: [.otherCredentialID, .otherLeafKey],
-            explains: [.twoChains], .rules(.a6)),
+            explains: [.twoChains, .fieldOfWrongType], .rules(.a6)),
         user(
             "A real device can enrol its key under another's key ID.",
             fix: "Compare the key ID with the SHA-256 of the leaf's 65-byte point.",
@@ -161,8 +161,9 @@ extension Mistake {
             shownBy: [.otherCOSEKey]),
         hardening(
             "CBOR that two parsers would read differently is accepted.",
-            fix: "Decode strictly: refuse a repeated map key, and bytes after the object.",
-            shownBy: [.repeatedMapKey, .trailingBytes]),
+            fix:
+                "Decode strictly: refuse a repeated map key, bytes after the object, and a length that passes its end.",
+            shownBy: [.repeatedMapKey, .trailingBytes, .overlongMember]),
         app(
             "A build of a category that is not allowed is served.",
             shownBy: [.forbiddenCategory],

@@ -27,7 +27,8 @@ extension Mistake {
                 [
                     .malformedAttestation, .badAttestationMember, .emptyChain, .notACertificate, .malformedAssertion,
                     .badAssertionMember,
-                ], .rules(.a3, .a4, .a5, .a6, .a7, .a8, .a9, .a10, .a11, .a16, .s2, .s3, .s4, .s10, .s11, .a15)),
+                ], .laxParsing,
+                .rules(.a3, .a4, .a5, .a6, .a7, .a8, .a9, .a10, .a11, .a16, .s2, .s3, .s4, .s10, .s11, .a15)),
             explains: .crashed([.undecodableAttestation, .undecodableAssertion])),
         crash(
             "A body that is not a JSON object gets a 5xx or no answer.",

@@ -40,7 +40,12 @@ extension Mistake {
             observer(
                 "A \(subject)'s timestamp that is no proper number passes for a fresh one.",
                 fix: "Require digits only before comparing: every comparison with NaN is false.",
-                shownBy: .under(timestamp, [.timestampNotANumber, .farTimestamp])),
+                shownBy: .under(timestamp, [.timestampNotANumber]), explains: .under(timestamp, [.farTimestamp])),
+            observer(
+                "A \(subject)'s timestamp that is very far from now passes for a fresh one.",
+                fix:
+                    "Hold the number itself to the window, on both sides, before a date or another unit is made of it.",
+                shownBy: .under(timestamp, [.farTimestamp])),
             observer(
                 "A \(subject)'s nonce can be used again: it is not spent.",
                 shownBy: .under(nonce, [.spentNonce]),

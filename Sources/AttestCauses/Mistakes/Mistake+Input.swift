@@ -19,7 +19,11 @@ extension Mistake {
         hardening(
             "An attestation that is cut short or malformed is accepted.",
             fix: "Require each member with its type and its length, and refuse on any parser error.",
-            shownBy: [.malformedAttestation, .badAttestationMember, .notACertificate]),
+            shownBy: [.malformedAttestation, .badAttestationMember, .notACertificate], explains: .laxParsing),
+        hardening(
+            "Authenticator data that ends early is accepted, though only Apple or an enrolled key could sign it.",
+            fix: "Check the length of authData before reading each of its fields.",
+            shownBy: [.shortAuthData]),
         anyone(
             "Anyone can enrol a fake device by sending no certificate.",
             fix: "Require two certificates in x5c.",
@@ -28,7 +32,7 @@ extension Mistake {
         anyone(
             "An assertion that is cut short or malformed is accepted.",
             fix: "Require each member with its type and its least length, and refuse on any parser error.",
-            shownBy: [.malformedAssertion, .badAssertionMember]),
+            shownBy: [.malformedAssertion, .badAssertionMember], explains: .laxParsing),
         lockout(
             "Some valid identifiers are refused.",
             fix: "Allow 1 to 128 letters, digits, - and _, or give the identifiers' shapes in the profile.",

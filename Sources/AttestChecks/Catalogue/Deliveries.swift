@@ -155,7 +155,7 @@ extension Catalogue {
             // How short a token may be, and whether it is trimmed, are conventions.
             let tokens = profile.keeps(.identifiers) ? ["{a*62}"] + notHex + ["{alice}a\n", " {alice} ", ""] : notHex
             Register(alice, home).refused(each: tokens.map { .set(.token, $0) })
-        },
+        }.needing(.tokenAsText),
         Check(
             "publish/malformed-payload", .d6, for: .malformedPayload,
             "A payload that is too long or has other characters is refused, and is not sent.",

@@ -217,7 +217,7 @@ extension Catalogue {
             Enrol(alice).refused(each: hostileCBOR)
         },
         Check(
-            "attestation/oversized-member", .g1, for: .malformedAttestation,
+            "attestation/oversized-member", .g1, for: .overlongMember,
             "A member that declares billions of items or bytes is refused.",
             detects: .shortInputUnhandled, vector: "malformed-cbor"
         ) {
@@ -255,7 +255,7 @@ extension Catalogue {
             Enrol(alice).refused(each: cuts(.leaf, 200, 0) + cuts(.intermediate, 200))
         },
         Check(
-            "attestation/short-auth-data", .g1, for: .malformedAttestation,
+            "attestation/short-auth-data", .g1, for: .shortAuthData,
             "authData that ends at or inside any field is refused, though its nonce is right.",
             detects: .shortInputUnhandled, vector: "malformed-auth-data"
         ) {
@@ -279,7 +279,7 @@ extension Catalogue {
             Request(alice).refused(each: hostileCBOR, orClosed: true)
         },
         Check(
-            "assertion/oversized-member", .g1, for: .malformedAssertion,
+            "assertion/oversized-member", .g1, for: .overlongMember,
             "A member that declares billions of bytes is refused.",
             detects: .shortInputUnhandled, vector: "malformed-cbor"
         ) {
@@ -295,7 +295,7 @@ extension Catalogue {
                     + [.part(.object, .replace([0xf6]))])
         },
         Check(
-            "assertion/short-auth-data", .g1, for: .malformedAssertion,
+            "assertion/short-auth-data", .g1, for: .shortAuthData,
             "authenticatorData that ends early is refused, though it is rightly signed.", detects: .shortInputUnhandled,
             vector: "malformed-auth-data"
         ) {

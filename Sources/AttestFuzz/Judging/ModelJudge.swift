@@ -254,6 +254,7 @@ final class ModelJudge: Judge {
             isValid ? seen.step.peculiarity : nil,
             expected: "an answer below 500")
         crash.lostContact = seen.exchange.lostContact
+        crash.printedBefore = seen.exchange.printedBefore
         throw crash
     }
 

@@ -34,9 +34,9 @@ struct Review {
         return steps.dropFirst(end).first
     }
 
-    /// Is called once the pushes that should not come have had their time.
-    mutating func auditLatePushes() {
-        attempt.auditPushes()
+    /// Is called once what should not come has had its time.
+    mutating func auditLateEffects() {
+        attempt.auditLateEffects()
         isLate = true
     }
 }

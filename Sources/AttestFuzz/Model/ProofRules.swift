@@ -30,7 +30,7 @@ extension SeenRequest {
         let (authData, binding) = (minted.authData, isAttestation ? Rule.a5 : .s2)
         ruling.open(if: !minted.changedParts.isEmpty)
         ruling.refuse(
-            .g1, "short-auth-data", isAttestation ? .malformedAttestation : .malformedAssertion,
+            .g1, "short-auth-data", .shortAuthData,
             if: authData.count < (isAttestation ? 87 : 37))
         let isServed = config.appIDs.contains { authData.starts(with: sha256($0.bytes)) }
         let isOtherApp = isAttestation && !minted.changedParts.contains(.rpIDHash)
@@ -156,7 +156,7 @@ extension SeenRequest {
         case .oversized:
             ruling.open()
             ruling.refuse(
-                .g1, "oversized", isAttestation ? .malformedAttestation : .malformedAssertion,
+                .g1, "oversized", .overlongMember,
                 if: isMember && deviations[.without] == nil && deviations[.retyped] == nil && !isRewritten)
         case .repeated, .decoyBefore, .decoyAfter:
             ruling.refuse(

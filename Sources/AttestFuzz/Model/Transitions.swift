@@ -82,6 +82,7 @@ extension World {
         useChallenge(seen, rules: (.a1, .a1), &ruling)
         ruling.refuse(.a6, "key-id", .otherKeyID, if: keyID != seen.sent.device?.keyID)
         if let known = installs[keyID] {
+            if seen.isAccepted { installs[keyID]?.hasEnrolledAgain = true }
             ruling.open()
             grants.doubtAll()
             ruling.refuse(
@@ -119,7 +120,8 @@ extension World {
         let isForged = gate.breaks(.s1, .s2, .s5)
         let isOwnCount = install.countingRoute ?? seen.route.name == seen.route.name
         gate.refuseReuse(
-            .s4, "counter", isOwnCount ? .lowerCounter : .counterOnOtherRoute,
+            .s4, "counter",
+            install.hasEnrolledAgain ? .counterAfterEnrolment : isOwnCount ? .lowerCounter : .counterOnOtherRoute,
             if: seen.counter <= install.counter.lowerBound)
         gate.open(if: seen.counter <= install.counter.upperBound)
         gate.refuse(.a12, "replaced-key", .replacedKey, if: install.isReplaced)
@@ -139,7 +141,10 @@ extension World {
         let isSpent =
             seen.isAccepted
             || (gate.mustAccept && !route.isOpen && !route.breaks(.g3) && seen.keeps(.spending))
-        if seen.isAccepted { installs[keyID]?.countingRoute = seen.route.name }
+        if seen.isAccepted {
+            installs[keyID]?.countingRoute = seen.route.name
+            installs[keyID]?.hasEnrolledAgain = false
+        }
         installs[keyID]?.counter =
             isSpent
             ? seen.counter...seen.counter : install.counter.lowerBound...max(install.counter.upperBound, seen.counter)
@@ -256,7 +261,9 @@ extension World {
             let isOther = !Sink.environments.contains(seen[.environment]?.text ?? "sandbox")
             seen.keeps(.wire) ? route.refuse(.e1, "environment", if: isOther) : route.obscure(if: isOther)
         }
-        route.refuse(.d6, "token", .malformedToken, if: token.count < 64 || token.contains { $0.hexValue == nil })
+        let isMalformed = token.count < 64 || token.contains { $0.hexValue == nil }
+        route.refuse(.d6, "token", .malformedToken, if: isMalformed)
+        route.obscure(if: isMalformed && !seen.config.profile.sendsTokenAsText)
         route.open(if: !token.count.isMultiple(of: 2) || token.count > (seen.keeps(.identifiers) ? 200 : 64))
         route.obscure(if: token.contains { (65...70).contains($0) })
         route.obscure(if: !seen.keeps(.identifiers) && (token.count < 64 || token.contains(where: \.isSpace)))

@@ -15,6 +15,8 @@ struct World: Hashable {
         var counter: ClosedRange<UInt32> = 0...0
         /// The route that accepted the latest counter.
         var countingRoute: String?
+        /// Whether it has enrolled again since that.
+        var hasEnrolledAgain = false
         var target: PushTarget?
         /// Whether its deviceID has enrolled another key since, where it may have only one.
         var isReplaced = false

@@ -52,26 +52,33 @@ package struct Bench: Sendable {
             ].compactMap { $0 }
     }
 
-    /// With `grace` it waits that long for pushes that should not come.
-    func play(_ steps: [Step], isWitnessed: Bool = false, timeout: Double? = nil, grace: Double = 0) -> Review {
+    /// With `grace` it waits that long for effects that should not come.
+    func play(
+        _ steps: [Step], isWitnessed: Bool = false, grace: Double = 0,
+        adjusting adjust: (inout Play.Manner) -> Void = { _ in }
+    ) -> Review {
         var manner = Play.Manner(seesPushes: seesPushes, sight: isWitnessed ? preflight.sight : nil)
-        manner.timeout = timeout
+        adjust(&manner)
         let (attempt, judge) = Play.run(steps, on: testbed, manner, judgedBy: ModelJudge.init)
         var review = Review(
             steps: steps, isWitnessed: isWitnessed, end: attempt.stepIndex, attempt: attempt,
             record: judge?.record ?? ModelJudge.Record(), isLate: grace > 0)
-        guard attempt.ending.isPass, attempt.pushes != nil else { return review }
+        guard attempt.ending.isPass, attempt.awaitsLateEffects else { return review }
         Deadline(in: grace).sleep()
-        review.attempt.auditPushes()
+        grace > 0 ? review.attempt.auditLateEffects() : review.attempt.auditPushes()
         return review
     }
 
     /// The same with no connection that an earlier scenario has used, so that the result is this one's alone.
-    func playAlone(_ steps: [Step], isWitnessed: Bool, timeout: Double? = nil, grace: Double = 0) -> Review {
+    func playAlone(
+        _ steps: [Step], isWitnessed: Bool, grace: Double = 0, adjusting adjust: (inout Play.Manner) -> Void = { _ in }
+    ) -> Review {
         testbed.deployment.closeKeptConnections()
+        var review = play(steps, isWitnessed: isWitnessed, grace: grace, adjusting: adjust)
+        review.attempt.quoteOutput(of: testbed.deployment)
         // Even a play that passes may leave a faulty server silent for the next.
-        defer { if steps.troublesDelivery { supervisor.mendDelivery() } }
-        return play(steps, isWitnessed: isWitnessed, timeout: timeout, grace: grace)
+        if steps.troublesDelivery || review.failure?.breach == .death { supervisor.restart() }
+        return review
     }
 
     /// The play whose failure stands: this one, or a later one that went wrong in another way. Nil if none does.
@@ -90,7 +97,8 @@ package struct Bench: Sendable {
                 last = playAlone(
                     inquiry.trial.steps.map(\.withoutExpectation),
                     isWitnessed: review.isWitnessed && !inquiry.trial.isControl,
-                    grace: review.isLate ? testbed.config.grace : 0)
+                    grace: review.isLate ? testbed.config.grace : 0
+                ) { $0.pausesBefore = inquiry.trial.hastyStep }
             }
         }
     }
@@ -113,7 +121,8 @@ package struct Bench: Sendable {
         let rounds = steps.contains { $0.action == .together } && file.signature != nil ? 10 : 1
         for isWitnessed in repeatElement([false, true], count: rounds).joined() {
             let played = playAlone(
-                steps, isWitnessed: isWitnessed, grace: file.signature == nil ? 0 : testbed.config.grace)
+                steps, isWitnessed: isWitnessed, grace: file.signature == nil ? 0 : testbed.config.grace
+            ) { $0.awaitsDeath = file.rule == .g1 }
             if let problem = played.problem { return CheckResult(check, .inconclusive, reason: problem) }
             if !isWitnessed { unjudged = played.unjudged }
             guard played.failure != nil,

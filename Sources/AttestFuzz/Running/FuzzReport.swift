@@ -70,7 +70,7 @@ package struct FuzzReport: Sendable {
                 "baselined": .bool(found.isKnown), "foundAfterSeconds": JSON(found.foundAfter.seconds),
                 "foundAfterRequests": JSON(found.foundAfter.requests),
                 "sent": .string(evidence.sent.inert), "expected": .string(evidence.expected.inert),
-                "got": .string(evidence.got.inert),
+                "got": .string(evidence.got.inert), "output": evidence.output.map { .string($0.inertLines) },
             ]
         }
         return [

@@ -7,6 +7,8 @@ package struct Pruning {
     package let stored: Int
     /// How many scenarios are left. Nil if not all could be played: a part would pass for the whole.
     package let kept: Int?
+    /// What the scenarios showed that the baseline does not list, each once. They are all kept.
+    package let failures: [Failure]
     package let notes: [String]
 }
 
@@ -24,21 +26,29 @@ extension Fuzzer {
         let folder = CorpusFolder(path: corpus)
         let stored = try folder.load(report: note)
         var played: [Entry]?
+        var failures: [Failure] = []
         do {
-            played = try playEach(stored, on: deployment.open())
+            played = try playEach(stored, on: deployment.open()) { failures.append($0) }
         } catch {
             note("\(error)")
         }
+        deployment.watch?.takeDeath(within: Play.aftermath).map {
+            failures.append(Failure($0, hiding: deployment.secrets))
+        }
         deployment.close().map(note)
+        var seen = Set<String>()
+        let new = failures.filter {
+            !options.baseline.fuzzSignatures.contains(where: $0.repeats) && seen.insert($0.signature).inserted
+        }
         let kept = played.map { played in
             let needed = Self.cover(played) + played.filter { !$0.wasPlayedOut }.map(\.steps)
             let spare = Set(played.map { folder.file(for: $0.steps) }).subtracting(needed.map(folder.file))
             return played.count - spare.count(where: Files.remove)
         }
-        return Pruning(stored: stored.count, kept: kept, notes: notebook.notes)
+        return Pruning(stored: stored.count, kept: kept, failures: new, notes: notebook.notes)
     }
 
-    private func playEach(_ scenarios: [[Step]], on testbed: Testbed) throws -> [Entry] {
+    private func playEach(_ scenarios: [[Step]], on testbed: Testbed, report: (Failure) -> Void) throws -> [Entry] {
         let bench = Bench(testbed, resetCommand: options.resetCommand, notebook: notebook)
         (bench.notes + bench.limits).forEach(note)
         guard bench.notes.isEmpty, !bench.areas.isEmpty else { throw InputError("No scenario was played.") }
@@ -53,15 +63,18 @@ extension Fuzzer {
                 let cause = Interrupt.isRequested ? "Interrupted" : "The server stopped working"
                 throw InputError("\(cause) after \(index) of \(scenarios.count) scenarios.")
             }
+            if play.failure != nil { bench.confirm(play)?.failure.map(report) }
             let wasPlayedOut = isClean && playableSteps.count >= steps.count
             entries.append(Entry(steps: steps, features: play.record.coverage.outline, wasPlayedOut: wasPlayedOut))
-            ledgers[index] = play.attempt.pushes == nil ? nil : play.attempt
+            ledgers[index] = isClean && play.attempt.awaitsLateEffects ? play.attempt : nil
         }
-        // A push that should not come may still be on its way.
+        // What should not come may still be on its way.
         if !ledgers.isEmpty { Deadline(in: deployment.config.grace).sleep() }
         for (index, var attempt) in ledgers {
-            attempt.auditPushes()
-            if attempt.ending.failure != nil { entries[index].wasPlayedOut = false }
+            attempt.auditLateEffects()
+            guard let failure = attempt.ending.failure else { continue }
+            entries[index].wasPlayedOut = false
+            report(failure)
         }
         return entries
     }

@@ -101,6 +101,49 @@ extension Fuzzer {
         if failure.breach == .wrongAcceptance { tryBluntForgeries(at: failure.step.action, on: bench) }
     }
 
+    /// If the process has ended, finds the scenario that ends it again, and leaves it running. Returns whether it had.
+    @discardableResult
+    func traceDeath(within seconds: Double, on bench: Bench) -> Bool {
+        guard deployment.watch?.hasDied(within: seconds) == true else { return false }
+        var fatal: Review?
+        alone {
+            guard let death = deployment.watch?.takeDeath() else { return }
+            let isUp = bench.supervisor.restart()
+            for (steps, isWitnessed) in isUp ? state.current.latest : [] where fatal == nil && !Interrupt.isRequested {
+                var review: Review?
+                let attempt = bench.supervisor.inquest(isLikely: false) { awaitsDeath in
+                    let played = bench.play(steps, isWitnessed: isWitnessed) { $0.awaitsDeath = awaitsDeath }
+                    review = played
+                    return played.attempt
+                }
+                attempt.map { review?.attempt = $0 }
+                fatal = attempt == nil ? nil : review
+            }
+            state.with { $0.latest = [] }
+            if fatal == nil { recordForRun(Failure(death, hiding: deployment.secrets)) }
+            if !isUp { giveUp(on: bench, after: nil) }
+        }
+        fatal.map { triage($0, on: bench) }
+        return true
+    }
+
+    /// One sighting is proof, so what a probe got through counts though no scenario has done the same.
+    func recordProbedForgeries(on bench: Bench) {
+        guard !bench.preflight.acceptedForgeries.isEmpty else { return }
+        let facts = bench.testbed.facts
+        let plans = options.dictionary.flatMap(CheckPlanner(facts).plans)
+        for forgery in bench.preflight.acceptedForgeries {
+            guard let failure = forgery.failure(among: plans, on: facts)?.failure else { continue }
+            tryBluntForgeries(at: forgery.action, on: bench)
+            let (isOver, found) = state.with { ($0.isOver, $0.report.failures.map(\.failure)) }
+            if !isOver,
+                !found.contains(where: { $0.step.action == failure.step.action && $0.breach == .wrongAcceptance })
+            {
+                recordForRun(failure)
+            }
+        }
+    }
+
     /// A subtle forgery may have got through only because its guard is not there at all. The blunt ones tell.
     private func tryBluntForgeries(at action: Action, on bench: Bench) {
         let profile = bench.testbed.profile
@@ -127,12 +170,13 @@ extension Fuzzer {
         return true
     }
 
-    /// A scenario could not be played to its end.
-    func recover(from problem: String, on bench: Bench) {
+    /// Sees that the server still serves. `problem` is why a scenario could not be played to its end.
+    func recover(from problem: String?, on bench: Bench) {
         alone {
             guard !Interrupt.isRequested else { return }
             if bench.isHealthy {
-                return note("A scenario ended early: \(deployment.secrets.hiding(in: problem).shortened(to: 60))")
+                problem.map { note("A scenario ended early: \(deployment.secrets.hiding(in: $0).shortened(to: 60))") }
+                return
             }
             if !bench.restore() { giveUp(on: bench, after: nil) }
         }
@@ -144,9 +188,12 @@ extension Fuzzer {
     {
         for _ in 0..<(steps.contains { $0.action == .together } ? tries * 2 : tries) where !Interrupt.isRequested {
             let found = bench.playAlone(
-                steps, isWitnessed: review.isWitnessed, timeout: timeout,
+                steps, isWitnessed: review.isWitnessed,
                 grace: review.isLate ? min(deployment.config.grace, timeout ?? .infinity) : 0
-            ).failure
+            ) {
+                $0.timeout = timeout
+                $0.awaitsDeath = review.failure?.breach == .death
+            }.failure
             let isDown = found?.lostContact == true && !bench.isHealthy && !bench.restore()
             // A lost peer is to blame only if the message is not lost without it too.
             let isPlainLoss = review.failure?.rule == .l3 && found?.rule == .l1
@@ -210,7 +257,7 @@ extension Fuzzer {
         note(
             "Valid requests stopped being accepted, so nothing more can be judged. "
                 + (bench.symptom.map { $0 + " " } ?? "") + "If a database fills up, give --reset."
-                + (last.map { " The last scenario is in \($0)." } ?? "") + (deployment.server?.lastOutput ?? ""))
+                + (last.map { " The last scenario is in \($0)." } ?? "") + (deployment.watch?.lastOutput ?? ""))
         state.with { ($0.report.lostControls, $0.isOver) = (true, true) }
     }
 
@@ -240,10 +287,18 @@ extension Fuzzer {
 
     private func recordForRun(_ rule: Rule, cause: String, expected: String, got: String) {
         let evidence = CheckResult.Evidence(sent: "the run's publishes", expected: expected, got: got)
-        let failure = Failure(rule, .wrongDelivery, Step(.publish), cause: cause, evidence: evidence)
-        guard deployment.config.exemption(for: rule) == nil, !count(failure, steps: 0) else { return }
+        recordForRun(Failure(rule, .wrongDelivery, Step(.publish), cause: cause, evidence: evidence))
+    }
+
+    /// A failure that no scenario shows.
+    private func recordForRun(_ failure: Failure) {
+        guard deployment.config.exemption(for: failure.rule) == nil, !count(failure, steps: 0) else { return }
         let found = Discovery(
-            failure: failure, steps: 0, file: nil, isReproducible: true, isKnown: false, foundAfter: progress)
-        state.with { $0.report.failures.append(found) }
+            failure: failure, steps: 0, file: nil, isReproducible: failure.breach == .wrongDelivery, isKnown: false,
+            foundAfter: progress)
+        state.with { state in
+            state.report.failures.append(found)
+            if options.failsFast, !state.report.counted.isEmpty { state.isOver = true }
+        }
     }
 }

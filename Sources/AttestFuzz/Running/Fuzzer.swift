@@ -16,6 +16,10 @@ package final class Fuzzer: Sendable {
         var bluntlyTried = Set<String>()
         /// Stored scenarios that this shard has yet to play.
         var backlog: [[Step]] = []
+        /// The latest scenarios, newest first. One of them is to blame if the process ends.
+        var latest: [(steps: [Step], isWitnessed: Bool)] = []
+        /// The routes that have yet to accept a valid request.
+        var closedRoutes = Set<String>()
         var claimed = 0
         var playing = 0
         /// While a failure is looked into, or APNs gives trouble, nothing else is played.
@@ -25,6 +29,8 @@ package final class Fuzzer: Sendable {
 
     /// Past this, a new scenario takes an old one's place in memory.
     private static let corpusLimit = 1500
+    /// A death may come a while after its cause.
+    private static let suspectLimit = 24
 
     let deployment: Deployment
     let options: FuzzOptions
@@ -56,7 +62,9 @@ package final class Fuzzer: Sendable {
         do {
             let bench = Bench(try deployment.open(), resetCommand: options.resetCommand, notebook: notebook)
             (bench.notes + bench.limits).forEach(note)
+            state.with { $0.closedRoutes = Set(bench.preflight.closedRoutes) }
             recordRefusedDevices(bench)
+            recordProbedForgeries(on: bench)
             if !bench.areas.isEmpty {
                 let abilities = bench.abilities(allowingRaces: options.allowsRaces)
                 let agenda = Agenda(options.dictionary, for: abilities, seed: seed["shard \(options.shard.index)"])
@@ -66,8 +74,7 @@ package final class Fuzzer: Sendable {
                 }
                 judgeWholeRun(on: bench)
             }
-            bench.notes.forEach(note)
-            if !bench.notes.isEmpty || bench.areas.isEmpty { state.with { $0.report.lostControls = true } }
+            conclude(on: bench)
         } catch {
             note("\(error)")
             state.with { $0.report.lostControls = true }
@@ -79,6 +86,16 @@ package final class Fuzzer: Sendable {
             note("The baseline's \(entry.text) did not show in this run.")
         }
         return snapshot
+    }
+
+    /// Exit 0 takes a server that is still serving, and a valid request that each route has accepted.
+    private func conclude(on bench: Bench) {
+        if !traceDeath(within: Play.aftermath, on: bench) { recover(from: nil, on: bench) }
+        let (closed, failures) = state.with { ($0.closedRoutes.sorted(), $0.report.failures) }
+        let doubts = bench.notes + (closed.isEmpty ? [] : ["No valid request to \(closed.listed()) was accepted."])
+        doubts.forEach(note)
+        let hasLapsed = bench.supervisor.hasLapsed && !failures.contains(where: \.failure.breach.isCrash)
+        if !doubts.isEmpty || bench.areas.isEmpty || hasLapsed { state.with { $0.report.lostControls = true } }
     }
 
     private var snapshot: FuzzReport {
@@ -95,10 +112,10 @@ package final class Fuzzer: Sendable {
     private func work(on bench: Bench, with abilities: Abilities, _ agenda: Agenda, until deadline: Deadline) {
         var waiting: [(due: Deadline, review: Review)] = []
         var nextProgress = Deadline(in: 0)
-        func auditDuePushes() {
+        func auditDueEffects() {
             while waiting.first?.due.hasPassed == true {
                 var review = waiting.removeFirst().review
-                review.auditLatePushes()
+                review.auditLateEffects()
                 triage(review, on: bench)
             }
         }
@@ -112,12 +129,16 @@ package final class Fuzzer: Sendable {
             keep(review, of: turn)
             agenda.takeBack(turn.ideas(after: review))
             review.failedStep.map(abilities.tally.noteFailure)
+            let mayHaveDied = review.problem != nil || review.failure?.lostContact == true
+            if traceDeath(within: mayHaveDied ? Play.aftermath / 4 : 0, on: bench), !review.attempt.ending.isProof {
+                return
+            }
             triage(review, on: bench)
             if let problem = review.problem { recover(from: problem, on: bench) }
-            if review.attempt.ending.isPass, review.attempt.pushes != nil {
+            if review.attempt.ending.isPass, review.attempt.awaitsLateEffects {
                 waiting.append((Deadline(in: deployment.config.grace), review))
             }
-            auditDuePushes()
+            auditDueEffects()
             if nextProgress.hasPassed {
                 options.progress(snapshot)
                 nextProgress = Deadline(in: 0.25)
@@ -127,8 +148,8 @@ package final class Fuzzer: Sendable {
             Threads.releasingTemporaries { take(turn) }
         }
         guard !state.current.isOver else { return }
-        waiting.last?.due.sleep()
-        auditDuePushes()
+        waiting.last?.due.sleepUnlessHurried()
+        auditDueEffects()
     }
 
     /// Trouble with a connection would cost the other jobs their pushes.
@@ -140,7 +161,7 @@ package final class Fuzzer: Sendable {
             review = bench.play(steps)
             // This also ends a stall.
             review.attempt.pushes = nil
-            if review.failure != nil { bench.supervisor.mendDelivery() }
+            if review.failure != nil { bench.supervisor.restart() }
         }
         state.with { $0.playing += 1 }
         return review
@@ -193,6 +214,8 @@ package final class Fuzzer: Sendable {
         let text = JSON.array(steps.map(\.json)).compact
         let isNew = state.with { state in
             (state.playing, state.report.cases) = (state.playing - 1, state.report.cases + 1)
+            state.latest = [(steps, turn.isWitnessed)] + state.latest.prefix(Self.suspectLimit - 1)
+            state.closedRoutes.subtract(review.attempt.acceptingRoutes)
             state.report.protected += play.protected
             state.report.authenticated += play.authenticated
             state.report.digest = sha256(state.report.digest + text)

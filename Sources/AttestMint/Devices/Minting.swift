@@ -41,9 +41,9 @@ package final class Minting {
 
     package static func appID(_ real: String, under deviations: [Deviation]) -> String {
         let (team, bundle) = real.cut(at: ".")
-        if deviations.has(.bundleOnly) { return bundle ?? "" }
-        return (deviations.has(.otherTeam) ? Edit.other.apply(to: team.bytes).text : team) + "." + (bundle ?? "")
-            + (deviations.has(.otherBundle) ? ".other" : "")
+        let name = (bundle ?? "") + (deviations.has(.otherBundle) ? ".other" : "")
+        if deviations.has(.bundleOnly) { return name }
+        return (deviations.has(.otherTeam) ? Edit.other.apply(to: team.bytes).text : team) + "." + name
     }
 
     /// Builds the authenticator data and the nonce.

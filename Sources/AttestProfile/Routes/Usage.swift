@@ -16,6 +16,8 @@ package final class Usage: @unchecked Sendable {
     package internal(set) var authenticated = Set<String>()
     /// The encoding of each value that is sent encoded.
     package internal(set) var encodings: [String: ByteEncoding] = [:]
+    /// Whether it sends the device token's bytes in another encoding, which cannot hold a token that is not hex.
+    package internal(set) var decodesToken = false
     package internal(set) var hasJSONBody = false
     /// Each member of its body or form, with the values in it. A body that has no members is one, with no name.
     package internal(set) var bodyFields: [(name: String, values: Set<String>)] = []

@@ -163,6 +163,7 @@ struct Walk {
             if let encoding = function.encoding, let name = arguments[0].subject(in: route) {
                 usage.encodings[name] = encoding
             }
+            if function == .unhex, arguments[0] == .name("token") { usage.decodesToken = true }
             let isMAC = expression.subject(in: route) == "mac"
             if isMAC { usage[keyPath: destination].insert("mac") }
             for argument in arguments {

@@ -36,6 +36,12 @@ struct ClockProbe {
         return Lesson(habits: habits, notes: [note])
     }
 
+    /// Whether the server refuses a timestamp just outside the config's window, and so may be taken to know it.
+    var keepsWindow: Bool {
+        testbed.facts.skip(step(at: 0)) == nil && accepts(0)
+            && !accepts(-testbed.config.windows.maxSkew - testbed.facts.margin)
+    }
+
     private func step(at offset: Int) -> Step {
         let last = area.plainFlow(given: testbed.facts).last ?? Step(.request)
         return last.applying([.set(.timestamp, "{now\(offset < 0 ? "" : "+")\(offset)}")])

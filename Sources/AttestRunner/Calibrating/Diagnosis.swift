@@ -26,7 +26,7 @@ struct Diagnosis {
             return played.ending.isPass
         }
         // A server that was still warming up accepts whichever trial comes next.
-        wasPassing = accepted != nil && play([]).ending.isPass
+        wasPassing = accepted != nil && (play([]).ending.isPass || play([]).ending.isPass)
         differences = wasPassing ? [] : accepted ?? []
         self.refused = refused
     }
@@ -53,6 +53,9 @@ struct Diagnosis {
             fix: faults.map(\.advice).joined(separator: " "))
     }
 
+    /// The changes with which a run can go on past the lockout. Nil if the profile may be wrong too.
+    var variant: [Change]? { differences.allSatisfy(\.refusesRealDevices) ? differences.flatMap(\.changes) : nil }
+
     /// What was found, with a lockout before any advice on the profile. Nil if nothing was.
     var finding: String? {
         let ordered = differences.filter(\.refusesRealDevices) + differences.filter { !$0.refusesRealDevices }
@@ -60,9 +63,9 @@ struct Diagnosis {
     }
 
     /// What was tried in vain. Empty if nothing could be.
-    var ruledOut: String {
+    var tried: String {
         var seen = Set<Difference.Subject>()
         let subjects = refused.map(\.subject).filter { seen.insert($0).inserted }.map(\.rawValue)
-        return subjects.isEmpty ? "" : "Tried, and ruled out: \(subjects.joined(separator: "; ")). "
+        return subjects.isEmpty ? "" : "Also tried, and refused: \(subjects.joined(separator: "; ")). "
     }
 }

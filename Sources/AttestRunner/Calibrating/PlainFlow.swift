@@ -6,15 +6,61 @@ import AttestSystem
 
 /// Plays an area's valid requests, and finds out why they fail if they do.
 struct PlainFlow {
+    struct Finding: Sendable {
+        let state: Preflight.State
+        /// Set if the flow works only with these pauses, in seconds.
+        var lags: (write: Double, challenge: Double)?
+        /// Set if it works with these changes, which no real device makes.
+        var variant: [Change]?
+
+        init(_ state: Preflight.State) { self.state = state }
+    }
+
     let area: Area
     let testbed: Testbed
 
+    private var steps: [Step] { area.plainFlow(given: testbed.facts) }
+
     /// Without `diagnoses`, a flow that fails costs no further requests.
-    func state(diagnoses: Bool) -> Preflight.State {
-        let steps = area.plainFlow(given: testbed.facts)
-        if let skip = steps.lazy.compactMap(testbed.facts.skip).first { return .absent(skip.reason) }
-        let plain = testbed.probe(steps)
-        guard !plain.ending.isPass else { return .works }
+    func play(times: Int, diagnoses: Bool) -> Finding {
+        if let skip = steps.lazy.compactMap(testbed.facts.skip).first { return Finding(.absent(skip.reason)) }
+        guard let plain = firstFailure(in: steps.count > 1 ? times : 1, on: testbed) else { return Finding(.works) }
+        if diagnoses, plain.ending.doubt == .setUpRefused, !plain.lostContact, let lags = lags() {
+            var finding = Finding(.works)
+            finding.lags = lags
+            return finding
+        }
+        var variant: [Change]?
+        var finding = Finding(state(after: plain, diagnoses: diagnoses, variant: &variant))
+        finding.variant = variant
+        return finding
+    }
+
+    private func firstFailure(in tries: Int, on testbed: Testbed) -> Attempt? {
+        for _ in 0..<tries {
+            if case let played = testbed.probe(steps), !played.ending.isPass { return played }
+        }
+        return nil
+    }
+
+    /// The shortest of a few pauses after which the store shows what the flow has written. Nil if none helps.
+    private func lags() -> (write: Double, challenge: Double)? {
+        func works(_ write: Double, _ challenge: Double, times: Int) -> Bool {
+            var habits = testbed.facts.habits
+            (habits.lag, habits.challengeLag) = (write, challenge)
+            return firstFailure(in: times, on: testbed.knowing(habits)) == nil
+        }
+        let longest = testbed.config.longestLag
+        guard works(steps.count > 1 ? longest : 0, longest, times: 1) else { return nil }
+        let pauses = [0, longest / 8, longest / 2]
+        let write = steps.count > 1 ? pauses.first { works($0, 0, times: 4) } : nil
+        if let write { return write == 0 ? nil : (write, 0) }
+        if steps.count > 1, works(longest, 0, times: 2) { return (longest, 0) }
+        let both = pauses.first { works($0, $0, times: 4) } ?? longest
+        return both == 0 ? nil : (both, both)
+    }
+
+    private func state(after plain: Attempt, diagnoses: Bool, variant: inout [Change]?) -> Preflight.State {
         if let ban = testbed.deployment.pushGate.ban, steps.last?.action == .publish {
             return .broken(ban, lockout: nil)
         }
@@ -34,11 +80,12 @@ struct PlainFlow {
         if (isMissing && isOptional) || isUnasked { return .absent(seen) }
 
         // The trials would bury what the server said of the plain request.
-        let output = testbed.deployment.server?.lastOutput ?? ""
+        let output = testbed.deployment.watch?.lastOutput ?? ""
         let canVary = plain.last?.action == steps.last?.action && !plain.lostContact
         let diagnosis = canVary ? Diagnosis(of: steps, at: plain.last?.path ?? "", on: testbed) : nil
         if diagnosis?.wasPassing == true { return .works }
         if let finding = diagnosis?.finding {
+            variant = diagnosis?.variant
             let lockout = diagnosis?.lockout.map { explanation in
                 let isEnrolment = area == .enrolment
                 let step = Step(isEnrolment ? .enrol : .request, "a")
@@ -57,10 +104,7 @@ struct PlainFlow {
 
     /// Some servers authenticate before they route, and so refuse an unknown path with 401 or the like.
     private func isLikeUnknownPath(_ plain: Attempt, at action: Action) -> Bool {
-        let deadline = Deadline(in: testbed.config.timeout)
-        guard let url = testbed.facts.url(for: action),
-            let reply = try? testbed.deployment.client.get("/attestcheck-no-such-route", at: url, until: deadline)
-        else { return false }
+        guard let reply = testbed.replyToUnknownPath(beside: action) else { return false }
         return reply.status / 100 == 4 && reply.status == plain.last?.reply?.status
             && reply.body == plain.last?.reply?.body
     }
@@ -75,11 +119,14 @@ struct PlainFlow {
         }
         if status < 300 { return "That is not how this operation is accepted. Is this the right server?" }
         if status == 404 || status == 405 { return "The route seems not to exist. \(testbed.profile.routeHint)" }
-        let start = (status >= 500 ? "The server crashed on it. " : "") + (diagnosis?.ruledOut ?? "")
-        if last.action == .enrol { return start + whatRemainsOfEnrolment() }
+        let start = (status >= 500 ? "The server failed on it. " : "") + (diagnosis?.tried ?? "")
+        if last.action == .enrol {
+            return start + whatRemainsOfEnrolment()
+                + " No request can show a mistake such as an aaguid that is compared without its padding, or a nonce that is read at the wrong offset."
+        }
         if testbed.profile.isSigned(last.action) {
             return start
-                + "It had just accepted this device's enrolment. That leaves what it verifies on this route: compare that with what --verbose shows was signed."
+                + "It had just accepted this device's enrolment. Compare what it verifies on this route with what --verbose shows was signed. No request can show that it stored another key than the leaf's, or reads it back in another form."
         }
         guard status < 500, plain.stepIndex == 0 else { return start + "--verbose shows what was sent and signed." }
         return start

@@ -9,6 +9,8 @@ extension Preflight {
         var timedAreas = Set<Area>()
         var traces = Set<Trace>()
         var needsPushes = false
+        /// Whether to go on past a lockout, with what the server accepts. The fuzzer's model knows only real devices.
+        var carriesOn = false
         /// For a first look, the only routes of which to learn how they refuse.
         var routes: Set<String>?
 
@@ -30,6 +32,7 @@ extension Preflight {
         init(for checks: [Check], on deployment: Deployment) {
             let profile = deployment.config.profile
             let steps = checks.flatMap(\.steps)
+            carriesOn = true
             areas = Set(checks.flatMap { Area.all(in: $0.steps, profile) })
             timedAreas = Set(steps.filter { $0.values[.timestamp] != nil }.map { Area(of: $0.action) })
             for check in checks {

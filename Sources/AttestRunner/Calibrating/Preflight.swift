@@ -48,11 +48,17 @@ package struct Preflight: Sendable {
     /// What was learnt of how the server refuses, of the values that it ignores, and of its clock.
     package private(set) var lessons: [String] = []
 
+    package private(set) var acceptedForgeries: [AcceptedForgery] = []
+    /// The routes of working areas that took no valid request.
+    package private(set) var closedRoutes: [String] = []
+    /// The areas that work only with a variant which no real device sends.
+    private var lockouts: [Area: (note: String, failure: Failure)] = [:]
+
     private var profile: Profile { testbed.profile }
 
     package init(_ opened: Testbed, asking questions: Questions) {
         testbed = opened
-        states = Self.states(of: questions.areas, on: testbed, diagnoses: !questions.isFirstLook)
+        explore(questions.areas, asking: questions)
         let hasAnyPart = states.keys.contains(where: works)
         states = states.mapValues { state in
             guard case .unrouted(let seen, let cause) = state else { return state }
@@ -82,7 +88,7 @@ package struct Preflight: Sendable {
             case .roomSecret, .socket: works(.rooms)
             case .key, .challenge, .counter: works(.enrolment)
             case .address, .deletion, .token, .gameSecret, .push: works(.requests)
-            case .grant, .mark, .ownEffect: true
+            case .grant, .data, .mark, .ownEffect: true
             }
         }
         sight = Sight(of: traces, on: testbed, seesPushes: triesPushes && blindness == nil)
@@ -95,37 +101,29 @@ package struct Preflight: Sendable {
 
     private mutating func lookForPushes() {
         let isExpected = testbed.deployment.target.allowsUnseenPushes
-        func learn(_ environment: String) {
-            var habits = testbed.facts.habits
-            if !profile.namesEnvironment { habits.soleEnvironment = environment }
-            adopt(Lesson(habits: habits))
-        }
-        switch testbed.deployment.pushGate.finding(on: testbed) {
-        case .refused: break
-        case .seen(let environment): learn(environment)
-        case .unseen(_, let environment?) where isExpected: learn(environment)
-        case .unseen(let reason, _): blindness = Blindness(reason: reason, isExpected: isExpected)
-        }
+        guard case .unseen(let reason, let sawOthers) = testbed.deployment.pushGate.finding(on: testbed),
+            !(sawOthers && isExpected)
+        else { return }
+        blindness = Blindness(reason: reason, isExpected: isExpected)
     }
 
     private mutating func calibrate(for questions: Questions, seesPushes: Bool) {
         let routes = profile.routes.filter {
             works(Area(of: $0.action)) && questions.routes?.contains($0.name) != false
         }
-        adopt(RefusalProbe(testbed: testbed, seesPushes: seesPushes).learn(from: routes))
+        let found = RefusalProbe(testbed: testbed, seesPushes: seesPushes).learn(from: routes)
+        adopt(found.lesson)
+        acceptedForgeries = found.forgeries
+        closedRoutes = found.closedRoutes
         // What looked like the acceptance of a valid request may have been a refusal.
-        if !lessons.isEmpty {
-            let again = Self.states(
-                of: Set(states.keys.filter(works)), on: testbed, diagnoses: !questions.isFirstLook)
-            states.merge(again) { $1 }
-        }
+        if !found.lesson.notes.isEmpty { explore(Set(states.keys.filter(works)), asking: questions) }
         guard !questions.isFirstLook else { return }
         if works(.requests) { adopt(AddressProbe(testbed: testbed).learn()) }
         adopt(IdleValueProbe(testbed: testbed).learn(from: routes.filter { works(Area(of: $0.action)) }))
     }
 
     /// Tries each area once those that it rests on are known. It shares the fate of one of them that does not work.
-    private static func states(of areas: Set<Area>, on testbed: Testbed, diagnoses: Bool) -> [Area: State] {
+    private mutating func explore(_ areas: Set<Area>, asking questions: Questions) {
         var prerequisites: [Area: [Area]] = [:]
         var unexplored = Array(areas)
         while let area = unexplored.popLast() {
@@ -133,39 +131,79 @@ package struct Preflight: Sendable {
             prerequisites[area] = area.prerequisites(given: testbed.facts)
             unexplored += prerequisites[area] ?? []
         }
-        var states: [Area: State] = [:]
+        for area in prerequisites.keys { states[area] = nil }
         while case let open = prerequisites.filter({ states[$0.key] == nil }), !open.isEmpty {
             // A ticket's route rests on a room's registration, and the room's connect on that route.
             let ready = open.filter { $0.value.allSatisfy { states[$0] != nil } }
-            let found = Threads.map((ready.isEmpty ? open : ready).map { ($0, $1) }, jobs: 4) {
-                [states] area, earlier in
+            let wave = (ready.isEmpty ? open : ready).map { ($0, $1) }
+            // A store that lags unevenly lets a flow through now and then.
+            let tries = questions.isFirstLook ? 1 : max(1, 3 / wave.count)
+            let found = Threads.map(wave, jobs: 4) { [states, testbed] area, earlier in
                 let inherited = earlier.lazy.compactMap { states[$0]?.inherited }.first
-                return (area, inherited ?? PlainFlow(area: area, testbed: testbed).state(diagnoses: diagnoses))
+                let flow = PlainFlow(area: area, testbed: testbed)
+                return (
+                    area,
+                    inherited.map { PlainFlow.Finding($0) }
+                        ?? flow.play(times: tries, diagnoses: !questions.isFirstLook)
+                )
             }
-            states.merge(found) { $1 }
+            for (area, finding) in found { adopt(finding, of: area, carryingOn: questions.carriesOn) }
         }
-        return states
+    }
+
+    private mutating func adopt(_ finding: PlainFlow.Finding, of area: Area, carryingOn: Bool) {
+        var lesson = Lesson(habits: testbed.facts.habits)
+        states[area] = finding.state
+        if let lags = finding.lags {
+            lesson.habits.lag = max(lesson.habits.lag, lags.write)
+            lesson.habits.challengeLag = max(lesson.habits.challengeLag, lags.challenge)
+            lesson.notes = ["The server's store lags behind its replies, so requests waited for it."]
+        }
+        if carryingOn, let variant = finding.variant, case .broken(let note, let failure?) = finding.state {
+            lesson.habits.variants[area] = variant
+            lockouts[area] = (note + " The other checks were played with that variant.", failure)
+            states[area] = .works
+        }
+        adopt(lesson)
     }
 
     package func works(_ area: Area) -> Bool { if case .works = states[area] { true } else { false } }
 
+    /// Whether a check lacks its control because a plain flow fails.
+    func isBroken(for check: Check) -> Bool {
+        Area.all(in: check.steps, profile).contains { if case .broken = states[$0] { true } else { false } }
+    }
+
     /// Whether a plain flow fails, and the server was not shown to be at fault.
     var isMisconfigured: Bool {
-        let lockouts = states.values.compactMap { if case .broken(_, let lockout) = $0 { lockout != nil } else { nil } }
-        return !lockouts.isEmpty && !lockouts.contains(true)
+        let faults = states.values.compactMap { if case .broken(_, let lockout) = $0 { lockout != nil } else { nil } }
+        return !faults.isEmpty && !faults.contains(true)
     }
 
     /// Each different cause, once.
     package var notes: [String] {
-        let causes = Area.all(of: profile).compactMap { area -> String? in
-            if case .broken(let cause, _) = states[area] { cause } else { nil }
-        }
+        let areas = Area.all(of: profile)
+        // One lockout of assertions shows on every route.
+        let carriedOn = [Rule.a11, .s10].compactMap { lockout(under: $0)?.note }
+        let causes = carriedOn + areas.compactMap { if case .broken(let cause, _) = states[$0] { cause } else { nil } }
         return causes.enumerated().filter { !causes[..<$0.offset].contains($0.element) }.map(\.element)
+    }
+
+    private func lockout(under rule: Rule) -> (note: String, failure: Failure)? {
+        Area.all(of: profile).lazy.compactMap { lockouts[$0] }.first { $0.failure.rule == rule }
     }
 
     /// The result of a check that cannot usefully run.
     package func verdict(on check: Check) -> CheckResult? {
         let areas = Area.all(in: check.steps, profile)
+        func failed(_ lockout: Failure) -> CheckResult {
+            var result = CheckResult(check, ending: .failed(lockout))
+            result.failedStep = check.steps.count - 1
+            return result
+        }
+        if check.isBaseline, let lockout = lockout(under: areas.last == .enrolment ? .a11 : .s10) {
+            return failed(lockout.failure)
+        }
         for area in areas {
             switch states[area] {
             case .absent(let cause):
@@ -173,10 +211,7 @@ package struct Preflight: Sendable {
                     reason: "the server seems not to have this part: \(cause)",
                     bearing: check.needs.contains(.pushHalf) && area != .rooms ? .none : .gap, isWaived: true
                 ).result(check)
-            case .broken(_, let lockout?) where check.isBaseline && area == areas.last:
-                var result = CheckResult(check, ending: .failed(lockout))
-                result.failedStep = check.steps.count - 1
-                return result
+            case .broken(_, let lockout?) where check.isBaseline && area == areas.last: return failed(lockout)
             case .broken where Interrupt.isRequested: return CheckResult(check, ending: .undecided(.interrupted))
             // Challenges can be judged before anything enrols, and one that repeats may be why nothing does.
             case .broken(_, nil) where check.judgesChallengesFirst: return nil

@@ -1,4 +1,5 @@
 import AttestCrypto
+import AttestNet
 import AttestProfile
 import AttestScenario
 import AttestSystem
@@ -8,12 +9,22 @@ import AttestSystem
 /// A shape counts as a refusal only once the witness has seen that a forgery which got it had no effect. Every later
 /// refusal of that shape is witnessed in its turn.
 struct RefusalProbe: Sendable {
+    struct Findings {
+        var lesson: Lesson
+        var forgeries: [AcceptedForgery]
+        /// The routes that took no valid request.
+        var closedRoutes: [String]
+    }
+
     /// One forgery, and what came of it.
     private struct Sample: Sendable {
         let route: Route
         let change: Change
         let outcome: Outcome
+        let response: HTTPResponse
         let reply: ReplyShape.Reply
+        /// Nil if the change left the request as it was.
+        let evidence: LazyEvidence?
         /// Whether its reply was no 4xx, and the profile says nothing about it.
         let isUnread: Bool
         let hasAllCaptures: Bool
@@ -38,13 +49,24 @@ struct RefusalProbe: Sendable {
 
     private var profile: Profile { testbed.profile }
 
-    func learn(from routes: [Route]) -> Lesson {
+    func learn(from routes: [Route]) -> Findings {
         let surveys = Threads.map(routes, jobs: 4, survey)
         var lesson = learnShapes(from: surveys)
         if let upgraded = surveys.flatMap(\.forged).first(where: { $0.reply.status == 101 }) {
             learnSockets(on: upgraded.route, adding: &lesson)
         }
-        return lesson
+        var accepted: [AcceptedForgery] = []
+        // An upgrade alone is no admission, and a timestamp is no forgery until the server's clock is known.
+        for sample in surveys.flatMap(\.forged) where sample.reply.status != 101 {
+            let outcome = (sample.isUnread ? lesson.habits.outcome(of: sample.response) : nil) ?? sample.outcome
+            if outcome == .refused {
+                lesson.habits.refusalMembers[sample.route.name, default: []].formUnion(sample.reply.members.map(\.path))
+            } else if outcome == .accepted, let evidence = sample.evidence, sample.change.field != .timestamp {
+                accepted.append(AcceptedForgery(action: sample.route.action, change: sample.change, evidence: evidence))
+            }
+        }
+        let closed = zip(routes, surveys).filter { $1.valid.isEmpty && !forgeries(of: $0).isEmpty }
+        return Findings(lesson: lesson, forgeries: accepted, closedRoutes: closed.map(\.0.name))
     }
 
     /// The same probe, on trial of a habit that it has not confirmed yet.
@@ -114,7 +136,9 @@ struct RefusalProbe: Sendable {
                 let isDeclared = profile.declaredOutcome(of: response, to: route.template) != nil
                 survey.forged.append(
                     Sample(
-                        route: route, change: change, outcome: exchange.outcome, reply: reply,
+                        route: route, change: change, outcome: exchange.outcome, response: response, reply: reply,
+                        evidence: exchange.sent.isSoundAfterAll
+                            ? nil : LazyEvidence { exchange.evidence(of: step, expected: "a refusal") },
                         isUnread: (200..<400).contains(reply.status) && !isDeclared,
                         hasAllCaptures: route.template.capturedNames.allSatisfy { exchange.captures[$0] != nil },
                         wasClosed: exchange.socket?.closeCode != nil))
@@ -194,10 +218,7 @@ struct RefusalProbe: Sendable {
         guard let reply = survey.valid.first, let route = survey.forged.first?.route,
             survey.forged.allSatisfy(\.isUnread)
         else { return nil }
-        let shapes = reply.members.flatMap { [ReplyShape.member($0.path, is: $0.value), .hasMember($0.path)] }
-        let alarming = (shapes + [reply.word.map(ReplyShape.startsWith)].compactMap { $0 }).first { shape in
-            shape.readsAsError(in: reply) && (survey.valid + survey.forged.map(\.reply)).allSatisfy(shape.matches)
-        }
+        let alarming = reply.alarms.first { (survey.valid + survey.forged.map(\.reply)).allSatisfy($0.matches) }
         guard let alarming else { return nil }
         var habits = testbed.facts.habits
         habits.doubts = [alarming]
@@ -214,8 +235,7 @@ struct RefusalProbe: Sendable {
         let route = sample.route
         // Without the handle that an enrolment gives, its key is of no use.
         if route.effect == .enrol, !sample.hasAllCaptures { return .noEffect }
-        // An unspent counter does not show that the route's own work was left undone.
-        let traces = Set(Trace.all(of: route.action, in: profile)).subtracting([.counter, .challenge, .ownEffect])
+        let traces = Set(Trace.all(of: route.action, in: profile).filter(\.isEffect))
         guard !traces.isEmpty else { return .unseen }
         let sight = Sight(of: traces, on: testbed, seesPushes: seesPushes)
         let earlier = route.effect == .enrol ? [] : valid(route)

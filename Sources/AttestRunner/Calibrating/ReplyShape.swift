@@ -25,6 +25,12 @@ enum ReplyShape: Hashable, Sendable, CustomStringConvertible {
             }
         }
 
+        /// The parts of it that say that something went wrong.
+        var alarms: [ReplyShape] {
+            let shapes = members.flatMap { [ReplyShape.member($0.path, is: $0.value), .hasMember($0.path)] }
+            return (shapes + [word.map(ReplyShape.startsWith)].compactMap { $0 }).filter { $0.readsAsError(in: self) }
+        }
+
         subscript(path: String) -> JSON? { members.first { $0.path == path }?.value }
     }
 

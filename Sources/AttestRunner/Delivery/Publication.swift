@@ -28,7 +28,7 @@ package struct Publication: Sendable {
     /// Includes `required`.
     package var allowed: Set<PushTarget>
 
-    /// Whether each address has a payload of its own, so that one device may get several.
+    /// Whether each address has a payload or a token of its own, so that one device may get several pushes.
     let isPerAddress: Bool
     /// If so, the payloads that are meant for each device, where that is known.
     var payloads: [PushTarget: [String]] = [:]
@@ -48,7 +48,8 @@ package struct Publication: Sendable {
         payload = isPlain && exchange.sent.route.usage.uses(.payload) ? exchange.value(.payload)?.text : nil
         self.required = required
         self.allowed = allowed.union(required)
-        isPerAddress = !exchange.sent.composer.payloads.isEmpty
+        let repeatsToken = exchange.sent.route.namesDevice && exchange.sent.step.addresses.count > 1
+        isPerAddress = repeatsToken || !exchange.sent.composer.payloads.isEmpty
     }
 
     var isMarked: Bool { payload?.hasPrefix(mark) == true }

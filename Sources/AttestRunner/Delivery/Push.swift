@@ -5,6 +5,9 @@ import AttestScenario
 
 /// An APNs environment and a device token.
 package struct PushTarget: Hashable, Sendable, CustomStringConvertible {
+    /// Where no request names an environment, a server may try either host, and both count as this one.
+    static let unnamedEnvironment = "production"
+
     package var environment: String
     package var token: String
 

@@ -71,7 +71,7 @@ package final class PushGate: Sendable {
             if allowsWrites { state.finding = nil }
             guard state.escapes >= Self.escapeLimit else { return }
             state.finding = .unseen(
-                "\(state.escapes) publishes may have brought pushes that the sink did not see.", seen: nil)
+                "\(state.escapes) publishes may have brought pushes that the sink did not see.", sawOthers: false)
         }
         return exchanges
     }
@@ -82,6 +82,6 @@ extension Exchange {
     var mayHavePushed: Bool {
         guard sent.route.effect == .publish, reply?.status != 429 else { return false }
         let mayBeApples = sent.route.namesDevice && [400, 403, 410].contains(reply?.status) && !sent.isForgery
-        return outcome != .refused || basis == .catchAll || mayBeApples
+        return outcome != .refused || basis.isCatchAll || mayBeApples
     }
 }

@@ -27,8 +27,9 @@ package struct PushLedger: Sendable {
             guard !publication.isPerAddress, !metTrouble else { return nil }
             var done = Set<PushTarget>()
             return pushes.first { push in
-                defer { if !push.mayBeRetried { done.insert(push.target) } }
-                return done.contains(push.target)
+                let atHost = PushTarget(environment: push.visit.environment, token: push.target.token)
+                defer { if !push.mayBeRetried { done.insert(atHost) } }
+                return done.contains(atHost)
             }?.target
         }
 

@@ -4,12 +4,11 @@ import AttestSystem
 /// Asks for one push in each APNs environment, and sees whether it reaches either of the sink's ports.
 struct PushProbe {
     enum Finding {
-        /// With the environment of the port that the first one came to.
-        case seen(String)
+        case seen
         /// Every publish, or its set-up, was refused, so no push was asked for.
         case refused
-        /// With the reason, and the environment of another push that did come.
-        case unseen(String, seen: String?)
+        /// With the reason, and whether another push did come.
+        case unseen(String, sawOthers: Bool)
     }
 
     private static let advice =
@@ -20,7 +19,8 @@ struct PushProbe {
     func run() -> Finding {
         guard testbed.deployment.sink != nil else {
             return .unseen(
-                "no APNs sink is connected. Use --start, or run `attestcheck init` and \(Self.advice)", seen: nil)
+                "no APNs sink is connected. Use --start, or run `attestcheck init` and \(Self.advice)", sawOthers: false
+            )
         }
         let profile = testbed.profile
         let finding = run(in: profile.hasGames ? "{game}" : nil)
@@ -29,7 +29,7 @@ struct PushProbe {
     }
 
     private func run(in game: String?) -> Finding {
-        var seen: String?
+        var hasSeen = false
         var missing: String?
         // Unless pushes may go anywhere, the first that is missing is the last that is asked for.
         for environment in Sink.environments where missing == nil || testbed.deployment.target.allowsUnseenPushes {
@@ -39,12 +39,12 @@ struct PushProbe {
             }
             if inbox.wait(until: Deadline(in: testbed.config.timeout), for: { !$0.isEmpty }) {
                 testbed.deployment.pushGate.noteArrival()
-                seen = seen ?? inbox.pushes.first?.target.environment
+                hasSeen = true
             } else {
                 missing = reason(for: played, to: environment)
             }
         }
-        return missing.map { .unseen($0, seen: seen) } ?? seen.map(Finding.seen) ?? .refused
+        return missing.map { .unseen($0, sawOthers: hasSeen) } ?? (hasSeen ? .seen : .refused)
     }
 
     private func publish(to environment: String, in game: String?) -> Attempt {

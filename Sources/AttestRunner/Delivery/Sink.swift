@@ -19,6 +19,8 @@ package final class Sink: Sendable {
         var inboxes: [String: Locked<Inbox.State>] = [:]
         var providerTokens = ProviderTokenTally()
         var hasSeenHTTP1 = false
+        /// The latest pushes of no play that APNs would refuse, each with the reason.
+        var refusedStrays: [(visit: Visit, error: APNsError)] = []
         /// The first. Checks send broken receipts on purpose, so it counts only until a request has been granted.
         var receiptObjection: ReceiptService.Objection?
         var hasRefreshedReceipt = false
@@ -31,11 +33,15 @@ package final class Sink: Sendable {
     init(_ config: Config, keys: Keys, ports: [Int], upstreams: Upstreams?) throws {
         account = keys.account(config)
         let receipts = ReceiptService(account: account, authority: keys.authority, metric: config.riskMetric)
+        let namesEnvironment = config.profile.namesEnvironment
         standIn = try StandIn(
             host: config.sinkListen, ports: ports, names: [config.sinkName], authority: TLSAuthority(keys.authority),
             upstreams: upstreams
         ) { [account, state] visit in
-            guard visit.isForReceipt else { return Self.receive(visit, for: account, state) }
+            guard visit.isForReceipt else {
+                let environment = namesEnvironment ? visit.environment : PushTarget.unnamedEnvironment
+                return Self.receive(visit, in: environment, for: account, state)
+            }
             let (reply, objection) = receipts.answer(visit)
             state.with {
                 $0.hasRefreshedReceipt = $0.hasRefreshedReceipt || objection == nil
@@ -78,10 +84,20 @@ package final class Sink: Sendable {
         }
     }
 
-    private static func receive(_ visit: Visit, for account: DeveloperAccount, _ state: Locked<State>) -> Reaction {
+    /// Whether the reply to a publish passes on that APNs refused its push, as it does one to a malformed token.
+    func hasRefusedPush(of sent: Sent, quotedIn reply: HTTPResponse, since start: Double) -> Bool {
+        state.with(\.refusedStrays).contains { visit, error in
+            let isItsPush = !sent.mark.isEmpty && visit.request.body.text.contains(sent.mark)
+            return visit.arrival >= start && (isItsPush || reply.body.text.contains(error.rawValue))
+        }
+    }
+
+    private static func receive(
+        _ visit: Visit, in environment: String, for account: DeveloperAccount, _ state: Locked<State>
+    ) -> Reaction {
         let token = visit.request.method == "POST" ? visit.request.deviceToken : nil
         let push = Push(
-            target: PushTarget(environment: visit.environment, token: token ?? ""), visit: visit,
+            target: PushTarget(environment: environment, token: token ?? ""), visit: visit,
             json: try? JSON(parsing: visit.request.body))
         let inbox: Locked<Inbox.State>? = state.with { state in
             guard let token else { return nil }
@@ -89,10 +105,12 @@ package final class Sink: Sendable {
             state.hasSeenHTTP1 = state.hasSeenHTTP1 || !visit.isHTTP2
             return state.inboxes[String(push.json?["payload"]?.string?.prefix(12) ?? "")] ?? state.inboxes[token]
         }
-        let cue =
-            inbox?.with { $0.receive(push) }
-            ?? PushScript.Cue(visit.objection(for: account).map { .error($0.error) } ?? .success)
-        if inbox != nil, cue.answer.status == 403 { state.with { $0.providerTokens.allowRenewal() } }
-        return cue.reaction(to: visit)
+        if let cue = inbox?.with({ $0.receive(push) }) {
+            if cue.answer.status == 403 { state.with { $0.providerTokens.allowRenewal() } }
+            return cue.reaction(to: visit)
+        }
+        let error = visit.objection(for: account)?.error
+        if let error { state.with { $0.refusedStrays = $0.refusedStrays.suffix(63) + [(visit, error)] } }
+        return PushScript<String>.Cue(error.map { .error($0) } ?? .success).reaction(to: visit)
     }
 }

@@ -1,7 +1,7 @@
 import AttestNet
 import AttestScenario
 
-/// What one play came to. Its pushes are judged later, by `auditPushes`.
+/// What one play came to. What may come late is judged later, by `auditLateEffects`.
 package struct Attempt: Sendable {
     package var ending: Ending
     /// The step at which it ended. It is past the last if all were played.
@@ -12,16 +12,34 @@ package struct Attempt: Sendable {
     var unseen = Set<Trace>()
     /// The last of the scenario's own requests.
     var last: (action: Action, path: String, reply: HTTPResponse?, mayHavePushed: Bool)?
-    /// The routes that refused a request.
+    /// The routes that refused a request, and those that accepted one.
     var refusingRoutes = Set<String>()
+    package internal(set) var acceptingRoutes = Set<String>()
     /// Nil unless it ended on a publish, whose pushes may still come.
     var inbox: Inbox?
     /// Nil if its judge said nothing about pushes.
     package var pushes: PushLedger?
+    /// Nil if no refusal has a mark to look for.
+    var lateLook: LateLook?
 
     package init(_ ending: Ending) { self.ending = ending }
 
-    /// Is called again once the pushes that should not come have had their time.
+    package var awaitsLateEffects: Bool { pushes != nil || lateLook != nil }
+
+    /// Is called once what should not come has had its time.
+    package mutating func auditLateEffects() {
+        if let failure = lateLook.take()?.failure() { ending = .failed(failure) }
+        auditPushes()
+    }
+
+    /// Only where the play had the server to itself can its output be told from another's.
+    package mutating func quoteOutput(of deployment: Deployment) {
+        guard var failure = ending.failure, let mark = failure.printedBefore else { return }
+        deployment.watch?.awaitOutput(after: mark)
+        failure.output = deployment.watch?.firstLines(after: mark).map(deployment.secrets.hiding)
+        ending = .failed(failure)
+    }
+
     package mutating func auditPushes() {
         guard ending.failure == nil, let (found, index) = pushes.flatMap({ PushAudit($0).ending() }) else { return }
         guard ending.isPass || found.doubt == nil else { return }

@@ -32,6 +32,9 @@ package enum Ending: Error, Sendable {
         }
     }
 
+    /// Whether something got in or out, which one sighting proves.
+    package var isProof: Bool { breach == .wrongAcceptance || breach == .leak }
+
     var missedMessage: Bool { breach == .missingMessage || doubt == .missingMessage }
 
     /// Whether it ended on something that did not happen, as it can once on a sound server.
@@ -47,6 +50,8 @@ package enum Doubt: Equatable, Sendable {
     case unclearReply, unreadableReply, unrouted
     case missingPush, missingMessage, unconfirmedEffect, nonceOutlived
     case unreachable, serverDown, interrupted
+    /// Every try got this 503, or the like.
+    case unavailable(String)
     /// The model cannot tell what the server has made of a step.
     case unfollowed
     /// The play could not go on, for a cause that the text gives.
@@ -67,6 +72,7 @@ package enum Doubt: Equatable, Sendable {
         case .nonceOutlived: "the steps took so long that the server was free to forget the nonce"
         case .unreachable: "the server could not be reached"
         case .serverDown: "the server stopped answering"
+        case .unavailable(let answer): PlayError.unavailable(answer: answer).description
         case .interrupted: "interrupted"
         case .unfollowed: "the model could not follow it"
         case .problem(let cause): cause

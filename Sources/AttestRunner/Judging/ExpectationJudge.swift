@@ -19,6 +19,8 @@ final class ExpectationJudge: Judge {
     private var unanswered: CheckResult.Evidence?
     /// How many of the steps that were to be refused turned out to have no defect.
     private var soundCases = 0
+    /// Why a refusal that was played shows nothing.
+    private var blindSpot: String?
     /// The first forgery that got a 5xx, and its step. The play goes on past it.
     fileprivate var firstCrash: (failure: Failure, index: Int)?
 
@@ -110,6 +112,7 @@ final class ExpectationJudge: Judge {
         if soundCases > 0, soundCases == verdicts.count(where: \.isAboutRefusal) {
             throw Ending.skipped(Skip(reason: "these changes leave the credential as it is"))
         }
+        if let blindSpot { throw Ending.skipped(Skip(reason: blindSpot, bearing: .assumption)) }
         guard hasControls else { throw Ending.unconfirmed }
         guard let witness = play.witness, !witness.hasLooked, verdicts.contains(.unapplied) else { return }
         let reason = Trace.caveat(for: witness.unseen) ?? "the server refused none of the requests that it is about"
@@ -145,7 +148,7 @@ final class ExpectationJudge: Judge {
             play.attempt.lostContact = false
             throw failure(.missingPush, loss)
         }
-        if case .unreachable = exchange.failure, let unanswered {
+        if exchange.wasUnsent, let unanswered {
             throw failure(.crash, unanswered, reason: "the server closed the connection, and then could not be reached")
         }
         unanswered = exchange.reply == nil ? unanswered ?? evidence(expected: "a server that stays up") : nil
@@ -167,11 +170,12 @@ final class ExpectationJudge: Judge {
         }
         switch exchange.outcome {
         case .crashed:
-            if case .unreachable = exchange.failure { throw Ending.undecided(.unreachable, evidence()) }
+            if exchange.wasUnsent { throw Ending.undecided(.unreachable, evidence()) }
             let isValid = verdict == .accepted || verdict == .unseen
-            let crash = failure(isValid ? .validCrash : .crash, evidence())
+            var crash = failure(isValid ? .validCrash : .crash, evidence())
+            crash.printedBefore = exchange.printedBefore
             // One of the later cases may be accepted, which is worse.
-            guard verdict.isAboutRefusal, exchange.reply != nil else { throw crash }
+            guard verdict.isAboutRefusal, exchange.reply != nil, !play.manner.stopsAtCrash else { throw crash }
             firstCrash = firstCrash ?? (crash, play.index)
         case .unclear where verdict == .either || verdict == .unapplied: break
         case .unclear, .throttled: throw Ending.undecided(.unclearReply, evidence())
@@ -190,6 +194,7 @@ final class ExpectationJudge: Judge {
                 try rooms.requireAcceptValue(exchange)
             }
         case .refused:
+            blindSpot = blindSpot ?? blindSpot(in: exchange)
             if !hasControls, seemsUnrouted(exchange) { throw Ending.undecided(.unrouted, evidence()) }
             if verdict == .accepted || verdict == .unseen { throw failure(.wrongRefusal, evidence()) }
             if let status = expectation.status, player.profile.keeps(.registrations),
@@ -204,6 +209,16 @@ final class ExpectationJudge: Judge {
             throw failure(.leak, evidence(expected: discretion, got: "\(leak), in \(exchange.answer)"))
         }
         if !exchange.isReadable { throw Ending.undecided(.unreadableReply, evidence(expected: discretion)) }
+    }
+
+    private func blindSpot(in refusal: Exchange) -> String? {
+        if refusal.sent.changes.has(.systemRoot), player.testbed.deployment.server?.hasReadSystemRoots == false {
+            return "the server has not read SSL_CERT_FILE, where the decoy root is"
+        }
+        guard refusal.basis == .catchAll(mayBeRoute: true) else { return nil }
+        let effects = Trace.all(of: refusal.sent.step.action, in: player.profile).filter(\.isEffect)
+        return effects.contains { play.manner.sight?.sees($0) == true }
+            ? nil : "a path that does not exist is answered as the route is, and the route has no witness"
     }
 
     /// Whether a nonce came again, with a new timestamp, after its first timestamp had gone stale. A server need not
@@ -288,6 +303,8 @@ extension Testbed {
         var manner = given
         // A check with a premise varies a refusal whose effects another check looks for.
         manner.witnessesSparingly = check.hasPremise
+        manner.looksLate = [.foreignRoot, .forgedAssertion, .wrongKey, .unissuedCredential].contains(check.defect)
+        manner.yieldsToLimit = check.rule.level == .should && check.steps.count > 40
         var (attempt, judge) = Play.run(check.steps, on: self, manner) {
             ExpectationJudge($0, rule: check.rule, hasControls: hasControls)
         }

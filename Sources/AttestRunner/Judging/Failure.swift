@@ -38,6 +38,9 @@ package struct Failure: Error, Sendable {
     package var diagnosis: Explanation?
     /// What a report adds to the evidence.
     var reason: String?
+    /// For a 5xx or no answer: how much a started server had printed before the request, and what it printed next.
+    package var printedBefore: Int?
+    var output: String?
 
     package init(
         _ rule: Rule, _ breach: Breach, _ step: Step, cause: String? = nil, defect: Defect? = nil,
@@ -51,11 +54,16 @@ package struct Failure: Error, Sendable {
         source = LazyEvidence(evidence)
     }
 
-    package var evidence: CheckResult.Evidence { source.value }
+    package var evidence: CheckResult.Evidence {
+        var evidence = source.value
+        evidence.output = output
+        return evidence
+    }
 
     /// What the very request that got through says of the mistake, beyond the defect of its check or its rule.
     var tellingDefect: Defect? {
         guard breach == .wrongAcceptance, blame == nil else { return nil }
+        if step.changes.deviations.edits(of: .credentialLength).isEmpty == false { return .nearCredentialID }
         return step.changes.detour != nil ? .detour : step.changes.has(.bundleOnly) ? .teamlessApp : nil
     }
 }

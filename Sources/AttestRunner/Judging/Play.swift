@@ -16,6 +16,15 @@ package final class Play {
         var witnessesSparingly = false
         /// A server may add a socket to its room a moment after the 101, so a repetition pauses there.
         var isPatient = false
+        /// A store may lag, so a repetition waits out the grace before the step that went wrong.
+        package var pausesBefore: Int?
+        /// Whether to give a started server time to die after each step.
+        package var awaitsDeath = false
+        /// Whether a 5xx ends the play, so that what the server prints next is about that request.
+        var stopsAtCrash = false
+        /// Whether the witness waits out the grace after the first refusal.
+        var looksLate = false
+        var yieldsToLimit = false
         var probesPushes = false
 
         package init(seesPushes: Bool = false, sight: Sight? = nil) {
@@ -23,6 +32,9 @@ package final class Play {
             self.sight = sight
         }
     }
+
+    /// What a server prints, or dies of, after its reply has had this long.
+    package static let aftermath = 0.2
 
     package let player: Player
     package let manner: Manner
@@ -39,6 +51,7 @@ package final class Play {
         let player = Player(testbed, seed: .random())
         player.timeout = manner.timeout ?? player.timeout
         player.probesPushes = manner.probesPushes
+        player.yieldsToLimit = manner.yieldsToLimit
         self.player = player
         self.steps = steps
         self.manner = manner
@@ -57,6 +70,8 @@ package final class Play {
                 let judge = makeJudge(play)
                 return (try play.run(judgedBy: judge), judge)
             }
+        } catch PlayError.unavailable(let answer) {
+            return (Attempt(.undecided(.unavailable(answer))), nil)
         } catch {
             return (Attempt(.undecided(.problem(testbed.deployment.secrets.hiding(in: "\(error)")))), nil)
         }
@@ -73,15 +88,21 @@ package final class Play {
             // Each further push of a server that has fallen silent would cost a time-out.
             for step in steps where !pushes.isSilentAfterTrouble {
                 guard !Interrupt.isRequested else { throw Ending.undecided(.interrupted) }
-                try perform(step, judge, inspector)
+                if index == manner.pausesBefore { Deadline(in: player.testbed.config.longestLag).sleep() }
+                let result = Result { try perform(step, judge, inspector) }
+                if manner.awaitsDeath { try requireLife(after: step) }
+                try result.get()
                 attempt.stepIndex += 1
             }
             try inspector?.finish()
             try judge.finish()
+            attempt.lateLook = inspector?.lateLook
         } catch let failure as Failure {
             attempt.ending = .failed(failure)
         } catch let ending as Ending {
             attempt.ending = ending
+        } catch PlayError.stretched {
+            attempt.ending = .skipped(Skip(reason: "\(PlayError.stretched)", bearing: .assumption))
         } catch PlayError.inconclusive(let cause) {
             attempt.ending = .undecided(.problem(deployment.secrets.hiding(in: cause)))
         }
@@ -89,7 +110,18 @@ package final class Play {
         // After a step that could not be followed, a push could be anyone's.
         if pushes.isJudged, attempt.ending.doubt != .unfollowed { attempt.pushes = pushes }
         if attempt.last?.action == .publish { attempt.inbox = player.inbox }
+        // The look holds this play, which must not hold the look in its turn.
+        defer { attempt.lateLook = nil }
         return attempt
+    }
+
+    private func requireLife(after step: Step) throws {
+        let isPlain =
+            step.changes.isEmpty && step.expectation?.verdict.isAboutRefusal != true && index + 1 < steps.count
+        let watch = player.testbed.deployment.watch
+        if let death = watch?.takeDeath(within: isPlain ? Self.aftermath / 10 : Self.aftermath) {
+            throw Failure(death, after: step, player.lastSent)
+        }
     }
 
     private func perform(_ step: Step, _ judge: any Judge, _ inspector: Inspector?) throws {
@@ -107,7 +139,7 @@ package final class Play {
         let isAimed = isWitnessed && judge.foreseesRefusal(of: step)
         let sent = try (isAimed ? inspector?.aimed(step, before: steps[index...]) : nil) ?? step
         let exchanges = try player.exchange(sent, judge.handling(of: step))
-        if !isWitnessed, exchanges.contains(where: { $0.basis == .catchAll }) {
+        if !isWitnessed, exchanges.contains(where: \.basis.isCatchAll) {
             return try request(step, judge, inspector, isWitnessed: true)
         }
         for exchange in exchanges {
@@ -115,6 +147,7 @@ package final class Play {
             attempt.last = (request.step.action, request.request.http.path, exchange.reply, exchange.mayHavePushed)
             attempt.lostContact = attempt.lostContact || exchange.lostContact
             if exchange.outcome == .refused { attempt.refusingRoutes.insert(request.route.name) }
+            if exchange.outcome == .accepted { attempt.acceptingRoutes.insert(request.route.name) }
         }
         if manner.isPatient, step.action == .connect { Deadline(in: 0.1).sleep() }
         let refusals = try judge.judge(exchanges, of: step).filter { _ in isWitnessed }

@@ -16,6 +16,8 @@ package final class Exchange {
     private(set) var grantedAnyway: [String: Bytes] = [:]
     /// The connection of a connect that was not accepted, and of any other until the socket ledger has it.
     var socket: RoomSocket?
+    /// How much a started server had printed when the request left.
+    package internal(set) var printedBefore = 0
 
     let testbed: Testbed
     private(set) lazy var censor = Censor(secrets)
@@ -65,7 +67,7 @@ package final class Exchange {
     package var target: PushTarget {
         let named = testbed.profile.namesEnvironment ? value(.environment)?.text : nil
         return PushTarget(
-            environment: named ?? testbed.facts.habits.soleEnvironment, token: value(.token)?.text ?? "")
+            environment: named ?? PushTarget.unnamedEnvironment, token: value(.token)?.text ?? "")
     }
 
     /// Whether it got another 4xx than this. A server that refuses by other means has no status to get right.
@@ -80,6 +82,9 @@ package final class Exchange {
     }
 
     package var recipients: Int? { captures["recipients"].flatMap { Int($0.text) } }
+
+    /// Whether no connection could be made.
+    var wasUnsent: Bool { if case .unreachable = failure { true } else { false } }
 
     /// Whether the server gave no answer at all.
     package var lostContact: Bool { reply == nil && outcome == .crashed }

@@ -8,14 +8,16 @@ package struct Observation {
     /// What an outcome rests on.
     package enum Basis: Equatable {
         case response
-        /// Its 2xx seems to be another handler's.
-        case catchAll
+        /// Its 2xx seems to be another handler's. It may be the route's own where the two answer alike.
+        case catchAll(mayBeRoute: Bool)
         /// What became of its socket, in words.
         case socket(String)
         /// Its push came, whatever the server then said or left unsaid.
         case push
         /// The server said only that nobody holds its address.
         case unheldAddress
+
+        var isCatchAll: Bool { if case .catchAll = self { true } else { false } }
     }
 
     let sent: Sent
@@ -31,6 +33,8 @@ package struct Observation {
     package var closeCode: Int?
     /// For a publish: its own pushes so far.
     var pushes: [Push] = []
+    /// For a publish that got a 5xx: whether APNs refused its push, as it does one with a malformed token.
+    var passesOnRefusalOfAPNs = false
     /// For a publish or a deletion.
     package var namesHeldAddress = true
 
@@ -43,8 +47,9 @@ package struct Observation {
     /// The one place that decides an outcome.
     package func read(given facts: Facts) -> (outcome: Outcome, basis: Basis) {
         let plain = outcomeOfResponse(given: facts)
-        guard plain != .accepted else { return isCatchAlls ? (.refused, .catchAll) : readSocket(given: facts) }
+        guard plain != .accepted else { return catchAll.map { (.refused, $0) } ?? readSocket(given: facts) }
         if isShownByPush { return (.accepted, .push) }
+        if plain == .crashed, passesOnRefusalOfAPNs { return (.refused, .response) }
         if plain == .refused, findsNobody(given: facts) { return (.accepted, .unheldAddress) }
         // A server without its root may fail in any way, so long as it enrols nobody.
         return (lacksRoot ? .refused : plain, .response)
@@ -78,11 +83,12 @@ package struct Observation {
 
     /// A 200 for another spelling of a path may be a catch-all's, or another route's. It is the route's own only if it
     /// looks like that, and a path that does not exist gets another answer.
-    private var isCatchAlls: Bool {
-        guard let detour = sent.changes.detour, let reply = response.reply else { return false }
+    private var catchAll: Basis? {
+        guard let detour = sent.changes.detour, let reply = response.reply else { return nil }
         // A refusal that shows only in its body cannot be seen in the reply to a HEAD.
-        if detour == .head, usualReplies[.refused]?.status == reply.status { return true }
-        return usualReplies[.accepted].map(reply.resembles) == false || decoyReply.map(reply.resembles) == true
+        let isUnread = detour == .head && usualReplies[.refused]?.status == reply.status
+        if isUnread || usualReplies[.accepted].map(reply.resembles) == false { return .catchAll(mayBeRoute: false) }
+        return decoyReply.map(reply.resembles) == true ? .catchAll(mayBeRoute: true) : nil
     }
 
     /// A 101 need not be an admission: many rooms check a caller after the upgrade, and then close or ignore its socket.
@@ -103,7 +109,8 @@ package struct Observation {
     private var isShownByPush: Bool {
         let isWaiting = response.reply == nil && response.failure == nil
         let isValid = handling.soundness != .defective && sent.changes.isEmpty
-        let isRelayed = sent.route.namesDevice && response.reply != nil
+        // It may also wait for long before it tries again.
+        let isRelayed = sent.route.namesDevice && (response.reply != nil || response.failure == .timedOut)
         return pushes.contains { push in
             (isWaiting && push.isLate) || (isValid && push.answer.isTrouble && !push.hasExpiredToken)
                 || (isRelayed && push.answer != .success && push.target.token == sent[.token]?.text)

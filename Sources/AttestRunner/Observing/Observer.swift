@@ -26,6 +26,9 @@ struct Observer {
             observation.pushes = player.inbox.pushes.filter {
                 $0.arrival >= start && ["", sent.mark].contains($0.mark)
             }
+            observation.passesOnRefusalOfAPNs =
+                response.reply.map { deployment.sink?.hasRefusedPush(of: sent, quotedIn: $0, since: start) == true }
+                ?? false
         }
         if let socket = response.socket, socket.isUpgraded, !Listeners.names.contains(sent.step.actor), seemsAccepted,
             facts.doubtsEveryUpgrade || handling.doubtsSocket(sent)

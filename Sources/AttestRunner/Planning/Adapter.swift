@@ -134,6 +134,7 @@ package struct Adapter {
 
     private func naming(_ install: String, in original: Step) -> Step {
         var step = original
+        step.addresses = Array(step.addresses.prefix(1))
         step.values[.token] = targets[install]?[.token] ?? "{\(install)}"
         step.values[.environment] = targets[install]?[.environment]
         return step

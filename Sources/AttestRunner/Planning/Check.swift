@@ -30,6 +30,8 @@ package struct Check: Sendable {
         case requestChallenge
         /// That an enrolment spells its key ID out.
         case encodedKeyID
+        /// That a device token is sent as the text that it is given.
+        case tokenAsText
         /// That the case of this request's MAC matters.
         case casedMAC(Action)
         /// That this identifier may have any form.

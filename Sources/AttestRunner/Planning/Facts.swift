@@ -1,3 +1,4 @@
+import AttestMint
 import AttestNet
 import AttestProfile
 import AttestScenario
@@ -49,6 +50,12 @@ package final class Facts: Sendable {
     /// Whether a probe has shown that this value guards nothing in this request.
     package func ignores(_ field: Field, in action: Action) -> Bool {
         profile.route(action).flatMap { habits.ignoredValues[$0.action] }?.contains(field) == true
+    }
+
+    /// What this request's object must have to get past a lockout.
+    func variant(for action: Action) -> [Deviation] {
+        guard !habits.variants.isEmpty else { return [] }
+        return habits.variants[Area(of: profile.route(action)?.action ?? action)]?.deviations ?? []
     }
 
     /// How far inside or outside a window's edge a time must be for the protocol to decide it.

@@ -23,8 +23,13 @@ package struct Habits: Sendable {
     var refusedSockets: RefusedSockets?
     /// For each route, the values that it sends and that guard nothing.
     var ignoredValues: [Action: [Field]] = [:]
-    /// Where the pushes go if no request names an APNs environment.
-    var soleEnvironment = "production"
+    /// For each route, the members that its refusals have.
+    var refusalMembers: [String: Set<String>] = [:]
+    /// What an area's attestations or assertions must have, though no real device's do.
+    var variants: [Area: [Change]] = [:]
+    /// For how many seconds the store may not yet show a write, or a new challenge.
+    var lag = 0.0
+    var challengeLag = 0.0
 
     /// The status with which a publish or a deletion is refused if nobody holds its address.
     var unheldStatuses: [Action: Int] = [:]
@@ -39,6 +44,12 @@ package struct Habits: Sendable {
     /// Whether a valid request may be refused for who holds its address.
     package func mayRefuseAddress(in action: Action) -> Bool {
         unheldStatuses[action] != nil || (hasOwnedAddresses && action != .publish)
+    }
+
+    func lag(after route: Route) -> Double {
+        if route.action == .challenge { return challengeLag }
+        let isStored = route.effect.map { $0 != .publish && $0 != .join } ?? !route.template.grantedNames.isEmpty
+        return isStored ? lag : 0
     }
 
     /// What a reply means that would otherwise be an acceptance, or unclear.

@@ -50,6 +50,8 @@ extension Check.Need {
                 "it is for wires where each request answers a challenge; the profile has no 'requestChallenge'")
         case .encodedKeyID:
             return unless(profile.encodesKeyID(in: .enrol), "the profile's 'enrol' sends no key ID")
+        case .tokenAsText:
+            return unless(profile.sendsTokenAsText, "the profile sends a token's bytes, and not its text")
         case .casedMAC(let action):
             let source = action == .connect ? profile.ticket(for: action)?.source.action : nil
             return unless(

@@ -27,6 +27,9 @@ struct StepScreen {
                 bearing: .assumption)
         }
         let changes = step.changes
+        if facts.variant(for: step.action).contains(where: { changes.deviations.contains(where: $0.masks) }) {
+            return Skip(reason: "it cannot be tried until the lockout is mended", bearing: .assumption)
+        }
         func isNamed(_ field: Field) -> Bool { step.values[field] != nil || changes.contains { $0.field == field } }
         let hasChallenge = route.challenge != nil || step.action == .challenge
         if isNamed(.challenge), !hasChallenge {

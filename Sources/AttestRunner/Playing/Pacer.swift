@@ -5,9 +5,13 @@ import AttestSystem
 /// Why a play cannot go on.
 package enum PlayError: Error, CustomStringConvertible {
     /// Signed bytes are never sent twice by accident, so the scenario starts over with new actors.
-    case throttled(retryAfter: Double?, answer: String)
+    case throttled(retryAfter: Double, answer: String)
     /// The same for a 429 that does not say how long to wait. `isNew` is false if its route has refused ever since the last.
     case limited(isNew: Bool)
+    /// The same for a 503 or the like that does not say when to come back.
+    case unavailable(answer: String)
+    /// A rate limit would make it take long, and it is not worth that.
+    case stretched
     case staleConnection
     case publishingStopped
     case inconclusive(String)
@@ -16,7 +20,9 @@ package enum PlayError: Error, CustomStringConvertible {
         let advice = "Lower --rate, or lift its limit for the test"
         return switch self {
         case .throttled(let seconds, let answer):
-            "the server kept throttling, with \(answer)\(seconds.map { " and Retry-After \(Int($0.rounded(.up))) s" } ?? ""). \(advice)"
+            "the server kept throttling, with \(answer) and Retry-After \(Int(seconds.rounded(.up))) s. \(advice)"
+        case .unavailable(let answer): "the server kept answering \(answer)"
+        case .stretched: "it takes more requests than the server's rate limit allows"
         case .publishingStopped: "publishing was stopped; the notes say why"
         case .limited: "the server kept throttling (429, with no Retry-After). \(advice)"
         case .staleConnection: "the server kept closing connections"
@@ -30,6 +36,8 @@ package final class Pacer: Sendable {
     /// A longer `Retry-After` is honoured by giving up.
     static let longestWait = 60.0
     static let retries = 4
+    /// A server that has been unavailable for so long has stopped serving.
+    private static let longestOutage = 15.0
 
     private struct State {
         var interval: Double
@@ -39,7 +47,15 @@ package final class Pacer: Sendable {
         var limit = RateLimit()
         var listener: @Sendable (String) -> Void = { _ in }
 
-        var isShutOut: Bool { heldUntil.remaining > Pacer.longestWait || limit.isHopeless }
+        /// Set while every reply says that the server is unavailable.
+        var outage: (start: Deadline, seconds: Double, answer: String)?
+
+        var shutOut: PlayError? {
+            if let outage, outage.seconds > Pacer.longestOutage { return .unavailable(answer: outage.answer) }
+            if limit.isHopeless { return .inconclusive(PlayError.limited(isNew: false).description) }
+            guard heldUntil.remaining > Pacer.longestWait else { return nil }
+            return .inconclusive("the server asked, with Retry-After, for a wait of over \(Int(Pacer.longestWait)) s")
+        }
 
         mutating func slowDownALittle() { interval = max(interval, min(max(interval * 1.5, 0.005), 0.5)) }
     }
@@ -66,19 +82,18 @@ package final class Pacer: Sendable {
     }
 
     /// Why nothing more is sent. Nil while there is hope.
-    var shutOut: PlayError? {
-        state.with { state in
-            guard state.isShutOut else { return nil }
-            let wait = "the server asked, with Retry-After, for a wait of over \(Int(Self.longestWait)) s"
-            return .inconclusive(state.limit.isHopeless ? PlayError.limited(isNew: false).description : wait)
-        }
-    }
+    var shutOut: PlayError? { state.with(\.shutOut) }
+
+    var isSlowedByLimit: Bool { state.with { $0.limit.wasMet && $0.interval >= 0.1 } }
+
+    /// Whether the last reply said that the server is unavailable.
+    var isUnavailable: Bool { state.with { $0.outage != nil } }
 
     func wait() {
         while true {
             let turn: Deadline? = state.with { state in
                 let earliest = max(state.next, state.heldUntil)
-                guard earliest.hasPassed || Interrupt.isRequested || state.isShutOut else { return earliest }
+                guard earliest.hasPassed || Interrupt.isRequested || state.shutOut != nil else { return earliest }
                 state.next = Deadline(in: max(state.interval, state.limit.probingInterval))
                 state.sent += 1
                 return nil
@@ -98,6 +113,7 @@ package final class Pacer: Sendable {
     /// Learns from a reply that was not throttled.
     func noteAnswer(on route: String) {
         state.with { state in
+            state.outage = nil
             guard let fitting = state.limit.noteAnswer(on: route) else { return }
             state.slowDownALittle()
             guard fitting > state.interval else { return }
@@ -114,7 +130,14 @@ package final class Pacer: Sendable {
             hold(for: seconds)
             return .throttled(retryAfter: seconds, answer: answer())
         }
-        guard reply?.status == 429 else { return .throttled(retryAfter: nil, answer: answer()) }
+        guard reply?.status == 429 else {
+            let quoted = answer()
+            state.with { state in
+                let start = state.outage?.start ?? Deadline(in: 0)
+                state.outage = (start, start.elapsed, quoted)
+            }
+            return .unavailable(answer: quoted)
+        }
         return state.with { state in
             if !state.limit.wasMet {
                 state.listener("The server throttles with 429 and no Retry-After. Waiting to learn its rate limit.")
@@ -136,7 +159,10 @@ package final class Pacer: Sendable {
             } catch PlayError.staleConnection where mayReuse {
                 mayReuse = false
             } catch PlayError.throttled(let seconds, _) where mayRetry {
-                pacer.hold(for: seconds ?? 0.25 * Double(1 << attempt))
+                pacer.hold(for: seconds)
+                attempt += 1
+            } catch PlayError.unavailable where mayRetry {
+                pacer.hold(for: 0.25 * Double(1 << attempt))
                 attempt += 1
             } catch PlayError.limited(let isNew) where mayRetry {
                 if isNew { attempt += 1 }

@@ -17,6 +17,10 @@ package final class Player {
     package var mayReuseConnections = true
     /// Whether its publishes are those that find out if any others may follow.
     var probesPushes = false
+    /// Whether its steps are so many, and matter so little, that a rate limit ends them.
+    var yieldsToLimit = false
+    /// The last request that the server may have read.
+    private(set) var lastSent: Exchange?
     /// Where this play's pushes arrive.
     package private(set) lazy var inbox = Inbox(tag: terms.tag, sink: deployment.sink)
 
@@ -86,6 +90,7 @@ package final class Player {
         let dispatch = Dispatch(
             timeout: timeout, mayReuseConnections: mayReuseConnections, isDefective: handling.soundness == .defective,
             inbox: inbox, seed: terms.cast.seed)
+        let printed = deployment.watch?.printed ?? 0
         let exchanges = try deployment.pushGate.passing(requests, of: self) {
             let start = unixTime()
             let responses =
@@ -98,15 +103,23 @@ package final class Player {
             }
         }
         for exchange in exchanges {
+            exchange.printedBefore = printed
             try learn(from: exchange, as: step.action == .together ? exchange.sent.step.actor : step.actor)
         }
+        let lags = exchanges.filter { $0.outcome == .accepted }.map { testbed.facts.habits.lag(after: $0.sent.route) }
+        if let lag = lags.max(), lag > 0 { Deadline(in: lag).sleep() }
         return exchanges
     }
 
     private func learn(from exchange: Exchange, as actor: String) throws {
         deployment.observer?(exchange)
         let route = exchange.sent.route
+        if exchange.reply != nil { deployment.watch?.noteAnswer(toRequestAt: exchange.printedBefore) }
+        if !exchange.wasUnsent { lastSent = exchange }
         if exchange.outcome == .throttled {
+            if yieldsToLimit, exchange.reply?.status == 429, exchange.reply?.retryAfter ?? .infinity > 2 {
+                throw PlayError.stretched
+            }
             throw deployment.pacer.noteThrottling(exchange.reply, quoted: exchange.answer, on: route.name)
         }
         deployment.pacer.noteAnswer(on: route.name)
@@ -122,6 +135,7 @@ package final class Player {
 
     /// Comes before a request is signed, so that its timestamp does not age in the queue.
     private func takeTurn() throws {
+        if yieldsToLimit, deployment.pacer.isSlowedByLimit { throw PlayError.stretched }
         deployment.pacer.wait()
         if let error = deployment.pacer.shutOut { throw error }
     }

@@ -82,7 +82,7 @@ struct RequestMaker {
         var minted: Minted?
         if let device {
             inputs.prove = { hash in
-                let minting = Minting(device, changes.deviations)
+                let minting = Minting(device, testbed.facts.variant(for: step.action) + changes.deviations)
                 minted =
                     step.action == .enrol
                     ? minting.attestation(clientDataHash: hash, at: now)

@@ -15,7 +15,7 @@ package struct Surroundings {
         case .wait: player.sockets.idle(until: Deadline(in: seconds(step.values[.seconds] ?? "")))
         case .answerPush:
             let named = PushTarget(
-                environment: step.values[.environment] ?? facts.habits.soleEnvironment,
+                environment: step.values[.environment] ?? PushTarget.unnamedEnvironment,
                 token: player.terms.cast.expand(step.values[.token] ?? "{\(step.actor)}", as: .token).text)
             let install = player.ledger.installs[step.actor]
             player.inbox.answer(

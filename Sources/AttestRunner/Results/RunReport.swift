@@ -28,6 +28,7 @@ public struct RunReport: Sendable {
     package var wasUnreachable = false
     /// Whether checks were left unplayed because the server died, or is not the one that the config describes.
     package var wasCutShort = false
+    package var stoppedServing = false
     package var stoppedPublishing = false
     package var wasInterrupted = false
     /// Whether a report or a baseline that was asked for could not be written.
@@ -66,6 +67,7 @@ public struct RunReport: Sendable {
         }
         if !staleEntries.isEmpty { return (1, "the baseline is out of date") }
         if wasUnreachable { return (3, "no verdict: the target could not be used") }
+        if stoppedServing { return (3, "no verdict: the server stopped serving") }
         if stoppedPublishing { return (3, "no verdict: publishing was stopped") }
         if checks.allSatisfy({ $0.status == .skip }) { return (2, "no check ran") }
         if let owed = guards.first(where: \.isOwed) {

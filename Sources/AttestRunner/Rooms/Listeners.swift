@@ -39,6 +39,8 @@ struct Listeners {
     private static let secondsToReact = 0.15
 
     let player: Player
+    /// For how long they go on listening for a suspect that they have not heard.
+    var patience = 0.0
 
     private var profile: Profile { player.profile }
     private var sockets: SocketLedger { player.sockets }
@@ -70,7 +72,8 @@ struct Listeners {
         guard let suspect else { return .absent }
         let socket = suspect.socket
         if socket.hasReceived(anyOf: spoken, waiting: 0.003) { return .hears }
-        let text = player.terms.cast.expand("{witness intrusion \(player.ledger.serial)}")
+        let text = socket.intrusion ?? player.terms.cast.expand("{witness intrusion \(player.ledger.serial)}")
+        socket.intrusion = text
         let message = try Speaker(for: player).wrapped(text, by: suspect.connect)
         let intrusion = Intrusion(socket: socket, text: text, message: message)
         if !socket.isUpgraded {
@@ -79,7 +82,9 @@ struct Listeners {
             socket.awaitReaction(until: Deadline(in: Self.secondsToReact))
         }
         guard let heard = try converse(interruptedBy: intrusion) else { return .unknown }
-        if heard.contains(text) { return .isHeard }
+        if heard.contains(text) || sockets[Self.names[0]]?.awaitAny(of: [text], until: Deadline(in: patience)) != nil {
+            return .isHeard
+        }
         if socket.isUpgraded, socket.hasReceived(anyOf: spoken + heard, waiting: 0.001) { return .hears }
         return socket.hasReceived(anyOf: sockets.messages, waiting: 0) ? .readsHistory : .absent
     }
@@ -101,12 +106,12 @@ struct Listeners {
             guard let connect = sockets.connect(of: speaker), let ear = sockets[listener] else { return nil }
             var arrival: Bytes?
             // A server may add a socket to its room a moment after the 101, so a lost message is sent again.
-            var patience = 0.02
+            var wait = 0.02
             while arrival == nil, ear.closeCode == nil, !deadline.hasPassed, !Interrupt.isRequested {
                 if let intrusion { intrusion.socket.write(text: intrusion.message, until: deadline) }
                 sockets[speaker]?.write(text: try Speaker(for: player).wrapped(text, by: connect), until: deadline)
-                arrival = ear.awaitAny(of: [intrusion?.text, text].compactMap { $0 }, until: Deadline(in: patience))
-                patience *= 2
+                arrival = ear.awaitAny(of: [intrusion?.text, text].compactMap { $0 }, until: Deadline(in: wait))
+                wait *= 2
             }
             guard let arrival else { return nil }
             heard.append(arrival)

@@ -9,6 +9,8 @@ package final class RoomSocket {
 
     private let connection: Connection
     let isUpgraded: Bool
+    /// What it says to see whether it is heard. It is the same each time, since it may be heard late.
+    var intrusion: Bytes?
     private var hasFailed = false
     /// What a pause has held back. It goes before whatever is written next.
     private var unsent = Bytes()

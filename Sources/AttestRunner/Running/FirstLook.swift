@@ -6,10 +6,11 @@ struct FirstLook {
     let testbed: Testbed
     let alert: @Sendable (String) -> Void
 
-    /// The urgent checks that fail. Nothing is witnessed, so a pass decides nothing, and each is played again later.
-    func failures(among checks: [Check]) -> [String: CheckResult] {
+    /// The urgent checks that fail, and what the probes got through. Nothing is witnessed, so a pass decides nothing,
+    /// and each is played again later.
+    func sightings(among checks: [Check]) -> (failures: [String: CheckResult], forgeries: [AcceptedForgery]) {
         let urgent = checks.filter(\.isUrgent)
-        guard !urgent.isEmpty, checks.count > 2 * urgent.count else { return [:] }
+        guard !urgent.isEmpty, checks.count > 2 * urgent.count else { return ([:], []) }
         let preflight = Preflight(testbed, asking: Preflight.Questions(firstLookAt: urgent, in: testbed.profile))
         var failures: [String: CheckResult] = [:]
         for check in urgent where preflight.verdict(on: check) == nil {
@@ -20,6 +21,6 @@ struct FirstLook {
                 alert("\(check.id) has failed. Ctrl-C reports what is decided so far.")
             }
         }
-        return failures
+        return (failures, preflight.acceptedForgeries)
     }
 }

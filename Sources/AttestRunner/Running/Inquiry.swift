@@ -16,6 +16,8 @@ package struct Inquiry: Sendable {
         /// A control has no refusals to witness.
         package let isControl: Bool
         let isRepetition: Bool
+        /// The step of a repetition that may only have come too soon after an earlier one.
+        package var hastyStep: Int?
     }
 
     private enum Purpose {
@@ -34,7 +36,10 @@ package struct Inquiry: Sendable {
     package var trial: Trial {
         switch purpose {
         case .first: Trial(steps: steps, isControl: false, isRepetition: false)
-        case .repetition: Trial(steps: steps, isControl: false, isRepetition: true)
+        case .repetition(let first, _):
+            Trial(
+                steps: steps, isControl: false, isRepetition: true,
+                hastyStep: first.stepIndex == 0 || first.ending.missedMessage ? nil : first.stepIndex)
         case .control(let accused):
             Trial(steps: accused.ending.failure?.blame?.control ?? [], isControl: true, isRepetition: false)
         }

@@ -24,6 +24,9 @@ package final class Runner {
     private let options: RunOptions
     private let notebook: Notebook
     private var wasCutShort = false
+    private var stoppedServing = false
+    /// Set if the process ended, and no check is to blame.
+    private var death: CheckResult?
     /// With all that the probes have shown.
     private var facts: Facts
 
@@ -95,8 +98,10 @@ package final class Runner {
         Trace.caveat(for: report.checks.flatMap(\.unseen)).map { notebook.add("Some \($0).") }
         deployment.pacer.remark.map(notebook.add)
         deployment.standInRemarks.forEach(notebook.add)
+        let lateDeath = deployment.watch?.takeDeath().map { Failure($0, hiding: deployment.secrets) }
         deployment.close().map(notebook.add)
-        report.wasCutShort = wasCutShort || deployment.pacer.shutOut != nil
+        report.wasCutShort = wasCutShort || stoppedServing || deployment.pacer.shutOut != nil
+        report.stoppedServing = stoppedServing
         report.deselected = (deselected ?? []).map { check in
             let reason = "not selected; run without --only and --skip"
             let unselected = Skip(reason: reason, bearing: check.isSlow ? .assumption : .gap, isWaived: true)
@@ -105,6 +110,9 @@ package final class Runner {
         if let deselected {
             let results = Array(zip(checks + deselected, report.checks + (report.deselected ?? [])))
             report.guards = GuardResult.all(in: results, given: facts)
+        }
+        if let death = death ?? lateDeath.map({ CheckResult(.survival, ending: .failed($0)) }) {
+            report.checks.append(death)
         }
         report.profile = profile
         report.notes = notebook.notes
@@ -123,7 +131,7 @@ package final class Runner {
         let foreseen = plans(knowing: opened.facts.habits).joined().filter { $0.skip == nil }
         if options.isAppleRootOnly, foreseen.contains(where: { $0.check.needsEnrolment(on: profile) }) { noteClaims() }
         let controlled = foreseen.filter(\.hasControls).map(\.check)
-        let early = FirstLook(testbed: opened, alert: options.alert).failures(among: controlled)
+        let early = FirstLook(testbed: opened, alert: options.alert).sightings(among: controlled)
         let preflight = Preflight(opened, asking: Preflight.Questions(for: controlled, on: deployment))
         (preflight.notes + preflight.lessons).forEach(notebook.add)
 
@@ -134,10 +142,21 @@ package final class Runner {
             copy: copy.map { TrialRunner($0.knowing(habits), notebook: notebook) }, preflight: preflight,
             options: options, notebook: notebook)
         let planned = plans(knowing: habits)
-        var results = scheduler.results(of: planned.flatMap { $0 }).map { result in
-            result.status == .inconclusive ? early[result.id] ?? result : result
-        }[...]
-        wasCutShort = preflight.isMisconfigured || scheduler.main.hasGivenUp.current
+        let all = planned.flatMap { $0 }
+        var results = scheduler.results(of: all).map { $0.status == .fail ? $0 : early.failures[$0.id] ?? $0 }[...]
+        for forgery in early.forgeries + preflight.acceptedForgeries {
+            guard let (index, step, failure) = forgery.failure(among: all, on: facts), results[index].status != .fail
+            else {
+                continue
+            }
+            results[index] = CheckResult(all[index].check, ending: .failed(failure))
+            results[index].failedStep = step
+        }
+        wasCutShort = preflight.isMisconfigured
+        stoppedServing =
+            scheduler.main.hasGivenUp.current
+            || (scheduler.main.supervisor.hasLapsed && !results.contains { $0.status == .crash })
+        death = scheduler.deaths.first { $0.check.isSame(as: .survival) }?.result
         return zip(checks, planned).map { check, own in
             defer { results.removeFirst(own.count) }
             return CheckResult(check, merging: Array(zip(own.map(\.check), results)))

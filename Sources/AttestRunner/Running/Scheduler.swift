@@ -5,11 +5,11 @@ import AttestSystem
 struct Scheduler: Sendable {
     let main: TrialRunner
     /// On a second server, for the checks that wait out a window.
-    let copy: TrialRunner?
+    var copy: TrialRunner?
     let preflight: Preflight
     let options: RunOptions
     let notebook: Notebook
-    let progress = Locked((done: 0, total: 0))
+    var progress = Locked((done: 0, total: 0))
 
     private var seesPushes: Bool { preflight.blindness == nil }
 
@@ -22,12 +22,37 @@ struct Scheduler: Sendable {
         }
         let calm = plans.indices.filter { results[$0] == nil && !plans[$0].check.steps.troublesDelivery }
         for (index, result) in zip(calm, inquire(into: calm.map { plans[$0] })) { results[index] = result }
+        let takesWord = zip(plans, results).contains { lacksControl($0.check, $1) } && refusesUnknownPaths
         // Trouble with APNs may leave a faulty server silent for good, so those checks come last, and one at a time.
-        return zip(plans, results).map { plan, known in
+        let played = zip(plans, results).map { plan, known in
             let result = known ?? preflight.blindness?.result(of: plan.check) ?? inquire(into: [plan])[0]
-            if known == nil, result.isFailure { main.supervisor.mendDelivery() }
-            return tryingVariants(of: plan.check, after: result).noting(leftOut: plan.leftOut)
+            if known == nil, result.isFailure { main.supervisor.restart() }
+            let forged = takesWord && lacksControl(plan.check, result) ? acceptedForgery(of: plan.check) : nil
+            return (forged ?? tryingVariants(of: plan.check, after: result)).noting(leftOut: plan.leftOut)
         }
+        main.traceDeath(within: Play.aftermath)
+        return zip(plans, confirmingExpiries(played, of: plans)).map { plan, result in
+            let death = deaths.first { $0.check.isSame(as: plan.check) }
+            return result.breach == .wrongAcceptance ? result : death?.result ?? result
+        }
+    }
+
+    var deaths: [(check: Check, result: CheckResult)] { main.deaths.current + (copy?.deaths.current ?? []) }
+
+    /// Most servers ignore the settings that shorten the copy's windows, so what fails there waits out the real ones.
+    private func confirmingExpiries(_ results: [CheckResult], of plans: [Plan]) -> [CheckResult] {
+        let doubted = plans.indices.filter { plans[$0].check.waitsOutWindow && results[$0].isFailure }
+        guard let copy, !doubted.isEmpty,
+            !preflight.states.keys.contains(where: {
+                preflight.works($0) && ClockProbe(area: $0, testbed: copy.testbed).keepsWindow
+            })
+        else { return results }
+        options.alert("The server may ignore the settings for short windows, so its real ones are waited out.")
+        var real = self
+        real.copy = nil
+        var confirmed = results
+        for (index, result) in zip(doubted, real.inquire(into: doubted.map { plans[$0] })) { confirmed[index] = result }
+        return confirmed
     }
 
     private func inquire(into plans: [Plan]) -> [CheckResult] {
@@ -57,7 +82,7 @@ struct Scheduler: Sendable {
         }
         var attempts: [Int: Attempt] = [:]
         for (index, first) in played.joined() {
-            let isSuspect = first.lostContact || first.ending.breach?.isCrash == true
+            let isSuspect = !first.ending.isProof && (first.lostContact || first.ending.breach?.isCrash == true)
             attempts[index] =
                 isSuspect ? runner(for: trials[index].check).attemptAlone(trials[index], after: first) : first
         }
@@ -65,17 +90,18 @@ struct Scheduler: Sendable {
             attempts[index] = main.attemptAlone(trials[index], after: nil)
             advance()
         }
-        // Absence is judged once a round: a push that should not exist has had this long to arrive.
-        if seesPushes, attempts.contains(where: { $1.pushes != nil && !trials[$0].check.steps.troublesDelivery }) {
-            Deadline(in: main.testbed.config.grace).sleep()
+        // Absence is judged once a round: an effect that should not exist has had this long to show.
+        let isAwaited = attempts.contains { index, attempt in
+            attempt.lateLook != nil
+                || (seesPushes && attempt.pushes != nil && !trials[index].check.steps.troublesDelivery)
         }
-        return trials.indices.compactMap { index in
-            guard var attempt = attempts[index] else { return nil }
-            attempt.auditPushes()
-            // Its pushes have not had their time.
-            if Interrupt.isRequested, attempt.ending.isPass, attempt.pushes != nil {
-                attempt.ending = .undecided(.interrupted)
+        if isAwaited { Deadline(in: main.testbed.config.grace).sleepUnlessHurried() }
+        return Threads.map(trials.indices.compactMap { attempts[$0] }, jobs: options.jobs) { played in
+            guard !Interrupt.isHurried || !played.ending.isPass || !played.awaitsLateEffects else {
+                return Attempt(.undecided(.interrupted))
             }
+            var attempt = played
+            attempt.auditLateEffects()
             return attempt
         }
     }
@@ -86,7 +112,8 @@ struct Scheduler: Sendable {
         let checks = trials.map(\.check)
         let parallel = checks.indices.filter { !checks[$0].restarts }
         let sleepers = parallel.filter { index in
-            options.jobs == 1 ? checks[index].waitsOutWindow : checks[index].steps.contains { $0.action == .wait }
+            guard options.jobs > 1 else { return checks[index].waitsOutWindow }
+            return checks[index].steps.contains { $0.action == .wait } || trials[index].manner.pausesBefore != nil
         }
         let workers = parallel.filter { !sleepers.contains($0) }.sorted {
             (checks[$0].rank, -checks[$0].steps.count) < (checks[$1].rank, -checks[$1].steps.count)
@@ -99,6 +126,26 @@ struct Scheduler: Sendable {
             $0.done += 1
             options.progress($0.done, $0.total)
         }
+    }
+
+    private func lacksControl(_ check: Check, _ result: CheckResult?) -> Bool {
+        result?.status == .inconclusive && check.needsNoEnrolment && preflight.isBroken(for: check)
+    }
+
+    /// If it does not, a 200 may be a page for any path.
+    private var refusesUnknownPaths: Bool {
+        let testbed = main.testbed
+        return testbed.replyToUnknownPath(beside: testbed.facts.reach.url == nil ? .connect : .enrol)?.status ?? 0
+            >= 400
+    }
+
+    /// A forgery that is accepted needs no control, so some are sent though no valid request gets through.
+    private func acceptedForgery(of check: Check) -> CheckResult? {
+        let plain = check.replacingSteps(check.forgeries(on: main.testbed.profile))
+        let attempt = main.testbed.attempt(plain, hasControls: false)
+        // Nothing has shown how this server refuses, so a 200 might be an error.
+        let isCalm = attempt.last?.reply.map { ReplyShape.Reply($0).alarms.isEmpty } == true
+        return attempt.ending.breach == .wrongAcceptance && isCalm ? attempt.result(of: plain) : nil
     }
 
     /// With no control, a fake enrolment may have been refused only for a slip in the profile. So it is sent in each
@@ -137,6 +184,7 @@ private struct Proceedings {
         let next = inquiry.trial
         var manner = Play.Manner(seesPushes: seesPushes, sight: plan.hasControls && !next.isControl ? sight : nil)
         manner.isPatient = next.isRepetition
+        manner.pausesBefore = next.hastyStep
         return Trial(check: plan.check.replacingSteps(next.steps), manner: manner, hasControls: plan.hasControls)
     }
 

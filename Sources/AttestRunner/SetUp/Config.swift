@@ -56,6 +56,9 @@ package struct Config: Sendable {
     /// What the stand-in for the receipt service says of every device.
     package var riskMetric = 1
 
+    /// By how much a store may lag behind its writes.
+    var longestLag: Double { 1.2 * grace }
+
     /// Where a process on this machine finds the sink.
     var sinkAddress: String { ["0.0.0.0", "::"].contains(sinkListen) ? "127.0.0.1" : sinkListen }
 

@@ -92,6 +92,9 @@ package final class Deployment: Sendable {
 
     package var config: Config { facts.config }
 
+    /// Nil for a server that runs by itself.
+    package var watch: ServerWatch? { server?.watch }
+
     /// The push half's, and the rooms' if that is another.
     package var urls: [ServerURL] {
         let both = [facts.reach.url, facts.reach.roomURL].compactMap { $0 }

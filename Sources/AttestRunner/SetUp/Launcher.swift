@@ -10,9 +10,10 @@ package protocol Launcher: Sendable {
 }
 
 package protocol RunningServer: Sendable {
+    /// Nil for a server that runs inside this process.
+    var process: ChildProcess? { get }
     /// How it ended, or nil while it may still come up.
     var ending: String? { get }
-    var output: String { get }
 
     func holder(of port: Int) -> PortHolder
 
@@ -43,12 +44,12 @@ package struct ShellLauncher: Launcher {
         let settings: [String: String]
 
         var ending: String? {
-            let process = watchdog.process
-            guard let code = process.exitCode, code != 0 || (stop == nil && !process.isActive) else { return nil }
+            let shell = watchdog.process
+            guard let code = shell.exitCode, code != 0 || (stop == nil && !shell.isActive) else { return nil }
             return "exited with \(code)"
         }
 
-        var output: String { watchdog.process.log }
+        var process: ChildProcess? { watchdog.process }
 
         /// A server that needs a stop command lives elsewhere, and a container's port is held by its engine.
         func holder(of port: Int) -> PortHolder {

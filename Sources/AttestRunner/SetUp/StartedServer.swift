@@ -12,6 +12,7 @@ package final class StartedServer: Sendable {
     package let roomURL: ServerURL
     package let rootFile: String
     package let settings: [String: String]
+    package let watch: ServerWatch
     let interception: Interception?
     private let launcher: any Launcher
     private let folder: TemporaryFolder
@@ -31,6 +32,7 @@ package final class StartedServer: Sendable {
         ports = try [SparePort()] + (config.hasRoomPort ? [SparePort()] : [])
         let urls = ports.map { ServerURL(loopbackPort: $0.number, isSecure: target.trust != nil) }
         url = urls[0]
+        watch = ServerWatch { Self.isOpen(urls[0].port) }
         roomURL = urls[urls.count - 1]
         rootFile = try folder.file("root.pem", keys.authority.rootPEM)
         try Files.makeFolder(folder.path + "/state")
@@ -52,15 +54,14 @@ package final class StartedServer: Sendable {
             interception = nil
         }
         self.settings = settings.merging(interception?.variables ?? [:]) { $1 }
+        self.settings["SSL_CERT_FILE"].map(Files.forgetReads)
     }
 
     deinit { stop() }
 
-    /// The end of what the server printed, to add to a message.
-    package var lastOutput: String {
-        guard let output = running.current?.output, !output.isEmpty else { return "" }
-        return " Its last output:\n"
-            + output.inertLines.split(separator: "\n").suffix(15).map { "    " + $0 }.joined(separator: "\n")
+    /// Whether it can know the decoy root. Most runtimes bring their own roots, or read the system's only to use them.
+    var hasReadSystemRoots: Bool {
+        running.current?.process == nil || settings["SSL_CERT_FILE"].map(Files.wasRead) == true
     }
 
     /// Whether it is running without an App Attest root.
@@ -86,19 +87,23 @@ package final class StartedServer: Sendable {
         let server = try launcher.launch(settings: currentSettings(), folder: folder)
         let deadline = Deadline(in: wait)
         running.with { $0 = server }
+        watch.follow(server)
         for url in Set([url, roomURL]) {
             while let problem = try obstacle(to: server, at: url, until: deadline) {
                 if let ending = server.ending {
-                    throw InputError("The start command \(ending) before it answered on port \(url.port).\(lastOutput)")
+                    throw InputError(
+                        "The start command \(ending) before it answered on port \(url.port).\(watch.lastOutput)")
                 }
                 guard !deadline.hasPassed, !Interrupt.isRequested else {
                     throw InputError(
-                        "The start command gave no HTTP answer at \(url) within \(Int(wait)) s (\(problem)). It must listen on $PORT; --wait allows longer.\(lastOutput)"
+                        "The start command gave no HTTP answer at \(url) within \(Int(wait)) s (\(problem)). It must listen on $PORT; --wait allows longer.\(watch.lastOutput)"
                     )
                 }
                 Deadline(in: 0.02).sleep()
             }
         }
+        // A server without its root may fail in any way.
+        if !lacksRoot { watch.expectLife() }
     }
 
     /// Nil once the server is up. Throws what waiting would not mend.
@@ -129,6 +134,7 @@ package final class StartedServer: Sendable {
     /// Kills the server with SIGKILL and starts it again. It counts only if the port closed in between.
     /// One that does not start without its root, as it need not, is given the root back.
     package func restart(with lack: MissingRoot? = nil) throws {
+        watch.expectEnd()
         running.current?.end(gracefully: false)
         if let port = portThatStaysOpen() {
             throw InputError(
@@ -148,6 +154,7 @@ package final class StartedServer: Sendable {
     func stop() -> String? {
         defer { folder.remove() }
         guard let server = running.with({ $0.take() }) else { return nil }
+        watch.expectEnd()
         server.end(gracefully: true)
         guard !Interrupt.isHurried, let port = portThatStaysOpen() else { return nil }
         return
@@ -165,7 +172,9 @@ package final class StartedServer: Sendable {
         return nil
     }
 
-    private var openPort: Int? {
-        ports.map(\.number).first { (try? Connection.open(ServerURL(loopbackPort: $0), until: Deadline(in: 1))) != nil }
+    private var openPort: Int? { ports.map(\.number).first(where: Self.isOpen) }
+
+    private static func isOpen(_ port: Int) -> Bool {
+        (try? Connection.open(ServerURL(loopbackPort: port), until: Deadline(in: 1))) != nil
     }
 }

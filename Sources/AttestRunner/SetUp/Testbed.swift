@@ -1,5 +1,7 @@
+import AttestNet
 import AttestProfile
 import AttestScenario
+import AttestSystem
 
 /// A deployment that is open, with what is known of it.
 package struct Testbed: Sendable {
@@ -19,6 +21,12 @@ package struct Testbed: Sendable {
     /// Plays steps that are no check, with all of their set-up. One with no expectation must be accepted.
     func probe(_ steps: [Step], _ manner: Play.Manner = Play.Manner()) -> Attempt {
         attempt(Check(id: "probe", rule: .g1, sentence: "", steps: profile.withSetUp(steps)), manner)
+    }
+
+    func replyToUnknownPath(beside action: Action) -> HTTPResponse? {
+        facts.url(for: action).flatMap {
+            try? deployment.client.get("/attestcheck-no-such-route", at: $0, until: Deadline(in: config.timeout))
+        }
     }
 
     /// Runs the profile's set-up, whose cookies and captures every play starts from.

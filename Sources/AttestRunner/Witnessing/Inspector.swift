@@ -1,4 +1,5 @@
 import AttestScenario
+import AttestSystem
 
 /// Plays the witness's steps around a refusal, before the play's own judge. One that cannot be played leaves its trace
 /// unseen, and the play goes on.
@@ -25,12 +26,14 @@ struct Inspector {
         // The losers of a race have some looks in common.
         var played = Set<Step>()
         for refusal in refusals {
+            let patience = patience(after: refusal)
+            if refusal.step.action != .connect { Deadline(in: patience).sleep() }
             if refusal.step.action == .publish, witness.sees(.push) {
                 let blame = blame(refusal, of: step, trace: .push, sign: "it was published", seen: nil, look: nil)
                 play.pushes.forbidPushes(of: refusal.exchange, blaming: blame)
                 witness.hasLooked = true
             }
-            try trySocket(of: refusal, step)
+            try trySocket(of: refusal, step, patience: patience)
             for look in witness.looks(after: refusal, before: later) where played.insert(look.step).inserted {
                 try take(look, after: refusal, of: step)
             }
@@ -39,7 +42,27 @@ struct Inspector {
         }
     }
 
+    /// A later step may hide what a refusal stores late, so a plain forgery's look waits. Pushes and marks need not.
+    private func patience(after refusal: Refusal) -> Double {
+        guard play.manner.looksLate, !witness.hasWaited else { return 0 }
+        witness.hasWaited = true
+        let traces = Trace.all(of: refusal.step.action, in: player.profile)
+        let mayBeStored = traces.contains {
+            $0.isEffect && witness.sight.sees($0) && ![.push, .mark, .grant].contains($0)
+        }
+        return mayBeStored ? player.testbed.config.grace : 0
+    }
+
+    /// Looks for the play's marks once more.
+    var lateLook: LateLook? {
+        witness.marked.isEmpty ? nil : LateLook { try charge(witness.findMarksAtEnd(playing: playAfterSetUp)) }
+    }
+
     func finish() throws {
+        if let (refusal, data) = witness.refusalWithData() {
+            let evidence = refusal.evidence(of: refusal.step, leaving: .data, sign: "it holds \(data)", seen: nil)
+            throw Failure(refusal.rule, .leak, refusal.step, cause: Trace.data.cause, evidence: evidence)
+        }
         for (look, refusal) in witness.closingLooks() { try take(look, after: refusal, of: refusal.step) }
         // Only now has each of these rooms a secret, so that valid sockets can join it.
         for refusal in witness.unclaimed { try trySocket(of: refusal, refusal.step) }
@@ -109,15 +132,28 @@ struct Inspector {
         }
     }
 
-    private func trySocket(of refusal: Refusal, _ step: Step) throws {
+    private func trySocket(of refusal: Refusal, _ step: Step, patience: Double = 0) throws {
         guard let room = witness.room(of: refusal) else { return }
         let suspect = refusal.exchange.socket.map { Listeners.Suspect(socket: $0, connect: refusal.step) }
-        let presence = try Listeners(player: player).presence(of: suspect, in: room)
+        let presence = try Listeners(player: player, patience: patience).presence(of: suspect, in: room)
         if let offence = presence.offence {
             let evidence = refusal.evidence(of: step, leaving: .socket, sign: offence, seen: nil)
             throw Failure(refusal.rule, .leak, refusal.step, cause: Trace.socket.cause, evidence: evidence)
         }
         if presence == .unknown { witness.unseen.insert(.socket) } else { witness.hasLooked = true }
+    }
+}
+
+/// A look that is taken after its play has ended. Only one thread at a time has it.
+final class LateLook: @unchecked Sendable {
+    private let look: () throws -> Void
+
+    init(_ look: @escaping () throws -> Void) { self.look = look }
+
+    /// Whatever else goes wrong by now is no longer the play's.
+    func failure() -> Failure? {
+        guard case .failure(let failure as Failure) = Result(catching: look) else { return nil }
+        return failure.evidence.trace == .mark ? failure : nil
     }
 }
 

@@ -44,7 +44,7 @@ private struct Prober: Sendable {
         let countsRecipients = profile.route(.publish)?.template.capturedNames.contains("recipients") == true
         let seesHolders = seesPushes || countsRecipients
         switch trace {
-        case .challenge, .grant, .mark: return true
+        case .challenge, .grant, .data, .mark: return true
         case .ownEffect: return false
         case .counter: return passes([testbed.profile.plainRequest(by: "probe")])
         case .key:

@@ -14,6 +14,8 @@ package enum Trace: String, CaseIterable, Sendable {
     case push, socket
     /// A credential in the reply.
     case grant
+    /// What the route's accepted replies hold, in the refusal itself.
+    case data
     /// The request's mark, at its route's witness.
     case mark
     /// Whatever a route of the user's own does, if it has no witness.
@@ -42,6 +44,9 @@ package enum Trace: String, CaseIterable, Sendable {
         }
     }
 
+    /// Whether it shows that the route did its own work. An unspent counter does not show that it did not.
+    var isEffect: Bool { ![.counter, .challenge, .ownEffect].contains(self) }
+
     private var noun: String {
         switch self {
         case .key: "keys"
@@ -55,6 +60,7 @@ package enum Trace: String, CaseIterable, Sendable {
         case .push: "pushes"
         case .socket: "sockets"
         case .grant: "grants"
+        case .data: "data"
         case .mark: "marks"
         case .ownEffect: "what a route with no witness does"
         }

@@ -52,6 +52,8 @@ final class Witness {
     private(set) var highest: [String: UInt32] = [:]
     /// The refused requests whose marks no witness may show.
     var marked: [Refusal] = []
+    /// The refusals of callers who proved nothing. None may hold what its route is there to give.
+    private(set) var strangers: [Refusal] = []
     /// The marks of the requests that were accepted, or were not meant to be refused.
     private(set) var acceptedMarks = Set<String>()
     /// Refusals that named a game or a room which had no secret.
@@ -64,6 +66,8 @@ final class Witness {
     private(set) var withoutRefusals: [Step] = []
     /// Whether any refusal's effect has been looked for.
     var hasLooked = false
+    /// Whether it has given a refusal the time to take effect.
+    var hasWaited = false
     /// What it should have looked for, and could not.
     var unseen = Set<Trace>()
 
@@ -109,6 +113,7 @@ final class Witness {
         for exchange in exchanges where exchange.sent.route.template.witness != nil {
             if !refusals.contains(where: { $0.exchange === exchange }) { acceptedMarks.insert(exchange.sent.mark) }
         }
+        strangers += refusals.filter { [.s1, .s2, .k1, .k3, .m1, .p2, .r2, .r3].contains($0.rule) }
         unclaimed += refusals.filter { refusal in
             guard let scope = refusal.step.scope, !refusal.step.action.isOwnRoute else { return false }
             return secrets[scope] == nil && profile.sends(.secret, in: scope.kind.registration)

@@ -28,7 +28,8 @@ extension Change {
         case .extra(let place, let name, let term):
             term.map { "an added \(place.noun) '\(name)' = '\($0.shortened(to: 40))'" } ?? "no \(place.noun) '\(name)'"
         case .detour(let detour): detour.words
-        case .macKey(let term): term == "{leaked-key}" ? "a MAC under the leaked key" : "a MAC under the key '\(term)'"
+        case .macKey("{leaked-key}"): "a MAC under the leaked key"
+        case .macKey(let term): term.hasPrefix("{") ? "a MAC under another key" : "a MAC under the key '\(term)'"
         case .framing(let framing): framing.words
         case .padded: "a padded body"
         case .bytes(let edit): "its bytes \(edit.words)"

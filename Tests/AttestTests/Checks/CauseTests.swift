@@ -79,6 +79,21 @@ import Testing
         #expect(try Cause.all(in: [failure(id)]).map(\.severity) == [.hardening])
     }
 
+    @Test func aMalformedAssertionIsABypassOnlyIfItTakesNoKey() throws {
+        let ids = ["assertion/short-auth-data", "assertion/oversized-member", "assertion/hostile-cbor"]
+        #expect(try ids.map { try Cause.all(in: [failure($0)]).first?.who } == [nil, nil, .anyone])
+    }
+
+    @Test func aRespelledKeyIDIsABypassOnlyWhereAnAttestationCanBeSentAgain() throws {
+        let (profile, route) = (Profile.builtIn, "register")
+        let respelled = try failure("enrol/again/respelled-key-id", on: [route])
+        let others = try [
+            failure("enrol/challenge/reused", on: ["enrol"]), failure("request/nonce/reused", on: [route]),
+        ]
+        #expect(Cause.all(in: [respelled, others[1]], on: profile).first { $0.example.rule == .a18 }?.who == nil)
+        #expect(Cause.all(in: [respelled] + others, on: profile).first { $0.example.rule == .a18 }?.who == .observer)
+    }
+
     @Test func aCounterIsABypassOnlyWhereNothingElseStopsAReplay() throws {
         let counter = try failure("assertion/counter/lower", on: ["register"])
         let nonce = try failure("request/nonce/reused", on: ["register"])

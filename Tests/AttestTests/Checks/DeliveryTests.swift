@@ -13,7 +13,7 @@ import Testing
     private func runAtURL(_ faults: Set<Fault>, only: [String]) throws -> RunReport {
         var config = Config.reference
         config.sinkPorts = [try SparePort().number, try SparePort().number]
-        config.timeout = 3
+        config.timeout = 1.5
         let environment = testKeys.settings(config, sinkPorts: config.sinkPorts).merging(["PORT": "0"]) { $1 }
         let server = try ReferenceServer(ReferenceSettings(environment: environment, faults: faults))
         defer { server.stop() }

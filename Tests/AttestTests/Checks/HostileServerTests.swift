@@ -10,7 +10,7 @@ import Testing
 enum Misbehaviour: String, CaseIterable {
     case accepts = "holds no 'challenge'"
     case refuses = "refuses everything"
-    case crashes = "crashed on it"
+    case crashes = "failed on it"
     case missing = "No route was found"
     case silent = "Is the server hung?"
     case drips = "no complete answer within"

@@ -1,3 +1,4 @@
+import AttestCauses
 import AttestChecks
 import AttestCoding
 import AttestNet
@@ -29,6 +30,19 @@ import Testing
         try standalone(.addressesUnscoped) { target throws in
             #expect(try run(target, only: ["P3"]).statuses[2] == .broken)
         }
+    }
+
+    @Test func aLockoutHidesNoOpenRoute() throws {
+        let report = try run(reference(.nonceTakenAsDigest, .unsignedFallsThrough), only: ["S1", "S4", "S10"])
+        #expect(report.causes.map(\.severity) == [.bypass, .lockout])
+        #expect(report.checks.first { $0.id == "assertion/counter/lower" }?.status == .pass)
+    }
+
+    @Test func aTokenThatTheAppDecodesCannotBeMalformed() throws {
+        let register = "register: { body: { token: '${base64(unhex(token))}' } }"
+        let config = try Config(document("{ profile: { extends: 'protocol', operations: { \(register) } } }"))
+        let report = try run(reference(), only: ["register/malformed-token"], config: config)
+        #expect(report.checks.map(\.status) == [.skip])
     }
 
     @Test func shouldRulesFailTheRunOnlyWhenStrict() throws {
