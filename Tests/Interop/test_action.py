@@ -71,7 +71,7 @@ def test_the_released_binary_runs_with_quoted_options(step: Step) -> None:
 
 def test_a_red_night_leaves_its_corpus_and_reproducers(step: Step) -> None:
     fetch(step)
-    start = "attestcheck serve --fault counter-unchecked"
+    start = "attestcheck serve --fault zero-counter-skips-check"
     result = step("run", COMMAND="nightly", START=start, OPTIONS="--fail-fast --no-shrink --seed 1 --time 60")
     assert result.returncode == 1, result.stdout + result.stderr
     assert list(Path("runner temp/attestcheck-corpus").glob("*.json"))

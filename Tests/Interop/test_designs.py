@@ -35,7 +35,7 @@ VERDICTS = {
     "room-silent": {"F4": "holds"},
     "room-ticket": {"F4": "holds"},
     "push-one-address": {"F2": "holds", "F3": "absent"},
-    "room-assigned": {"F4": "partial"},
+    "room-assigned": {"F4": "holds"},
     "push-inboxes": {"F2": "holds"},
     "push-relay": {"F2": "holds", "F3": "absent"},
     "push-unattested-relay": {"F1": "absent", "F2": "holds", "F3": "absent"},

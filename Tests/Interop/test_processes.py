@@ -122,7 +122,7 @@ def test_closed_output_and_full_disk() -> None:
 def test_server_that_dies_mid_run() -> None:
     start = ("--start", f"test -e died || (sleep 1; touch died; kill -9 $$) & exec {SERVE}", "--rate", 150)
     run = report("run", *start, "--only", "F4")
-    assert (run.wrong, "started again" in run.notes) == (set(), True)
+    assert (run.code, run.wrong) == (1, {"server/stays-up"})
     Path("died").unlink()
     fuzzed = report("fuzz", *start, "--cases", 25, "--seed", 1)
-    assert (fuzzed.code, "started again" in fuzzed.notes) == (0, True)
+    assert (fuzzed.code, [failure["kind"] for failure in fuzzed.json["failures"]]) == (1, ["death"])

@@ -30,7 +30,7 @@ def test_example_profile(wire: str, holes: set[str]) -> None:
     assert {"assertion/valid", "request/replayed", "attestation/chain/other-root"} <= run.having("pass")
     # No request can show what a server does with a changed body that its wire neither signs nor hashes.
     assert ("request/body/changed" in run.having("skip")) == (wire == "signed-headers")
-    assert ("does not sign its body" in run.json["findings"][0].get("note", "")) == (wire == "signed-headers")
+    assert ("body-unsigned" in run.json["findings"][0].get("note", "")) == (wire == "signed-headers")
     has_challenges = "requestChallenge" in (PROFILES / f"{wire}.json5").read_text()
     assert ({"request/challenge/reused", "request/challenge/never-issued"} <= run.having("pass")) == has_challenges
     with running(WIRES, QUIRK="no-counter") as (port, _):

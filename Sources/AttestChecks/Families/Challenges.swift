@@ -78,10 +78,10 @@ enum Challenges {
         ) {
             Challenge(alice)
             for actor in [bob, alice, carol] { Challenge(actor).expecting(.unseen) }
-            Enrol(alice)
-            Challenge(alice).expecting(.unseen)
             // One that is made from the clock repeats only among callers of the same moment.
             for round in 1...8 { Race { Challenge("caller \(round).\($0)") }.expecting(.unseen) }
+            Enrol(alice)
+            Challenge(alice).expecting(.unseen)
         },
         Check(
             "enrol/challenge/race", .a1, for: .racedChallenge,

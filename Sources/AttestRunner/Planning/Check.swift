@@ -160,7 +160,7 @@ package struct Check: Sendable {
     package var isAboutPolicy: Bool { needs.contains { if case .policy = $0 { true } else { false } } }
 
     var judgesChallengesFirst: Bool {
-        steps.prefix { $0.action == .challenge }.contains { $0.expectation?.verdict == .unseen }
+        steps.prefix { ($0.steps.first ?? $0).action == .challenge }.contains { $0.expectation?.verdict == .unseen }
     }
 
     var hasPremise: Bool { steps.contains { $0.expectation?.isPremise == true } }

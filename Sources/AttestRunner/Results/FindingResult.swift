@@ -37,7 +37,7 @@ public struct FindingResult: Sendable {
         func decides(_ result: CheckResult) -> Bool {
             if result.alsoBreaks == finding, result.status == .fail { return true }
             guard let ticketed, [.k1, .k3, .k4].contains(result.rule) else { return result.rule.finding == finding }
-            return !result.isFailure || result.routes.contains(ticketed.name)
+            return result.isFailure ? result.routes.contains(ticketed.name) : result.defect != .leakedBearer
         }
         let own = results.filter(decides)
         let all = own + deselected.filter(decides)

@@ -55,6 +55,8 @@ import Testing
             // A fuzzer's other jobs may use the same literal deviceID, and so void its challenge.
             case (.accepted, .open) where step.action == .enrol && step.values[.deviceID].map(Cast.isLiteral) == true:
                 break
+            // The model lets a server refuse any request of a race.
+            case (.unseen, .open) where step.action == .together: break
             // A check skips if the server refuses its unknown field.
             case (.setUp, .open), (.control, .open):
                 if step.changes.allSatisfy({ $0.place != .member }) { fallthrough }

@@ -81,7 +81,8 @@ import Testing
         options.shrinks = false
         options.allowsRaces = false
         options.outFolder = folder.path
-        let fuzzed = try Fuzzer(deployment(), options: options).run().asRun { $0 }
+        var fuzzed = try Fuzzer(deployment(), options: options).run().asRun { $0 }
+        fuzzed.profile = profile
         #expect(fuzzed.causes.map(\.title) == run.causes.map(\.title), "\(fuzzed.causes.map { $0.checks.map(\.id) })")
     }
 
