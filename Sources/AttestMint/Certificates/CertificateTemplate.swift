@@ -8,6 +8,8 @@ package struct Credential: Sendable {
     /// The subject and serial number, as DER.
     let name: Bytes
     let serial: Bytes
+    /// By which the certificates that it issues name its key.
+    let keyID: Bytes
 
     package var pem: String { PEM.encode(certificate) }
 
@@ -15,8 +17,12 @@ package struct Credential: Sendable {
 
     /// The same name in the hands of another key, for forging.
     func signing(with key: PrivateKey) -> Credential {
-        Credential(certificate: certificate, key: key, name: name, serial: serial)
+        Credential(certificate: certificate, key: key, name: name, serial: serial, keyID: keyID)
     }
+}
+
+extension PrivateKey {
+    var identifier: Bytes { Digest.sha1.hash(point) }
 }
 
 extension Credential {
@@ -27,7 +33,8 @@ extension Credential {
             let serial = content[1], let name = content[5],
             content[6].map({ Array($0.encoded) }) == key.subjectPublicKeyInfo
         else { throw document.error("the certificate is damaged, or the key is not its own") }
-        self.init(certificate: der, key: key, name: Array(name.encoded), serial: Array(serial.encoded))
+        self.init(
+            certificate: der, key: key, name: Array(name.encoded), serial: Array(serial.encoded), keyID: key.identifier)
     }
 }
 
@@ -39,13 +46,17 @@ struct CertificateTemplate {
     var extensions: [Bytes]
     var serial: Bytes
     var digest = Digest.sha256
+    /// Set if it is not the hash of the key.
+    var keyID: Bytes?
 
     /// A CA's certificate, with Apple's extensions in Apple's order. Without an issuer it is a root.
     static func authority(_ name: Bytes, key: PrivateKey, under issuer: Credential?, validity: ClosedRange<Int>)
         -> CertificateTemplate
     {
         let usage = Extension.keyUsage([1, 0x06])
-        let links = [issuer.map { Extension.authorityKey($0.key) }, Extension.subjectKey(key)].compactMap { $0 }
+        let links = [issuer.map { Extension.authorityKey($0.keyID) }, Extension.subjectKey(key.identifier)].compactMap {
+            $0
+        }
         let constraints = Extension.constraints(issuer == nil ? DER.yes : DER.yes + DER.integer(0))
         return CertificateTemplate(
             name: name, key: key, validity: validity, extensions: [constraints] + links + [usage],
@@ -71,7 +82,7 @@ struct CertificateTemplate {
             highS: highS)
         return Credential(
             certificate: DER.sequence(content, algorithm, DER.bits(edit(.leafSignature, signature.der))), key: key,
-            name: name, serial: serial)
+            name: name, serial: serial, keyID: keyID ?? key.identifier)
     }
 }
 
@@ -82,19 +93,22 @@ extension Signature {
 
 /// Distinguished names. The common names are Apple's, which some verifiers look for; the organisation marks the fake.
 enum Name {
-    static func attestation(_ commonName: String, unit: String? = nil) -> Bytes {
+    static let fake = "attestcheck FAKE"
+    static let apple = "Apple Inc."
+
+    static func attestation(_ commonName: String, unit: String? = nil, of organisation: String = fake) -> Bytes {
         DER.sequence(
-            attribute(3, commonName), unit.map { attribute(11, $0) } ?? [], organisation, attribute(8, "California"))
+            attribute(3, commonName), unit.map { attribute(11, $0) } ?? [], attribute(10, organisation),
+            attribute(8, "California"))
     }
 
-    static func receipt(_ commonName: String, unit: String? = nil) -> Bytes {
+    static func receipt(_ commonName: String, unit: String? = nil, of organisation: String = fake) -> Bytes {
         DER.sequence(
-            attribute(3, commonName), unit.map { attribute(11, $0) } ?? [], organisation, attribute(6, "US", tag: 19))
+            attribute(3, commonName), unit.map { attribute(11, $0) } ?? [], attribute(10, organisation),
+            attribute(6, "US", tag: 19))
     }
 
-    static func plain(_ commonName: String) -> Bytes { DER.sequence(attribute(3, commonName), organisation) }
-
-    private static let organisation = attribute(10, "attestcheck FAKE")
+    static func plain(_ commonName: String) -> Bytes { DER.sequence(attribute(3, commonName), attribute(10, fake)) }
 
     private static func attribute(_ type: Int, _ value: String, tag: UInt8 = 12) -> Bytes {
         DER.set(DER.sequence(DER.oid("2.5.4.\(type)"), DER.element(tag, value.bytes)))
@@ -110,8 +124,6 @@ enum Extension {
     static func constraints(_ content: Bytes) -> Bytes { make("2.5.29.19", critical: true, DER.sequence(content)) }
     static func keyUsage(_ bits: Bytes) -> Bytes { make("2.5.29.15", critical: true, DER.element(3, bits)) }
     static func extendedUsage(_ oid: String) -> Bytes { make("2.5.29.37", DER.sequence(DER.oid(oid))) }
-    static func subjectKey(_ key: PrivateKey) -> Bytes { make("2.5.29.14", DER.octets(Digest.sha1.hash(key.point))) }
-    static func authorityKey(_ key: PrivateKey) -> Bytes {
-        make("2.5.29.35", DER.sequence(DER.element(0x80, Digest.sha1.hash(key.point))))
-    }
+    static func subjectKey(_ keyID: Bytes) -> Bytes { make("2.5.29.14", DER.octets(keyID)) }
+    static func authorityKey(_ keyID: Bytes) -> Bytes { make("2.5.29.35", DER.sequence(DER.element(0x80, keyID))) }
 }

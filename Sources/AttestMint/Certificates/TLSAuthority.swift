@@ -47,8 +47,8 @@ package struct TLSAuthority: Sendable {
                 ? (["localhost", "127.0.0.1", "::1"] + extra).flatMap(Self.alternativeName) : Self.alternativeName(host)
             let extensions = [
                 Extension.constraints([]), Extension.keyUsage([7, 0x80]), Extension.extendedUsage("1.3.6.1.5.5.7.3.1"),
-                Extension.make("2.5.29.17", DER.sequence(names)), Extension.subjectKey(key),
-                Extension.authorityKey(issuer?.key ?? key),
+                Extension.make("2.5.29.17", DER.sequence(names)), Extension.subjectKey(key.identifier),
+                Extension.authorityKey(issuer?.keyID ?? key.identifier),
             ]
             let period = validity ?? current
             return CertificateTemplate(

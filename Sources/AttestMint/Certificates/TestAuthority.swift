@@ -18,6 +18,8 @@ public final class TestAuthority: Sendable {
     package let receiptChain: [Credential]
     /// Whether leaves are valid, or invalid, for all of `lifetime`. Otherwise their dates follow the clock.
     let hasFixedDates: Bool
+    /// Whether its roots are twins of Apple's, so that they can take the place of those inside a server.
+    private let isTwin: Bool
     private let relatives = Locked<[String: TestAuthority]>([:])
 
     /// The root that a verifier must trust in place of Apple's.
@@ -29,7 +31,10 @@ public final class TestAuthority: Sendable {
     /// Makes a CA. With a seed, every byte is reproducible, and so is every key; without, the keys are random.
     public convenience init(seed: UInt64? = nil) { self.init(seed: seed.map { Seed($0) } ?? .random()) }
 
-    package init(seed: Seed, hasFixedDates: Bool = false, rootName: String = "Apple App Attestation Root CA") {
+    package init(
+        seed: Seed, hasFixedDates: Bool = false, isTwin: Bool = false,
+        rootName: String = "Apple App Attestation Root CA"
+    ) {
         func authority(_ name: Bytes, _ curve: Curve, under issuer: Credential?, marker: Bytes = []) -> Credential {
             var template = CertificateTemplate.authority(
                 name, key: PrivateKey(curve, seed: seed[name.hex]), under: issuer, validity: Self.lifetime)
@@ -37,12 +42,19 @@ public final class TestAuthority: Sendable {
             return template.signed(by: issuer)
         }
         self.hasFixedDates = hasFixedDates
-        root = authority(Name.attestation(rootName), .p384, under: nil)
-        intermediate = authority(Name.attestation("Apple App Attestation CA 1"), .p384, under: root)
+        self.isTwin = isTwin
+        let owner = isTwin ? Name.apple : Name.fake
+        root =
+            isTwin
+            ? AppleRoot.attestation.twin(seed: seed["root"]) : authority(Name.attestation(rootName), .p384, under: nil)
+        intermediate = authority(Name.attestation("Apple App Attestation CA 1", of: owner), .p384, under: root)
         let unit = "Apple Certification Authority"
-        let receiptRoot = authority(Name.receipt("Apple Root CA - G3", unit: unit), .p384, under: nil)
+        let receiptRoot =
+            isTwin
+            ? AppleRoot.receipts.twin(seed: seed["receipt root"])
+            : authority(Name.receipt("Apple Root CA - G3", unit: unit), .p384, under: nil)
         let issuer = authority(
-            Name.receipt("Apple Application Integration CA 5 - G1", unit: unit), .p256, under: receiptRoot,
+            Name.receipt("Apple Application Integration CA 5 - G1", unit: unit, of: owner), .p256, under: receiptRoot,
             marker: Extension.apple("6.2.3", DER.null))
         receiptChain = [
             Self.receiptSigner(PrivateKey(.p256, seed: seed["receipt signer"]), under: issuer), issuer, receiptRoot,
@@ -57,6 +69,12 @@ public final class TestAuthority: Sendable {
             try Credential(document.required($0))
         }
         hasFixedDates = false
+        isTwin = false
+    }
+
+    /// Each of Apple's roots, with the one that stands for it here.
+    package var standIns: [(apple: AppleRoot, own: Credential)] {
+        [(.attestation, root), (.receipts, receiptChain[2])]
     }
 
     package var json: JSON {
@@ -67,7 +85,7 @@ public final class TestAuthority: Sendable {
     }
 
     /// A CA with the same names and other keys.
-    package var impostor: TestAuthority { relative("impostor") { TestAuthority(seed: $0) } }
+    package var impostor: TestAuthority { relative("impostor") { TestAuthority(seed: $0, isTwin: isTwin) } }
 
     /// The CA whose root a started server finds among the system's roots.
     package var decoy: TestAuthority {
@@ -92,8 +110,8 @@ public final class TestAuthority: Sendable {
         let qualifier = DER.sequence(DER.oid("1.3.6.1.5.5.7.2.2"), notice)
         let policy = DER.sequence(DER.oid("1.2.840.113635.100.5.1"), DER.sequence(qualifier, qualifier))
         let extensions = [
-            Extension.constraints([]), Extension.authorityKey(issuer.key),
-            Extension.make("2.5.29.32", DER.sequence(policy)), Extension.subjectKey(key),
+            Extension.constraints([]), Extension.authorityKey(issuer.keyID),
+            Extension.make("2.5.29.32", DER.sequence(policy)), Extension.subjectKey(key.identifier),
             Extension.keyUsage([7, 0x80]), hasMarker ? Extension.apple("12.15", DER.null) : [],
         ]
         let name = Name.receipt(hasMarker ? "Application Attestation Fraud Receipt Signing" : "Another Service")
