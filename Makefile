@@ -47,8 +47,12 @@ packages:
 	$(PYTHON) -m pip install --quiet --requirement $<
 	@touch $@
 
+# Debian has no Bun. Without it or micromamba, its tests say that they skip.
+.venv/bun: | .venv/ready
+	command -v bun >/dev/null || ! command -v micromamba >/dev/null || micromamba create -y -q -p $(CURDIR)/$@ -c conda-forge bun
+
 # Against programs that this project did not write.
-interop: dist .venv/ready
+interop: dist .venv/ready .venv/bun
 	@.ci/install-packages interop
 	$(PYTEST) --numprocesses 3 --dist worksteal Tests/Interop -k 'not $(DOWNSTREAM)' $(PYTEST_FLAGS)
 

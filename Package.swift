@@ -24,7 +24,8 @@ let package = Package(
     ],
     targets: [
         .executableTarget(
-            name: "AttestCLI", dependencies: ["AttestFuzz", "AttestReport", "AttestSelfTest", "AttestOpenAPI"],
+            name: "AttestCLI",
+            dependencies: ["AttestFuzz", "AttestReport", "AttestSelfTest", "AttestOpenAPI", "AttestCopying"],
             swiftSettings: [.unsafeFlags(staticRuntime, linuxRelease)],
             linkerSettings: [.unsafeFlags(staticRuntime, linuxRelease)]),
         .executableTarget(
@@ -34,10 +35,13 @@ let package = Package(
         // The tests run on an optimised product. Optimising their own code would only take time.
         .testTarget(
             name: "AttestTests",
-            dependencies: ["AttestTesting", "AttestSelfTest", "AttestFuzz", "AttestReport", "AttestOpenAPI"],
+            dependencies: [
+                "AttestTesting", "AttestSelfTest", "AttestFuzz", "AttestReport", "AttestOpenAPI", "AttestCopying",
+            ],
             swiftSettings: [.unsafeFlags(["-Onone"])]),
         module("AttestTesting", "AttestChecks"),
         module("AttestFuzz", "AttestRunner"),
+        module("AttestCopying", "AttestRunner", "CZip"),
         module("AttestReport", "AttestCauses"),
         module("AttestSelfTest", "AttestChecks", "AttestReference"),
         module("AttestChecks", "AttestCauses"),
@@ -64,6 +68,7 @@ let package = Package(
         library("CCBOR", "libcbor", apt: "libcbor-dev", brew: "libcbor"),
         library("CNGHTTP2", "libnghttp2", apt: "libnghttp2-dev", brew: "libnghttp2"),
         library("CYAML", "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
+        library("CZip", "minizip", apt: "libminizip-dev", brew: "minizip"),
         library("CSQLite", "sqlite3", apt: "libsqlite3-dev", brew: "sqlite"),
     ],
     swiftLanguageModes: [.v6]

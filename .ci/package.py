@@ -63,10 +63,12 @@ def carry_mac_libraries(file: Path) -> None:
 def licences() -> dict[str, Path]:
     if IS_MAC:
         files = {"openssl@3": "LICENSE.txt", "libcbor": "LICENSE.md", "libnghttp2": "COPYING", "libyaml": "License"}
+        files |= {"minizip": "LICENSE"}
         return {name: Path(output("brew", "--prefix", name).strip(), file) for name, file in files.items()}
     runtime = Path(json.loads(output("swiftc", "-print-target-info"))["paths"]["runtimeResourcePath"])
     packages = {"openssl": "libssl-dev", "libcbor": "libcbor-dev", "nghttp2": "libnghttp2-dev"}
     packages |= {"sqlite": "libsqlite3-dev", "libyaml": "libyaml-dev"}
+    packages |= {"minizip": "libminizip-dev", "zlib": "zlib1g-dev"}
     return {
         **{name: Path("/usr/share/doc", package, "copyright") for name, package in packages.items()},
         "swift": runtime.parent.parent / "share/swift/LICENSE.txt",

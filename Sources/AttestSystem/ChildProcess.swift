@@ -144,7 +144,7 @@ package final class ChildProcess: Sendable {
         for (group, isIncluded) in groups.current where isIncluded { kill(-group, SIGKILL) }
     }
 
-    func exemptFromKillAll() { Self.groups.with { $0[pid] = false } }
+    package func exemptFromKillAll() { Self.groups.with { $0[pid] = false } }
 
     /// Closes the command's input, and leaves it running.
     func disown() {

@@ -3,6 +3,16 @@ import AttestPlatform
 
 package func lastSystemError() -> String { String(cString: strerror(errno)) }
 
+extension stat {
+    #if os(Linux)
+        var accessed: timespec { st_atim }
+        package var modified: timespec { st_mtim }
+    #else
+        var accessed: timespec { st_atimespec }
+        package var modified: timespec { st_mtimespec }
+    #endif
+}
+
 /// Paths, folders, and reading within a limit. `OutputFile` writes.
 package enum Files {
     package static func exists(_ path: String) -> Bool { access(path, F_OK) == 0 }
@@ -16,11 +26,7 @@ package enum Files {
     package static func wasRead(_ path: String) -> Bool {
         var status = stat()
         stat(path, &status)
-        #if os(Linux)
-            return status.st_atim.tv_sec > 0
-        #else
-            return status.st_atimespec.tv_sec > 0
-        #endif
+        return status.accessed.tv_sec > 0
     }
 
     /// Not `deletingLastPathComponent`, which traps on Linux for a path of one character.
@@ -37,7 +43,7 @@ package enum Files {
     package static func absolute(_ path: String) -> String { URL(fileURLWithPath: path).standardized.path }
 
     /// Nil if the path is no symbolic link.
-    static func destination(ofLink path: String) -> String? {
+    package static func destination(ofLink path: String) -> String? {
         try? FileManager.default.destinationOfSymbolicLink(atPath: path)
     }
 

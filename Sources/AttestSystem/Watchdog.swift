@@ -8,7 +8,7 @@ package final class Watchdog: Sendable {
     private static let script = """
         exec >/dev/null 2>&1
         read -r group && { read -r _; kill -s KILL -- "-$group"; sh -c "$WATCHDOG_STOP"; }
-        rm -rf -- "$WATCHDOG_FOLDER"
+        chmod -R u+rwx "$WATCHDOG_FOLDER"; rm -rf -- "$WATCHDOG_FOLDER"
         """
 
     /// The command, in a process group of its own.

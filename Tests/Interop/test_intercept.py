@@ -1,38 +1,23 @@
 """`--intercept`, on servers that name Apple's hosts and root. Each runs where there is no network but loopback."""
 
-import json
-import os
 import shlex
-import subprocess
 import sys
 import textwrap
 from pathlib import Path
 
-import pyattest
 import pytest
-from tool import BINARY, CAN_ISOLATE, HERE, ISOLATED, SERVE, Report, call, python
+from isolating import CHAIN, NEEDS_ISOLATION, RELAY, ROOT, isolated
+from tool import HERE, SERVE, Report, call, python
 
-pytestmark = pytest.mark.skipif(not CAN_ISOLATE, reason="`unshare -rn` gives no network namespace here")
+pytestmark = NEEDS_ISOLATION
 
-ROOT_FILE = Path(pyattest.__file__).parent / "certificates/Apple_App_Attestation_Root_CA.pem"
-ROOT = ROOT_FILE.read_text()
 NODE = f"node {shlex.quote(str(HERE / 'servers/apple_bound.cjs'))}"
 PYTHON = python("servers/apple_bound.py")
-RELAY = ("--profile", HERE / "profiles/push-unattested-relay.json5")
-CHAIN = ("--only", "attestation/valid,attestation/chain/other-root")
 
 
 @pytest.fixture(autouse=True)
 def with_root_as_constant(in_empty_folder: None) -> None:
     Path("root.cjs").write_text(f"module.exports = `{ROOT}`;")
-
-
-def isolated(command: str, start: str, *options: object, **environment: str) -> Report:
-    inherited = {name: value for name, value in os.environ.items() if not name.upper().endswith("_PROXY")}
-    arguments = [*ISOLATED, BINARY, command, "--start", start, "--report", "json:-", *map(str, options)]
-    variables = {**inherited, "API_KEY": "k-7be05a1c94d2f6", **environment}
-    result = subprocess.run(arguments, env=variables, capture_output=True, check=False, timeout=600)
-    return Report(result.returncode, json.loads(result.stdout))
 
 
 def printed_by(program: str, *options: object, **environment: str) -> tuple[str, Report]:
@@ -180,51 +165,6 @@ def test_the_users_own_settings_keep_working() -> None:
     own = {"PYTHONPATH": "own", "NODE_OPTIONS": "--require ./own/preload.cjs", "NO_PROXY": "inside.invalid"}
     output, _ = printed_by(f"{in_python}; node -p OWN", **own)
     assert output.split() == ["site", "inside.invalid", "preload"]
-
-
-def test_each_python_parser_is_given_the_test_root_and_files_are_not() -> None:
-    program = f"""
-        import os, ssl
-        import asn1crypto.x509
-        from cryptography import x509
-        from OpenSSL import crypto
-
-        pem = open({str(ROOT_FILE)!r}, "rb").read()
-        der = ssl.PEM_cert_to_DER_cert(pem.decode())
-        test_root = x509.load_pem_x509_certificate(os.environ["APP_ATTEST_ROOT_CERT_PEM"].encode())
-        parsed = [
-            x509.load_pem_x509_certificate(pem.replace(b"\\n", b"\\r\\n")),
-            x509.load_pem_x509_certificates(pem)[0],
-            x509.load_der_x509_certificate(data=der),
-            crypto.load_certificate(crypto.FILETYPE_PEM, pem.decode()).to_cryptography(),
-        ]
-        store = crypto.X509Store()
-        store.load_locations({str(ROOT_FILE)!r})
-        crypto.X509StoreContext(store, crypto.X509.from_cryptography(test_root)).verify_certificate()
-        is_swapped = asn1crypto.x509.Certificate.load(der).serial_number == test_root.serial_number
-        print(parsed == [test_root] * 4, is_swapped, pem.decode() == {ROOT!r})
-    """
-    assert printed_by(script("parse.py", program))[0] == "True True True"
-
-
-def test_each_node_parser_is_given_the_test_root_and_files_are_not() -> None:
-    Path("root.cjs").write_text("module.exports = " + " +\n  ".join(map(repr, ROOT.splitlines(keepends=True))))
-    program = f"""
-        import {{ X509Certificate, createPublicKey }} from 'node:crypto';
-        import fs from 'node:fs';
-        import constant from './root.cjs';
-
-        const pem = fs.readFileSync({str(ROOT_FILE)!r}, 'utf8');
-        const body = (text) => text.replace(/-----[A-Z ]+-----|\\s/g, '');
-        const parsed = [
-          new X509Certificate(pem).raw, new X509Certificate(Buffer.from(pem)).raw, Buffer.from(body(pem), 'base64'),
-          Buffer.from(atob(body(pem)), 'latin1'),
-        ].map((der) => der.toString('base64'));
-        const testRoot = body(process.env.APP_ATTEST_ROOT_CERT_PEM);
-        const hasTestKey = createPublicKey({{ key: pem }}).equals(new X509Certificate(pem).publicKey);
-        console.log([...parsed, body(constant)].every((each) => each === testRoot) && hasTestKey, pem === {ROOT!r});
-    """
-    assert printed_by(script("parse.mjs", program))[0] == "true true"
 
 
 def test_a_server_refreshes_a_receipt_at_apples_host() -> None:

@@ -39,7 +39,7 @@ package struct Upstreams: Sendable {
     }
 
     /// What a report says of the outside hosts that the server asked for.
-    func remarks(on asked: Set<String>) -> [String] {
+    package func remarks(on asked: Set<String>) -> [String] {
         let others = asked.filter { StandIn.appleHosts[$0] == nil }.sorted()
         func sentence(_ hosts: [String], _ text: (String) -> String) -> String? {
             hosts.isEmpty ? nil : text(hosts.listed(atMost: hosts.count))

@@ -1,5 +1,6 @@
 import AttestApple
 import AttestCoding
+import AttestCopying
 import AttestCrypto
 import AttestNet
 import AttestProfile
@@ -23,8 +24,11 @@ extension Option {
         [
             Option(
                 "--start COMMAND", "start the server with sh -c, with fresh keys and its settings in the environment"),
-            Option("--intercept", "inside the started server, lead outside hosts to the sink and replace Apple's root"),
-            Option("--stub HOST=FILE", "with it, answer each request for HOST with 200 and FILE", isRepeatable: true),
+            Option("--intercept", "replace Apple's root and all outside hosts in a Node, Deno, Bun or Python server"),
+            Option("--copy FOLDER", "start it in a private copy of FOLDER, with Apple's root and hosts replaced there"),
+            Option(
+                "--stub HOST=FILE", "with either, answer each request for HOST with 200 and FILE", isRepeatable: true),
+            Option("--port N", "where the started server listens, if it does not read $PORT"),
             Option("--stop COMMAND", "also run this to end it, for what lives outside its process group"),
             Option("--wait SECONDS", "how long a started server may take to answer (default: 30)"),
             Option("--room-url URL", "where the rooms are, if not at URL; alone, only rooms are tested"),
@@ -83,9 +87,11 @@ extension Arguments {
         var target = Target(url: try url.map(ServerURL.init), roomURL: try self["--room-url"].map(ServerURL.init))
         if let start = self["--start"] {
             guard url == nil, target.roomURL == nil else { throw usageError("give a URL or --start, not both") }
-            target.launcher = ShellLauncher(start: start, stop: self["--stop"])
+            target.port = try int("--port", in: 1...65535)
+            target.folder = try self["--copy"].map { try PatchedFolder($0, showProgress: Console.showLongWork) }
+            target.launcher = ShellLauncher(start: target.placing(start), stop: self["--stop"].map(target.placing))
             if sendsNothing { target.url = try ServerURL("http://server.invalid") }
-        } else if let option = ["--stop", "--intercept"].first(where: has) {
+        } else if let option = ["--stop", "--intercept", "--copy", "--port"].first(where: has) {
             throw usageError("\(option) goes with --start")
         } else if url == nil, target.roomURL == nil {
             guard sendsNothing else {
@@ -95,10 +101,11 @@ extension Arguments {
         }
         target.fixesSinkPorts = self["--sink-listen"].flatMap(ServerURL.split)?.port != nil
         target.intercepted = try upstreams()
+        target.hasPreloads = has("--intercept")
         target.allowsUnseenPushes = has("--allow-unseen-pushes")
         target.allowsWrites = !has("--apple-root-only") || has("--allow-writes")
-        guard !has("--intercept") || !has("--apple-root-only") else {
-            throw usageError("--intercept makes the server trust the test root, which --apple-root-only forbids")
+        if let option = ["--intercept", "--copy"].first(where: has), has("--apple-root-only") {
+            throw usageError("\(option) makes the server trust the test root, which --apple-root-only forbids")
         }
         target.wait = try positive("--wait") ?? target.wait
         guard let file = self["--ca"] else {
@@ -114,8 +121,8 @@ extension Arguments {
     }
 
     private func upstreams() throws -> Upstreams? {
-        guard has("--intercept") else {
-            if has("--stub") { throw usageError("--stub goes with --intercept") }
+        guard has("--intercept") || has("--copy") else {
+            if has("--stub") { throw usageError("--stub goes with --intercept or --copy") }
             return nil
         }
         return try all("--stub").reduce(into: Upstreams()) { upstreams, stub in

@@ -68,6 +68,17 @@ enum Console {
         if isatty(2) != 0 { showStatus(text) } else if isDue { warn(text) }
     }
 
+    /// The same for work that is known to be long. Off a terminal it is a line at once, and one every ten seconds.
+    static func showLongWork(_ text: String) {
+        guard isatty(2) == 0 else { return showStatus(text) }
+        let isDue = status.with { status in
+            guard status.next.hasPassed else { return false }
+            status.next = Deadline(in: 10)
+            return true
+        }
+        if isDue { warn(text) }
+    }
+
     private static func clearStatus() {
         status.with { status in
             if status.isShown { Files.write("\r\u{1b}[K".bytes, to: 2) }

@@ -121,8 +121,8 @@ struct PlainFlow {
         if status == 404 || status == 405 { return "The route seems not to exist. \(testbed.profile.routeHint)" }
         let start = (status >= 500 ? "The server failed on it. " : "") + (diagnosis?.tried ?? "")
         if last.action == .enrol {
-            return start + whatRemainsOfEnrolment()
-                + " No request can show a mistake such as an aaguid that is compared without its padding, or a nonce that is read at the wrong offset."
+            return whatRemainsOfEnrolment() + " " + start
+                + "No request can show a mistake such as an aaguid that is compared without its padding, or a nonce that is read at the wrong offset."
         }
         if testbed.profile.isSigned(last.action) {
             return start
@@ -150,9 +150,10 @@ struct PlainFlow {
             return
                 "It cannot know this run's test root. Run `attestcheck init`, have the server trust \(Files.absolute(Workspace.defaultFolder))/root.pem, and run again; or use --start."
         }
-        if testbed.deployment.server?.interception?.hasReplacedRoot == true {
+        let standIns = testbed.deployment.server?.standIns
+        if let option = standIns?.rootReplacer {
             return
-                "--intercept has replaced its root. See that it expects \(expected), and that its wire is the profile's."
+                "\(option) has replaced its root. See that it expects \(expected), and that its wire is the profile's."
         }
         if let own = answer(to: []), own == answer(to: []), let foreign = answer(to: [.on(.otherRoot)]), foreign != own
         {
@@ -160,12 +161,9 @@ struct PlainFlow {
                 "A chain under another root gets another answer, so the root is probably not the reason. See that it expects \(expected), and that its wire is the profile's."
         }
         let advice =
-            testbed.deployment.server?.interception.map {
-                " --intercept has not met Apple's root in it. \($0.coverage)"
-            }
-            ?? " If Apple's root is hard-coded in it, \(testbed.deployment.server == nil ? "use --start with" : "add") --intercept."
-        return
-            "What cannot be ruled out from here is its set-up: it must trust \(root) in place of Apple's root, and expect \(expected).\(advice)"
+            standIns?.rootAdvice ?? "If Apple's root is hard-coded in it, use --start with --intercept or --copy."
+        let demand = "The server must trust \(root) in place of Apple's root, and expect \(expected)."
+        return [standIns?.vainAttempt, demand, advice].compactMap { $0 }.joined(separator: " ")
     }
 }
 

@@ -70,7 +70,6 @@ struct PushProbe {
 
     private var remedy: String {
         guard let server = testbed.deployment.server else { return "To lead its pushes there, \(Self.advice)" }
-        return server.interception?.coverage
-            ?? "The server was given APNS_SANDBOX_URL and APNS_PRODUCTION_URL. If Apple's hosts are hard-coded in it, add --intercept. Otherwise, can it reach them (--sink-listen)?"
+        return server.standIns.pushAdvice
     }
 }

@@ -179,7 +179,7 @@ package final class Runner {
     private func shortWindowCopy() -> Testbed? {
         var config = deployment.config
         var target = deployment.target
-        guard target.launcher?.allowsCopies == true, let windows = config.shortWindows else { return nil }
+        guard target.allowsSecondServer, let windows = config.shortWindows else { return nil }
         config.windows = windows
         target.fixesSinkPorts = false
         do {

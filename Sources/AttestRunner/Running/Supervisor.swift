@@ -55,7 +55,8 @@ package final class Supervisor: Sendable {
         if let resetCommand {
             restorations.with { $0 += 1 }
             let process = try? ChildProcess(
-                shell: resetCommand, environment: testbed.deployment.server?.settings ?? [:])
+                shell: testbed.deployment.target.placing(resetCommand),
+                environment: testbed.deployment.server?.settings ?? [:])
             let hasFailed = process?.finish(until: Deadline(in: 120))?.exitCode != 0
             notebook.add(
                 "Valid requests stopped being accepted, so --reset was run\(hasFailed ? ", and it failed" : "").")

@@ -12,8 +12,14 @@ package struct Target: Sendable {
     package var wait = 30.0
     /// Whether a started server, too, gets the config's ports for the sink, and not any that are free.
     package var fixesSinkPorts = false
-    /// Set if Apple's root and every outside host are replaced inside a started server.
+    /// The port of a started server that does not read `$PORT`.
+    package var port: Int?
+    /// Set if a started server's connections to outside hosts are led to the sink.
     package var intercepted: Upstreams?
+    /// Whether its processes run the preloads of `--intercept`.
+    package var hasPreloads = false
+    /// Set if it runs in a patched copy of its folder.
+    package var folder: (any ServerFolder)?
     /// False where only forgeries may go to a route that writes.
     package var allowsWrites = true
     /// Whether to publish though no push has reached the sink.
@@ -25,6 +31,16 @@ package struct Target: Sendable {
         self.url = url
         self.roomURL = roomURL
         self.launcher = launcher
+    }
+
+    var replacesRoot: Bool { hasPreloads || folder != nil }
+
+    /// Whether two of the server can run side by side.
+    var allowsSecondServer: Bool { launcher?.allowsCopies == true && port == nil }
+
+    /// A command of the user's, made to run where the server does.
+    package func placing(_ command: String) -> String {
+        folder == nil ? command : "cd \"$\(ServerCopy.variable)\" || exit; " + command
     }
 }
 
@@ -123,7 +139,7 @@ package final class Deployment: Sendable {
     /// What a report says of how the server reached the sink. It is asked before `close`.
     package var standInRemarks: [String] {
         guard let sink else { return [] }
-        return (server?.interception?.summary(of: sink.standIn.traffic) ?? []) + sink.remarks
+        return (server?.standIns.summary(of: sink.standIn.traffic) ?? []) + sink.remarks
     }
 
     /// The URL that reports give as their target.

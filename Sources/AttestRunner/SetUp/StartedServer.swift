@@ -13,10 +13,11 @@ package final class StartedServer: Sendable {
     package let rootFile: String
     package let settings: [String: String]
     package let watch: ServerWatch
-    let interception: Interception?
+    let standIns: StandIns
     private let launcher: any Launcher
     private let folder: TemporaryFolder
-    private let ports: [SparePort]
+    /// The ports that were chosen for it.
+    private let spares: [SparePort]
     private let running = Locked<(any RunningServer)?>(nil)
     private let missingRoot = Locked<MissingRoot?>(nil)
     private let client: HTTPClient
@@ -29,8 +30,9 @@ package final class StartedServer: Sendable {
         self.client = client
         wait = target.wait
         folder = try TemporaryFolder()
-        ports = try [SparePort()] + (config.hasRoomPort ? [SparePort()] : [])
-        let urls = ports.map { ServerURL(loopbackPort: $0.number, isSecure: target.trust != nil) }
+        spares = try (target.port == nil ? [SparePort()] : []) + (config.hasRoomPort ? [SparePort()] : [])
+        let ports = [target.port].compactMap { $0 } + spares.map(\.number)
+        let urls = ports.map { ServerURL(loopbackPort: $0, isSecure: target.trust != nil) }
         url = urls[0]
         watch = ServerWatch { Self.isOpen(urls[0].port) }
         roomURL = urls[urls.count - 1]
@@ -46,14 +48,9 @@ package final class StartedServer: Sendable {
             "receipt-root.pem", keys.authority.receiptRootPEM)
         settings["SSL_CERT_FILE"] = try keys.systemRootsWithDecoy(in: folder)
         settings["APNS_CA_FILE"] = try folder.file("tls-ca.pem", TLSAuthority(keys.authority).root.pem)
-        if let upstreams = target.intercepted, let port = sinkPorts?.first {
-            interception = try Interception(
-                in: folder, host: config.sinkAddress, port: port, upstreams: upstreams, authority: keys.authority,
-                environment: ProcessInfo.processInfo.environment.merging(settings) { $1 })
-        } else {
-            interception = nil
-        }
-        self.settings = settings.merging(interception?.variables ?? [:]) { $1 }
+        standIns = try StandIns(
+            for: target, config: config, keys: keys, sinkPorts: sinkPorts, settings: settings, in: folder)
+        self.settings = settings.merging(standIns.variables) { $1 }
         self.settings["SSL_CERT_FILE"].map(Files.forgetReads)
     }
 
@@ -84,6 +81,7 @@ package final class StartedServer: Sendable {
     /// Starts the server, and waits until it accepts connections.
     func start() throws {
         if let port = openPort { throw Self.taken(port) }
+        try standIns.copy?.make()
         let server = try launcher.launch(settings: currentSettings(), folder: folder)
         let deadline = Deadline(in: wait)
         running.with { $0 = server }
@@ -91,12 +89,14 @@ package final class StartedServer: Sendable {
         for url in Set([url, roomURL]) {
             while let problem = try obstacle(to: server, at: url, until: deadline) {
                 if let ending = server.ending {
+                    let blame = standIns.preloads?.blame(for: server.process?.log ?? "").map { " " + $0 } ?? ""
                     throw InputError(
-                        "The start command \(ending) before it answered on port \(url.port).\(watch.lastOutput)")
+                        "The start command \(ending) before it answered on port \(url.port).\(blame)\(watch.lastOutput)"
+                    )
                 }
                 guard !deadline.hasPassed, !Interrupt.isRequested else {
                     throw InputError(
-                        "The start command gave no HTTP answer at \(url) within \(Int(wait)) s (\(problem)). It must listen on $PORT; --wait allows longer.\(watch.lastOutput)"
+                        "The start command gave no HTTP answer at \(url) within \(Int(wait)) s (\(problem)). It must listen on $PORT, or where --port says; --wait allows longer.\(watch.lastOutput)"
                     )
                 }
                 Deadline(in: 0.02).sleep()
@@ -128,7 +128,8 @@ package final class StartedServer: Sendable {
     private static func taken(_ port: Int) -> InputError {
         InputError(
             "Port \(port) is held by a process that the start command did not start, so nothing was sent to it. "
-                + "If that is your server, in a container or as a daemon, give --stop. Otherwise run again.")
+                + "If that is your server, in a container or as a daemon, give --stop. Otherwise end that process if --port names its port, or else run again."
+        )
     }
 
     /// Kills the server with SIGKILL and starts it again. It counts only if the port closed in between.
@@ -152,7 +153,11 @@ package final class StartedServer: Sendable {
     /// Ends the server. Returns a warning if it still listens.
     @discardableResult
     func stop() -> String? {
-        defer { folder.remove() }
+        defer {
+            // A stop command that runs on in the background needs the copy, and its watchdog removes that.
+            if !Interrupt.isHurried { standIns.copy?.remove() }
+            folder.remove()
+        }
         guard let server = running.with({ $0.take() }) else { return nil }
         watch.expectEnd()
         server.end(gracefully: true)
@@ -172,7 +177,7 @@ package final class StartedServer: Sendable {
         return nil
     }
 
-    private var openPort: Int? { ports.map(\.number).first(where: Self.isOpen) }
+    private var openPort: Int? { [url.port, roomURL.port].first(where: Self.isOpen) }
 
     private static func isOpen(_ port: Int) -> Bool {
         (try? Connection.open(ServerURL(loopbackPort: port), until: Deadline(in: 1))) != nil

@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestMint
 import AttestPlatform
 import AttestSystem
 
@@ -24,7 +25,10 @@ package struct Workspace: Sendable {
     }
 
     /// A started server gets fresh keys. One that runs by itself has the stored ones, if it has any of ours.
-    package func keys(for target: Target) -> Keys { (target.launcher == nil ? keys : nil) ?? Keys() }
+    package func keys(for target: Target) -> Keys {
+        guard target.launcher != nil else { return keys ?? Keys() }
+        return Keys(authority: TestAuthority(seed: .random(), isTwin: target.replacesRoot))
+    }
 
     package func requiredKeys() throws -> Keys {
         guard let keys else { throw InputError("there is no test CA in \(folder)/: run `attestcheck init` first") }

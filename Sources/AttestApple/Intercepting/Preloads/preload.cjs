@@ -1,8 +1,8 @@
-// Runs first in each Node process of a server that `attestcheck --intercept` has started. It leads outside hosts to the
-// sink, and swaps Apple's roots for the test roots.
+// Runs first in each Node, Deno or Bun process of a server that `attestcheck --intercept` has started. It leads outside
+// hosts to the sink, and has the test roots' keys stand in for Apple's.
 //
-// A root is swapped where it is decoded or compiled, and not where a file is read. A bundler in the start command would
-// otherwise copy the test root into its output.
+// A key is replaced only where a signature is verified. So the server never holds a test root as data, which a store or
+// a build step could write out.
 // @ts-check
 'use strict';
 
@@ -11,15 +11,17 @@ const crypto = require('node:crypto');
 const fs = require('node:fs');
 const Module = require('node:module');
 const net = require('node:net');
+const process = require('node:process');
 const tls = require('node:tls');
+
+/** @typedef {{name: string, point: string, twinKey: string}} Root */
 
 /**
  * @type {{host: string, port: number, caPEM: string, log: string,
- *   appleHosts: string[], exemptDomains: string[], nameOfAnyAddress: string,
- *   roots: {name: string, sha256: string, size: number, base64Start: string, testRoot: string}[]}}
+ *   appleHosts: string[], exemptDomains: string[], nameOfAnyAddress: string, roots: Root[]}}
  */
-const settings = JSON.parse(fs.readFileSync(`${__dirname}/settings.json`, 'utf8'));
-const decode = Buffer.from.bind(Buffer);
+const settings = JSON.parse(Buffer.from("SETTINGS", 'base64').toString());
+const runtime = ['Deno', 'Bun'].find((name) => name.toLowerCase() in process.versions) ?? 'Node';
 /** @type {Set<string>} */
 const reported = new Set();
 
@@ -28,9 +30,9 @@ function report(deed) {
   if (reported.has(deed)) return;
   reported.add(deed);
   try {
-    fs.appendFileSync(settings.log, `Node ${deed}\n`);
+    fs.appendFileSync(settings.log, `${runtime} ${deed}\n`);
   } catch {
-    // A server that has dropped its privileges cannot write there, and must run all the same.
+    // A server that may not write there must run all the same.
   }
 }
 
@@ -38,79 +40,90 @@ function report(deed) {
  * Replaces a function by one that `around` makes of it. Its own properties and its prototype stay.
  * @param {any} owner
  * @param {string} name
- * @param {(call: (args: any[]) => any, args: any[]) => any} around
+ * @param {(call: (args: any[]) => any, args: any[], self: any) => any} around
  */
 function wrap(owner, name, around) {
   owner[name] = new Proxy(owner[name], {
-    apply: (original, self, args) => around((given) => Reflect.apply(original, self, given), args),
-    construct: (original, args, target) => around((given) => Reflect.construct(original, given, target), args),
+    apply: (original, self, args) => around((given) => Reflect.apply(original, self, given), args, self),
   });
 }
 
 /**
- * The test root that stands for these bytes, if they are one of Apple's roots.
- * @param {Uint8Array} der
- * @returns {Buffer | undefined}
+ * The root of Apple's whose key is in these bytes.
+ * @param {any} data
+ * @returns {Root | undefined}
  */
-function testRootFor(der) {
-  const root = settings.roots.find(({ size, sha256 }) => (
-    size === der.length && sha256 === crypto.createHash('sha256').update(der).digest('hex')
-  ));
-  if (!root) return undefined;
+function rootIn(data) {
+  const view = data instanceof ArrayBuffer ? new Uint8Array(data) : data;
+  if (!ArrayBuffer.isView(view)) return undefined;
+  const bytes = Buffer.from(view.buffer, view.byteOffset, view.byteLength);
+  // A compressed key has only x.
+  return settings.roots.find(({ point }) => bytes.includes(Buffer.from(point, 'base64').subarray(1, 49)));
+}
+
+/**
+ * Whether the twin is to verify in this root's place. A root's own certificate still has Apple's signature.
+ * @param {Root | undefined} root
+ * @param {unknown} signed
+ * @returns {root is Root}
+ */
+function isReplaced(root, signed) {
+  if (!root || rootIn(signed) === root) return false;
   report(root.name);
-  return decode(root.testRoot, 'base64');
+  return true;
 }
 
 /**
- * Swaps each of Apple's roots in a PEM text or in source code, where line breaks, escapes and quotes may divide it.
- * @param {string} text
- * @returns {string}
- */
-function withTestRoots(text) {
-  const gap = /(?:['"`]\s*[+,]\s*['"`]|\\[rn]|[\s\\])/g;
-  return settings.roots.reduce((result, { base64Start, size }) => {
-    if (!result.includes(base64Start)) return result;
-    const rest = 4 * Math.ceil(size / 3) - base64Start.length;
-    const whole = new RegExp(`${base64Start}(?:${gap.source}*[A-Za-z0-9+/=]){${rest}}`, 'g');
-    return result.replace(whole, (found) => {
-      const testRoot = testRootFor(decode(found.replace(gap, ''), 'base64'));
-      return testRoot ? testRoot.toString('base64') : found;
-    });
-  }, text);
-}
-
-/**
- * @param {any} certificate PEM or DER, as a string or as bytes, alone or as the `key` of some options.
+ * @param {any} key In any form that node:crypto takes, alone or as the `key` of some options.
+ * @param {unknown} signed
  * @returns {unknown}
  */
-function swapped(certificate) {
-  if (typeof certificate === 'string') return withTestRoots(certificate);
-  if (certificate?.key) return { ...certificate, key: swapped(certificate.key) };
-  if (!(certificate instanceof Uint8Array)) return certificate;
-  return testRootFor(certificate) || decode(withTestRoots(decode(certificate).toString('latin1')), 'latin1');
+function keyToVerifyWith(key, signed) {
+  let root;
+  try {
+    const inner = key?.key ?? key;
+    const parsed = inner.export ? inner : inner.usages ? crypto.KeyObject.from(inner) : crypto.createPublicKey(key);
+    root = rootIn(parsed.export({ type: 'spki', format: 'der' }));
+  } catch {
+    // What is no public key is for the original to judge.
+  }
+  if (!isReplaced(root, signed)) return key;
+  const twin = crypto.createPublicKey({ key: Buffer.from(root.twinKey, 'base64'), type: 'spki', format: 'der' });
+  return key.dsaEncoding ? { key: twin, dsaEncoding: key.dsaEncoding } : twin;
 }
 
-function swapRoots() {
-  /** @type {[unknown, string, number][]} Each function that takes a certificate, and as which argument. */
-  const readers = [
-    [crypto, 'X509Certificate', 0], [crypto, 'createPublicKey', 0], [crypto, 'verify', 2],
-    [crypto.Verify.prototype, 'verify', 0],
-  ];
-  for (const [owner, name, place] of readers) {
-    wrap(owner, name, (call, args) => call(args.map((each, index) => (index === place ? swapped(each) : each))));
-  }
-  // Libraries that parse certificates in JavaScript.
-  wrap(Buffer, 'from', (call, args) => {
-    const bytes = call(args);
-    return (args[1] === 'base64' && testRootFor(bytes)) || bytes;
+function replaceInNodeCrypto() {
+  wrap(crypto.X509Certificate.prototype, 'verify', (call, [key], self) => call([keyToVerifyWith(key, self.raw)]));
+  wrap(crypto, 'verify', (call, [digest, data, key, ...rest]) => call([digest, data, keyToVerifyWith(key, data), ...rest]));
+  /** @type {WeakMap<object, unknown>} */
+  const latestData = new WeakMap();
+  wrap(crypto.Verify.prototype, 'update', (call, args, self) => {
+    latestData.set(self, args[0]);
+    return call(args);
   });
-  wrap(globalThis, 'atob', (call, args) => {
-    const text = call(args);
-    const testRoot = testRootFor(decode(text, 'latin1'));
-    return testRoot ? testRoot.toString('latin1') : text;
+  wrap(crypto.Verify.prototype, 'verify', (call, [key, ...rest], self) => (
+    call([keyToVerifyWith(key, latestData.get(self)), ...rest])
+  ));
+}
+
+function replaceInWebCrypto() {
+  const prototype = Object.getPrototypeOf(crypto.webcrypto.subtle);
+  const { importKey } = prototype;
+  /** @type {WeakMap<object, Root | undefined>} A key may not be exportable, so it is known from its import. */
+  const roots = new WeakMap();
+  wrap(prototype, 'importKey', async (call, args) => {
+    const root = rootIn(typeof args[1]?.x === 'string' ? Buffer.from(args[1].x, 'base64') : args[1]);
+    const key = await call(args);
+    roots.set(key, root);
+    return key;
   });
-  // Those with a base64 decoder of their own, for a constant in a CommonJS module.
-  wrap(Module.prototype, '_compile', (call, [source, ...rest]) => call([withTestRoots(source), ...rest]));
+  wrap(prototype, 'verify', async (call, args, self) => {
+    const [algorithm, key, signature, data] = args;
+    const root = roots.get(key);
+    if (!isReplaced(root, data)) return call(args);
+    const twin = await importKey.call(self, 'spki', Buffer.from(root.twinKey, 'base64'), key.algorithm, false, ['verify']);
+    return call([algorithm, twin, signature, data]);
+  });
 }
 
 /**
@@ -145,6 +158,8 @@ function redirected(args) {
 
 wrap(tls, 'connect', (call, args) => call(redirected(args)));
 wrap(net.Socket.prototype, 'connect', (call, args) => call(redirected(args)));
-swapRoots();
-Module.syncBuiltinESMExports();
+replaceInNodeCrypto();
+replaceInWebCrypto();
+// Some releases of Deno die of this, and none needs it.
+if (runtime === 'Node') Module.syncBuiltinESMExports();
 report('loaded');

@@ -1,7 +1,7 @@
 """Runs first in each Python process of a server that `attestcheck --intercept` has started.
 
-It leads outside hosts to the sink, and swaps Apple's roots for the test roots. A root is swapped where a library parses
-it, and not where a file is read. A build step in the start command would otherwise copy the test root into its output.
+It leads outside hosts to the sink, and has the test roots stand in for Apple's. A root is replaced only where a signature
+or a chain is verified. So the server never holds a test root as data, which a store or a build step could write out.
 No library is imported before the server imports it, so that the order of imports stays as it was.
 """
 
@@ -10,7 +10,6 @@ from __future__ import annotations
 import base64
 import contextlib
 import functools
-import hashlib
 import importlib.machinery
 import importlib.util
 import inspect
@@ -23,8 +22,7 @@ from types import ModuleType
 from typing import Any
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
-with open(os.path.join(FOLDER, "settings.json"), encoding="utf-8") as settings_file:
-    SETTINGS = json.load(settings_file)
+SETTINGS = json.loads(base64.b64decode("SETTINGS"))
 
 # Clients resolve a name before they connect. A name that is led to the sink resolves to this, and is never looked up.
 LED_ADDRESS = "127.17.0.1"
@@ -148,62 +146,94 @@ def trust_sink(ssl: ModuleType) -> None:
     wrap(ssl.SSLContext, "wrap_bio", begin)
 
 
-def test_root_for(der: bytes) -> bytes | None:
+def twin_for(holder: bytes, signed: bytes = b"") -> bytes | None:
+    """The test root that verifies in the place of the key in `holder`. A root's own certificate keeps Apple's key."""
     for root in SETTINGS["roots"]:
-        if len(der) == root["size"] and hashlib.sha256(der).hexdigest() == root["sha256"]:
+        point = base64.b64decode(root["point"])
+        if point in holder and point not in signed:
             report(root["name"])
-            return base64.b64decode(root["testRoot"])
+            return base64.b64decode(root["twin"])
     return None
 
 
-def swapped(certificate: Any) -> Any:
-    """Swap Apple's roots in PEM or DER. Anything else is passed on as it is, for its parser to refuse."""
-
-    def swapped_body(found: re.Match[bytes]) -> bytes:
-        with contextlib.suppress(ValueError):
-            if test_root := test_root_for(base64.b64decode(found[0])):
-                return b"\n" + base64.encodebytes(test_root)
-        return found[0]
-
-    if isinstance(certificate, str) and certificate.isascii():
-        return PEM_BODY.sub(swapped_body, certificate.encode()).decode()
-    if isinstance(certificate, bytes):
-        return test_root_for(certificate) or PEM_BODY.sub(swapped_body, certificate)
-    return certificate
+def cryptography_twin(key: Any, signed: bytes = b"") -> Any:
+    """The same for a public key of cryptography, as one of its certificates."""
+    forms = importlib.import_module("cryptography.hazmat.primitives.serialization")
+    twin = twin_for(key.public_bytes(forms.Encoding.DER, forms.PublicFormat.SubjectPublicKeyInfo), signed)
+    return twin and importlib.import_module("cryptography.x509").load_der_x509_certificate(twin)
 
 
-def parse_swapped(original: Callable[..., Any], *args: Any, **options: Any) -> Any:
-    return original(*map(swapped, args), **{name: swapped(value) for name, value in options.items()})
+def verify_under_key(
+    original: Callable[..., Any], self: Any, signature: Any, data: Any, *args: Any, **options: Any
+) -> Any:
+    twin = cryptography_twin(self, bytes(data))
+    return original(twin.public_key() if twin else self, signature, data, *args, **options)
 
 
-def swap_in_cryptography(x509: ModuleType) -> None:
-    for name in ("load_pem_x509_certificate", "load_pem_x509_certificates", "load_der_x509_certificate"):
-        wrap(x509, name, parse_swapped)
+def replace_in_cryptography(bindings: Any) -> None:
+    def verify_issuer(original: Callable[..., Any], self: Any, issuer: Any) -> Any:
+        return original(self, cryptography_twin(issuer.public_key(), self.tbs_certificate_bytes) or issuer)
+
+    def found(path: str) -> Any:
+        return functools.reduce(lambda owner, name: getattr(owner, name, None), path.split("."), bindings)
+
+    wrap(found("openssl.ec.ECPublicKey"), "verify", verify_under_key)
+    wrap(found("x509.Certificate"), "verify_directly_issued_by", verify_issuer)
 
 
-def swap_in_pyopenssl(crypto: ModuleType) -> None:
-    def load_file(original: Callable[..., Any], self: Any, cafile: Any, *args: Any, **options: Any) -> Any:
-        with contextlib.suppress(OSError, TypeError), open(cafile, "rb") as file:
-            for body in PEM_BODY.findall(file.read()):
-                if test_root := test_root_for(base64.b64decode(body)):
-                    self.add_cert(crypto.load_certificate(crypto.FILETYPE_ASN1, test_root))
-        return original(self, cafile, *args, **options)
+def replace_in_old_cryptography(backend: ModuleType) -> None:
+    wrap(getattr(backend, "_EllipticCurvePublicKey", None), "verify", verify_under_key)
 
-    wrap(crypto, "load_certificate", parse_swapped)
+
+def replace_in_path_validation(verification: Any) -> None:
+    """A store of trusted roots is opaque, and serves only to verify."""
+
+    def make_store(original: Callable[..., Any], certs: Any) -> Any:
+        return original([cryptography_twin(each.public_key()) or each for each in certs])
+
+    wrap(verification, "Store", make_store)
+
+
+def replace_in_pyopenssl(crypto: ModuleType) -> None:
+    """The same holds for its stores."""
+
+    def add(original: Callable[..., Any], self: Any, cert: Any) -> Any:
+        twin = twin_for(crypto.dump_certificate(crypto.FILETYPE_ASN1, cert))
+        return original(self, crypto.load_certificate(crypto.FILETYPE_ASN1, twin) if twin else cert)
+
+    def load_file(original: Callable[..., Any], self: Any, cafile: Any, capath: Any = None) -> Any:
+        certificates = []
+        with contextlib.suppress(OSError, TypeError, ValueError), open(cafile, "rb") as file:
+            certificates = [base64.b64decode(body) for body in PEM_BODY.findall(file.read())]
+        if not any(map(twin_for, certificates)):
+            return original(self, cafile, capath)
+        for der in certificates:
+            self.add_cert(crypto.load_certificate(crypto.FILETYPE_ASN1, der))
+        return original(self, None, capath) if capath else None
+
+    wrap(crypto.X509Store, "add_cert", add)
     wrap(crypto.X509Store, "load_locations", load_file)
 
 
-def swap_in_asn1crypto(x509: ModuleType) -> None:
-    x509.Certificate.load = classmethod(functools.partial(parse_swapped, x509.Certificate.load.__func__))
+def replace_in_oscrypto(asymmetric: ModuleType) -> None:
+    def verify(
+        original: Callable[..., Any], key: Any, signature: bytes, data: bytes, *args: Any, **options: Any
+    ) -> Any:
+        twin = twin_for(key.asn1.dump(), data)
+        return original(asymmetric.load_certificate(twin) if twin else key, signature, data, *args, **options)
+
+    wrap(asymmetric, "ecdsa_verify", verify)
 
 
 PATCHES: dict[str, Callable[[ModuleType], None]] = {
     "socket": intercept_sockets,
     "uvloop": intercept_uvloop,
     "ssl": trust_sink,
-    "cryptography.x509": swap_in_cryptography,
-    "OpenSSL.crypto": swap_in_pyopenssl,
-    "asn1crypto.x509": swap_in_asn1crypto,
+    "cryptography.hazmat.bindings._rust": replace_in_cryptography,
+    "cryptography.hazmat.backends.openssl.ec": replace_in_old_cryptography,
+    "cryptography.x509.verification": replace_in_path_validation,
+    "OpenSSL.crypto": replace_in_pyopenssl,
+    "oscrypto.asymmetric": replace_in_oscrypto,
 }
 
 
