@@ -175,8 +175,38 @@ def routes() -> None:
     show("time, routes x 5", f"{many:.1f} s against {few:.1f} s", many / few, "<= 5")
 
 
+def copying() -> None:
+    """What `--copy` adds to a run, on 500 MB: npm's own modules many times over, and a few large binaries."""
+    modules = Path(subprocess.check_output(["npm", "root", "--global"], text=True).strip(), "npm")
+    source = modules if modules.exists() else Path("/usr/share/nodejs")
+
+    def size() -> int:
+        return sum(path.stat().st_size for path in Path("app").rglob("*") if path.is_file())
+
+    while (total := size()) < 350e6:
+        shutil.copytree(source, f"app/node_modules/{total}", ignore_dangling_symlinks=True)
+    while (total := size()) < 500e6:
+        shutil.copy(tool.BINARY, f"app/{total}.bin")
+    run = ("run", "--start", tool.SERVE, "--only", "attestation/valid")
+
+    def plain_copy() -> float:
+        start = time.monotonic()
+        subprocess.run(["cp", "-r", "app", "plain"], check=True)
+        seconds = time.monotonic() - start
+        shutil.rmtree("plain")
+        return seconds
+
+    rounds = [(plain_copy(), measure(*run), measure(*run, "--copy", "app")) for _ in range(3)]
+    plain = median(seconds for seconds, _, _ in rounds)
+    added = median(copied.seconds - alone.seconds for _, alone, copied in rounds)
+    files = sum(path.is_file() for path in Path("app").rglob("*"))
+    show("--copy / cp -r", f"{added:.1f} s against {plain:.1f} s ({files} files)", added / plain, "<= 5")
+    peak = max(copied.megabytes for _, _, copied in rounds)
+    show("--copy's memory / 200 MB", f"{peak:.0f} MB", peak / 200, "< 1")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (minting, fuzzing, catalogue, corpus, routes)}
+    parts = {part.__name__: part for part in (minting, fuzzing, catalogue, corpus, routes, copying)}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in os.environ.get("BENCH", ",".join(parts)).split(","):
