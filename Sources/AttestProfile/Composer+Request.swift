@@ -33,7 +33,10 @@ extension Composer {
         headers.add("Accept", "*/*")
         headers.add("Accept-Encoding", "identity")
         if changes.has(framing: .manyHeaders) { for _ in 1...2000 { headers.add("x", "x") } }
-        if !template.form.isEmpty { headers.add("Content-Type", "application/x-www-form-urlencoded") }
+        if !template.form.isEmpty {
+            let isPlain = template.multipart == nil
+            headers.add("Content-Type", isPlain ? "application/x-www-form-urlencoded" : Multipart.contentType)
+        }
         if template.body != nil { headers.add("Content-Type", "application/json") }
         if action == .connect, !changes.has(framing: .noUpgrade) {
             let key = sha256(inputs.values["nonce"] ?? []).prefix(16)
@@ -42,7 +45,8 @@ extension Composer {
                 ("Sec-WebSocket-Key", Array(key).base64),
             ] { headers.add(name, value) }
         }
-        let proofHeaders = changes.has(framing: .unsigned) ? [] : route.proof?.headers ?? []
+        let proofs = [route.attestation, changes.has(framing: .unsigned) ? nil : route.assertion]
+        let proofHeaders = proofs.flatMap { $0?.headers ?? [] }
         for (name, header) in profile.headers + proofHeaders + template.headers {
             // The app's own would get replies that cannot be read.
             guard name.lowercased() != "accept-encoding" else { continue }
@@ -105,7 +109,16 @@ extension Composer {
         return Bytes(pairs.joined(separator: "&".bytes))
     }
 
+    /// What the request for this one's challenge may say of it. That is as the device signs it.
+    package func announcement() throws -> [String: Bytes] {
+        try Route.announced.compactMapValues { field in
+            let name = field == .body && !usage.signed.contains("body") ? usage.bodyStandIn : nil
+            return try value(name ?? field.rawValue, .proof).bytes
+        }
+    }
+
     func body() throws -> Bytes {
+        if let parts = template.multipart { return try parts.body { try render($0, .wire).bytes } }
         guard let template = template.body else { return try pairs(self.template.form) }
         let rendered = try render(template, .wire)
         var body = rendered.bytes ?? []

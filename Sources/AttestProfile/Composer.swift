@@ -34,8 +34,8 @@ package final class Composer {
         package var claim: ((Bytes) -> Bytes)?
         /// False where a request is only sketched: a command's input then stands for its output.
         package var runsCommands = true
-        /// Mints the attestation or assertion for a clientDataHash.
-        package var prove: (Bytes) -> Bytes = { _ in [] }
+        /// Mints the attestation or the assertion for a clientDataHash.
+        package var prove: (Field, Bytes) -> Bytes = { _, _ in [] }
 
         package init(url: ServerURL) { self.url = url }
     }
@@ -170,7 +170,7 @@ package final class Composer {
             result = try deviating(name) { try define(name, role) }
         } else {
             let dependsOnRole =
-                profile.values[name] != nil || ["clientData", "clientDataHash", "target"].contains(name)
+                profile.values[name] != nil || name == "target" || route.proofDefinition(of: name) != nil
                 || route.has(.credential(name))
             result = dependsOnRole ? try define(name, role) : try value(name, .wire)
             if case .omit(let text) = change(.omit, name) { result = .replacement(nil, text?.bytes ?? []) }
@@ -211,16 +211,18 @@ package final class Composer {
         case "reply": return reply.map { .bytes($0.body) } ?? .absent
         // A hash or a clientData that travels beside its signature is the one that was signed, as a forger leaves it.
         case "bodyHash": return .bytes(sha256(try value("body", .proof).bytes ?? []))
-        case "clientData", "clientDataHash":
+        case "attestation": return try proof(.attestation, route.attestation)
+        case "assertion": return try proof(.assertion, route.assertion)
+        default:
+            guard let own = route.proofDefinition(of: name) else { return .absent }
             if role == .wire, hasRoles, change(.signedOver, "clientData") == nil { return try value(name, .proof) }
-            let proof = route.proof
-            if let own = name == "clientData" ? proof?.clientData : proof?.clientDataHash {
-                return try render(own, role)
-            }
-            return name == "clientData" ? .absent : .bytes(sha256(try value("clientData", role).bytes ?? []))
-        case "attestation", "assertion": return .bytes(inputs.prove(try value("clientDataHash", .proof).bytes ?? []))
-        default: return .absent
+            return try render(own, role)
         }
+    }
+
+    private func proof(_ object: Field, _ template: ProofTemplate?) throws -> Value {
+        guard let template else { return .absent }
+        return .bytes(inputs.prove(object, try value(template.names.hash, .proof).bytes ?? []))
     }
 
     func render(_ template: Template, _ role: Role) throws -> Value {

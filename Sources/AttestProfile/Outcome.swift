@@ -51,7 +51,10 @@ struct OutcomeRules: Sendable {
 
     private var conditions: [(outcome: Outcome, any: [Condition])] = []
 
+    private let place: Document?
+
     init(_ document: Document?) throws {
+        place = document
         let outcomes = Outcome.allCases.dropLast()
         try document?.allow(outcomes.map(\.rawValue))
         conditions = try outcomes.compactMap { outcome in
@@ -70,6 +73,12 @@ struct OutcomeRules: Sendable {
 
     var namesClose: Bool { conditions.contains { $0.any.contains { $0.closeCodes != nil } } }
 
+    /// For where there is no socket to close.
+    var idleClose: InputError {
+        let message = "a 'close' can match only on a socket: put it in the outcomes of 'connect'"
+        return place?.error(message) ?? InputError(message)
+    }
+
     func outcome(ofClose code: Int) -> Outcome? {
         conditions.first { $0.any.contains { $0.closeCodes.map { $0.isEmpty || $0.contains(code) } == true } }?.outcome
     }
@@ -82,8 +91,8 @@ extension Profile {
     }
 
     /// What it means that a socket was closed before it took part in its room.
-    package func outcome(ofClose code: Int) -> Outcome {
-        route(.connect)?.template.outcomes.outcome(ofClose: code) ?? outcomes.outcome(ofClose: code) ?? .refused
+    package func outcome(ofClose code: Int, of template: RequestTemplate) -> Outcome {
+        template.outcomes.outcome(ofClose: code) ?? outcomes.outcome(ofClose: code) ?? .refused
     }
 
     package func outcome(of reply: HTTPResponse, to template: RequestTemplate, isUpgrade: Bool) -> Outcome {

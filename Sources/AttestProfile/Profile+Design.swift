@@ -8,9 +8,20 @@ extension Profile {
 
     /// Whether the profile itself says that a 101 is no admission yet.
     package var upgradesBeforeChecking: Bool {
-        guard let template = route(.connect)?.template else { return false }
-        return template.hasFirstMessage || template.outcomes.namesClose || outcomes.namesClose
+        outcomes.namesClose || routes.contains { $0.template.hasFirstMessage || $0.template.outcomes.namesClose }
     }
+
+    /// Whether a socket joins a room, where it hears others.
+    package var hasRooms: Bool { route(.connect)?.isRoomless == false }
+
+    /// The role that is not this one.
+    package func counterpart(of role: Route) -> Route? { roles.first { $0 !== role } }
+
+    /// Whether the server chooses each address.
+    package var assignsAddresses: Bool { route(.register)?.assigns(.address) == true }
+
+    /// The counter of the assertion in an enrolment, or 0 if that has none.
+    package var counterOfEnrolment: UInt32 { route(.enrol)?.has(.assertion) == true ? 1 : 0 }
 
     /// The request that works only with a room's secret: the connect, a ticket's route, or the registration itself.
     package var proverOfRoomSecret: Action? {
@@ -22,10 +33,10 @@ extension Profile {
     /// Whether a connect proves a secret that nothing has registered or given out.
     package var letsFirstCallerSetSecret: Bool { !has(.registerRoom) && sends(.secret, in: .connect) }
 
-    /// The grant that opens a room's socket or a game's publish, in the place of its secret.
+    /// The grant that opens a room's socket, or a publish to a game or an address, in the place of a secret.
     package func ticket(for action: Action) -> Grant? {
         guard let route = route(action), !route.has(.secret) else { return nil }
-        return route.needs.first { $0.isCredential && $0.source.scope != nil }
+        return route.needs.first { $0.isCredential && ($0.source.scope != nil || $0.belongsToAddress) }
     }
 
     /// Whether a check can make up identifiers of this kind that resemble each other.
@@ -51,7 +62,7 @@ extension Profile {
 
     /// A registration or a deletion that names one game beside its list is given one address too.
     package func takesOneAddress(_ action: Action) -> Bool {
-        guard let route = route(action), sends(.address, in: action) else { return false }
+        guard let route = route(action), sends(.address, in: action) || route.assigns(.address) else { return false }
         return !sends(.addresses, in: action) || (route.effect != .publish && route.usage.namesOneGame)
     }
 

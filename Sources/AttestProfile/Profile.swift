@@ -55,9 +55,11 @@ package final class Profile: @unchecked Sendable {
         values = Dictionary(uniqueKeysWithValues: try document.templates("values").map { ($0.key, $0.value) })
         ownValues = try own["values"]?.members().filter { $0.value.json != .null }.map(\.key) ?? []
         outcomes = try OutcomeRules(document["outcomes"])
-        for route in routes { routesByAction[route.action] = route }
+        for route in routes.reversed() { routesByAction[route.action] = route }
 
         let analysis = try Analysis(of: self)
+        route(.connect)?.isRoomless =
+            roles.isEmpty && !has(.registerRoom) && !table.all.contains { $0.usage.uses(.roomID) }
         variables = analysis.variables
         secretHeaders = analysis.secretHeaders
         route(.publish)?.namesDevice = !has(.register) && sends(.token, in: .publish)
@@ -68,6 +70,25 @@ package final class Profile: @unchecked Sendable {
         try composeEachRequest()
     }
 
+    private init(_ other: Profile, connectingBy role: Route) {
+        conventions = other.conventions
+        shapes = other.shapes
+        table = other.table
+        headers = other.headers
+        values = other.values
+        ownValues = other.ownValues
+        outcomes = other.outcomes
+        grants = other.grants
+        routesByAction = other.routesByAction
+        routesByAction[.connect] = role
+    }
+
+    /// The profile as each of its roles sees it, for declaring steps: `connect` is then that role's.
+    package var views: [Profile] { roles.isEmpty ? [self] : roles.map { Profile(self, connectingBy: $0) } }
+
+    /// The connects of a room that has two roles.
+    package var roles: [Route] { route(.connect)?.role == nil ? [] : routes.filter { $0.role != nil } }
+
     /// The routes that a step can name: the operations, and then the profile's own.
     package var routes: [Route] { table.routes }
     package var runSetUp: [Route] { table.runSetUp }
@@ -75,6 +96,11 @@ package final class Profile: @unchecked Sendable {
 
     /// The route that serves an action. Without a `request` of its own, another signed route stands for that.
     package func route(_ action: Action) -> Route? { routesByAction[action] }
+
+    package func route(of step: Step) -> Route? {
+        guard step.action == .connect, let role = step.values[.role] else { return route(step.action) }
+        return roles.first { $0.role == role }
+    }
 
     package func has(_ action: Action) -> Bool { route(action) != nil }
 
@@ -118,7 +144,7 @@ package final class Profile: @unchecked Sendable {
     }
 
     /// Objects merge key by key, and null removes a key. A body, or what is signed, is replaced whole.
-    private static func merge(_ own: JSON, into base: JSON) -> JSON {
+    static func merge(_ own: JSON, into base: JSON) -> JSON {
         guard let changes = own.members, var members = base.members else { return own }
         for change in changes {
             let index = members.firstIndex { $0.key == change.key }

@@ -66,6 +66,8 @@ package enum Action: Hashable, Sendable, CustomStringConvertible {
         }
     }
 
+    package var isProtected: Bool { Self.protected.contains(self) }
+
     package var isOwnRoute: Bool { if case .route = self { true } else { false } }
 
     package var isRequest: Bool {

@@ -9,6 +9,8 @@ package enum Field: String, CaseIterable, Sendable, CustomStringConvertible {
     case roomID, authorID, text, key
     /// For an enrolment: the app that its device runs, where the server accepts several.
     case appID, appEnvironment
+    /// For a connect, and what its socket sends, where a room has two roles.
+    case role
     /// For the steps that are no requests.
     case seconds, status, step, root
 
@@ -51,6 +53,9 @@ package struct Step: Hashable, Sendable {
     package var scope: Scope? {
         values[.roomID].map { Scope(.room, $0) } ?? values[.credID].map { Scope(.game, $0) }
     }
+
+    /// Whether it sends text or bytes that a room would relay, and no control frame.
+    package var isMessage: Bool { action == .send && [1, 2].contains(changes.opcode ?? 1) }
 
     /// With `installs`, it is a publish that must reach exactly those.
     package func expecting(_ verdict: Expectation.Verdict, reaching installs: [String]? = nil) -> Step {

@@ -89,8 +89,8 @@ extension Catalogue {
         Check(
             "room/relay/both-ways", .l1, for: .bothWays, "The first and the last to join hear each other.",
             detects: .messagesDropped
-        ) {
-            inRoom(alice, bob, carol)
+        ) { profile in
+            profile.roles.isEmpty ? inRoom(alice, bob, carol) : inRoom(alice, carol)
             Send(alice, first)
             Receive(carol, first).accepted()
             Send(carol, second)
@@ -287,7 +287,9 @@ extension Catalogue {
             "room/frames/accept-value", .l4, for: .acceptValue, "The upgrade has the right Sec-WebSocket-Accept.",
             detects: .wrongAcceptValue
         ) {
-            for socket in [alice, bob] { Connect(socket, to: room).accepted() }
+            // Whether a room takes a second socket is another check's business.
+            Connect(alice, to: room).accepted()
+            Connect(bob, to: otherRoom).accepted()
         },
         Check(
             "room/frames/ping", .l4, for: .pingFrame, "A ping frame gets a pong frame with the same payload.",

@@ -20,7 +20,7 @@ extension Catalogue {
         }.alsoWithoutEnrolment,
         Check(
             "request/unsigned/every-route", .s1, for: .noAssertion, "No route is left outside the protection.",
-            detects: .unregisterUnprotected, .redeemUnguarded, onEach: .assertion
+            detects: .unregisterUnprotected, .redeemUnguarded, onEach: .anyAssertion
         ) { call in
             call.refused(each: [.unsigned, .omit(.assertion)])
         }.alsoWithoutEnrolment,
@@ -40,7 +40,7 @@ extension Catalogue {
         Check(
             "request/bearer/every-route", .s1, for: .leakedBearer, "No route still takes the old bearer secret.",
             detects: .legacyBearer,
-            onEach: .assertion
+            onEach: .anyAssertion
         ) { call in
             call.refused(eachOf: [Change.unsigned, .omit(.assertion), .otherKey].map { [.leakedBearer, $0] })
         }.needing(.leakedBearer).alsoWithoutEnrolment,
@@ -119,9 +119,9 @@ extension Catalogue {
         Check(
             "request/forged/every-route", .s2, for: .forgedAssertion,
             "Every route verifies the signature, also after a request that was right.",
-            detects: .signatureUnchecked, .forgedDeletionApplied, .forgedGameSecretKept, onEach: .assertion
+            detects: .signatureUnchecked, .forgedDeletionApplied, .forgedGameSecretKept, onEach: .anyAssertion
         ) { call in
-            call
+            call.earlier
             call.refused(each: [.otherKey])
         },
         Check(
@@ -189,7 +189,7 @@ extension Catalogue {
             "request/body/changed/every-route", .s5, for: .changedBody,
             "Every route, DELETE too, compares the body with its hash.",
             detects: .bodyHashSkippedOnDelete,
-            onEach: .assertion.that("sends a body with an assertion") { $0.route.usage.carried.contains("body") }
+            onEach: .anyAssertion.that("sends a body with an assertion") { $0.route.usage.carried.contains("body") }
         ) { call in
             call.refused(each: [.signedOver(.body)] + (call.route.template.hasBody ? [.signedOver(.body, .empty)] : []))
         },

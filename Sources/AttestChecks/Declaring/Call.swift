@@ -63,6 +63,12 @@ struct RouteChoice: Sendable {
         }
     }
 
+    /// With an enrolment that has one. That has no counter to compare, and no key to look up.
+    static let anyAssertion = RouteChoice(trait: assertion.trait) { profile in
+        profile.routes.filter { $0.has(.assertion) && !$0.isSigned }.map { Call($0, in: profile) }
+            + assertion.calls(profile)
+    }
+
     static let challenge = RouteChoice(trait: "answers a challenge", answersChallenge: true) { profile in
         assertion.calls(profile).filter { $0.route.has(.challenge) }
     }

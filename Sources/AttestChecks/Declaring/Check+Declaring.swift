@@ -31,7 +31,11 @@ extension Check {
         self.init(
             id: id, rule: rule, defect: defect, sentence: sentence,
             steps: Self.plan(declared(.builtIn), of: rule, for: .builtIn))
-        declaration = Declaration { [(nil, Self.plan(declared($0), of: rule, for: $0))] }
+        declaration = Declaration { profile in
+            let lists = profile.views.map { ($0.route(.connect)?.name, Self.plan(declared($0), of: rule, for: $0)) }
+            let hasRoles = lists[0].1.flattened.contains { $0.values[.role] != nil }
+            return hasRoles ? lists : [(nil, lists[0].1)]
+        }
         self.faults = faults
         vectorReasons = vector.map { $0 == "valid" ? [] : $0.split(separator: " ").map(String.init) }
     }
@@ -57,7 +61,10 @@ extension Check {
         )
         .needing(needs)
         declaration = Declaration(absence: "no route of the profile \(choice.trait)") { profile in
-            choice.calls(profile).map { ($0.route.name, Self.plan(steps($0), of: rule, for: profile)) }
+            choice.calls(profile).map { call in
+                let view = profile.views.first { $0.route(.connect) === call.route } ?? profile
+                return (call.route.name, Self.plan(steps(call), of: rule, for: view))
+            }
         }
         self.faults = faults
     }
@@ -124,7 +131,8 @@ extension Check {
         SetUpPlanner.plan(Adapter.adapt(declared, of: rule, to: profile), for: profile) { prerequisite in
             switch prerequisite {
             case .enrolment(let actor): actor != stranger
-            case .secret(let scope): [game, otherGame, room, otherRoom, Profile.accountGame].contains(scope.term)
+            case .secret(let scope), .opener(let scope):
+                [game, otherGame, room, otherRoom, Profile.accountGame].contains(scope.term)
             case .grant: true
             }
         }

@@ -100,14 +100,16 @@ extension Catalogue {
         }.witnessing(only: .grant),
 
         Check(
-            "credential/other-scope", .k3, "A credential for one room or game is refused in another.",
+            "credential/other-scope", .k3, "A credential for one room, game or address is refused for another.",
             detects: .ticketOpensAnyRoom,
-            onEach: .credential.that("names a room or game, and takes a grant for one") { call in
+            onEach: .credential.that("names a room, game or address, and takes a grant for one") { call in
+                if call.grant?.belongsToAddress == true { return call.route.usage.uses(.address) }
                 guard let kind = call.grant?.source.scope else { return false }
                 return call.route.scope == kind && call.route.usage.uses(kind.field)
             }
         ) { call in
-            call.refused(sending: [.grantedFor(call.route.scope == .room ? otherRoom : otherGame)])
+            let scope = call.route.scope == .room ? otherRoom : otherGame
+            call.refused(sending: [.grantedFor(call.grant?.belongsToAddress == true ? away : scope)])
         },
 
         Check(

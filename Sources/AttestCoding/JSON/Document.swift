@@ -26,6 +26,9 @@ package struct Document: Sendable {
         Document(value, file: file, path: path.isEmpty ? key : "\(path).\(key)")
     }
 
+    /// The same place, with another value.
+    package func replacing(with value: JSON) -> Document { Document(value, file: file, path: path) }
+
     /// A member that is neither missing nor null.
     package subscript(key: String) -> Document? { json[key].flatMap { $0 == .null ? nil : child(key, $0) } }
 

@@ -16,10 +16,11 @@ struct Abilities: Sendable {
         self.areas = areas
         self.allowsRaces = allowsRaces
         let profile = testbed.profile
+        let talks = areas.contains(.rooms) && profile.hasRooms && testbed.facts.habits.relaysAnything
         let requests = profile.routes.map(\.action) + [.request, .send, .close, .drop]
         actions =
             requests.filter { action in
-                guard let route = profile.route(action) else { return !action.isRequest && areas.contains(.rooms) }
+                guard let route = profile.route(action) else { return !action.isRequest && talks }
                 guard route.effect != .publish || testbed.deployment.pushGate.ban == nil else { return false }
                 return areas.contains(Area(of: route.action))
             } + (seesPushes ? [.answerPush] : [])

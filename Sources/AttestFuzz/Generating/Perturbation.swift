@@ -16,7 +16,7 @@ struct Perturbation {
     let layer: Int?
 
     func draw(for step: Step, _ dice: inout Dice) -> [Change] {
-        guard let target = profile.route(step.action) else { return step.action == .send ? frame(&dice) : [] }
+        guard let target = profile.route(of: step) else { return step.action == .send ? frame(&dice) : [] }
         if !target.credentials.isEmpty, dice.chance(target.guards.count > target.credentials.count ? 25 : 85) {
             return [credential(of: target, &dice)]
         }
@@ -28,6 +28,8 @@ struct Perturbation {
             return [.set(.timestamp, dice.timestamp(window: window))]
         }
         switch step.action {
+        case .enrol where target.has(.assertion) && dice.chance(15):
+            return [dice.pick([.otherKey, .omit(.assertion), .unsigned, .signedOver(.body)])]
         case .enrol:
             return dice.chance(68)
                 ? object(.attestation, &dice) : dice.chance(65) ? enrolment(step, &dice) : form(step, &dice)
@@ -203,7 +205,7 @@ struct Perturbation {
             if dice.chance(20) { return [.set(field, name(near: step.values[field] ?? "", &dice))] }
             if dice.chance(25) { return [.omit(.secret), .query("secret", "{secret}")] }
             return [dice.chance(45) ? otherSecret(&dice) : .edit(.secret, edit(size: 32, &dice))]
-        case _ where step.action != .request && profile.route(step.action)?.givesTarget == true:
+        case _ where step.action != .request && profile.route(of: step)?.givesTarget == true:
             let token = "{\(dice.pick(vocabulary.installs))}"
             if dice.chance(35) {
                 return [

@@ -14,13 +14,13 @@ struct SetUpWriter: ScriptWriter {
 
     /// The implied set-up that a step still lacks. Its enrolments are varied a little.
     func steps(before step: Step) -> [Step] {
-        guard let route = profile.route(step.action), route.isSigned || step.scope != nil || !route.needs.isEmpty
+        guard let route = profile.route(of: step), route.isSigned || step.scope != nil || !route.needs.isEmpty
         else { return [] }
         var planner = SetUpPlanner(profile)
         for done in script.steps {
             let isSound = done.changes.allSatisfy(\.shapesKey)
             // A refused enrolment or registration is followed by a sound one.
-            if isSound || profile.route(done.action)?.effect == nil { planner.note(done, succeeded: isSound) }
+            if isSound || profile.route(of: done)?.effect == nil { planner.note(done, succeeded: isSound) }
         }
         let actors = vocabulary.installs + vocabulary.sockets + [SetUpPlanner.host]
         let implied = planner.setUp(for: step) { prerequisite in
@@ -65,6 +65,10 @@ struct SetUpWriter: ScriptWriter {
             for socket in [step.actor, vocabulary.sockets[0], vocabulary.sockets[1]] where !isConnected(socket) {
                 var connect = valid.plain(.connect)
                 connect.actor = socket
+                // The first two sockets make a pair.
+                if let seat = vocabulary.sockets.firstIndex(of: socket), seat < profile.roles.count {
+                    connect.values[.role] = profile.roles[seat].role
+                }
                 add(connect)
             }
         }

@@ -36,6 +36,7 @@ struct ValidSteps: ScriptWriter {
         case .answerPush: step.values[.status] = apns.pushAnswer().description
         case .connect:
             step = Step(action, dice.pick(vocabulary.sockets), [.roomID: room])
+            if !profile.roles.isEmpty { step.values[.role] = dice.pick(profile.roles).role }
             for field in [Field.authorID, .deviceID] where dice.chance(swarm.twinSocketShare) {
                 step.values[field] = dice.pick(vocabulary.aliases)
             }
@@ -57,7 +58,7 @@ struct ValidSteps: ScriptWriter {
     }
 
     private func varyFreshness(of step: inout Step) {
-        guard let route = profile.route(step.action) else { return }
+        guard let route = profile.route(of: step) else { return }
         if route.has(.nonce), dice.chance(swarm.nonceShare) { step.values[.nonce] = dice.pick(vocabulary.nonces) }
         if route.usage.uses(.timestamp), dice.chance(swarm.timestampShare) {
             offer(.timestamp, dice.pick(["{oldest}", "{newest}", "{now-\(dice.within(1...9))}"]), to: &step)

@@ -26,7 +26,8 @@ struct RoomModel {
         try judge.requireAcceptValue(seen.exchange)
         try judge.requireValidUpgrade(seen.exchange)
         // Other plays are in a literal room too, so its traffic is not judged.
-        if seen.isLiteral(.roomID) { return sockets.expel(socket) }
+        // Nor is it known which of a race's sockets has kept a role.
+        if seen.isLiteral(.roomID) || (isRace && seen.route.role != nil) { return sockets.expel(socket) }
         // A server may add a socket to its room a moment after the 101. In a race the socket may be a rival's.
         if !isRace { try barrier(at: socket) }
     }
@@ -75,7 +76,7 @@ struct RoomModel {
 
     private func expectAtPeers(_ messages: [Frame], of step: Step) throws {
         guard !messages.isEmpty else { return }
-        let peers = sockets.peers(of: step.actor)
+        let peers = sockets.speaks(step.actor) ? sockets.peers(of: step.actor) : []
         for socket in peers {
             for message in messages { try expect(message, at: socket, rule: sockets.hasLostPeer ? .l3 : .l1, step) }
         }

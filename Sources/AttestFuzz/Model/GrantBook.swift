@@ -36,9 +36,10 @@ struct GrantBook: Hashable {
 
     /// Is called after `judge`, since a request may be granted the successor of what it sent.
     mutating func noteGrants(of seen: SeenRequest) {
-        for grant in seen.route.givenNames.compactMap(seen.config.profile.grant) {
+        for granted in Claim.all(grantedTo: seen.step, on: seen.route, seen.config.profile) {
+            let grant = granted.grant
             guard let value = seen.exchange.captures[grant.name] else { continue }
-            if latest.updateValue(value, forKey: Claim(grant, by: seen.step)) != nil {
+            if latest.updateValue(value, forKey: granted) != nil {
                 // What was obtained with the earlier one may be revoked with it.
                 for claim in latest.keys where claim.grant.source !== seen.route && claim.grant.isObtained(with: grant)
                 {
@@ -57,8 +58,8 @@ struct GrantBook: Hashable {
             let own = Claim(presented.grant, by: seen.step)
             if claim.grant.name != own.grant.name {
                 presented.isUsual ? ruling.open() : ruling.refuse(.k1, "credential-swapped", .swappedCredential)
-            } else if claim.scope != own.scope {
-                let isNamed = own.scope.map { seen.usage.uses($0.kind.field) } == true
+            } else if claim != own {
+                let isNamed = seen.usage.uses(own.scope?.kind.field ?? .address)
                 isNamed && !presented.isUsual ? ruling.refuse(.k3, "credential-of-other-scope") : ruling.obscure()
             }
             ruling.open(if: isDoubtful(presented.value, as: claim) || used[presented.value] != nil)

@@ -57,6 +57,10 @@ extension SeenRequest {
         }
         let own = sent.changes.deviations
         let deviations = device.traits + own
+        if isAttestation, route.has(.assertion) {
+            ruling.refuse(.s2, Switch.otherKey.rawValue, Switch.otherKey.defect, if: own.has(.otherKey))
+            ruling.open(if: own.contains { $0.objects == .assertion })
+        }
         for deviation in own where deviation.objects.contains(isAttestation ? .attestation : .assertion) {
             switch deviation.kind {
             case .on(let choice): judge(choice, among: deviations, &ruling)

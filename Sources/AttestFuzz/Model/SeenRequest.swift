@@ -27,13 +27,16 @@ final class SeenRequest {
     /// Whether this server may refuse the request for who holds its address.
     var mayRefuseAddress: Bool { testbed.facts.habits.mayRefuseAddress(in: route.action) }
 
+    /// Whether it may refuse the request since its role has been taken before.
+    var mayRefuseRole: Bool { testbed.facts.habits.isSingleUse(route) }
+
     /// A route of the user's own keeps none, whatever its profile extends.
     func keeps(_ convention: Convention) -> Bool { config.profile.keeps(convention) && !route.action.isOwnRoute }
 
     subscript(field: Field) -> Bytes? { exchange.value(field) }
 
     /// Whether the request has this value, and the server was not shown to ignore it.
-    func counts(_ field: Field) -> Bool { usage.uses(field) && !testbed.facts.ignores(field, in: route.action) }
+    func counts(_ field: Field) -> Bool { usage.uses(field) && !testbed.facts.ignores(field, in: route) }
 
     /// The deviceID, if the server ever sees one.
     var device: Bytes? { counts(.deviceID) ? self[.deviceID] : nil }

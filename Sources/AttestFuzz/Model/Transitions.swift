@@ -33,7 +33,9 @@ extension World {
         switch seen.route.action {
         case .challenge: seen.judgeIdentifiers(.deviceID, in: &gate)
         case .enrol: enrol(seen, &gate)
-        case .connect: connect(seen, &gate)
+        case .connect:
+            connect(seen, &gate)
+            if seen.route.isSigned { _ = signed(seen, &gate, &route) }
         case .message: gate.open(if: seen[.text].map { $0.count > 1000 || !$0.isUTF8 } == true)
         default:
             effect.published =
@@ -96,7 +98,7 @@ extension World {
         // Another play may take a literal deviceID at any moment.
         ruling.obscure(if: hasOneKey && seen.isLiteral(.deviceID))
         guard seen.isAccepted else { return }
-        installs[keyID] = Install(deviceID: seen.device)
+        installs[keyID] = Install(deviceID: seen.device, counter: 0...seen.sent.counter)
         for (key, sibling) in siblings {
             installs[key]?.isReplaced = true
             installs[key]?.slots = sibling.slots.mapValues { _ in false }
@@ -213,12 +215,16 @@ extension World {
         // Without App Attest an install shows only in what it registers.
         if !seen.config.profile.has(.enrol), installs[keyID] == nil { installs[keyID] = Install(deviceID: nil) }
         let credID = action == .publish ? seen[.credID] : nil
+        let isAssigned = seen.config.profile.assignsAddresses
         let slots = seen.sent.addresses.map {
-            Slot(scope: action == .publish ? credID?.text : $0.credID, address: $0.address)
+            Slot(
+                scope: action == .publish ? credID?.text : $0.credID,
+                address: seen.route.assigns(.address) ? seen[.address]?.text ?? "" : $0.address)
         }
-        let isMalformed = slots.contains {
-            !isIdentifier($0.address.bytes) || !isIdentifier(($0.scope ?? "account").bytes)
-        }
+        // What the server chose has a form of its own.
+        let names =
+            isAssigned ? seen.step.addresses.filter { !$0.address.isPlainTerm }.map { _ in "" } : slots.map(\.address)
+        let isMalformed = (names + slots.compactMap(\.scope)).contains { !isIdentifier($0.bytes) }
         route.obscure(
             if: !(1...(seen.keeps(.addresses) ? 100 : 8)).contains(slots.count)
                 || (isMalformed && !seen.keeps(.identifiers)))
@@ -244,6 +250,9 @@ extension World {
                 // Another design may keep a token for each address, or several for one.
                 let isWhole = install.slots.keys.allSatisfy(slots.contains)
                 route.obscure(if: !isWhole || !seen.config.profile.namesInstall(in: .register))
+            }
+            if isAssigned, let earlier = installs[keyID]?.slots {
+                installs[keyID]?.slots = earlier.mapValues { _ in false }
             }
             doubtSilencedAddresses()
             // A 410 that is still on its way may land after this registration.
@@ -330,6 +339,9 @@ extension World {
             seen.isLiteral(.roomID) ? ruling.obscure() : ruling.refuse(.r2, "room-unknown")
         }
         ruling.merge(seen.secretRuling(under: rooms[room], rule: .r3))
+        ruling.open(if: seen.mayRefuseRole)
+        // The timestamp and the nonce of a signed connect are its assertion's.
+        guard !seen.route.isSigned else { return }
         let isForged = ruling.breaks(.r3, .r4)
         seen.judgeIdentifiers(.authorID, .deviceID, in: &ruling)
         let timestamp = seen.judgeTimestamp(rule: .r5, &ruling)

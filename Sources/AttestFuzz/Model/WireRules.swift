@@ -37,10 +37,11 @@ extension SeenRequest {
             let isDigested = usage.authenticated.contains("bodyHash") && sent.mac != nil
             let isChanged = changed(.signedOver) || edit == .other
             let rule: Rule =
-                self.route.isSigned ? .s5 : !self.route.has(.secret) ? .m1 : self.route.scope == .room ? .r3 : .p2
+                self.route.has(.assertion)
+                ? .s5 : !self.route.has(.secret) ? .m1 : self.route.scope == .room ? .r3 : .p2
             gate.refuse(
-                rule, "body", self.route.isSigned ? .changedBody : .macOverOtherValues,
-                if: (self.route.isSigned || isDigested) && isChanged)
+                rule, "body", rule == .s5 ? .changedBody : .macOverOtherValues,
+                if: (rule == .s5 || isDigested) && isChanged)
         case .signedOver:
             gate.refuse(
                 step.action == .enrol ? .a5 : .s2, "signed-over-\(field)",
@@ -94,7 +95,7 @@ extension SeenRequest {
 
     private func judge(_ framing: Framing, _ gate: inout Ruling) {
         switch framing {
-        case .unsigned: gate.refuse(.s1, "unsigned", .noAssertion, if: route.isSigned)
+        case .unsigned: gate.refuse(.s1, "unsigned", .noAssertion, if: route.has(.assertion))
         case .chunked: gate.open(if: !keeps(.wire))
         case .otherKeyForm: gate.obscure(if: step.action == .message || step.changes.count > 1)
         case .noUpgrade, .manyHeaders, .otherTimeUnit: gate.obscure()
@@ -106,6 +107,7 @@ extension SeenRequest {
     private func judge(omitting field: Field, _ gate: inout Ruling, _ route: inout Ruling) {
         switch field {
         case .payload, .mac: break
+        case .assertion where self.route.has(.assertion): gate.refuse(.s1, "missing-assertion", .noAssertion)
         case .credID, .counter, .method, .path, .body, .clientData, .key: gate.obscure()
         case .environment where self.route.effect != .release: route.refuse(.e1, "environment")
         case .secret where self.route.has(.secret): gate.obscure()
@@ -114,10 +116,8 @@ extension SeenRequest {
             guard !step.action.isOwnRoute || self.route.isSigned && field != .authorID else { return gate.obscure() }
             gate.refuse(
                 self.route.isSigned ? .s1 : step.action == .connect ? .r3 : .g1, "missing-\(field)",
-                field == .assertion
-                    ? .noAssertion
-                    : self.route.isSigned
-                        ? .missingInstall : step.action == .connect ? .missingSignedValue : .missingField)
+                self.route.isSigned
+                    ? .missingInstall : step.action == .connect ? .missingSignedValue : .missingField)
         case _ where !keeps(.wire) && field != .secret: route.obscure()
         case .address where step.addresses.count > 1 && step.action == .publish: route.obscure()
         case .address where step.action == .publish || sent.addresses.isEmpty: route.obscure()

@@ -1,4 +1,5 @@
 import AttestCoding
+import AttestProfile
 import AttestRules
 import AttestRunner
 import AttestScenario
@@ -98,7 +99,9 @@ extension Fuzzer {
             }
         }
         other.map { triage($0, on: bench) }
-        if failure.breach == .wrongAcceptance { tryBluntForgeries(at: failure.step.action, on: bench) }
+        if failure.breach == .wrongAcceptance {
+            tryBluntForgeries(at: bench.testbed.profile.route(of: failure.step), on: bench)
+        }
     }
 
     /// If the process has ended, finds the scenario that ends it again, and leaves it running. Returns whether it had.
@@ -134,7 +137,7 @@ extension Fuzzer {
         let plans = options.dictionary.flatMap(CheckPlanner(facts).plans)
         for forgery in bench.preflight.acceptedForgeries {
             guard let failure = forgery.failure(among: plans, on: facts)?.failure else { continue }
-            tryBluntForgeries(at: forgery.action, on: bench)
+            tryBluntForgeries(at: forgery.route, on: bench)
             let (isOver, found) = state.with { ($0.isOver, $0.report.failures.map(\.failure)) }
             if !isOver,
                 !found.contains(where: { $0.step.action == failure.step.action && $0.breach == .wrongAcceptance })
@@ -145,9 +148,9 @@ extension Fuzzer {
     }
 
     /// A subtle forgery may have got through only because its guard is not there at all. The blunt ones tell.
-    private func tryBluntForgeries(at action: Action, on bench: Bench) {
+    private func tryBluntForgeries(at route: Route?, on bench: Bench) {
         let profile = bench.testbed.profile
-        guard let route = profile.route(action),
+        guard let route,
             state.with({ !$0.isOver && $0.bluntlyTried.insert(route.name).inserted })
         else { return }
         let plain = profile.guardedStep(to: route, by: "a")

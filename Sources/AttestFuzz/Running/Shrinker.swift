@@ -66,7 +66,7 @@ struct Shrinker {
             ? step.steps.indices.map { index in changed { $0.steps.remove(at: index) } } : step.steps
         options += step.changes.indices.map { index in changed { $0.changes.remove(at: index) } }
         // A step means nothing without these.
-        let essential: [Field] = [.roomID, .credID, .step, .seconds, .status]
+        let essential: [Field] = [.roomID, .credID, .role, .step, .seconds, .status]
         options += Field.allCases.filter { step.values[$0] != nil && !essential.contains($0) }.map { field in
             changed { $0.values[field] = nil }
         }

@@ -63,15 +63,23 @@ indirect enum Expression: Equatable, Sendable {
                 "\(word) takes \(function.arity.lowerBound)\(function.arity.count > 1 ? " or more" : "") argument(s), not \(arguments.count)"
             )
         }
-        if function == .random {
-            guard case .literal(let size) = arguments[0],
-                (1...Function.maximumRandomSize).contains(Int(size.text) ?? 0)
-            else { throw InputError("random takes a number of bytes from 1 to \(Function.maximumRandomSize)") }
-            // Each use gets a name, so that it is the same wherever one request signs and sends it.
-            arguments.append(.literal(Seed.random().bytes(8)))
+        if let (index, limit) = function.sizeArgument {
+            guard case .literal(let size) = arguments[index], (1...limit).contains(Int(size.text) ?? 0) else {
+                throw InputError("\(word) takes a number of bytes from 1 to \(limit)")
+            }
         }
+        // Each use gets a name, so that it is the same wherever one request signs and sends it.
+        if function == .random { arguments.append(.literal(Seed.random().bytes(8))) }
         // The body's hash gets a name, so that checks can tamper with it wherever a profile uses it.
         return function == .sha256 && arguments == [.name("body")] ? .name("bodyHash") : .call(function, arguments)
+    }
+
+    func renaming(_ names: [String: String]) -> Expression {
+        switch self {
+        case .literal: self
+        case .name(let name): .name(names[name] ?? name)
+        case .call(let function, let arguments): .call(function, arguments.map { $0.renaming(names) })
+        }
     }
 }
 
@@ -108,6 +116,16 @@ indirect enum Template: Sendable {
         case .array(let items): items.flatMap(\.expressions)
         case .object(let members): members.flatMap(\.value.expressions)
         case .each(let entry): [.name("addresses")] + entry.expressions
+        }
+    }
+
+    func renaming(_ names: [String: String]) -> Template {
+        switch self {
+        case .text(let expression): .text(expression.renaming(names))
+        case .constant: self
+        case .array(let items): .array(items.map { $0.renaming(names) })
+        case .object(let members): .object(members.map { ($0.key, $0.value.renaming(names)) })
+        case .each(let entry): .each(entry.renaming(names))
         }
     }
 

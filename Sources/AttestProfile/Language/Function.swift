@@ -8,6 +8,7 @@ enum Function: String, CaseIterable, Sendable {
     case concat, join, sha256, sha512, hmac, mac
     case base64, base64url, hex, unbase64, unbase64url, unhex
     case url, jsonString, sortedJSON, escapeSlashes, upper, lower, replace, between, number, equals, millis
+    case length, iso8601, bigEndian
     case env, cookie, json, header, command, credential, random
 
     static let maximumRandomSize = 1024
@@ -16,9 +17,18 @@ enum Function: String, CaseIterable, Sendable {
         switch self {
         case .concat: 1...Int(Int16.max)
         case .join: 2...Int(Int16.max)
-        case .hmac, .command, .equals: 2...2
+        case .hmac, .command, .equals, .bigEndian: 2...2
         case .replace, .between: 3...3
         default: 1...1
+        }
+    }
+
+    /// The position of an argument that is a count of bytes, and the most that it may be.
+    var sizeArgument: (index: Int, limit: Int)? {
+        switch self {
+        case .random: (0, Self.maximumRandomSize)
+        case .bigEndian: (1, 8)
+        default: nil
         }
     }
 
@@ -80,6 +90,13 @@ enum Function: String, CaseIterable, Sendable {
                 ? .json(.number(first.text)) : .bytes(first)
         case .equals: return .json(.bool(first == arguments[1]))
         case .millis: return .bytes(first + "000".bytes)
+        case .length: return .bytes(String(first.count).bytes)
+        // What a check has put in the place of a number is sent as it is.
+        case .iso8601:
+            guard first.text.isDigits, first.count <= 11, let seconds = Int(first.text) else { return .bytes(first) }
+            return .bytes(CivilTime(seconds).iso8601.bytes)
+        case .bigEndian:
+            return .bytes(UInt64(first.text).map { Bytes(bigEndian: $0, count: Int(arguments[1].text) ?? 8) } ?? first)
         case .env: return ProcessInfo.processInfo.environment[first.text].map { .bytes($0.bytes) } ?? .absent
         case .command: return .bytes(try Self.run(first.text, input: arguments[1]))
         default:

@@ -27,6 +27,7 @@ struct Analysis {
         fromReplies = Set(all.flatMap(\.givenNames)).sorted()
         for route in all { try requireFreeNames(forGrantsOf: route) }
         for route in all { try examine(route) }
+        if profile.outcomes.namesClose, !all.contains(where: \.opensSocket) { throw profile.outcomes.idleClose }
         remarks += profile.ownValues.filter { !usedValues.contains($0) }.map {
             "No request of the profile uses its value '\($0)'."
         }
@@ -59,7 +60,8 @@ struct Analysis {
 
     private mutating func examine(_ route: Route) throws {
         let own = Self.everywhere + route.action.inputs.map(\.rawValue) + (route.action.isOwnRoute ? ["mark"] : [])
-        let known = own + profile.captured(before: route) + fromReplies
+        let announced = route === profile.table.requestChallenge ? Route.announced.keys.sorted() : []
+        let known = own + announced + profile.captured(before: route) + fromReplies
         let logins = (profile.runSetUp + profile.installSetUp).flatMap(\.template.capturedNames)
         var walk = Walk(profile: profile, route: route, known: known, into: route.usage)
         try walk.run(secretNames: granted.union(logins))
@@ -85,7 +87,8 @@ struct Analysis {
         let isAuthenticated = route.isSigned || hasMAC
         let isClaim = route.scope.map { route.effect == .claimSecret($0) } == true
         let inferred: [(Guard, Bool)] = [
-            (.attestation, route.action == .enrol), (.assertion, route.isSigned), (.challenge, route.challenge != nil),
+            (.attestation, route.action == .enrol), (.assertion, route.assertion != nil),
+            (.challenge, route.challenge != nil),
             (.mac, hasMAC), (.secret, usage.uses(.secret) && !isClaim),
             (.timestamp, isAuthenticated && usage.uses(.timestamp)), (.nonce, isAuthenticated && usage.uses(.nonce)),
         ]
@@ -99,12 +102,14 @@ struct Analysis {
         if route.action == .challenge, !route.template.capturedNames.contains("challenge") {
             throw place.error("it must capture 'challenge', as in capture: { challenge: \"${json('challenge')}\" }")
         }
-        if route.proof != nil, case let proof = route.isSigned ? "assertion" : "attestation",
-            !usage.carried.contains(proof)
-        {
-            let other = route.isSigned ? ", or add assertion: false" : ""
-            throw place.error(
-                "nothing in it sends the \(proof): use ${base64(\(proof))} in a header or the body\(other)")
+        for (name, proof) in [("attestation", route.attestation), ("assertion", route.assertion)]
+        where proof != nil && !usage.carried.contains(name) {
+            let other = name == "assertion" ? ", or add assertion: false" : ""
+            throw place.error("nothing in it sends the \(name): use ${base64(\(name))} in a header or the body\(other)")
+        }
+        if route.template.outcomes.namesClose, !route.opensSocket { throw route.template.outcomes.idleClose }
+        if route.isAnnounced, let grants = route.challenge?.template.place["grants"] {
+            throw grants.error("a challenge that is fetched for a request can only 'capture' what its reply gives")
         }
         if route.action == .send, !usage.carried.contains("text") {
             throw place.error("its body must hold the message: use ${text}")

@@ -46,7 +46,9 @@ package final class RequestTemplate: Sendable {
     let query: NamedTemplates
     let headers: NamedTemplates
     let body: Template?
+    /// The fields of its form, or of its multipart body.
     let form: NamedTemplates
+    let multipart: Multipart?
     /// What a socket says first, in a room that authenticates there.
     let first: Template?
     let captures: NamedTemplates
@@ -56,11 +58,17 @@ package final class RequestTemplate: Sendable {
     /// The route whose reply shows the marks that took effect.
     package let witness: String?
     let outcomes: OutcomeRules
+    /// For a room's message: whether it goes in a binary frame.
+    package let isBinary: Bool
 
     /// `extraKeys` are those that only some kinds of request may have. A room's message has only a body.
     init(_ document: Document, allowing extraKeys: [String] = [], isMessage: Bool = false) throws {
-        let keys = ["method", "path", "query", "headers", "body", "form", "capture", "grants", "once", "outcomes"]
-        try document.allow(isMessage ? ["body"] : keys + extraKeys)
+        let bodies = ["body", "form", "multipart"]
+        let keys = ["method", "path", "query", "headers"] + bodies + ["capture", "grants", "once", "outcomes"]
+        try document.allow(isMessage ? ["body", "binary"] : keys + extraKeys)
+        guard bodies.count(where: { document[$0] != nil }) <= 1 else {
+            throw document.error("give only one of 'body', 'form' and 'multipart'")
+        }
         place = document
         let pathText = isMessage ? Document("/", file: document.file) : try document.required("path")
         guard try pathText.string().trimmed.hasPrefix("/") else {
@@ -69,10 +77,11 @@ package final class RequestTemplate: Sendable {
         path = .text(try pathText.reading { try Expression(template: pathText.string().trimmed).asPath })
         query = try document.parameters("query")
         headers = try document.headerTemplates()
-        body = try document["body"].map(Template.init)
-        form = try document.parameters("form")
+        body = try document["body"].map(Template.init) ?? (isMessage ? .text(.name("text")) : nil)
+        multipart = try document["multipart"].map(Multipart.init)
+        form = try multipart?.fields ?? document.parameters("form")
         first = try document["first"].map(Template.init)
-        guard body == nil || form.isEmpty else { throw document.error("give 'body' or 'form', not both") }
+        isBinary = try document["binary"]?.bool() ?? false
         method =
             try document["method"].map { try $0.word($0.string(), "a method").uppercased() }
             ?? (body == nil && form.isEmpty ? "GET" : "POST")
@@ -86,6 +95,14 @@ package final class RequestTemplate: Sendable {
         outcomes = try OutcomeRules(document["outcomes"])
     }
 
+    /// Whether its own headers ask for a WebSocket.
+    var asksForSocket: Bool {
+        headers.contains { name, value in
+            guard name.lowercased() == "upgrade", case .text(.literal(let text)) = value else { return false }
+            return text.text.lowercased() == "websocket"
+        }
+    }
+
     package var hasFirstMessage: Bool { first != nil }
     package var hasBody: Bool { body != nil || !form.isEmpty }
 
@@ -96,24 +113,4 @@ package final class RequestTemplate: Sendable {
 
     /// Its path, if that is the same in every request.
     package var fixedPath: String? { if case .text(.literal(let bytes)) = path { bytes.text } else { nil } }
-}
-
-/// What a device signs for an attestation or an assertion, and where the result travels.
-struct ProofTemplate: Sendable {
-    let place: Document
-    let clientData: Template?
-    let clientDataHash: Template?
-    let headers: NamedTemplates
-
-    init(_ document: Document) throws {
-        try document.allow(["clientData", "clientDataHash", "headers"])
-        place = document
-        (clientData, clientDataHash) = (
-            try document["clientData"].map(Template.init), try document["clientDataHash"].map(Template.init)
-        )
-        guard clientData != nil || clientDataHash != nil else {
-            throw document.error("give 'clientData', which is then hashed, or 'clientDataHash'")
-        }
-        headers = try document.headerTemplates()
-    }
 }

@@ -29,10 +29,17 @@ package final class Route: @unchecked Sendable {
     package let name: String
     package let action: Action
     package let template: RequestTemplate
-    /// What the device signs for it.
-    let proof: ProofTemplate?
+    /// What the device signs for it. An enrolment may have both.
+    let attestation: ProofTemplate?
+    let assertion: ProofTemplate?
     /// The request that fetches its challenge.
     package let challenge: Route?
+    /// Set in each of a room's two connects.
+    package let role: String?
+    /// Whether it asks for a WebSocket.
+    package let opensSocket: Bool
+    /// Whether it is a connect whose socket is in no room.
+    package internal(set) var isRoomless = false
     package let usage = Usage()
     package internal(set) var guards: [Guard] = []
     /// Whether it is a publish that names its device, where nothing is registered.
@@ -40,12 +47,18 @@ package final class Route: @unchecked Sendable {
     /// What it needs from the replies to other requests.
     package internal(set) var needs: [Grant] = []
 
-    init(_ name: String, _ action: Action, _ template: RequestTemplate, proof: ProofTemplate?, challenge: Route?) {
-        self.name = name
+    init(
+        _ name: String, _ action: Action, _ template: RequestTemplate, attestation: ProofTemplate? = nil,
+        assertion: ProofTemplate? = nil, challenge: Route? = nil, role: String? = nil
+    ) {
+        self.name = role.map { "\(name).\($0)" } ?? name
         self.action = action
         self.template = template
-        self.proof = proof
+        self.attestation = attestation
+        self.assertion = attestation == nil ? assertion : assertion?.besideAttestation
         self.challenge = challenge
+        self.role = role
+        opensSocket = action == .connect || template.asksForSocket
     }
 
     package var effect: Effect? {
@@ -67,10 +80,22 @@ package final class Route: @unchecked Sendable {
     /// Whether a valid request may change anything but a challenge.
     package var writes: Bool { effect != nil || (action != .challenge && !["GET", "HEAD"].contains(template.method)) }
 
-    package var isSigned: Bool { proof != nil && action != .enrol }
+    /// Whether it carries the assertion of a key that has enrolled.
+    package var isSigned: Bool { assertion != nil && attestation == nil }
 
     /// Whether it carries an attestation or an assertion.
-    package var hasProof: Bool { proof != nil }
+    package var hasProof: Bool { attestation != nil || assertion != nil }
+
+    /// What `clientData`, or a name like it, stands for here.
+    func proofDefinition(of name: String) -> Template? {
+        attestation?.definition(of: name) ?? assertion?.definition(of: name)
+    }
+
+    /// Whether its challenge is fetched for its own method, path or body.
+    package var isAnnounced: Bool { challenge?.usage.names.contains { Self.announced[$0] != nil } == true }
+
+    /// The names by which the request for a challenge knows the request that it is for.
+    static let announced: [String: Field] = ["forMethod": .method, "forPath": .path, "forBody": .body]
 
     package func has(_ wanted: Guard) -> Bool { guards.contains(wanted) }
 
@@ -90,17 +115,22 @@ package final class Route: @unchecked Sendable {
     /// The kind of scope that each of its requests names. A publish, which need not name a game, has none.
     package var scope: Scope.Kind? {
         switch action {
-        case .registerRoom, .connect: .room
+        case .registerRoom, .connect: isRoomless ? nil : .room
         case .registerGame: .game
         case .route: [Scope.Kind.room, .game].first { usage.names.contains($0.field.rawValue) }
         default: nil
         }
     }
 
-    /// Whether the server chooses this ID or secret of a room or a game, and gives it in its reply.
+    /// Whether the server chooses this address, or this ID or secret of a room or a game, and gives it in its reply.
     package func assigns(_ field: Field) -> Bool {
-        guard case .claimSecret(let kind) = effect, field == kind.field || field == .secret else { return false }
-        return template.capturedNames.contains(field.rawValue)
+        let isAssignable =
+            switch effect {
+            case .claimSecret(let kind): field == kind.field || field == .secret
+            case .hold: field == .address
+            default: false
+            }
+        return isAssignable && template.capturedNames.contains(field.rawValue)
     }
 
     /// Whether `hmac(…)` in its template is the MAC that the server checks. No step can forge a login or a message.
@@ -109,6 +139,7 @@ package final class Route: @unchecked Sendable {
     /// A valid request, in the room or game with this term if it needs one.
     package func plainStep(by actor: String, in term: String? = nil) -> Step {
         var step = Step(action, actor)
+        step.values[.role] = role
         if let scope { step.values[scope.field] = term ?? "{\(scope.rawValue)}" }
         switch effect {
         case .hold: step.addresses = [Address("{own address}")]
@@ -127,6 +158,9 @@ package struct Grant: Sendable {
 
     /// False for a route's capture, such as the ID of what it made.
     package var isCredential: Bool { source.template.grantedNames.contains(name) }
+
+    /// Whether it comes with an address that the server chose, and so is that address's.
+    package var belongsToAddress: Bool { isCredential && source.assigns(.address) }
 
     package var isOnce: Bool { isCredential && source.template.isOnce }
 

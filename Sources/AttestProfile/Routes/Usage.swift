@@ -14,6 +14,8 @@ package final class Usage: @unchecked Sendable {
     package internal(set) var signed = Set<String>()
     /// Under the HMAC.
     package internal(set) var authenticated = Set<String>()
+    /// Of these, only the length is used.
+    var measured = Set<String>()
     /// The encoding of each value that is sent encoded.
     package internal(set) var encodings: [String: ByteEncoding] = [:]
     /// Whether it sends the device token's bytes in another encoding, which cannot hold a token that is not hex.

@@ -34,7 +34,8 @@ struct Walk {
         for (name, value) in template.query + template.form where try alone(value).usage.carried.contains("mac") {
             usage.macParameter = name
         }
-        let headers = template.headers + profile.headers + (route.proof?.headers ?? [])
+        let headers =
+            template.headers + profile.headers + [route.attestation, route.assertion].flatMap { $0?.headers ?? [] }
         usage.headers = Set(headers.map { $0.key.lowercased() })
         for (name, value) in headers {
             let walk = try alone(value)
@@ -57,6 +58,7 @@ struct Walk {
             try follow(.name("body"), into: \.carried, trail: [])
             try follow(.name("body"), into: \.inBody, trail: [])
         }
+        try followAnnouncement()
         var body = template.body
         if case .text(.name(let name)) = body { body = profile.values[name] }
         var members = template.form + (body.map { [("", $0)] } ?? [])
@@ -85,6 +87,20 @@ struct Walk {
         }
     }
 
+    /// What a challenge is issued for is signed wherever that challenge is.
+    private mutating func followAnnouncement() throws {
+        guard let fetch = route.challenge, route.signsChallenge else { return }
+        for field in fetch.usage.names.compactMap({ Route.announced[$0] }) {
+            let holdsProof =
+                field == .body && !usage.inBody.isDisjoint(with: fetch.template.capturedNames + ["assertion"])
+            guard !holdsProof || usage.inBody.contains("content") else {
+                throw template.place.error(
+                    "its body holds the challenge or the assertion, so for 'forBody' name the app's own data 'content'")
+            }
+            try follow(.name(holdsProof ? "content" : field.rawValue), into: \.signed, trail: [])
+        }
+    }
+
     /// Whether the path holds this use of `credential(…)`.
     func isInPath(_ credential: Expression) throws -> Bool {
         try alone(template.path).fixedCredentials.contains(credential)
@@ -103,8 +119,8 @@ struct Walk {
         case .call(.concat, let parts): try parts.forEach(requireEncoded)
         case .name(let name) where Self.binary.contains(name) && profile.values[name] == nil:
             throw template.place.error("'\(name)' is raw bytes: encode it, as in ${base64(\(name))}")
-        case .call(.random, _):
-            throw template.place.error("random(…) is raw bytes: encode it, as in ${hex(random(16))}")
+        case .call(let function, _) where function.sizeArgument != nil:
+            throw template.place.error("\(function)(…) is raw bytes: encode it, as in ${hex(\(function)(…))}")
         default: break
         }
     }
@@ -121,17 +137,16 @@ struct Walk {
 
     private func definition(of name: String) -> [Expression]? {
         if let value = profile.values[name] { return value.expressions }
-        let proof = route.proof
         switch name {
-        case "body": return (template.body?.expressions ?? []) + template.form.flatMap(\.value.expressions)
+        case "body":
+            return (template.body?.expressions ?? template.multipart?.expressions ?? [])
+                + template.form.flatMap(\.value.expressions)
         case "bodyHash": return [.name("body")]
         case "path": return template.path.expressions
         case "target": return [.name("path")] + template.query.flatMap(\.value.expressions)
-        case "clientData": return proof?.clientData?.expressions
-        case "clientDataHash": return proof.map { $0.clientDataHash?.expressions ?? [.name("clientData")] }
-        case "attestation": return route.action == .enrol ? [.name("clientDataHash")] : nil
-        case "assertion": return route.isSigned ? [.name("clientDataHash")] : nil
-        default: return nil
+        case "attestation": return route.attestation.map { [.name($0.names.hash)] }
+        case "assertion": return route.assertion.map { [.name($0.names.hash)] }
+        default: return route.proofDefinition(of: name)?.expressions
         }
     }
 
@@ -166,9 +181,8 @@ struct Walk {
             if function == .unhex, arguments[0] == .name("token") { usage.decodesToken = true }
             let isMAC = expression.subject(in: route) == "mac"
             if isMAC { usage[keyPath: destination].insert("mac") }
-            for argument in arguments {
-                try follow(argument, into: isMAC ? \.authenticated : destination, trail: trail)
-            }
+            let inner: Destination = isMAC ? \.authenticated : function == .length ? \.measured : destination
+            for argument in arguments { try follow(argument, into: inner, trail: trail) }
         }
     }
 
@@ -182,7 +196,7 @@ struct Walk {
         }
         guard let parts = definition(of: name) else {
             guard known.contains(name) else {
-                if name == "challenge", route.action == .enrol || route.action.isOwnRoute || route.action == .request {
+                if name == "challenge", route.action == .enrol || route.action.isOwnRoute || route.isSigned {
                     let operation = route.action == .enrol ? "challenge" : "requestChallenge"
                     throw template.place.error(
                         "unknown name 'challenge'. To fetch one before this request, add the operation '\(operation)'"
@@ -202,8 +216,9 @@ struct Walk {
         if profile.values[name] == nil || Field(rawValue: name) == nil { usage[keyPath: destination].insert(name) }
         guard visited[destination]?.contains(name) != true else { return }
         // What went into a proof or its hash cannot be read from it.
-        let isProof = ["attestation", "assertion", "clientDataHash"].contains(name)
-        for part in parts { try follow(part, into: isProof ? \.signed : destination, trail: trail + [name]) }
+        let isProof = ["attestation", "assertion", "clientDataHash", "assertionDataHash"].contains(name)
+        let inner: Destination = isProof && destination != \.measured ? \.signed : destination
+        for part in parts { try follow(part, into: inner, trail: trail + [name]) }
         visited[destination, default: []].insert(name)
     }
 }

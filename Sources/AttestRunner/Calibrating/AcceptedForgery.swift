@@ -1,9 +1,10 @@
+import AttestProfile
 import AttestScenario
 
 /// A plain forgery that a probe sent, and that the server accepted. One sighting is proof, so the check that sends
 /// the same one fails, whatever it then meets itself.
 package struct AcceptedForgery: Sendable {
-    package let action: Action
+    package let route: Route
     let change: Change
     let evidence: LazyEvidence
 
@@ -22,7 +23,7 @@ package struct AcceptedForgery: Sendable {
 
     private func isSent(by step: Step, on facts: Facts) -> Bool {
         guard step.expectation?.verdict == .refused, step.expectation?.isPremise == false,
-            facts.profile.route(step.action)?.action == action
+            facts.profile.route(of: step) === route
         else { return false }
         guard case .field(let field, .set(let term)) = change else { return step.changes == [change] }
         return step.changes.isEmpty && step.values[field] == term

@@ -18,7 +18,9 @@ struct AddressProbe {
             lesson.notes.append("'\(action)' refuses an address that nobody holds, with \(status). That is no failure.")
         }
         let own = Step(.register, "other", to: [Address("{other address}")])
-        if refusal(of: Step(.register, "other", to: hold.addresses), after: [hold, own]) != nil {
+        if testbed.profile.sends(.address, in: .register),
+            refusal(of: Step(.register, "other", to: hold.addresses), after: [hold, own]) != nil
+        {
             lesson.habits.hasOwnedAddresses = true
             lesson.notes.append("An address belongs to its first holder, so the checks in which two share one skip.")
         }

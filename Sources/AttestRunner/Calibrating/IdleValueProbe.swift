@@ -16,7 +16,7 @@ struct IdleValueProbe: Sendable {
             (route: route, fields: Field.allCases.filter { isIgnored($0, by: route) })
         }
         var habits = testbed.facts.habits
-        for (route, fields) in found { habits.ignoredValues[route.action] = fields }
+        for (route, fields) in found { habits.ignoredValues[route.name] = fields }
         let notes: [String] = Field.allCases.compactMap { field in
             let names = found.filter { $0.fields.contains(field) }.map { "'\($0.route.name)'" }
             return names.isEmpty

@@ -18,7 +18,7 @@ extension Preflight {
 
         init(firstLookAt checks: [Check], in profile: Profile) {
             areas = Set(checks.flatMap { Area.all(in: $0.steps, profile) })
-            routes = Set(checks.flatMap(\.steps).compactMap { profile.route($0.action)?.name })
+            routes = Set(checks.flatMap(\.steps).compactMap { profile.route(of: $0)?.name })
         }
 
         /// All that the profile allows.

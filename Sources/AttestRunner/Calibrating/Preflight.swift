@@ -111,6 +111,9 @@ package struct Preflight: Sendable {
         let routes = profile.routes.filter {
             works(Area(of: $0.action)) && questions.routes?.contains($0.name) != false
         }
+        if works(.rooms), profile.hasRooms, !profile.keeps(.verbatimRooms), testbed.facts.reach.allowsWrites {
+            adopt(RoomProbe(testbed: testbed).learn())
+        }
         let found = RefusalProbe(testbed: testbed, seesPushes: seesPushes).learn(from: routes)
         adopt(found.lesson)
         acceptedForgeries = found.forgeries
@@ -200,6 +203,9 @@ package struct Preflight: Sendable {
             var result = CheckResult(check, ending: .failed(lockout))
             result.failedStep = check.steps.count - 1
             return result
+        }
+        if !testbed.facts.habits.relaysAnything, check.needsMessage, areas.allSatisfy(works) {
+            return CheckResult(check, ending: .undecided(.problem("no message was ever relayed; the notes say more")))
         }
         if check.isBaseline, let lockout = lockout(under: areas.last == .enrolment ? .a11 : .s10) {
             return failed(lockout.failure)

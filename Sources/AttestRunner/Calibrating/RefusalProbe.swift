@@ -52,9 +52,8 @@ struct RefusalProbe: Sendable {
     func learn(from routes: [Route]) -> Findings {
         let surveys = Threads.map(routes, jobs: 4, survey)
         var lesson = learnShapes(from: surveys)
-        if let upgraded = surveys.flatMap(\.forged).first(where: { $0.reply.status == 101 }) {
-            learnSockets(on: upgraded.route, adding: &lesson)
-        }
+        let upgrading = zip(routes, surveys).filter { $1.forged.contains { $0.reply.status == 101 } }.map(\.0)
+        learnSockets(on: upgrading, adding: &lesson)
         var accepted: [AcceptedForgery] = []
         // An upgrade alone is no admission, and a timestamp is no forgery until the server's clock is known.
         for sample in surveys.flatMap(\.forged) where sample.reply.status != 101 {
@@ -62,7 +61,7 @@ struct RefusalProbe: Sendable {
             if outcome == .refused {
                 lesson.habits.refusalMembers[sample.route.name, default: []].formUnion(sample.reply.members.map(\.path))
             } else if outcome == .accepted, let evidence = sample.evidence, sample.change.field != .timestamp {
-                accepted.append(AcceptedForgery(action: sample.route.action, change: sample.change, evidence: evidence))
+                accepted.append(AcceptedForgery(route: sample.route, change: sample.change, evidence: evidence))
             }
         }
         let closed = zip(routes, surveys).filter { $1.valid.isEmpty && !forgeries(of: $0).isEmpty }
@@ -112,7 +111,10 @@ struct RefusalProbe: Sendable {
 
     private func play(_ steps: [Step], on route: Route, changes: [Change]) -> Survey {
         let planned = SetUpPlanner.plan(steps, for: profile) {
-            if case .secret(let scope) = $0 { scope.term != "{unknown}" } else { true }
+            switch $0 {
+            case .secret(let scope), .opener(let scope): scope.term != "{unknown}"
+            case .enrolment, .grant: true
+            }
         }
         let survey = try? Pacer.retrying(on: testbed.deployment.pacer) { mayReuse in
             let player = Player(testbed, seed: .random())
@@ -151,16 +153,17 @@ struct RefusalProbe: Sendable {
     // MARK: Sockets
 
     /// Some forgery was upgraded. It is played again, and this time judged by what its socket can do.
-    private func learnSockets(on route: Route, adding lesson: inout Lesson) {
+    private func learnSockets(on routes: [Route], adding lesson: inout Lesson) {
         var habits = lesson.habits
         habits.refusedSockets = .closed
-        let refused = assuming(habits).survey(route).forged.filter { $0.reply.status == 101 && $0.outcome == .refused }
+        let refused = routes.flatMap { assuming(habits).survey($0).forged }.filter {
+            $0.reply.status == 101 && $0.outcome == .refused
+        }
         guard !refused.isEmpty else { return }
         let isClosed = refused.allSatisfy(\.wasClosed)
         lesson.habits.refusedSockets = isClosed ? .closed : .leftOpen
-        lesson.notes.append(
-            "A refused socket is upgraded, and then \(isClosed ? "closed" : "ignored"). "
-                + "Each socket was judged by whether it hears the room or is heard in it.")
+        let method = profile.hasRooms ? " Each socket was judged by whether it hears the room or is heard in it." : ""
+        lesson.notes.append("A refused socket is upgraded, and then \(isClosed ? "closed" : "ignored")." + method)
     }
 
     // MARK: Replies

@@ -10,7 +10,7 @@ extension Route {
             + guards.flatMap { kind -> [Change] in
                 switch kind {
                 case .attestation: [.mint(.otherRoot), .on(.forgedLeaf), .part(.clientDataHash, .other), .otherApp]
-                case .assertion: [.set(.counter, "+0"), .otherKey, .omit(.assertion)]
+                case .assertion: (isSigned ? [.set(.counter, "+0")] : []) + [.otherKey, .omit(.assertion)]
                 case .challenge: [.edit(.challenge, .other)]
                 case .mac: has(.secret) ? [] : [.macKey("{other key}")]
                 case .secret: [otherSecret]

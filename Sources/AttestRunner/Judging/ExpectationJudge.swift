@@ -132,6 +132,7 @@ final class ExpectationJudge: Judge {
         let carriedDefect =
             step.values[.deviceID] != nil || step.changes.has(framing: .claimed)
             || player.testbed.deployment.server?.lacksRoot == true
+            || (player.profile.route(of: step)?.isAnnounced == true && step.changes.contains { $0.verb == .signedOver })
         let isFetch =
             exchange.sent.step.action == .challenge && !carriedDefect
             && ![step].flattened.contains { $0.action == .challenge }

@@ -58,7 +58,7 @@ package final class Exchange {
         reply.map { CookieJar(of: $0, to: sent.request.http.path, at: sent.request.url) } ?? CookieJar()
     }
 
-    /// What was sent, or else what the server chose for a room or a game.
+    /// What was sent, or else what the server chose for a room, a game or an address.
     package func value(_ field: Field) -> Bytes? {
         sent.route.assigns(field) ? captures[field.rawValue] : sent[field]
     }

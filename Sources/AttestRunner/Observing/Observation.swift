@@ -69,7 +69,7 @@ package struct Observation {
     private func outcome(of reply: HTTPResponse, given facts: Facts) -> Outcome {
         // A proxy says 502 when the server closes on it; 501 and 505 are HTTP's own refusals of odd requests.
         if sent.mayClose, [501, 502, 505].contains(reply.status) { return .refused }
-        let isConnect = sent.step.action == .connect
+        let isConnect = sent.route.opensSocket
         let outcome = facts.profile.outcome(of: reply, to: sent.route.template, isUpgrade: isConnect)
         if outcome == .accepted || outcome == .unclear, let learnt = facts.habits.outcome(of: reply),
             facts.profile.declaredOutcome(of: reply, to: sent.route.template) == nil
@@ -98,7 +98,9 @@ package struct Observation {
         if presence.takesPart, let offence = presence.offence {
             return (.accepted, .socket(close.map { "\($0), and yet \(offence)" } ?? offence))
         }
-        if let closeCode, let close { return (facts.profile.outcome(ofClose: closeCode), .socket(close)) }
+        if let closeCode, let close {
+            return (facts.profile.outcome(ofClose: closeCode, of: sent.route.template), .socket(close))
+        }
         let isOutside = presence != .unknown || sent.step.changes.has(framing: .noFirstMessage)
         guard facts.doubtsEveryUpgrade, isOutside else { return (.accepted, .response) }
         return (.refused, .socket("it neither heard the room nor was heard in it"))

@@ -33,7 +33,7 @@ struct Observer {
         if let socket = response.socket, socket.isUpgraded, !Listeners.names.contains(sent.step.actor), seemsAccepted,
             facts.doubtsEveryUpgrade || handling.doubtsSocket(sent)
         {
-            let presence = try presence(of: socket, connectedBy: sent.step)
+            let presence = try presence(of: socket, connectedBy: sent.step, isSound: handling.soundness == .sound)
             let isSettled = presence != .unknown && facts.doubtsEveryUpgrade
             if !presence.takesPart { _ = socket.awaitClose(until: Deadline(in: isSettled ? 0 : facts.config.grace)) }
             observation.presence = presence
@@ -52,14 +52,15 @@ struct Observer {
         return reply
     }
 
-    private func presence(of socket: RoomSocket, connectedBy connect: Step) throws -> Presence {
-        guard let scope = connect.scope else { return .unknown }
-        let listeners = Listeners(player: player)
+    private func presence(of socket: RoomSocket, connectedBy connect: Step, isSound: Bool) throws -> Presence {
+        guard connect.action == .connect, let scope = connect.scope else { return .unknown }
+        var listeners = Listeners(player: player)
+        listeners.sparesRoles = isSound || connect.changes.isEmpty && connect.values[.secret] == nil
         let suspect = Listeners.Suspect(socket: socket, connect: connect)
         guard facts.reach.allowsWrites, player.ledger.secrets[scope] != nil || !facts.profile.has(.registerRoom) else {
             guard facts.refusedSockets == .leftOpen else { return .unknown }
             // No valid socket can join a room that nobody registered. If this caller is in it, so are its likes.
-            let twin = Step(.connect, "", connect.values.keeping(.roomID, .secret)).applying(connect.changes)
+            let twin = Step(.connect, "", connect.values.keeping(.roomID, .secret, .role)).applying(connect.changes)
             let seen = try listeners.presence(of: suspect, among: twin)
             return seen == .unknown ? .absent : seen
         }

@@ -17,7 +17,9 @@ package struct Adapter {
         // The other rules of pushes are about what is stored, and a relay stores nothing.
         let suitsRelay = [nil, .e1, .e2, .d1, .d2, .d3, .d5, .d6, .d7, .d8, .d10, .d11, .s4, .g1].contains(rule)
         var adapter = Adapter(profile: profile)
-        let adapted: [Step] = steps.map(profile.binding).map(adapter.leavingCounters).flatMap { step in
+        let bound = steps.map(profile.binding)
+        let adapted: [Step] = (Seating(of: bound, in: profile)?.seated ?? bound).map(adapter.leavingCounters).flatMap {
+            step in
             let adapted = adapter.inAnyRoom(rule == .r3 || rule == .p2 ? adapter.withPlainSecret(step) : step)
             defer { adapter.note(step) }
             return profile.route(.publish)?.namesDevice == true && suitsRelay
@@ -33,15 +35,19 @@ package struct Adapter {
     private static func provingSecret(at source: Route, in original: Step) -> Step {
         var step = original
         step.steps = step.steps.map { provingSecret(at: source, in: $0) }
-        if step.action == .connect, !step.changes.has(framing: .noFirstMessage) { step.action = source.action }
+        if step.action == .connect, !step.changes.has(framing: .noFirstMessage) {
+            step.action = source.action
+            step.values[.role] = nil
+        }
         return step
     }
 
-    /// Where a signed request needs a grant that another signed request fetches, the first counters go to that.
+    /// The first counters may go to an enrolment, or to a signed request that fetches a grant for another.
     private func leavingCounters(_ original: Step) -> Step {
-        guard profile.routes.contains(where: { $0.isSigned && $0.needs.contains(where: \.source.isSigned) }) else {
-            return original
-        }
+        guard
+            profile.counterOfEnrolment > 0
+                || profile.routes.contains(where: { $0.isSigned && $0.needs.contains(where: \.source.isSigned) })
+        else { return original }
         var step = original
         step.steps = step.steps.map(leavingCounters)
         if let text = step.values[.counter], text.isDigits, let counter = Int(text), (1...200).contains(counter) {
@@ -71,7 +77,7 @@ package struct Adapter {
     /// Where a request sends its secret as it is, what a check does to a signature is done to that.
     private func withPlainSecret(_ original: Step) -> Step {
         let source = original.action == .connect ? profile.ticket(for: .connect)?.source : nil
-        guard let route = source ?? profile.route(original.action), route.has(.secret), !route.has(.mac) else {
+        guard let route = source ?? profile.route(of: original), route.has(.secret), !route.has(.mac) else {
             return original
         }
         var step = original
@@ -107,7 +113,10 @@ package struct Adapter {
         var seen = Set<Address>()
         let addresses =
             step.isToBeRefused ? step.addresses.suffix(1) : step.addresses.filter { seen.insert($0).inserted }
-        return addresses.map { address in
+        // Nobody has a grant for an address that nobody holds.
+        let held = addresses.filter { !holders(of: [$0], in: step.values[.credID]).isEmpty }
+        let needsHolder = profile.route(of: step)?.needs.contains(where: \.belongsToAddress) == true && !held.isEmpty
+        return (needsHolder ? held : addresses).map { address in
             var part = step
             part.addresses = [address]
             let reached = holders(of: [address], in: step.values[.credID])
@@ -142,5 +151,5 @@ package struct Adapter {
 }
 
 extension Step {
-    fileprivate var isToBeRefused: Bool { expectation?.verdict.isAboutRefusal == true }
+    var isToBeRefused: Bool { expectation?.verdict.isAboutRefusal == true }
 }

@@ -91,7 +91,7 @@ package enum Area: Hashable, Sendable, CustomStringConvertible {
         switch self {
         case .enrolment: return [Step(.enrol, actor)]
         case .requests:
-            let route = profile.routes.first { Action.protected.contains($0.action) }
+            let route = profile.routes.first { $0.action.isProtected }
             let isRequest = profile.route(.request).map { [.request, .register].contains($0.action) } == true
             return [isRequest ? Step(.request, actor) : route?.plainStep(by: actor) ?? Step(.register, actor)]
         case .games:
@@ -101,7 +101,8 @@ package enum Area: Hashable, Sendable, CustomStringConvertible {
                 + [publish]
         case .rooms:
             let actions: [Action] = profile.has(.registerRoom) ? [.registerRoom, .connect] : [.connect]
-            return actions.map { Step($0, actor, [.roomID: "{room}"]) }
+            let second = profile.roles.dropFirst().map { $0.plainStep(by: "second " + actor) }
+            return actions.map { Step($0, actor, [.roomID: "{room}"]) } + second
         case .messages: return [Step(.message, actor)]
         case .route(let name): return [profile.route(.route(name))?.plainStep(by: actor) ?? Step(.route(name), actor)]
         }

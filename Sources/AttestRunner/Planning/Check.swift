@@ -163,6 +163,11 @@ package struct Check: Sendable {
         steps.prefix { ($0.steps.first ?? $0).action == .challenge }.contains { $0.expectation?.verdict == .unseen }
     }
 
+    /// Whether a socket must receive a message that another has sent.
+    var needsMessage: Bool {
+        steps.contains { $0.action == .receive && $0.changes.opcode ?? 1 <= 2 && $0.expectation?.verdict != .either }
+    }
+
     var hasPremise: Bool { steps.contains { $0.expectation?.isPremise == true } }
 
     package var hasRace: Bool { steps.contains { $0.action == .together } }

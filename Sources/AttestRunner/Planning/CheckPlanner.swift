@@ -47,7 +47,7 @@ package struct CheckPlanner {
             return Skip(reason: "the config declares it inapplicable: \(reason)", bearing: .assumption, isWaived: true)
         }
         let conflicts = [
-            lackingAssertions(check), config.policies.skip(check, on: profile), sharingOwnedAddress(check),
+            lackingAssertions(check), config.policies.skip(check, on: profile), check.conflict(with: facts),
         ]
         let unmet = (check.needs.map { $0.skip(given: facts) } + conflicts).compactMap { $0 }
         let all = unmet + [obstacle(to: check, trimmedTo: playable)].compactMap { $0 }
@@ -62,7 +62,9 @@ package struct CheckPlanner {
     private func obstacle(to check: Check, trimmedTo playable: Check?) -> Skip? {
         if let playable { return playable.steps.flattened.lazy.compactMap(facts.skip).first }
         let skips = check.steps.flattened.compactMap(facts.skip)
-        let isIgnored = check.steps.contains { $0.values[.deviceID] != nil && facts.ignores(.deviceID, in: $0.action) }
+        let isIgnored = check.steps.contains {
+            $0.values[.deviceID] != nil && facts.ignores(.deviceID, in: profile.route(of: $0))
+        }
         return skips.weightiest
             ?? Skip(reason: isIgnored ? "the server ignores the deviceID" : "it is no defect with this profile")
     }
@@ -91,28 +93,18 @@ package struct CheckPlanner {
 
     private func lackingAssertions(_ check: Check) -> Skip? {
         guard check.rule.isAboutAssertions else { return nil }
-        let protected = check.steps.flattened.filter { Action.protected.contains($0.action) }
-        let unsigned = protected.compactMap { profile.route($0.action) }.first { !$0.isSigned }
+        let protected = check.steps.flattened.filter { $0.action.isProtected }
+        let unsigned = protected.compactMap { profile.route(of: $0) }.first { !$0.isSigned }
         return unsigned.map { Skip(reason: "the profile's '\($0.name)' carries no assertion") }
     }
 
-    /// Set if the check has two installs hold one address, which this server does not allow.
-    private func sharingOwnedAddress(_ check: Check) -> Skip? {
-        guard facts.habits.hasOwnedAddresses else { return nil }
-        var owners: [Address: String] = [:]
-        let holds = check.steps.filter { $0.action == .register && $0.expectation?.verdict.isAboutRefusal != true }
-        let isShared = holds.contains { step in
-            step.addresses.contains { owners.updateValue(step.actor, forKey: $0) ?? step.actor != step.actor }
-        }
-        return isShared ? Skip(reason: "an address belongs to its first holder") : nil
-    }
-
     private func isLeftOpen(_ step: Step, under rule: Rule) -> Bool {
-        // A socket with no guard has nobody to keep out.
-        if step.action == .connect, profile.route(.connect)?.guards.isEmpty == true,
-            [.r2, .r3, .r4, .r9].contains(rule)
-        {
-            return true
+        if step.action == .connect, let connect = profile.route(of: step) {
+            // A socket with no guard has nobody to keep out.
+            if connect.guards.isEmpty, [.r2, .r3, .r4, .r9].contains(rule) { return true }
+            // What an assertion covers has the rules of assertions.
+            let provesKey = connect.has(.mac) || connect.has(.secret)
+            if connect.isSigned, !provesKey, [.r3, .r4, .r5, .r6, .r7].contains(rule) { return true }
         }
         // One of Apple's pages gives `appattestsandbox` as the aaguid of development.
         return (!config.isProduction || config.policies.acceptsBothEnvironments)

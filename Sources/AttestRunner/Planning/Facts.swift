@@ -48,8 +48,8 @@ package final class Facts: Sendable {
     }
 
     /// Whether a probe has shown that this value guards nothing in this request.
-    package func ignores(_ field: Field, in action: Action) -> Bool {
-        profile.route(action).flatMap { habits.ignoredValues[$0.action] }?.contains(field) == true
+    package func ignores(_ field: Field, in route: Route?) -> Bool {
+        route.flatMap { habits.ignoredValues[$0.name] }?.contains(field) == true
     }
 
     /// What this request's object must have to get past a lockout.

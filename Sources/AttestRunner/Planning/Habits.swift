@@ -15,14 +15,27 @@ package struct Habits: Sendable {
         case closed, leftOpen
     }
 
+    /// How a room of another design than the protocol's behaves.
+    struct Room {
+        /// The connects, by name, whose sockets' messages are relayed.
+        var speakers: Set<String>
+        /// Whether a valid socket takes its role from the one that holds it.
+        var replacesHolder = false
+        /// The roles that cannot be taken again once their socket has left.
+        var singleUseRoles = Set<String>()
+
+        var relays: Bool { !speakers.isEmpty }
+    }
+
     /// Replies that are no 4xx, and after which a forgery was seen to have had no effect.
     var refusals: [ReplyShape] = []
     /// Replies that look like refusals, where no effect can be seen.
     var doubts: [ReplyShape] = []
     /// Set if a connect that is refused may have been upgraded first.
     var refusedSockets: RefusedSockets?
+    var room: Room?
     /// For each route, the values that it sends and that guard nothing.
-    var ignoredValues: [Action: [Field]] = [:]
+    var ignoredValues: [String: [Field]] = [:]
     /// For each route, the members that its refusals have.
     var refusalMembers: [String: Set<String>] = [:]
     /// What an area's attestations or assertions must have, though no real device's do.
@@ -45,6 +58,13 @@ package struct Habits: Sendable {
     package func mayRefuseAddress(in action: Action) -> Bool {
         unheldStatuses[action] != nil || (hasOwnedAddresses && action != .publish)
     }
+
+    /// Whether what a socket of this connect sends is relayed, as far as is known.
+    package func relays(from connect: Route?) -> Bool { room?.speakers.contains(connect?.name ?? "") != false }
+
+    package var relaysAnything: Bool { room?.relays != false }
+
+    package func isSingleUse(_ role: Route?) -> Bool { room?.singleUseRoles.contains(role?.name ?? "") == true }
 
     func lag(after route: Route) -> Double {
         if route.action == .challenge { return challengeLag }

@@ -7,7 +7,7 @@ struct Production {
     let facts: Facts
 
     func allowsControls(of check: Check) -> Bool {
-        let writes = check.steps.flattened.contains { facts.profile.route($0.action)?.writes == true }
+        let writes = check.steps.flattened.contains { facts.profile.route(of: $0)?.writes == true }
         return !check.needsEnrolment(on: facts.profile) && (facts.reach.allowsWrites || !writes)
     }
 

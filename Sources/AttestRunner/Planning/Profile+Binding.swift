@@ -6,7 +6,7 @@ extension Profile {
     package static let accountGame = "{account}"
 
     /// The steps that `binding` may change.
-    private static let boundActions: [Action] = [.together, .request, .register, .unregister, .publish]
+    private static let boundActions: [Action] = [.together, .request, .register, .unregister, .publish, .connect]
 
     /// A step as this profile's routes take it. One for `request` goes to the route that stands for that.
     package func binding(_ step: Step) -> Step {
@@ -20,9 +20,9 @@ extension Profile {
             bound.addresses = plain.addresses
             for (field, term) in plain.values { bound.values[field] = step.values[field] ?? term }
         }
+        if route(of: bound)?.isRoomless == true { bound.values[.roomID] = nil }
         // Another design may give an address to one install alone.
-        if !keeps(.addresses), route(step.action)?.effect == .hold, bound.listedAddresses == [Address("{own address}")]
-        {
+        if !keeps(.addresses), route(of: step)?.effect == .hold, bound.listedAddresses == [Address("{own address}")] {
             bound.addresses = [Address("{own address of \(step.actor)}")]
         }
         return hasAccountScope || step.changes.has(.omit, .credID) ? bound : inGame(bound)
@@ -35,7 +35,7 @@ extension Profile {
 
     private func inGame(_ original: Step) -> Step {
         var step = original
-        switch route(step.action)?.effect {
+        switch route(of: step)?.effect {
         case .publish: step.values[.credID] = step.values[.credID] ?? Self.accountGame
         case .hold, .release:
             step.addresses = step.listedAddresses.map { Address($0.address, in: $0.credID ?? Self.accountGame) }

@@ -8,6 +8,8 @@ package struct SetUpPlanner {
         case enrolment(of: String)
         case secret(Scope)
         case grant(Claim)
+        /// A socket in the first of a room's two roles. Many rooms are open only while that is there.
+        case opener(Scope)
 
         package var isGrant: Bool { if case .grant = self { true } else { false } }
     }
@@ -48,7 +50,7 @@ package struct SetUpPlanner {
     /// Is told of each step in turn.
     package mutating func note(_ step: Step, succeeded: Bool) {
         if step.action == .restart || step.action == .wait { forgetGrants() }
-        guard let route = profile.route(step.action) else { return }
+        guard let route = profile.route(of: step) else { return }
         for claim in claims(of: step, on: route) where claim.grant.isOnce {
             supply[.grant(claim)] = supply[.grant(claim)].map { max(0, $0 - 1) }
         }
@@ -60,9 +62,12 @@ package struct SetUpPlanner {
             if succeeded { supply[own] = 1 } else { denied.insert(own) }
         }
         guard succeeded else { return }
-        for grant in route.givenNames.compactMap(profile.grant) {
-            let granted = Prerequisite.grant(Claim(grant, by: step))
-            if supply[granted] != nil { forgetGrants { $0.source !== route && $0.isObtained(with: grant) } }
+        if route.role != nil, route.role == profile.roles.first?.role, let scope = step.scope {
+            supply[.opener(scope)] = 1
+        }
+        for claim in Claim.all(grantedTo: step, on: route, profile) {
+            let granted = Prerequisite.grant(claim)
+            if supply[granted] != nil { forgetGrants { $0.source !== route && $0.isObtained(with: claim.grant) } }
             supply[granted, default: 0] += 1
         }
     }
@@ -90,7 +95,7 @@ package struct SetUpPlanner {
     /// `isWhole` is false if something that the step needs is withheld.
     private mutating func provide(for step: Step, _ isImplied: (Prerequisite) -> Bool) -> (steps: [Step], isWhole: Bool)
     {
-        guard let route = profile.route(step.action) else { return ([], true) }
+        guard let route = profile.route(of: step) else { return ([], true) }
         var wanted: [Prerequisite] = route.isSigned ? [.enrolment(of: step.actor)] : []
         if let scope = step.scope, profile.has(scope.kind.registration),
             route.action.isOwnRoute || route.effect == .publish || route.effect == .join
@@ -103,6 +108,7 @@ package struct SetUpPlanner {
         {
             wanted.append(.secret(scope))
         }
+        if route.role != nil, route === profile.roles.last, let scope = step.scope { wanted.append(.opener(scope)) }
         wanted += claims(of: step, on: route).map(Prerequisite.grant)
         var steps: [Step] = []
         var isWhole = true
@@ -139,6 +145,7 @@ package struct SetUpPlanner {
         guard isImplied(prerequisite), !denied.contains(prerequisite) else { return nil }
         switch prerequisite {
         case .enrolment(let actor): return Step(.enrol, actor)
+        case .opener(let scope): return profile.roles.first?.plainStep(by: Self.host, in: scope.term)
         case .secret(let scope):
             let actor = scope.kind == .room ? Self.host : step.actor
             return Step(

@@ -23,8 +23,8 @@ struct Sketcher {
     /// The request with stand-ins for keys, proofs and captures.
     private func sketch(_ original: Step) -> Bytes? {
         var step = original
-        if facts.ignores(.deviceID, in: step.action) { step.values[.deviceID] = nil }
-        guard let route = facts.profile.route(step.action), let url = facts.url(for: step.action),
+        if facts.ignores(.deviceID, in: facts.profile.route(of: step)) { step.values[.deviceID] = nil }
+        guard let route = facts.profile.route(of: step), let url = facts.url(for: step.action),
             var inputs = try? terms.inputs(for: step, on: route, to: url, at: Self.now)
         else { return nil }
         func standIn(_ parts: String?...) -> Bytes {
@@ -44,7 +44,7 @@ struct Sketcher {
         }
         let changes = terms.changes(of: step, secret: inputs.values["secret"], device: nil, at: Self.now)
         let object = "\(changes.deviations) \(terms.app(of: step))"
-        inputs.prove = { standIn($0.hex, step.actor, step.values[.counter], object) + Bytes(0...255) }
+        inputs.prove = { standIn($1.hex, step.actor, step.values[.counter], object) + Bytes(0...255) }
         let composer = Composer(facts.profile, route: route, inputs: inputs, changes: changes)
         return (try? composer.request()).map { $0.bytes + ($0.firstMessage ?? []) }
     }

@@ -13,8 +13,10 @@ struct StepScreen {
         if step.action == .restart, !controlsServer {
             return Skip(reason: "only a server from --start can be restarted", bearing: .gap)
         }
+        if step.values[.role] == Seating.noSeat { return Skip(reason: "a room has only two seats") }
+        if step.action == .send { return skip(message: step) }
         guard step.action.isRequest else { return nil }
-        guard let route = config.profile.route(step.action) else {
+        guard let route = config.profile.route(of: step) else {
             return Skip(reason: "the profile has no '\(step.action)'" + (step.action.isOwnRoute ? "" : " operation"))
         }
         let usage = route.usage
@@ -37,13 +39,13 @@ struct StepScreen {
         }
         for field in [Field.timestamp, .nonce]
         where isNamed(field) && !(step.values[field] == "{newest}" && usage.uses(.nonce)) {
-            guard !usage.uses(field) || facts.ignores(field, in: step.action) else { continue }
+            guard !usage.uses(field) || facts.ignores(field, in: route) else { continue }
             return Skip(
                 reason: usage.uses(field)
                     ? "the server ignores the \(field) of '\(route.name)'"
                     : "the profile's '\(route.name)' has no \(field)")
         }
-        for field in facts.habits.ignoredValues[route.action] ?? []
+        for field in facts.habits.ignoredValues[route.name] ?? []
         where changes.contains(where: { $0.field == field }) || (field == .keyID && step.values[field] != nil) {
             return Skip(reason: "the server ignores the \(field) of '\(route.name)'")
         }
@@ -68,6 +70,16 @@ struct StepScreen {
         }
         let obstacle = changes.lazy.compactMap { self.obstacle(to: $0, on: route) }.first
         return obstacle.map { Skip(reason: "the profile's '\(route.name)' \($0)") }
+    }
+
+    /// A room that relays nothing at all is no reason to skip: its checks have no verdict.
+    private func skip(message step: Step) -> Skip? {
+        if config.profile.route(.connect)?.isRoomless == true { return Skip(reason: "the profile's socket is no room") }
+        guard step.isMessage, facts.habits.room?.relays == true,
+            let role = config.profile.roles.first(where: { $0.role == step.values[.role] }),
+            !facts.habits.relays(from: role)
+        else { return nil }
+        return Skip(reason: "the messages of '\(role.name)' are not relayed")
     }
 
     /// A value that the step is about, and that would not reach the wire.

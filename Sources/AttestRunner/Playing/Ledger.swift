@@ -34,6 +34,8 @@ package final class Ledger {
     private(set) var secrets: [Scope: Bytes] = [:]
     /// The IDs and secrets that the server chose, by the terms that stand for them.
     private(set) var assigned: [String: Bytes] = [:]
+    /// The same for addresses.
+    private(set) var assignedAddresses: [String: Bytes] = [:]
     /// The last reply of each outcome that each route gave at its usual path.
     private(set) var usualReplies: [String: [Outcome: HTTPResponse]] = [:]
     /// The secrets that the server acknowledged, and the tokens with the install of each.
@@ -52,10 +54,8 @@ package final class Ledger {
         }
         if let jar = sessions[step.actor]?.cookies { sessions[step.actor]?.cookies = jar.adding(exchange.newCookies) }
         for (name, value) in exchange.grantedAnyway { wallet.keep(value, ofRefusal: name) }
-        for grant in route.givenNames.compactMap(profile.grant) {
-            exchange.captures[grant.name].map { wallet.deposit($0, as: Claim(grant, by: step)) }
-        }
-        if route === profile.route(step.action) { planner.note(step, succeeded: exchange.outcome == .accepted) }
+        deposit(grantsOf: exchange, to: step)
+        if route === profile.route(of: step) { planner.note(step, succeeded: exchange.outcome == .accepted) }
         guard exchange.isSuccess else { return }
         if [.enrol, .setUp].contains(step.action) { sessions[step.actor]?.captures.merge(exchange.captures) { $1 } }
         if route.isSigned, let counter = installs[step.actor]?.device.counter {
@@ -63,6 +63,27 @@ package final class Ledger {
             installs[step.keyOwner]?.storedCounter = exchange.sent.counter
         }
         recordEffect(of: exchange)
+    }
+
+    private func deposit(grantsOf exchange: Exchange, to step: Step) {
+        for claim in Claim.all(grantedTo: step, on: exchange.sent.route, profile) {
+            exchange.captures[claim.grant.name].map { wallet.deposit($0, as: claim) }
+        }
+    }
+
+    /// A server may retire an install's earlier addresses, so from now on each of its terms stands for the newest.
+    private func assign(_ address: Bytes, by exchange: Exchange) {
+        let step = exchange.sent.step
+        // A registration that names an address may ask for a share in it.
+        if !exchange.sent.route.usage.uses(.address) {
+            for other in installs.keys where other != step.actor {
+                installs[other]?.addresses.removeAll(where: step.listedAddresses.contains)
+            }
+        }
+        for held in installs[step.actor]?.addresses ?? [] {
+            assignedAddresses[held.address] = address
+            deposit(grantsOf: exchange, to: Step(step.action, step.actor, to: [held]))
+        }
     }
 
     private func recordEffect(of exchange: Exchange) {
@@ -76,6 +97,7 @@ package final class Ledger {
             installs[step.actor]?.target = exchange.target
             installs[step.actor]?.targetTerms = step.values.keeping(.token, .environment)
             installs[step.actor]?.addresses += step.listedAddresses
+            if profile.assignsAddresses, let address = exchange.value(.address) { assign(address, by: exchange) }
             confidences.append((exchange.target.token.bytes, step.actor))
         case .release: installs[step.actor]?.addresses.removeAll(where: step.addresses.contains)
         case .claimSecret:

@@ -40,6 +40,7 @@ package final class Player {
     }
 
     private var deployment: Deployment { testbed.deployment }
+    private var maker: RequestMaker { RequestMaker(testbed: testbed, terms: terms) }
     var profile: Profile { testbed.profile }
 
     /// Plays a request, a replay or a race. A challenge that is refused ends its step, and is that step's exchange.
@@ -68,12 +69,17 @@ package final class Player {
         throws
         -> Sent
     {
-        let sent = try RequestMaker(testbed: testbed, terms: terms).make(
-            step, on: route, challenge: challenge, mayClose: mayClose
-        ) { try session(of: step.actor) }
+        // A held challenge serves a new request, which is like the one that it was fetched for.
+        let announced = challenge.fetch == nil ? nil : challenge.subject
+        let draft = try announced ?? draft(step, on: route, mark: challenge.subject?.mark)
+        let sent = try maker.sign(draft, answering: challenge, mayClose: mayClose)
         if sent.route.givesTarget, let token = sent.intended(.token) { inbox.watch(token: token.text) }
         if let label = step.label { labelled[label] = sent }
         return sent
+    }
+
+    private func draft(_ step: Step, on route: Route? = nil, mark: String? = nil) throws -> RequestMaker.Draft {
+        try maker.draft(step, on: route, mark: mark) { try session(of: step.actor) }
     }
 
     /// Every request that could do harm is stopped here. `step` is the request's own, or its race or replay.
@@ -87,6 +93,7 @@ package final class Player {
                 "a valid \(write.request.http.method) to the profile's '\(write.route.name)' would write to production: give --allow-writes"
             )
         }
+        for request in requests { sockets.vacateRole(for: request) }
         let dispatch = Dispatch(
             timeout: timeout, mayReuseConnections: mayReuseConnections, isDefective: handling.soundness == .defective,
             inbox: inbox, seed: terms.cast.seed)
@@ -143,7 +150,7 @@ package final class Player {
     /// Logs in where that is due, and fetches a step's challenge. A labelled one is fetched once, and held.
     private func challenge(for step: Step, _ handling: Handling) throws -> Challenge {
         try renewLogins(for: step)
-        let own = profile.route(step.action)
+        let own = profile.route(of: step)
         guard let route = step.action == .challenge ? own : own?.challenge else { return Challenge() }
         let label = step.values[.challenge]
         if let held = label.flatMap({ heldChallenges[$0] }), step.action != .challenge { return held }
@@ -152,16 +159,22 @@ package final class Player {
             step.action == .challenge || $0.shapesKey || $0.verb == .spelling
                 || step.changes.has(framing: .claimed) && $0.isAboutApp
         }
-        let fetch = try sendImplied(request, on: route, step.action == .challenge ? handling : Handling())
-        var challenge = Challenge(captures: fetch.captures, cookies: fetch.newCookies)
+        let subject = own?.isAnnounced == true ? try draft(step) : nil
+        let fetch = try sendImplied(
+            request, on: route, step.action == .challenge ? handling : Handling(),
+            telling: subject.map(maker.announcement) ?? [:])
+        var challenge = Challenge(captures: fetch.captures, cookies: fetch.newCookies, subject: subject)
         if let label, fetch.outcome == .accepted { heldChallenges[label] = challenge }
         challenge.fetch = fetch
         return challenge
     }
 
-    private func sendImplied(_ step: Step, on route: Route, _ handling: Handling = Handling()) throws -> Exchange {
+    private func sendImplied(
+        _ step: Step, on route: Route, _ handling: Handling = Handling(), telling values: [String: Bytes] = [:]
+    ) throws -> Exchange {
         try takeTurn()
-        return try send([prepare(step, on: route, mayClose: handling.mayClose)], as: step, handling)[0]
+        let sent = try prepare(step, on: route, challenge: Challenge(captures: values), mayClose: handling.mayClose)
+        return try send([sent], as: step, handling)[0]
     }
 
     /// An actor's cookies and captures. At first use, the profile's set-up for an install is run.
@@ -187,7 +200,7 @@ package final class Player {
 
     /// Repeats each set-up request whose grant works once, if the step needs a new one.
     private func renewLogins(for step: Step) throws {
-        for grant in profile.route(step.action)?.needs ?? [] where grant.isOnce && grant.source.action == .setUp {
+        for grant in profile.route(of: step)?.needs ?? [] where grant.isOnce && grant.source.action == .setUp {
             _ = try session(of: step.actor)
             let sendsOld = step.changes.change(ofCredential: grant.name) == .again
             if !sendsOld, !ledger.wallet.hasUnused(Claim(grant, by: step)) {

@@ -6,6 +6,19 @@ import AttestScenario
 
 /// Makes a step into a request that is signed and ready to send.
 struct RequestMaker {
+    /// A request with all its values but those of its challenge.
+    struct Draft {
+        let step: Step
+        let route: Route
+        let device: FakeDevice?
+        var inputs: Composer.Inputs
+        let changes: [Change]
+        let grants: [Presented]
+        let serial: Int
+        let mark: String
+        let now: Int
+    }
+
     private static let keylessActions: [Action] = [.registerRoom, .connect, .send, .message]
 
     let testbed: Testbed
@@ -25,10 +38,11 @@ struct RequestMaker {
             + config.allowedBundleVersions.prefix(1).map { .setting(.bundleVersion, $0) }
         let key = step.changes.deviations.keyShape.key(from: cast.seed["key " + step.actor])
         let app = terms.app(of: step)
-        let device = FakeDevice(
+        var device = FakeDevice(
             key: key, appID: app.id, authority: testbed.deployment.keys.authority,
             isProduction: app.environment == .production,
             traits: traits)
+        device.counter = profile.counterOfEnrolment
         ledger.installs[step.actor] = Ledger.Install(device: device, app: app, deviceID: "{\(step.actor)}")
         return device
     }
@@ -45,29 +59,28 @@ struct RequestMaker {
     }
 
     /// `given` is for the routes that no step can name. `session` may have to log in, once the step has its device.
-    func make(
-        _ step: Step, on given: Route?, challenge: Challenge, mayClose: Bool, session: () throws -> Session
-    ) throws -> Sent {
-        guard let route = given ?? profile.route(step.action), let url = testbed.facts.url(for: step.action) else {
+    /// `mark` is that of the request for which a held challenge was fetched.
+    func draft(_ step: Step, on given: Route?, mark: String?, session: () throws -> Session) throws -> Draft {
+        guard let route = given ?? profile.route(of: step), let url = testbed.facts.url(for: step.action) else {
             throw PlayError.inconclusive("there is no '\(step.action)' operation, or no URL for it")
         }
         // A room's peers and a message's sender need no key, unless the profile gives them one.
-        let isKeyless = Self.keylessActions.contains(step.action) && !route.usage.uses(.keyID)
+        let isKeyless = Self.keylessActions.contains(step.action) && !route.usage.uses(.keyID) && !route.hasProof
         let device = isKeyless ? nil : device(of: step)
         let session = try session()
         ledger.serial += 1
 
         let now = testbed.serverTime(for: step.action)
         var inputs = try terms.inputs(for: step, on: route, to: url, at: now)
-        inputs.cookies = session.cookies.adding(challenge.cookies)
-        let sessionSecrets = session.secrets
-        inputs.secrets = testbed.deployment.secrets.given.adding(sessionSecrets + ledger.wallet.secrets.suffix(32))
+        if let mark, inputs.values["mark"] != nil { inputs.values["mark"] = mark.bytes }
+        inputs.cookies = session.cookies
+        inputs.secrets = testbed.deployment.secrets.given.adding(session.secrets + ledger.wallet.secrets.suffix(32))
+        testbed.deployment.secrets.keep(session.secrets)
         if let device {
             inputs.values["keyID"] = step.values[.keyID].map { self.device(of: Step(.enrol, $0)).keyID } ?? device.keyID
             inputs.values["publicKey"] = device.publicKey
         }
         for (name, value) in session.captures { inputs.values[name] = value }
-        for (name, value) in challenge.captures { inputs.values[name] = value }
         let grants = route.needs.map { grant in
             ledger.wallet.present(
                 grant, in: step, profile, shared: session.captures, madeUp: cast.expand("{unissued \(grant.name)}"))
@@ -76,33 +89,60 @@ struct RequestMaker {
         inputs.withheld = grants.compactMap(\.displaced)
         inputs.secrets.add(grants.filter(\.grant.isCredential).map(\.value))
         inputs.random = { [cast, number = ledger.serial] in cast.seed["random \(number) \($0)"].bytes($1) }
+        return Draft(
+            step: step, route: route, device: device, inputs: inputs,
+            changes: terms.changes(of: step, secret: inputs.values["secret"], device: device, at: now), grants: grants,
+            serial: ledger.serial, mark: step.action == .publish ? terms.mark : inputs.values["mark"]?.text ?? "",
+            now: now)
+    }
 
-        let changes = terms.changes(of: step, secret: inputs.values["secret"], device: device, at: now)
-        let counter = route.isSigned ? counter(for: step) : 0
+    /// What the request for a draft's challenge may say of it.
+    func announcement(of draft: Draft) throws -> [String: Bytes] {
+        try Composer(profile, route: draft.route, inputs: draft.inputs, changes: draft.changes).announcement()
+    }
+
+    func sign(_ draft: Draft, answering challenge: Challenge, mayClose: Bool) throws -> Sent {
+        let step = draft.step
+        let changes = draft.changes
+        var inputs = draft.inputs
+        inputs.cookies = inputs.cookies.adding(challenge.cookies)
+        for (name, value) in challenge.captures where !draft.grants.contains(where: { $0.grant.name == name }) {
+            inputs.values[name] = value
+        }
+        let counter = draft.route.isSigned ? counter(for: step) : step.action == .enrol ? profile.counterOfEnrolment : 0
         var minted: Minted?
-        if let device {
-            inputs.prove = { hash in
-                let minting = Minting(device, testbed.facts.variant(for: step.action) + changes.deviations)
-                minted =
-                    step.action == .enrol
-                    ? minting.attestation(clientDataHash: hash, at: now)
-                    : minting.assertion(clientDataHash: hash, counter: counter)
+        if let device = draft.device {
+            let deviations = testbed.facts.variant(for: step.action) + changes.deviations
+            inputs.prove = { object, hash in
+                if object == .attestation {
+                    minted = Minting(device, deviations).attestation(clientDataHash: hash, at: draft.now)
+                } else if draft.route.isSigned {
+                    minted = Minting(device, deviations).assertion(clientDataHash: hash, counter: counter)
+                } else {
+                    let own = deviations.filter { !$0.editsAttestation }
+                    return Minting(device, own).assertion(clientDataHash: hash, counter: counter).object
+                }
                 return minted?.object ?? []
             }
         }
-        let composer = Composer(profile, route: route, inputs: inputs, changes: changes)
+        let composer = Composer(profile, route: draft.route, inputs: inputs, changes: changes)
         let request = try composer.request()
-        testbed.deployment.secrets.keep(sessionSecrets + composer.madeSecrets.values)
+        testbed.deployment.secrets.keep(composer.madeSecrets.values)
         let isPastLimit =
             request.http.body.count > testbed.config.bodyLimit || request.bytes.count - request.http.body.count > 4096
         let isIrregular =
             !changes.byteEdits.isEmpty || changes.has(.edit, .method) || changes.has(.edit, .path)
             || changes.detour != nil
         return Sent(
-            step: step, request: request, composer: composer, device: device,
-            counter: counter, minted: minted, serial: ledger.serial,
-            mark: step.action == .publish ? terms.mark : inputs.values["mark"]?.text ?? "", grants: grants,
-            mayClose: mayClose || isPastLimit || isIrregular,
-            fetched: challenge.fetch?.captures["challenge"])
+            step: step, request: request, composer: composer, device: draft.device, counter: counter, minted: minted,
+            serial: draft.serial, mark: draft.mark, grants: draft.grants,
+            mayClose: mayClose || isPastLimit || isIrregular, fetched: challenge.fetch?.captures["challenge"])
+    }
+}
+
+extension Deviation {
+    /// Where an enrolment has an assertion too, such an edit leaves that sound, so that it hides nothing.
+    fileprivate var editsAttestation: Bool {
+        if case .part = kind { objects.contains(.attestation) } else { false }
     }
 }

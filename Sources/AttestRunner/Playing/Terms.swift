@@ -59,6 +59,7 @@ struct Terms {
         func isNeeded(_ name: String) -> Bool { route.usage.names.contains(name) }
         func expand(_ term: String, _ field: Field) -> Bytes {
             if field == .roomID || field == .credID, let chosen = ledger.assigned[term] { return chosen }
+            if field == .address, let chosen = ledger.assignedAddresses[term] { return chosen }
             let shape = field == .token ? .token : profile.shapes[field] ?? .identifier
             return cast.expand(term, as: shape) { special($0, at: now) }
         }

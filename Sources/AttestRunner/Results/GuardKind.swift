@@ -26,7 +26,8 @@ extension CheckResult {
         case (.missingTimestamp, _), (_, .s6), (_, .r5), (_, .m5): .timestamp
         case (.missingNonce, _), (.racedNonce, _), (_, .s7), (_, .r6), (_, .m3): .nonce
         case (_, let rule) where [.a3, .a5, .a6, .a7, .a8, .a9].contains(rule): .attestation
-        case (_, let rule) where [.s1, .s2, .s3, .s4, .s5, .s8, .s9, .a18].contains(rule): .assertion
+        case (_, .a18): route.isSigned ? .assertion : nil
+        case (_, let rule) where [.s1, .s2, .s3, .s4, .s5, .s8, .s9].contains(rule): .assertion
         case (_, .p2), (_, .r2), (_, .r3), (_, .r4), (_, .m1): route.has(.mac) ? .mac : .secret
         case (_, .k1), (_, .k3), (_, .k4): .credential
         default: nil

@@ -45,7 +45,7 @@ extension GuardResult {
         self.kind = kind
         let own = results.filter { $0.result.forgedGuard(at: route) == kind }
         let isBroken = results.contains { $0.result.breaks(kind, at: route) }
-        if !isBroken, let field, !route.signs(field) || facts.ignores(field, in: route.action) { return nil }
+        if !isBroken, let field, !route.signs(field) || facts.ignores(field, in: route) { return nil }
         guard !isBroken, !own.contains(where: { $0.result.sites[route.name] == .pass }) else {
             status = isBroken ? .broken : .checked
             return
@@ -78,7 +78,7 @@ extension CheckResult {
 extension Check {
     fileprivate func forges(at route: Route, of profile: Profile) -> Bool {
         variants(on: profile).flatMap(\.steps).contains {
-            $0.expectation?.verdict == .refused && profile.route($0.action) === route
+            $0.expectation?.verdict == .refused && profile.route(of: $0) === route
         }
     }
 }

@@ -13,7 +13,9 @@ extension Profile {
             guard has(.publish), routes.contains(where: \.givesTarget), !namesEnvironment else { return nil }
             return "no request names an APNs environment"
         case .f3:
-            guard !has(.registerGame), route(.publish)?.has(.secret) == false else { return nil }
+            guard !has(.registerGame), route(.publish)?.has(.secret) == false, ticket(for: .publish) == nil else {
+                return nil
+            }
             return route(.publish)?.namesDevice == true
                 ? "the relay stores nothing, so whoever may publish can push to any token that it knows"
                 : "there are no games, so whoever may publish can push to any address that it knows"
@@ -21,7 +23,7 @@ extension Profile {
             guard let connect = route(.connect), !connect.has(.mac), !connect.has(.secret), proverOfRoomSecret == nil
             else { return nil }
             let instead = connect.credentials.isEmpty ? "" : "; rules K1 to K4 judge the credential that opens one"
-            return "a room has no secret" + instead
+            return connect.isRoomless ? "the socket is no room" : "a room has no secret" + instead
         case .f5: return nil
         }
     }

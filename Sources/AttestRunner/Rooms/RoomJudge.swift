@@ -43,6 +43,12 @@ package struct RoomJudge {
                 "frames that RFC 6455 allows a server to send", flaw)
         }
         guard case .message(let frame) = arrival else {
+            if !wanted.isControl, !player.profile.keeps(.verbatimRooms),
+                let complaint = sockets.complaint(in: sockets.room(of: socket))
+            {
+                throw Ending.skipped(
+                    Skip(reason: "the room held a message back, and sent \(complaint)", bearing: .assumption))
+            }
             var loss = failure(
                 rule, .missingMessage, "missing-message",
                 wanted.isControl ? .pingFrame : rule == .l1 ? .severalPeers : nil, "\(wanted.summary) at \(socket)",

@@ -16,6 +16,8 @@ package final class RoomSocket {
     private var unsent = Bytes()
     /// Frames that were read while looking for something else.
     private var backlog: [Frame] = []
+    /// The last few that were read, for whatever purpose.
+    private var latest: [Frame] = []
     /// Set once the server has closed. It is 1006 if the connection ended with no close frame.
     private(set) var closeCode: Int?
     /// The first thing that has come for which a strict client would fail the connection.
@@ -53,8 +55,6 @@ package final class RoomSocket {
         write(bytes: masked.serialized, until: deadline)
     }
 
-    func write(text: Bytes, until deadline: Deadline) { write(Frame(Frame.Opcode.text, text), until: deadline) }
-
     /// For a connection that was not upgraded: waits until the server shows that it has read all that was written.
     ///
     /// It sends a ping whose mask is two line ends. Whatever reads frames answers with a pong, and whatever reads HTTP
@@ -72,6 +72,8 @@ package final class RoomSocket {
     private func receive(until deadline: Deadline) throws -> Frame {
         do {
             let frame = try nextFrame(until: deadline)
+            if latest.count == 8 { latest.removeFirst() }
+            if !frame.isControl, frame.payload.count < 1024 { latest.append(frame) }
             if frame.opcode == Frame.Opcode.close, closeCode == nil {
                 closeCode = frame.payload.count < 2 ? 1005 : Int(frame.payload.prefix(2).bigEndian)
             }
@@ -80,6 +82,12 @@ package final class RoomSocket {
             if error as? NetError != .timedOut, closeCode == nil { closeCode = 1006 }
             throw error
         }
+    }
+
+    /// The last few short messages that have come by now.
+    func latestFrames() -> [Frame] {
+        _ = awaitClose(until: Deadline(in: 0.002))
+        return latest
     }
 
     /// Whether the server closes the socket in time.

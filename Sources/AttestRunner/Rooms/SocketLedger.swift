@@ -1,5 +1,6 @@
 import AttestCoding
 import AttestNet
+import AttestProfile
 import AttestScenario
 import AttestSystem
 
@@ -42,6 +43,39 @@ package final class SocketLedger {
     func connect(of actor: String) -> Step? { entries[actor]?.connect }
     package func origin(of message: Frame) -> Bytes? { origins[message.payload] }
 
+    /// Whether what this socket sends is relayed, as far as is known.
+    package func speaks(_ actor: String) -> Bool {
+        testbed.facts.habits.relays(from: connect(of: actor).flatMap(testbed.profile.route))
+    }
+
+    func member(_ actor: String) -> Listeners.Suspect? {
+        entries[actor].map { Listeners.Suspect(socket: $0.socket, connect: $0.connect) }
+    }
+
+    /// The socket that was admitted to this role of a room.
+    func holder(of role: Route, in room: Scope?) -> String? {
+        callers(of: role, in: room).first { entries[$0]?.room != nil }
+    }
+
+    private func callers(of role: Route, in room: Scope?) -> [String] {
+        guard role.role != nil else { return [] }
+        return entries.filter { $1.connect.scope == room && testbed.profile.route(of: $1.connect) === role }.keys
+            .sorted()
+    }
+
+    /// Closes this play's sockets in a connect's role, so that the server judges it by its guard alone. A plain connect
+    /// needs none of that where it replaces the holder.
+    func vacateRole(for sent: Sent) {
+        let step = sent.step
+        let isPlain = step.changes.isEmpty && step.label == nil && step.values == step.values.keeping(.roomID, .role)
+        let habits = testbed.facts.habits
+        if isPlain, habits.room?.replacesHolder == true { return }
+        for actor in callers(of: sent.route, in: step.scope) {
+            expel(actor)
+            close(actor, waiting: 1)
+        }
+    }
+
     /// The other sockets of an actor's room.
     package func peers(of actor: String) -> [String] {
         members.filter { $0 != actor && room(of: $0) == room(of: actor) }
@@ -54,6 +88,7 @@ package final class SocketLedger {
         expel(actor)
         // A replayed connect is its first sender's twin, which a room may evict.
         if isAccepted, !testbed.profile.keeps(.verbatimRooms) { expel(exchange.sent.step.actor) }
+        if isAccepted { callers(of: exchange.sent.route, in: exchange.sent.step.scope).forEach(expel) }
         entries[actor] = Entry(
             socket: socket, room: isAccepted ? exchange.sent[.roomID] : nil, isRefused: !isAccepted,
             connect: exchange.sent.step)
@@ -151,6 +186,19 @@ package final class SocketLedger {
         entries[actor]?.heard.formUnion(found.keys)
         guard let room = room(of: actor), let stray = found.first(where: { $0.value != room }) else { return nil }
         return Frame(Frame.Opcode.text, stray.key)
+    }
+
+    /// What the server has said to one of a room's sockets that reads as an error or a limit.
+    func complaint(in room: Bytes?) -> String? {
+        let frames = entries.values.filter { $0.room == room }.flatMap { $0.socket.latestFrames() }
+        let limits = ["limit", "too many", "too fast", "slow", "thrott", "wait", "later"].map(\.bytes)
+        let complaint = frames.first { frame in
+            guard !origins.keys.contains(where: { frame.payload.find($0) != nil }) else { return false }
+            let words = frame.payload.text.lowercased().bytes
+            return limits.contains { words.find($0) != nil }
+                || !ReplyShape.Reply(HTTPResponse(200, body: frame.payload)).alarms.isEmpty
+        }
+        return complaint.map(describe)
     }
 
     /// A frame of the server's own may hold a credential.

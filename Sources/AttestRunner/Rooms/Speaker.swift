@@ -35,11 +35,12 @@ package struct Speaker {
     }
 
     /// A text in the profile's envelope, as the socket of this connect sends it.
-    func wrapped(_ text: Bytes, by connect: Step) throws -> Bytes {
-        guard let envelope = profile.envelope else { return text }
+    func wrapped(_ text: Bytes, by connect: Step) throws -> Frame {
+        guard let envelope = profile.envelope else { return Frame(Frame.Opcode.text, text) }
         var step = Step(.send, connect.actor, connect.values.keeping(.roomID, .authorID, .deviceID))
         step.values[.text] = text.text
-        return try player.prepare(step, on: envelope).request.http.body
+        let body = try player.prepare(step, on: envelope).request.http.body
+        return Frame(envelope.template.isBinary ? Frame.Opcode.binary : Frame.Opcode.text, body)
     }
 
     /// An error in writing shows later, as a closed socket.
@@ -52,7 +53,7 @@ package struct Speaker {
             let message = message(of: step)
             var sent = message
             if let connect = sockets.connect(of: step.actor), sent.opcode == Frame.Opcode.text, sent.payload.isUTF8 {
-                sent.payload = try wrapped(message.payload, by: connect)
+                sent = try wrapped(message.payload, by: connect)
             }
             return sockets.send(
                 message, as: step.changes.framed(sent), from: step.actor, pause: step.changes.pause,

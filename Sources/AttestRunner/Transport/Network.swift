@@ -51,7 +51,7 @@ struct Network: Transport {
         let deadline = Deadline(in: dispatch.timeout)
         let mayWait = sent.route.effect == .publish && !sent.isMangled && dispatch.inbox.holdsBack
         // A server that does not know chunks leaves them unread, and the next request would get the blame.
-        let isOrdinary = sent.step.action != .connect && !sent.mayClose && !sent.changes.has(framing: .chunked)
+        let isOrdinary = !sent.route.opensSocket && !sent.mayClose && !sent.changes.has(framing: .chunked)
         let line = Result {
             try client.begin(
                 sent.request.bytes, to: sent.request.url, reusing: dispatch.mayReuseConnections && isOrdinary,
@@ -99,9 +99,11 @@ struct Network: Transport {
             // A mangled request may be incomplete, and the server would rightly wait for the rest.
             if sent.isMangled { line.connection.finishSending() }
             let reply = try client.reply(on: line, to: sent.request.http.method, until: deadline)
-            guard sent.step.action == .connect else { return .reply(reply) }
+            guard sent.route.opensSocket else { return .reply(reply) }
             let socket = RoomSocket(line.connection, isUpgraded: reply.status == 101)
-            if let first = sent.request.firstMessage, socket.isUpgraded { socket.write(text: first, until: deadline) }
+            if let first = sent.request.firstMessage, socket.isUpgraded {
+                socket.write(Frame(Frame.Opcode.text, first), until: deadline)
+            }
             return .reply(reply, socket)
         } catch is HTTPClient.StaleConnection {
             throw PlayError.staleConnection

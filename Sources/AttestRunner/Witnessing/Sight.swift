@@ -55,7 +55,7 @@ private struct Prober: Sendable {
                 && passes([testbed.profile.plainRequest(by: "probe")])
         case .gameSecret: return isKeyedBySecret(.publish) && passes(Area.games.plainFlow(given: testbed.facts))
         case .roomSecret: return profile.proverOfRoomSecret != nil && passes(Area.rooms.plainFlow(given: testbed.facts))
-        case .address: return seesHolders && passes(holding(in: scope))
+        case .address: return seesHolders && !profile.assignsAddresses && passes(holding(in: scope))
         case .push: return seesPushes && passes(holding(in: scope))
         case .deletion:
             let release = Step(.unregister, "holder", to: [Address("{second}", in: scope), Address("{x}", in: scope)])
@@ -65,7 +65,8 @@ private struct Prober: Sendable {
             let address = Address(profile.keeps(.addresses) ? "{third}" : "{second}", in: scope)
             let move = Step(.register, "holder", to: [address]).retargeted(1, in: profile)
             return seesPushes && passes(holding(in: scope) + [move, publish(in: scope, reaching: ["holder"])])
-        case .socket: return hearsRoom()
+        case .socket:
+            return profile.hasRooms && testbed.facts.habits.room?.relays ?? RoomProbe(testbed: testbed).relays()
         }
     }
 
@@ -82,16 +83,5 @@ private struct Prober: Sendable {
         var step = Step(.publish, "sender", to: [Address("{second}"), Address("{x}")])
         step.values[.credID] = scope
         return step.expecting(.setUp, reaching: installs)
-    }
-
-    private func hearsRoom() -> Bool {
-        let room = "{room}"
-        let player = Player(testbed, seed: .random())
-        player.mayReuseConnections = false
-        let opening = profile.has(.registerRoom) ? [Step(.registerRoom, SetUpPlanner.host, [.roomID: room])] : []
-        let isRegistered = testbed.profile.withSetUp(opening).allSatisfy {
-            testbed.facts.skip($0) == nil && (try? player.exchange($0).first?.outcome) == .accepted
-        }
-        return isRegistered && (try? Listeners(player: player).presence(of: nil, in: room)) == .absent
     }
 }

@@ -33,9 +33,11 @@ package enum Trace: String, CaseIterable, Sendable {
         switch route.effect {
         case .enrol: return profile.has(.request) ? [.key, .challenge, .counter] : [.challenge]
         case .claimSecret(let kind): return route.usage.uses(.secret) ? [kind == .room ? .roomSecret : .gameSecret] : []
-        case .hold: return [.address, .token]
+        // An address that the server would have chosen is known to nobody.
+        case .hold: return route.assigns(.address) ? [.token] : [.address, .token]
         case .release: return [.deletion]
         case .publish: return profile.hasGames ? [.push, .gameSecret] : [.push]
+        case .join where route.isRoomless: return []
         case .join: return profile.proverOfRoomSecret == nil ? [.socket] : [.socket, .roomSecret]
         case nil:
             if route.template.witness != nil { return [.mark] }

@@ -17,8 +17,8 @@ extension Witness {
     /// `later` starts with the step itself.
     func aim(_ step: Step, before later: ArraySlice<Step>) -> Aim {
         var aim = Aim(step: step)
-        aim.step.steps = step.steps.map { profile.route($0.action)?.effect == .hold ? marked($0) : $0 }
-        switch profile.route(step.action)?.effect {
+        aim.step.steps = step.steps.map { profile.route(of: $0)?.effect == .hold ? marked($0) : $0 }
+        switch profile.route(of: step)?.effect {
         case .hold:
             aim.step = marked(step)
             // An earlier request would hide a server that skips a check on an install's first.

@@ -47,7 +47,7 @@ extension Witness {
     /// The room of a refused connect, if valid sockets can be put in it.
     func room(of refusal: Refusal) -> String? {
         let isOpen = refusal.step.scope.flatMap { secrets[$0] } != nil || !profile.has(.registerRoom)
-        guard refusal.step.action == .connect, isOpen, sees(.socket) else { return nil }
+        guard refusal.step.action == .connect, profile.hasRooms, isOpen, sees(.socket) else { return nil }
         return refusal.step.values[.roomID]
     }
 
@@ -56,7 +56,7 @@ extension Witness {
     /// The key is tried under each ID that it could have been stored with, and as each key that the object holds.
     private func keyLooks(_ refusal: Refusal) -> [Look] {
         let enrolment = refusal.step
-        var probe = request(by: enrolment.actor, counter: Int(ceilings[enrolment.keyOwner] ?? 0) + 1)
+        var probe = request(by: enrolment.actor, counter: nextCounter(of: enrolment.keyOwner))
         for (field, term) in enrolment.values.keeping(.deviceID, .keyID) { probe.values[field] = term }
         if let own = installs[enrolment.actor], enrolment.keyOwner == enrolment.actor {
             let namesDevice = profile.usage(of: probe.action)?.carried.contains("deviceID") == true
@@ -115,7 +115,9 @@ extension Witness {
     private func registrationLooks(_ step: Step) -> [Look] {
         let held = installs[step.actor]?.addresses ?? []
         let isMove = step.values.keeping(.token, .environment) != installs[step.actor]?.targetTerms
-        let added = sees(.address) ? publish(toFirstOf: step.listedAddresses.filter { !held.contains($0) }) : nil
+        let added =
+            !profile.assignsAddresses && sees(.address)
+            ? publish(toFirstOf: step.listedAddresses.filter { !held.contains($0) }) : nil
         let moved = isMove && sees(.token) ? publish(toFirstOf: held.reversed()) : nil
         return [
             added.map { Look(trace: .address, step: $0, sign: "its address is held") },

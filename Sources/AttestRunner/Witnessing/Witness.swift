@@ -47,7 +47,7 @@ final class Witness {
     let ledger: Ledger
     let sight: Sight
     /// For each install, the highest counter that the server may have stored.
-    private(set) var ceilings: [String: UInt32] = [:]
+    private var ceilings: [String: UInt32] = [:]
     /// The highest that was sent, a forger's too.
     private(set) var highest: [String: UInt32] = [:]
     /// The refused requests whose marks no witness may show.
@@ -123,10 +123,13 @@ final class Witness {
     /// A valid request that leaves an install's token and environment as they are. Nil if a later step names a
     /// counter that it would spend.
     func quietRequest(by actor: String, before later: ArraySlice<Step>) -> Step? {
-        let counter = Int(ceilings[actor] ?? 0) + 1
+        let counter = nextCounter(of: actor)
         guard installs[actor] != nil, counter <= UInt32.max else { return nil }
         return isSpare(counter, of: actor, before: later) ? request(by: actor, counter: counter) : nil
     }
+
+    /// The lowest that a sound server is sure to take.
+    func nextCounter(of actor: String) -> Int { Int(max(ceilings[actor] ?? 0, profile.counterOfEnrolment)) + 1 }
 
     /// Whether no later step names this counter, or a lower one.
     func isSpare(_ counter: Int, of actor: String, before later: ArraySlice<Step>) -> Bool {
@@ -136,7 +139,7 @@ final class Witness {
 
     func request(by actor: String, counter: Int) -> Step {
         var step = profile.plainRequest(by: actor)
-        if profile.route(step.action)?.effect == .hold { step.values = installs[actor]?.targetTerms ?? [:] }
+        if profile.route(of: step)?.effect == .hold { step.values = installs[actor]?.targetTerms ?? [:] }
         step.values[.counter] = String(counter)
         return step
     }
@@ -150,6 +153,7 @@ extension Ledger {
             case .enrolment(let actor): actor == Witness.actor || Listeners.names.contains(actor)
             case .secret(let scope): scope.term == Witness.game || step.action.isOwnRoute
             case .grant: true
+            case .opener: false
             }
         }
     }
