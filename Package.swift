@@ -25,7 +25,9 @@ let package = Package(
     targets: [
         .executableTarget(
             name: "AttestCLI",
-            dependencies: ["AttestFuzz", "AttestReport", "AttestSelfTest", "AttestOpenAPI", "AttestCopying"],
+            dependencies: [
+                "AttestFuzz", "AttestReport", "AttestSelfTest", "AttestOpenAPI", "AttestCopying", "AttestLearn",
+            ],
             swiftSettings: [.unsafeFlags(staticRuntime, linuxRelease)],
             linkerSettings: [.unsafeFlags(staticRuntime, linuxRelease)]),
         .executableTarget(
@@ -37,6 +39,7 @@ let package = Package(
             name: "AttestTests",
             dependencies: [
                 "AttestTesting", "AttestSelfTest", "AttestFuzz", "AttestReport", "AttestOpenAPI", "AttestCopying",
+                "AttestLearn",
             ],
             swiftSettings: [.unsafeFlags(["-Onone"])]),
         module("AttestTesting", "AttestChecks"),
@@ -51,6 +54,7 @@ let package = Package(
             name: "AttestApple", dependencies: ["AttestScenario", "AttestVerify", "AttestNet"],
             resources: ["preload.cjs", "sitecustomize.py"].map { .embedInCode("Intercepting/Preloads/" + $0) }),
         module("AttestOpenAPI", "AttestProfile", "CYAML"),
+        module("AttestLearn", "AttestProfile", "AttestVerify"),
         module("AttestProfile", "AttestScenario", "AttestNet"),
         module("AttestScenario", "AttestMint", "AttestRules"),
         module("AttestReference", "AttestVerify", "AttestNet", "AttestFaults", "CSQLite"),

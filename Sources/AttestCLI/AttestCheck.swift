@@ -7,7 +7,8 @@ enum AttestCheck {
     static let version = "0.1.0"
 
     static let commands: [Command] = [
-        .demo, .initialise, .run, .fuzz, .replay, .harness, .pinning, .vectors, .mint, .verify, .inspect, .serve,
+        .demo, .learn, .initialise, .run, .fuzz, .replay, .harness, .pinning, .vectors, .mint, .verify, .inspect,
+        .serve,
         .sink, .simulator, .selfTest, .list, .explain,
     ]
 

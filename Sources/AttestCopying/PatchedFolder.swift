@@ -28,7 +28,7 @@ package struct PatchedFolder: ServerFolder {
         try Files.makeFolder(destination)
         for name in inventory.folders { try Files.makeFolder(destination + "/" + name) }
         let state = Locked<(bytes: Int, changes: [String: Set<String>], problem: String?)>((0, [:], nil))
-        let jobs = min(8, ProcessInfo.processInfo.activeProcessorCount)
+        let jobs = min(8, Threads.cores)
         _ = Threads.map(inventory.files, jobs: jobs) { file in
             guard state.with(\.problem) == nil, !Interrupt.isRequested else { return }
             let name = String(file.name.dropFirst("./".count))

@@ -11,7 +11,7 @@ package final class Curve: @unchecked Sendable {
     package let size: Int
     /// The AlgorithmIdentifier of a key on this curve.
     let algorithm: Bytes
-    private let group: OpaquePointer?
+    let group: OpaquePointer?
     private let order: Bytes
 
     private init(_ identifier: Int32, name: String, oid: String, size: Int) {
@@ -70,7 +70,7 @@ package final class Curve: @unchecked Sendable {
 }
 
 /// Big numbers that live as long as this object.
-private final class Numbers {
+final class Numbers {
     let context = BN_CTX_new()
 
     init() { BN_CTX_start(context) }

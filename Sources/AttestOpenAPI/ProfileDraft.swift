@@ -30,7 +30,7 @@ package struct ProfileDraft {
         var uses: [String: Int] = [:]
         var room = RouteTable.maximumRoutes
         routes = api.operations.map { operation in
-            let stem = Self.identifier([operation.method.lowercased(), operation.path])
+            let stem = String(identifier: [operation.method.lowercased(), operation.path])
             uses[stem, default: 0] += 1
             let suffix = uses[stem].flatMap { $0 > 1 ? "_\($0)" : nil } ?? ""
             var route = RouteDraft(operation, named: stem + suffix, in: api)
@@ -43,14 +43,6 @@ package struct ProfileDraft {
         for index in routes.indices { routes[index].name(examples: &shared) }
         examples = shared.values
         unreadPaths = api.unreadPaths
-    }
-
-    /// The letters and digits of these words, in camel case.
-    static func identifier(_ words: [String]) -> String {
-        let parts = words.flatMap { $0.bytes.split { !$0.isAlphanumeric } }
-        let joined =
-            parts.prefix(1).map(\.text) + parts.dropFirst().map { $0.prefix(1).text.uppercased() + $0.dropFirst().text }
-        return String(joined.joined().prefix(56))
     }
 
     private var drafted: [RouteDraft] { routes.filter { $0.omission == nil } }
@@ -77,7 +69,7 @@ package struct ProfileDraft {
     package var text: String {
         let values =
             credentials.map { #"    \#($0): "${credential('to-do-\#($0)')}","# }
-            + examples.map { "    \($0.key): \(RouteDraft.spelling(of: $0.value))," }
+            + examples.map { "    \($0.key): \($0.value.spelling)," }
         let entries = routes.map { $0.lines.map { "    " + $0 }.joined(separator: "\n") }
         return #"""
             // Drafted from an OpenAPI document. `attestcheck run --dry-run` shows the requests without sending them.

@@ -43,7 +43,7 @@ struct RouteDraft {
         let place: JSON = ["method": .string(operation.method), "path": .string(Self.literal(path))]
         let members =
             (place.members ?? []) + [JSON.Member("assertion", .bool(false))] + parts + [content].compactMap { $0 }
-        let entry = ["\(name): {"] + members.map { "  \($0.key): \(Self.spelling(of: $0.value))," } + ["},"]
+        let entry = ["\(name): {"] + members.map { "  \($0.key): \($0.value.spelling)," } + ["},"]
         return comments.map { "// " + $0.inert } + entry.map { omission == nil ? $0 : "// " + $0.inert }
     }
 
@@ -73,7 +73,7 @@ struct RouteDraft {
 
     private mutating func add(scheme name: String) {
         let scheme = api.securityScheme(named: name) ?? [:]
-        let value = ProfileDraft.identifier(["credential", name])
+        let value = String(identifier: ["credential", name])
         let key = scheme["name"]?.string ?? ""
         switch (scheme["type"]?.string, scheme["in"]?.string) {
         case ("apiKey", "header"): set(header: key, to: "${\(value)}")
@@ -180,10 +180,4 @@ struct RouteDraft {
         text.bytes.replacing("${".bytes, with: "$${".bytes).text
     }
 
-    static func spelling(of value: JSON) -> String {
-        if let items = value.array { return "[" + items.map(spelling).joined(separator: ", ") + "]" }
-        guard let members = value.members, !members.isEmpty else { return value.compact.text }
-        let entries = members.map { "\(JSON.string($0.key).compact.text): \(spelling(of: $0.value))" }
-        return "{ " + entries.joined(separator: ", ") + " }"
-    }
 }

@@ -37,6 +37,9 @@ package final class Composer {
         /// Mints the attestation or the assertion for a clientDataHash.
         package var prove: (Field, Bytes) -> Bytes = { _, _ in [] }
 
+        /// What a real request showed these expressions to be. They are not worked out again.
+        package var seen: [Expression: Bytes] = [:]
+
         package init(url: ServerURL) { self.url = url }
     }
 
@@ -107,6 +110,11 @@ package final class Composer {
 
     /// A value as it is signed.
     package func signed(_ name: String) -> Bytes? { (try? value(name, .proof))?.bytes }
+
+    /// The clientDataHash of its attestation or its assertion.
+    package func hash(for object: Field) -> Bytes? {
+        (object == .attestation ? route.attestation : route.assertion).flatMap { signed($0.names.hash) }
+    }
 
     /// Reads the template's captures and grants from a reply. One that is not there is left out.
     package func read(_ reply: HTTPResponse, cookies: CookieJar) throws -> [String: Bytes] {
@@ -193,6 +201,7 @@ package final class Composer {
     }
 
     private func define(_ name: String, _ role: Role) throws -> Value {
+        if let seen = inputs.seen[.name(name)] { return .bytes(seen) }
         if let own = profile.values[name] { return try render(own, role) }
         if let input = inputs.values[name] {
             if route.has(.credential(name)) { return presenting(input, named: name, role) }
@@ -248,6 +257,7 @@ package final class Composer {
     }
 
     private func evaluate(_ expression: Expression, _ role: Role) throws -> Value {
+        if let seen = inputs.seen[expression] { return .bytes(seen) }
         switch expression {
         case .literal(let bytes):
             try spend(bytes.count)

@@ -9,6 +9,7 @@ package final class Profile: @unchecked Sendable {
 
     package let conventions: Set<Convention>
     package let shapes: [Field: Cast.Shape]
+    let isPlayed: Bool
     let table: RouteTable
     let headers: NamedTemplates
     let values: [String: Template]
@@ -38,7 +39,9 @@ package final class Profile: @unchecked Sendable {
 
     package convenience init(path: String) throws { try self.init(Files.document(path)) }
 
-    package init(_ own: Document) throws {
+    /// A profile that is only compared with a capture is not played, and so needs no environment variable.
+    package init(_ own: Document, isPlayed: Bool = true) throws {
+        self.isPlayed = isPlayed
         let resolved = try Self.resolve(own, depth: 0)
         let document = Document(resolved.json, file: own.file)
         table = try RouteTable(document)
@@ -71,6 +74,7 @@ package final class Profile: @unchecked Sendable {
     }
 
     private init(_ other: Profile, connectingBy role: Route) {
+        isPlayed = other.isPlayed
         conventions = other.conventions
         shapes = other.shapes
         table = other.table
@@ -91,6 +95,8 @@ package final class Profile: @unchecked Sendable {
 
     /// The routes that a step can name: the operations, and then the profile's own.
     package var routes: [Route] { table.routes }
+    /// Every request, whether a step can name it or not.
+    package var requests: [Route] { table.all.filter { $0.action != .send } }
     package var runSetUp: [Route] { table.runSetUp }
     package var installSetUp: [Route] { table.installSetUp }
 

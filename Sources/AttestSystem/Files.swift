@@ -52,14 +52,17 @@ package enum Files {
         let descriptor = path == "-" ? dup(0) : open(path, O_RDONLY | O_CLOEXEC)
         guard descriptor >= 0 else { throw InputError("cannot read \(path): \(lastSystemError())") }
         defer { close(descriptor) }
+        let size = limit < 1 << 20 ? "\(limit >> 10) KiB" : "\(limit >> 20) MiB"
+        let tooLarge = InputError("\(path == "-" ? "the input" : path) is too large: the limit is \(size)")
+        var status = stat()
+        guard fstat(descriptor, &status) != 0 || status.st_size <= limit else { throw tooLarge }
         var (content, buffer) = (Bytes(), Bytes(repeating: 0, count: 16384))
+        content.reserveCapacity(Int(status.st_size))
         while case let count = AttestPlatform.read(descriptor, &buffer, 16384), count != 0 {
             if count < 0, errno == EINTR { continue }
             guard count > 0 else { throw InputError("cannot read \(path): \(lastSystemError())") }
             content += buffer[..<count]
-            guard content.count <= limit else {
-                throw InputError("\(path == "-" ? "the input" : path) is too large: the limit is \(limit >> 10) KiB")
-            }
+            guard content.count <= limit else { throw tooLarge }
         }
         return content
     }

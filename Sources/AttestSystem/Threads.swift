@@ -8,6 +8,8 @@ package enum Threads {
         init(_ body: @escaping @Sendable () -> Void) { self.body = body }
     }
 
+    package static var cores: Int { ProcessInfo.processInfo.activeProcessorCount }
+
     /// Waits for a thread to end if the system has none to give.
     package static func start(_ body: @escaping @Sendable () -> Void) {
         var attributes = pthread_attr_t()

@@ -4,16 +4,26 @@ extension JSON {
     /// Parses RFC 8259 JSON or, for files that people write, JSON5.
     package init(parsing bytes: Bytes, json5: Bool = false) throws {
         var parser = JSONParser(bytes: bytes, json5: json5)
-        self = try parser.value(depth: 0)
-        try parser.skipSpace()
-        guard parser.index == bytes.count else { throw parser.error("text follows the value") }
+        self = try parser.whole()
     }
+
+    /// Parses JSON whose strings may hold bytes that are no text. Python writes each as a lone surrogate, which a Swift
+    /// string cannot hold, so it becomes the scalar `escapedBytes` plus that byte.
+    package init(parsingEscapedBytes bytes: Bytes, maximumDepth: Int) throws {
+        var parser = JSONParser(bytes: bytes, json5: false, maximumDepth: maximumDepth, keepsEscapedBytes: true)
+        self = try parser.whole()
+    }
+
+    /// The last block of the last private plane.
+    package static let escapedBytes: UInt32 = 0x10ff00
 }
 
 /// Foundation's decoder forgets the order of keys and accepts invalid JSON, so it can neither sign nor judge.
 struct JSONParser {
     let bytes: Bytes
     let json5: Bool
+    var maximumDepth = JSON.maximumDepth
+    var keepsEscapedBytes = false
     var index = 0
 
     var next: UInt8? { index < bytes.count ? bytes[index] : nil }
@@ -41,8 +51,15 @@ struct JSONParser {
         } while try json5 && skipJSON5Space()
     }
 
+    mutating func whole() throws -> JSON {
+        let json = try value(depth: 0)
+        try skipSpace()
+        guard index == bytes.count else { throw error("text follows the value") }
+        return json
+    }
+
     mutating func value(depth: Int) throws -> JSON {
-        guard depth < JSON.maximumDepth else { throw error("values nest more than \(JSON.maximumDepth) deep") }
+        guard depth < maximumDepth else { throw error("values nest more than \(maximumDepth) deep") }
         try skipSpace()
         if next == 34 || (json5 && next == 39) { return .string(try string()) }
         if take("[") { return .array(try list(until: "]") { try $0.value(depth: depth + 1) }) }
@@ -119,6 +136,12 @@ struct JSONParser {
         if take("u") {
             var units = [try codeUnit()]
             while take("\\u") { units.append(try codeUnit()) }
+            if keepsEscapedBytes {
+                units = zip([0] + units, units).flatMap { previous, unit in
+                    let isByte = (0xdc80...0xdcff).contains(unit) && !UTF16.isLeadSurrogate(previous)
+                    return isByte ? [0xdbff, unit + 0x300] : [unit]
+                }
+            }
             return String(decoding: units, as: UTF16.self).bytes
         }
 

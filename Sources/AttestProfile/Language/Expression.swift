@@ -2,7 +2,7 @@ import AttestCoding
 import AttestCrypto
 
 /// What stands between `${` and `}` in a template.
-indirect enum Expression: Equatable, Sendable {
+package indirect enum Expression: Hashable, Sendable {
     case literal(Bytes)
     case name(String)
     case call(Function, [Expression])
@@ -10,7 +10,7 @@ indirect enum Expression: Equatable, Sendable {
     static let maximumDepth = 32
 
     /// Reads text with `${…}` in it. `$${` is a plain `${`.
-    init(template text: String) throws {
+    package init(template text: String) throws {
         var (parts, literal, rest) = ([Expression](), Bytes(), text.bytes[...])
         while let byte = rest.first {
             if rest.starts(with: "${".utf8) {
@@ -74,11 +74,32 @@ indirect enum Expression: Equatable, Sendable {
         return function == .sha256 && arguments == [.name("body")] ? .name("bodyHash") : .call(function, arguments)
     }
 
-    func renaming(_ names: [String: String]) -> Expression {
+    func renaming(_ names: [String: String]) -> Expression { replacingNames { .name(names[$0] ?? $0) } }
+
+    package func replacingNames(_ replacement: (String) -> Expression) -> Expression {
         switch self {
         case .literal: self
-        case .name(let name): .name(names[name] ?? name)
-        case .call(let function, let arguments): .call(function, arguments.map { $0.renaming(names) })
+        case .name(let name): replacement(name)
+        case .call(let function, let arguments): .call(function, arguments.map { $0.replacingNames(replacement) })
+        }
+    }
+
+    package var names: [String] {
+        switch self {
+        case .literal: []
+        case .name(let name): [name]
+        case .call(_, let arguments): arguments.flatMap(\.names)
+        }
+    }
+
+    /// Its value where it needs no request or reply. Nil if a name has none.
+    package func evaluated(with values: [String: Bytes] = [:]) -> Bytes? {
+        switch self {
+        case .literal(let bytes): return bytes
+        case .name(let name): return values[name]
+        case .call(let function, let arguments):
+            let parts = arguments.compactMap { $0.evaluated(with: values) }
+            return parts.count == arguments.count ? (try? function.apply(parts))?.bytes : nil
         }
     }
 }

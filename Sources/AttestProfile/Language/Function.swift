@@ -4,7 +4,7 @@ import AttestPlatform
 import AttestSystem
 
 /// The functions of a profile's expressions. They work on bytes.
-enum Function: String, CaseIterable, Sendable {
+package enum Function: String, CaseIterable, Sendable {
     case concat, join, sha256, sha512, hmac, mac
     case base64, base64url, hex, unbase64, unbase64url, unhex
     case url, jsonString, sortedJSON, escapeSlashes, upper, lower, replace, between, number, equals, millis
@@ -34,7 +34,7 @@ enum Function: String, CaseIterable, Sendable {
 
     var onlyJoins: Bool { self == .concat || self == .join }
 
-    var encoding: ByteEncoding? {
+    package var encoding: ByteEncoding? {
         switch self {
         case .base64: .base64
         case .base64url: .base64url
@@ -65,6 +65,7 @@ enum Function: String, CaseIterable, Sendable {
         case .sha256: return .bytes(Digest.sha256.hash(first))
         case .sha512: return .bytes(Digest.sha512.hash(first))
         case .hmac: return .bytes(Digest.sha256.hmac(key: first, arguments[1]))
+        case .base64, .base64url, .hex: return .bytes(encoding?.encode(first) ?? first)
         case .unbase64, .unbase64url, .unhex:
             // A check may have put something undecodable here on purpose.
             return .bytes((self == .unhex ? ByteEncoding.hex : .base64).decode(first) ?? first)

@@ -58,7 +58,7 @@ struct GrantGraph {
         let route = waiting.first { missingGrant(of: $0) != nil } ?? waiting[0]
         let name = missingGrant(of: route) ?? ""
         let granters = profile.table.all.filter { $0.givenNames.contains(name) }.map { "'\($0.name)'" }
-        let isEverywhere = profile.headers.contains { $0.value.expressions.contains { $0.mentions(name) } }
+        let isEverywhere = profile.headers.contains { $0.value.expressions.contains { $0.names.contains(name) } }
         return route.template.place.error(
             "it needs '\(name)', which comes from \(granters.listed()), and that cannot be played before it"
                 + (isEverywhere ? ". The profile's 'headers' go with every request: move it to the routes' own" : ""))
@@ -98,15 +98,5 @@ struct GrantGraph {
             ]
         }
         return profile.routes.filter(\.isSigned).max { merit($0).lexicographicallyPrecedes(merit($1)) }
-    }
-}
-
-extension Expression {
-    fileprivate func mentions(_ wanted: String) -> Bool {
-        switch self {
-        case .literal: false
-        case .name(let name): name == wanted
-        case .call(_, let arguments): arguments.contains { $0.mentions(wanted) }
-        }
     }
 }

@@ -27,6 +27,8 @@ package final class Usage: @unchecked Sendable {
     package internal(set) var headers = Set<String>()
     /// The query or form parameter that carries the MAC.
     package internal(set) var macParameter: String?
+    /// The profile's value that is the app's own data in its body: `content`, or else one that is signed.
+    var content: String?
     var usesMilliseconds = false
     /// Whether it has a credID, and none in an entry of its list.
     var namesOneGame = false
@@ -50,8 +52,7 @@ package final class Usage: @unchecked Sendable {
     /// assertion it cannot be signed whole, so the profile's `content` stands for it.
     package var bodyStandIn: String? {
         if signed.contains("body") { return "body" }
-        if inBody.contains("content") { return "content" }
-        if inBody.contains("assertion") { return inBody.contains("clientData") ? "clientData" : nil }
-        return carried.contains("body") ? "body" : nil
+        if let own = content ?? (inBody.contains("clientData") ? "clientData" : nil) { return own }
+        return carried.contains("body") && !inBody.contains("assertion") ? "body" : nil
     }
 }

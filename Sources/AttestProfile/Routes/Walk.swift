@@ -58,6 +58,8 @@ struct Walk {
             try follow(.name("body"), into: \.carried, trail: [])
             try follow(.name("body"), into: \.inBody, trail: [])
         }
+        let ownData = usedValues.intersection(usage.inBody).intersection(usage.signed)
+        usage.content = usage.inBody.contains("content") ? "content" : ownData.min()
         try followAnnouncement()
         var body = template.body
         if case .text(.name(let name)) = body { body = profile.values[name] }
@@ -93,11 +95,11 @@ struct Walk {
         for field in fetch.usage.names.compactMap({ Route.announced[$0] }) {
             let holdsProof =
                 field == .body && !usage.inBody.isDisjoint(with: fetch.template.capturedNames + ["assertion"])
-            guard !holdsProof || usage.inBody.contains("content") else {
+            guard !holdsProof || usage.content != nil else {
                 throw template.place.error(
                     "its body holds the challenge or the assertion, so for 'forBody' name the app's own data 'content'")
             }
-            try follow(.name(holdsProof ? "content" : field.rawValue), into: \.signed, trail: [])
+            try follow(.name((holdsProof ? usage.content : nil) ?? field.rawValue), into: \.signed, trail: [])
         }
     }
 
@@ -156,7 +158,7 @@ struct Walk {
         case .name(let name): try follow(name: name, into: destination, trail: trail)
         case .call(let function, let arguments):
             if function == .env, case .literal(let name) = arguments[0] {
-                guard ProcessInfo.processInfo.environment[name.text] != nil else {
+                guard !profile.isPlayed || ProcessInfo.processInfo.environment[name.text] != nil else {
                     throw template.place.error("it needs the environment variable \(name.text), which is not set")
                 }
                 variables.insert(name.text)
@@ -224,7 +226,7 @@ struct Walk {
 }
 
 extension Expression {
-    fileprivate var isLiteral: Bool { if case .literal = self { true } else { false } }
+    package var isLiteral: Bool { if case .literal = self { true } else { false } }
 
     /// The field that this expression is. On a route that may have a MAC, `hmac(…)` or `mac(…)` is that field.
     func subject(in route: Route) -> String? {

@@ -45,7 +45,7 @@ package struct CertificateFields: Sendable {
     package var accessPolicy: Bytes? { apple("8.6") }
 
     /// The App ID among the key's properties.
-    var appID: Bytes? { text(tagged: 1204, in: "8.5") }
+    package var appID: Bytes? { text(tagged: 1204, in: "8.5") }
 
     package var isFromMac: Bool { text(tagged: 1026, in: "8.7") == "macosx".bytes }
 
