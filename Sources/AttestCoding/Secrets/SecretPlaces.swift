@@ -111,6 +111,10 @@ struct SecretPlaces {
 
     private func endOfBareValue(at start: Int, fillsLine: Bool) -> Int {
         guard !fillsLine else { return skipping(from: start) { !$0.isOne(of: "\r\n\"'") } }
+        // Hiding only a part of a shell's `$(…)` would leave a command that cannot be run.
+        if has("$(", at: start), let close = text[start...].prefix(512).firstIndex(of: UInt8(ascii: ")")) {
+            return close + 1
+        }
         let end = endOfWord(at: start)
         let isScheme = Self.schemes.contains(text[start..<end].text.lowercased()) && has(" ", at: end)
         return isScheme ? endOfWord(at: end + 1) : end

@@ -14,6 +14,7 @@ import Testing
         ("/go?next=%2Fcb%3Ftoken%3Dabc&b=2", "/go?next=%2Fcb%3Ftoken%3D*&b=2"),
         ("{ dbPassword: 'a b', port: 1 }", "{ dbPassword: '*', port: 1 }"), ("['pass' => 'a']", "['pass' => '*']"),
         ("Cookie: a=1; b=2\nAccept: all", "Cookie: *\nAccept: all"), ("x-api-key: Token abc ok", "x-api-key: * ok"),
+        ("API_KEY=$(cat key file) node app.js", "API_KEY=* node app.js"),
         ("API_KEY=abc node app.js", "API_KEY=* node app.js"), ("got Bearer abc1 twice", "got Bearer * twice"),
         ("postgres://app:p@ss@db:5432/x", "postgres://app:*@db:5432/x"), ("redis://:a/b@cache/0", "redis://:*@cache/0"),
         (#"amqp:\/\/u:p@q"#, #"amqp:\/\/u:*@q"#), ("https://abc@errors.example/1", "https://*@errors.example/1"),
