@@ -47,7 +47,8 @@ struct Defences {
         if stop(.nonce, .timestamp, signing: { $0.signs(.nonce) && $0.signs(.timestamp) }) {
             return "nonces and timestamps stop a replay"
         }
-        let isAboutNonces = checks.allSatisfy { $0.rule == .s7 || $0.defect == .racedNonce }
+        // The first is the mistake's sign. What it brings about may come under other rules.
+        let isAboutNonces = checks.first.map { $0.rule == .s7 || $0.defect == .racedNonce } == true
         return isAboutNonces && stop(.assertion, signing: { _ in true }) ? "the counter stops a replay" : nil
     }
 
