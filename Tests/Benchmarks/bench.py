@@ -4,6 +4,9 @@ Linux only. All traffic goes to servers that it starts on loopback.
 """
 
 import asyncio
+import base64
+import hashlib
+import json
 import os
 import re
 import shlex
@@ -16,6 +19,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+
+import httpx
 
 HERE = Path(__file__).resolve().parent
 os.environ["ATTESTCHECK_BINARY"] = str(Path(sys.argv[1]).resolve())
@@ -205,8 +210,43 @@ def copying() -> None:
     show("--copy's memory / 200 MB", f"{peak:.0f} MB", peak / 200, "< 1")
 
 
+def learning() -> None:
+    """A request has 30 values. The app signs three members of its body, of which nothing suggests that they matter."""
+
+    def entry(path: str, headers: dict[str, str], body: object) -> dict[str, object]:
+        request = {
+            "method": "POST",
+            "url": f"https://api.example{path}",
+            "headers": [{"name": name, "value": value} for name, value in headers.items()],
+            "postData": {"text": json.dumps(body)},
+        }
+        return {"request": request, "response": {"status": 200, "content": {"text": "{}"}}}
+
+    with tool.simulator() as url, httpx.Client(base_url=url) as device:
+        key = device.post("/generateKey").json()["keyID"]
+
+        def sign(action: str, text: str) -> dict[str, str]:
+            digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+            return dict(device.post(action, json={"keyID": key, "clientDataHash": digest}).json())
+
+        def request(number: int) -> dict[str, object]:
+            body = {f"field{index}": f"value{index}of{number}" for index in range(26)}
+            signed = sign("/generateAssertion", ":".join(body[f"field{index}"] for index in (24, 13, 19)))
+            return entry("/orders", {"X-Key-ID": key, "X-Assertion": signed["assertion"]}, body)
+
+        entries = [entry("/enrol", {}, {"key": key, **sign("/attestKey", key)}), *map(request, range(10_000))]
+
+    def seconds(count: int) -> float:
+        Path("app.har").write_text(json.dumps({"log": {"entries": entries[: count + 1]}}))
+        return median(measure("learn", "app.har", "--out", "/dev/null").seconds for _ in range(3))
+
+    few, some, many = seconds(3), seconds(1000), seconds(10_000)
+    show("learn, three of 30 values / 5 s", f"{few:.1f} s", few / 5, "<= 1")
+    show("learn, 10,000 entries / 1,000", f"{many:.1f} s against {some:.1f} s", many / some, "<= 10")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (minting, fuzzing, catalogue, corpus, routes, copying)}
+    parts = {part.__name__: part for part in (minting, fuzzing, catalogue, corpus, routes, copying, learning)}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in os.environ.get("BENCH", ",".join(parts)).split(","):

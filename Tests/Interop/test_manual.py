@@ -14,18 +14,18 @@ def blocks(page: str, language: str) -> list[str]:
     return re.findall(rf"^```{language}\n(.*?)^```$", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
 
 
-def test_getting_started_finds_the_mistake_and_then_its_fix() -> None:
+def test_getting_started_goes_from_a_real_capture_to_the_mistake_and_then_its_fix() -> None:
     page = "docs/getting-started.md"
     shutil.copy(download("attestcheck-linux-*.tar.gz"), "attestcheck-linux-x86_64.tar.gz")
     script = "".join(f'{block}echo "[exit $?]"\n' for block in blocks(page, "sh"))
     result = subprocess.run(["bash"], input=script, capture_output=True, text=True, check=False)
     *outputs, _ = re.split(r"\[exit \d+\]\n", result.stdout)
-    assert re.findall(r"\[exit (\d+)\]", result.stdout) == ["0", "0", "1", "0", "0"], result.stdout + result.stderr
+    assert re.findall(r"\[exit (\d+)\]", result.stdout) == list("0000100"), result.stdout + result.stderr
 
     (shown,) = blocks(page, "text")
-    assert shown in outputs[2]
-    assert "BYPASS" not in outputs[4]
-    assert blocks(page, "json5") == [(EXAMPLES / "notes_profile.json5").read_text()]
+    assert shown in outputs[4]
+    assert "BYPASS" not in outputs[6]
+    assert blocks(page, "json5") == [re.sub(r"(?m)^ *//.*\n", "", Path("profile.json5").read_text())]
 
 
 def test_the_workflow_in_the_manual_is_the_one_that_is_linted() -> None:

@@ -122,11 +122,11 @@ struct PlainFlow {
         let start = (status >= 500 ? "The server failed on it. " : "") + (diagnosis?.tried ?? "")
         if last.action == .enrol {
             return whatRemainsOfEnrolment() + " " + start
-                + "No request can show a mistake such as an aaguid that is compared without its padding, or a nonce that is read at the wrong offset."
+                + "No request can show a mistake such as an aaguid that is compared without its padding, or a nonce that is read at the wrong offset. \(Profile.captureHint)"
         }
         if testbed.profile.isSigned(last.action) {
             return start
-                + "It had just accepted this device's enrolment. Compare what it verifies on this route with what --verbose shows was signed. No request can show that it stored another key than the leaf's, or reads it back in another form."
+                + "It had just accepted this device's enrolment. Compare what it verifies on this route with what --verbose shows was signed. No request can show that it stored another key than the leaf's, or reads it back in another form. \(Profile.captureHint)"
         }
         guard status < 500, plain.stepIndex == 0 else { return start + "--verbose shows what was sent and signed." }
         return start
@@ -168,6 +168,9 @@ struct PlainFlow {
 }
 
 extension Profile {
+    static let captureHint =
+        "`attestcheck learn app.har --profile FILE` tests the profile's formulas on a capture of your app."
+
     /// What to do about a route that was not found.
     var routeHint: String {
         keeps(.wire)

@@ -166,7 +166,7 @@ package final class Runner {
     /// Without controls, nothing shows that a fake device was refused for its root, and not for a mistake in the config.
     private func noteClaims() {
         notebook.add(
-            "The fake devices claimed the App ID \(deployment.config.appID). If that is not the server's, it refuses them whatever roots it trusts."
+            "The fake devices claimed the App ID \(deployment.config.appID). If that is not the server's, it refuses them whatever roots it trusts. So it does if the profile has a slip. \(Profile.captureHint)"
         )
         guard deployment.server == nil else { return }
         notebook.add(
