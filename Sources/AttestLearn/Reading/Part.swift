@@ -63,7 +63,7 @@ struct Part: Sendable {
 
     private static func parts(of fields: [FormField], in area: Area) -> [Part] {
         var uses: [String: Int] = [:]
-        return fields.map { field in
+        return fields.filter { area == .header || !$0.name.bytes.isOpaque }.map { field in
             let name = area == .header ? field.name.lowercased() : field.name
             uses[name, default: 0] += 1
             let place = "\(area) \(name)" + (uses[name] == 1 ? "" : " \(uses[name] ?? 0)")
@@ -89,7 +89,10 @@ struct Part: Sendable {
         self.init(area, name, at: place, text: spelled ?? json.compact, depth: Self.deepestText)
         if let members = json.members {
             form = .object
-            parts = members.map { Part(area, $0.key, at: "\(place).\($0.key)", json: $0.value, depth: depth) }
+            // A key that is itself a token must reach neither a profile nor a message.
+            parts = members.filter { !$0.key.bytes.isOpaque }.map {
+                Part(area, $0.key, at: "\(place).\($0.key)", json: $0.value, depth: depth)
+            }
         } else if let items = json.array {
             form = .list
             parts = items.enumerated().map { Part(area, name, at: "\(place).\($0)", json: $1, depth: depth) }

@@ -45,10 +45,10 @@ package struct Search {
             }
         }
         let samples = evidence.compactMapValues { $0.min { $0.plainness.lexicographicallyPrecedes($1.plainness) } }
-        var waiting = samples.sorted {
-            ($0.value.plainness + [$0.key.kind == .attestation ? 0 : 1]).lexicographicallyPrecedes(
-                $1.value.plainness + [$1.key.kind == .attestation ? 0 : 1])
+        func rank(_ subject: Subject) -> [Int] {
+            (samples[subject]?.plainness ?? []) + [subject.kind == .attestation ? 0 : 1]
         }
+        let subjects = samples.keys.sorted { rank($0).lexicographicallyPrecedes(rank($1)) }
         var families: [Family] = []
         var findings: [Subject: Finding] = [:]
         func joinsFamily(_ subject: Subject) -> Bool {
@@ -60,12 +60,11 @@ package struct Search {
             }
             return false
         }
-        while !waiting.isEmpty {
-            let (subject, sample) = waiting.removeFirst()
-            guard !joinsFamily(subject), let proof = sample.exchange.proof(subject.kind) else { continue }
+        for subject in subjects where !joinsFamily(subject) {
+            guard let sample = samples[subject], let proof = sample.exchange.proof(subject.kind) else { continue }
             // One formula that cannot be found must leave time for the others.
-            let limit = Deadline(
-                in: deadline.remaining * (waiting.isEmpty ? 1 : subject.kind == .attestation ? 0.25 : 0.7))
+            let share = subject == subjects.last ? 1 : subject.kind == .attestation ? 0.25 : 0.8
+            let limit = Deadline(in: deadline.remaining * share)
             let list = TermList(for: sample, proof: proof, literals: literals)
             let readings = readings(of: proof, in: list.terms, until: limit, named: subject.endpoint.label)
             let fitting = Self.narrow(readings, to: evidence[subject] ?? [], subject.kind)
@@ -76,8 +75,9 @@ package struct Search {
             findings[subject] = .unproved(tried: list.tried, reason: reason)
             if !fitting.isEmpty { families.append(Family(formulas: fitting, subjects: [subject])) }
         }
-        for subject in samples.keys.sorted(by: { (samples[$0]?.index ?? 0) < (samples[$1]?.index ?? 0) })
-        where !families.contains(where: { $0.subjects.contains(subject) }) { _ = joinsFamily(subject) }
+        for subject in subjects where !families.contains(where: { $0.subjects.contains(subject) }) {
+            _ = joinsFamily(subject)
+        }
         for family in families { for subject in family.subjects { findings[subject] = .proved(family.formulas) } }
         return findings
     }

@@ -64,16 +64,7 @@ struct RequestWriter {
 
     private mutating func writeWire() {
         let all = request.sample.exchange.parts
-        result.path = all.filter { $0.area == .path }.map { part in
-            let segment = expression(for: part)
-            guard case .literal(let bytes) = segment else {
-                return "/"
-                    + (part.bytes.percentEncoded == part.bytes && request.sample.uses[part.place] != nil
-                    || part.bytes.isUUID ? segment : Function.url(segment)).template
-            }
-            return "/"
-                + Expression.literal(bytes.flatMap { $0.isOne(of: "/?#%") ? [$0].percentEncoded : [$0] }).template
-        }.joined()
+        result.path = all.filter { $0.area == .path }.map { "/" + segment(for: $0).template }.joined()
         result.query = members(of: all.filter { $0.area == .query })
         if let body = all.first(where: { $0.area == .body }) {
             if case .fields(let isMultipart) = body.form {
@@ -87,6 +78,16 @@ struct RequestWriter {
             result.headers.append(JSON.Member(part.name, write(part).json))
         }
         writeCookies()
+    }
+
+    private mutating func segment(for part: Part) -> Expression {
+        let segment = expression(for: part)
+        if case .literal(let bytes) = segment {
+            return .literal(bytes.flatMap { $0.isOne(of: "/?#%") ? [$0].percentEncoded : [$0] })
+        }
+        // Base64 that has no slash here may have one in a run.
+        let isPlain = part.bytes.isUUID || part.bytes.allSatisfy { $0.hexValue != nil }
+        return isPlain ? segment : Function.url(segment)
     }
 
     private func isOwn(header: Part) -> Bool {
@@ -136,23 +137,19 @@ struct RequestWriter {
     private mutating func write(_ part: Part) -> Written {
         if let known = spelled[part.place] { return .text(known) }
         let plain = spell(part)
-        var name: Expression
-        if case .text(let own) = plain, !own.isLiteral, !own.isRandom || !signed.contains(part.place) {
-            let expression = own.simplified
-            let isOther = !expression.isRandom && meanings[expression].map { $0 != part.bytes } == true
-            meanings[expression] = meanings[expression] ?? part.bytes
-            name = isOther ? vocabulary.name(plain.json, like: part.name) : expression
-            if part.parts.isEmpty || kind(signingOnly: part) == nil {
-                spelled[part.place] = name
-                return .text(name)
-            }
-        }
-        guard signed.contains(part.place) else { return plain }
-        if let kind = kind(signingOnly: part) {
+        let isSigned = signed.contains(part.place)
+        let own: Expression? = if case .text(let text) = plain, !text.isLiteral { text.simplified } else { nil }
+        let name: Expression
+        if let kind = kind(signingOnly: part), own == nil || !part.parts.isEmpty {
             result.formulas[kind] = JSON.Member("clientData", plain.json)
             name = .name(kind == .assertion && request.role == .enrol ? "assertionData" : "clientData")
-        } else {
+        } else if let own, !own.isRandom {
+            meanings[own] = meanings[own] ?? part.bytes
+            name = meanings[own] == part.bytes ? own : vocabulary.name(plain.json, like: part.name)
+        } else if isSigned {
             name = vocabulary.name(plain.json, like: part.name)
+        } else {
+            return plain
         }
         spelled[part.place] = name
         return .text(name)
@@ -178,9 +175,7 @@ struct RequestWriter {
                 request.doubts.append("Its list '\(part.name)' is cut to \(Self.longestList) items.")
             }
             return .json(.array(part.parts.prefix(Self.longestList).map { write($0).json }))
-        case .object:
-            return .json(
-                .object(part.parts.filter { !$0.name.bytes.isOpaque }.map { JSON.Member($0.name, write($0).json) }))
+        case .object: return .json(.object(part.parts.map { JSON.Member($0.name, write($0).json) }))
         case .file(let name, let type):
             let texts = [name, type].map {
                 $0.map { JSON.string($0.bytes.isOpaque ? "file" : Expression.literal($0.bytes).template) }
