@@ -77,6 +77,11 @@ package struct Lesson {
     private mutating func confirm(against capture: Capture) {
         do {
             let profile = try Profile(Document(parsing: text.bytes, file: "the profile"), isPlayed: false)
+            if profile.routes.contains(where: { $0.has(.timestamp) }) {
+                doubts.append(
+                    "No capture shows how old a timestamp may be. Give your server's limit as windows.maxSkewSeconds in the config."
+                )
+            }
             gaps += Comparison(of: profile, with: capture).misfits.filter(\.isDescribed).map(\.description)
         } catch {
             gaps.append("\(error)")

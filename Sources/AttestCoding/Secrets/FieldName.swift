@@ -6,7 +6,9 @@ package struct FieldName {
         "authorization", "apikey", "accesskey", "privatekey",
     ]
     /// These do so only as a whole word.
-    private static let tellingWords: Set = ["key", "keys", "auth", "pass", "pwd", "sid", "dsn", "bearer", "otp"]
+    private static let tellingWords: Set = [
+        "key", "keys", "auth", "pass", "passcode", "pw", "pwd", "sid", "dsn", "bearer", "otp",
+    ]
     /// A name that ends in one of these says something about a secret, and does not hold it.
     private static let describingWords: Set = [
         "type", "file", "path", "dir", "sock", "url", "count", "length", "ttl", "seconds", "expires", "at",

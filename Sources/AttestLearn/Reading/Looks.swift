@@ -9,6 +9,8 @@ extension [UInt8] {
 
     var isJWT: Bool { starts(with: "eyJ".utf8) && count { $0.isOne(of: ".") } >= 2 && !contains(where: \.isSpace) }
 
+    var isEmailAddress: Bool { count <= 254 && text.wholeMatch(of: /[^\s@\/]+@[^\s@\/]+\.[A-Za-z]{2,}/) != nil }
+
     var isUUID: Bool {
         count == 36
             && indices.allSatisfy { [8, 13, 18, 23].contains($0) ? self[$0].isOne(of: "-") : self[$0].hexValue != nil }
@@ -44,6 +46,12 @@ extension String {
     var namesIdentifier: Bool { lowercased().hasSuffix("id") || mentions("slug", "handle", "identifier") }
 
     var namesDevice: Bool { mentions("idfv") || (namesIdentifier && mentions("device", "install", "vendor")) }
+
+    var namesSetting: Bool {
+        mentions(
+            "type", "scope", "platform", "version", "build", "locale", "lang", "country", "zone", "model", "provider",
+            "method", "mode", "remember", "bundle", "client", "device", "audience", "source")
+    }
 
     var namesSecret: Bool { FieldName(utf8).isTelling }
 }

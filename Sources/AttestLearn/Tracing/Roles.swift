@@ -52,7 +52,7 @@ struct Roles {
         let request = LearntRequest(isTaken ? .route : wanted, sample: sample, among: group)
         if isTaken { request.omission = "a profile has only one '\(wanted)'" }
         if !sample.entry.isWhole { request.omission = "the capture does not hold its body" }
-        if wanted == .route, sample.endpoint.path.mentions("logout", "signout", "revoke") {
+        if wanted == .route, sample.endpoint.mayEndSession {
             request.omission = "it may end the session that the other routes need"
         }
         requests.append(request)
@@ -110,7 +110,8 @@ struct Roles {
             let method = [endpoint.method.lowercased()]
             let isShared = routes.contains { $0 !== request && $0.sample.endpoint.path == endpoint.path }
             let choices = (isShared ? [] : [words.suffix(1)]) + [method + words.suffix(1), method + words.suffix(2)]
-            let names = choices.map { String(identifier: Array($0)) }
+            let ending = endpoint.path.hasSuffix("*") ? ["by", "id"] : []
+            let names = choices.map { String(identifier: $0 + ending) }
             request.name = names.first { !taken.contains($0) } ?? taken.unused(like: names[0])
             taken.insert(request.name)
         }
@@ -124,6 +125,14 @@ extension Set<String> {
     /// The name itself if it is free, or else with a number.
     func unused(like name: String) -> String {
         contains(name) ? (2...).lazy.map { name + String($0) }.first { !contains($0) } ?? name : name
+    }
+}
+
+extension Endpoint {
+    fileprivate var mayEndSession: Bool {
+        let last = path.split(separator: "/").last?.lowercased() ?? ""
+        return path.mentions("logout", "signout", "revoke")
+            || (method == "DELETE" && (last == "me" || last.mentions("account", "user", "session", "device")))
     }
 }
 

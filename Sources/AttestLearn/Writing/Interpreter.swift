@@ -73,19 +73,23 @@ struct Interpreter {
         Spelling.of([part.bytes] + (instances[part.place] ?? [])) ?? Spelling.of([part.bytes]) ?? .base64
     }
 
+    /// Whether its pieces mean nothing apart.
+    func isOneValue(_ part: Part) -> Bool { isOneSecret(part) || part.name.namesDevice || part.bytes.isEmailAddress }
+
     /// Whether it must be taken as one secret, though it has parts.
     func isOneSecret(_ part: Part) -> Bool {
         let hasScheme = part.form == .joined(32) && part.parts.count == 2 && part.parts[0].bytes.allSatisfy(\.isLetter)
         let isExplained = part.all.contains { inner in
             sample.uses[inner.place] != nil || sample.exchange.proofs.contains { $0.place == inner.place }
         }
-        return isSecret(part) && !isExplained && !(hasScheme && part.area == .header)
+        return (isSecret(part) || isOfAccount(part)) && !isExplained && !(hasScheme && part.area == .header)
     }
 
     private func isSecret(_ part: Part) -> Bool {
         // A bare `key` is as often that of a setting.
         let isPlainKey = part.name.isSpelledLike("key") && part.area == .body && part.bytes.count < 16
-        return part.area != .path && part.name.namesSecret && !isPlainKey && !part.bytes.isEmpty
+        let isCode = part.name.mentions("code", "pin") && isOfAccount(part)
+        return part.area != .path && (part.name.namesSecret || isCode) && !isPlainKey && !part.bytes.isEmpty
     }
 
     /// What a value most likely is that nothing in the capture explains.
@@ -108,7 +112,9 @@ struct Interpreter {
         if isPushToken, part.area != .header { return .random(like: bytes) }
         let isScheme =
             part.place.hasSuffix(" piece 1") && part.area == .header && bytes.count < 16 && bytes.allSatisfy(\.isLetter)
-        if bytes.isJWT || (isSecret(part) && !isScheme) { return credential(name) }
+        if bytes.isJWT || (isSecret(part) && !isScheme) { return credential(part) }
+        if isOfAccount(part) { return vocabulary.variable(for: name) }
+        if bytes.isEmailAddress { return "user@example.com" }
         guard !bytes.isOpaque || name.mentions("version", "build", "commit") else {
             return standIn(for: part, changes: changes)
         }
@@ -117,8 +123,33 @@ struct Interpreter {
         return bytes.isPrintable ? "stand-in" : .random(like: bytes)
     }
 
-    private func credential(_ name: String) -> Expression {
-        Function.credential(vocabulary.variable(for: name.isEmpty ? "token" : name))
+    /// Whether it swaps what the user knows for a credential.
+    private var isLogin: Bool {
+        request.role == .route && sample.endpoint.objects.isEmpty && sample.endpoint.method != "GET"
+            && !sample.uses.values.contains { $0.part.area != .body && $0.gift.name.namesSecret && !$0.gift.isCookie }
+            && sample.gifts.contains { $0.isDistinctive && $0.name.namesSecret && !$0.isChallenge }
+            && (!request.grants.isEmpty || sample.endpoint.path.mentions("login", "signin", "auth", "session", "token"))
+    }
+
+    /// No name shows which field of a login is its password, so only those that are plainly settings are copied.
+    func isOfAccount(_ part: Part) -> Bool {
+        part.area == .body && !part.bytes.isEmpty && !part.name.namesSetting && isLogin
+    }
+
+    /// A header or a parameter is there to be checked. What one body alone holds is as often the app's own data.
+    private func credential(_ part: Part) -> Expression {
+        let variable = vocabulary.variable(for: part.name.isEmpty ? "token" : part.name)
+        if part.place.hasSuffix(" piece 2"), part.area == .header {
+            request.doubts.append("\(variable.source) is its '\(part.name)' without the first word.")
+        }
+        let opensSomething = request.role != .route || !request.grants.isEmpty || isLogin
+        guard part.area == .body, !opensSomething, !vocabulary.isSentElsewhere(part.bytes) else {
+            return Function.credential(variable)
+        }
+        request.doubts.append(
+            "'\(part.name)' is sent, and never forged. If the server must check it, write credential(\(variable.source))."
+        )
+        return variable
     }
 
     /// For a value that a machine made up. It may be a secret, so it is not copied.
@@ -136,9 +167,8 @@ struct Interpreter {
             request.sightings.count > 1 || vocabulary.isSentAgain(part.bytes)
                 || !request.signedPlaces.contains(part.place)
         {
-            request.doubts.append(
-                "'\(part.name)' is taken for a fixed credential. If the server does not check it, write it as text.")
-            return credential(part.name)
+            request.doubts.append("'\(part.name)' is taken for a secret. If it is none, write it as text.")
+            return credential(part)
         }
         if request.signedPlaces.contains(part.place), part.bytes.count <= 64 {
             return vocabulary.identifier(.nonce, like: part.bytes)

@@ -169,7 +169,9 @@ struct RequestWriter {
             return .text(Function.number(known))
         }
         switch part.form {
-        case .constant(let json): return .json(json)
+        case .constant(let json):
+            return json.int != nil && interpreter.isOfAccount(part)
+                ? .text(Function.number(interpreter.guess(part))) : .json(json)
         case .list:
             if part.parts.count > Self.longestList {
                 request.doubts.append("Its list '\(part.name)' is cut to \(Self.longestList) items.")
@@ -184,7 +186,7 @@ struct RequestWriter {
         case .wrapping(let isEncoded) where !interpreter.isOneSecret(part):
             let inner = expression(for: part.parts[0])
             return .text(isEncoded ? interpreter.spelling(of: part)(inner) : Function.concat(inner))
-        case .joined(let separator) where !interpreter.isOneSecret(part) && !part.name.namesDevice:
+        case .joined(let separator) where !interpreter.isOneValue(part):
             let pieces = part.parts.map { [expression(for: $0)] }.joined(separator: [.literal([separator])])
             return .text(Expression.call(.concat, Array(pieces)).simplified)
         case .text, .fields, .wrapping, .joined: return .text(interpreter.guess(part))
@@ -218,7 +220,10 @@ struct RequestWriter {
         let expression = resolve(formula.expression) { writer, part in
             writer.spelled[part.place] ?? writer.interpreter.recognise(part) ?? .name(part.place)
         }
-        return JSON.string(expression.template).spelling
+        guard case .call(.concat, let parts) = expression, parts.count == 1 else {
+            return JSON.string(expression.template).spelling
+        }
+        return JSON.string(parts[0].template).spelling
     }
 
     /// Puts the profile's own names in the place of a formula's.

@@ -8,16 +8,22 @@ final class Vocabulary {
     private(set) var shapes: [Field: Cast.Shape] = [:]
     private(set) var variables = Set<String>()
     private var names: Set<String>
-    /// How many requests send each short value.
-    private let counts: [Bytes: Int]
+    /// For each short value, the endpoint of each request that sends it.
+    private var senders: [Bytes: [Endpoint]] = [:]
 
     init(taken names: Set<String>, sightings: [Sighting]) {
         self.names = names
-        let sent = sightings.flatMap { Set($0.exchange.parts.flatMap(\.all).map(\.bytes).filter { $0.count <= 512 }) }
-        counts = Dictionary(sent.map { ($0, 1) }, uniquingKeysWith: +)
+        for sighting in sightings {
+            for bytes in Set(sighting.exchange.parts.flatMap(\.all).map(\.bytes)) where bytes.count <= 2048 {
+                senders[bytes, default: []].append(sighting.endpoint)
+            }
+        }
     }
 
-    func isSentAgain(_ bytes: Bytes) -> Bool { counts[bytes, default: 0] > 1 }
+    func isSentAgain(_ bytes: Bytes) -> Bool { senders[bytes, default: []].count > 1 }
+
+    /// Whether it goes to more than one endpoint.
+    func isSentElsewhere(_ bytes: Bytes) -> Bool { Set(senders[bytes] ?? []).count > 1 }
 
     /// A name for a template. The same template, wanted under the same name, is written once.
     func name(_ template: JSON, like wanted: String) -> Expression {
@@ -35,7 +41,10 @@ final class Vocabulary {
     }
 
     func variable(for name: String) -> Expression {
-        let variable = name.uppercased().bytes.map { $0.isAlphanumeric ? $0 : UInt8(ascii: "_") }.text
+        let own = name.uppercased().bytes.map { $0.isAlphanumeric ? $0 : UInt8(ascii: "_") }.text
+        // A shell has set these already, so a run would not ask for them.
+        let variable =
+            ["USER", "USERNAME", "PWD", "HOME", "PATH", "MAIL", "HOST", "PORT"].contains(own) ? "APP_" + own : own
         variables.insert(variable)
         return Function.env(.literal(variable.bytes))
     }

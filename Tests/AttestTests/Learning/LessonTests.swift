@@ -93,7 +93,26 @@ import Testing
         #expect(lesson.variables == ["API_KEY", "PASSWORD", "SHARED_ID", "X_CLIENT"])
         #expect(routes?["session"]?["grants"] == ["access": "${json('access')}"])
         #expect(routes?["session2"]?["once"] == .bool(true))
-        #expect(routes?["getNotes"]?["path"] == "/notes/${notesId}")
+        #expect(routes?["notesById"]?["path"] == "/notes/${notesId}")
+    }
+
+    @Test mutating func onlyWhatOpensSomethingIsForged() throws {
+        let (session, key) = (app.token(), app.token())
+        app.send(
+            .init(
+                target: "/login", body: #"{"who":"a@b.example","word":"hunter","code":4711,"grant_type":"password"}"#),
+            reply: ["token": .string(session)])
+        app.enrol()
+        app.send(.init(target: "/events", body: #"{"writeKey":"\#(key)","from":"a@b.example"}"#))
+        app.send(.init(method: "DELETE", target: "/account", headers: [("Authorization", "Bearer \(session)")]))
+        let routes = try learnt()["routes"]
+        #expect(
+            routes?["login"]?["body"] == [
+                "who": "${env('WHO')}", "word": "${env('WORD')}", "code": "${number(credential(env('CODE')))}",
+                "grant_type": "password",
+            ])
+        #expect(routes?["events"]?["body"] == ["writeKey": "${env('WRITEKEY')}", "from": "user@example.com"])
+        #expect(routes?["account"] == nil)
     }
 
     @Test mutating func aSessionCookieIsAGrant() throws {
