@@ -7,7 +7,7 @@ package enum Defect: Sendable {
     case unissuedChallenge, nearChallenge, spentChallenge
 
     // MACs and secrets.
-    case wrongKey, missingMAC, nearMAC, macOfWrongLength, macOverOtherValues, defaultKey
+    case wrongKey, missingMAC, nearMAC, macOfWrongLength, macOverOtherValues, defaultKey, silentSocket
     case secondSecret, nearSecret, sameSecret, racedSecret, secretOfWrongLength, plainSecret
 
     // What real devices send.

@@ -33,7 +33,7 @@ extension Mistake {
             "One kind of credential opens the routes of another.",
             fix: "Store or sign each credential's kind, and require the right one.",
             shownBy: [.swappedCredential]),
-        user("A credential for one room or game opens any other.", shownBy: .rules(.k3)),
+        user("A credential for one room, game or address opens any other.", shownBy: .rules(.k3)),
         observer("A one-time credential works more than once.", shownBy: .rules(.k4)),
     ]
 }

@@ -1,4 +1,5 @@
 import AttestRules
+import AttestRunner
 
 // Challenges, timestamps and nonces.
 
@@ -7,6 +8,9 @@ extension Mistake {
         challenges + ofFreshness("request", timestamp: .s6, nonce: .s7)
         + ofFreshness("connect", timestamp: .r5, nonce: .r6)
         + ofFreshness("signed message", timestamp: .m5, nonce: .m3)
+
+    static let otherWindow =
+        "If the server's own is meant, give it in the config as windows.maxSkewSeconds, which is \(Windows.standard.maxSkew) by default."
 
     private static let challenges = [
         observer(
@@ -33,10 +37,14 @@ extension Mistake {
         [
             observer(
                 "A \(subject) that was captured and held back stays good: its timestamp is not held to the window.",
-                fix:
-                    "Require |now - timestamp| <= the window, on both sides and on every route, or give the real window in the config.",
+                fix: "Require |now - timestamp| <= the window, on both sides and on every route.",
                 shownBy: .under(timestamp, [.staleTimestamp, .futureTimestamp]),
+                unlessPassed: .under(timestamp, [.farTimestamp]),
                 explains: .under(timestamp, [.farTimestamp, .timestampNotANumber]), [.missingTimestamp]),
+            observer(
+                "A \(subject)'s timestamp is held to a wider window than the config gives.",
+                fix: "Narrow the window. " + otherWindow,
+                shownBy: .under(timestamp, [.staleTimestamp, .futureTimestamp])),
             observer(
                 "A \(subject)'s timestamp that is no proper number passes for a fresh one.",
                 fix: "Require digits only before comparing: every comparison with NaN is false.",

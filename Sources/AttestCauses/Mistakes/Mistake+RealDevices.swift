@@ -124,7 +124,7 @@ extension Mistake {
             explains: .refused([.bodyAtLimit]), [.respacedAfterSigning]),
         lockout(
             "A device whose clock is a little off is refused.",
-            fix: "Allow the whole window on both sides, or give the real one in the config.",
+            fix: "Allow the whole window on both sides. " + otherWindow,
             shownBy: [.requestClockOff]),
         lockout(
             "Requests over HTTP/2 are refused: header names are compared by case.",

@@ -2,6 +2,10 @@
 
 extension Mistake {
     static let rooms = [
+        anyone(
+            "A socket that never authenticates takes part in the room.",
+            fix: "Relay nothing to or from a socket until its first message has been verified.",
+            shownBy: [.silentSocket]),
         hardening(
             "A second secret for a room is refused with another status than the app expects.",
             fix: "Answer 409.",
@@ -18,7 +22,7 @@ extension Mistake {
         anyone("A secret in the URL opens or registers a room.", shownBy: .rules(.r4)),
         lockout(
             "A device whose clock is a little off cannot connect.",
-            fix: "Allow the whole window on both sides, or give the real one in the config.",
+            fix: "Allow the whole window on both sides. " + otherWindow,
             shownBy: [.connectClockOff]),
         hardening(
             "A forger can spend a peer's nonce with a wrong signature.",

@@ -7,7 +7,8 @@ extension Mistake {
         ofRegistering("game", first: .p1, strong: .p8) + ofRegistering("room", first: .r1, strong: .r8)
         + ofProving("the game's secret", under: .p2, guarding: .rules(.m3, .m5))
         + ofProving(
-            "the room's secret", under: .r3, guarding: .rules(.r4, .r5, .r6, .r7), [.oddSignature, .refusedCaller])
+            "the room's secret", under: .r3, guarding: .rules(.r4, .r5, .r6, .r7),
+            [.oddSignature, .refusedCaller, .silentSocket])
         + ofProving("the key", under: .m1, guarding: .rules(.m3, .m5))
 
     private static func ofRegistering(_ scope: String, first: Rule, strong: Rule) -> [Mistake] {

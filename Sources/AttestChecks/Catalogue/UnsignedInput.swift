@@ -174,6 +174,8 @@ extension Catalogue {
             "A forged leaf is refused, though a second x5c is genuine.",
             detects: .objectReadTwice, vector: "repeated-key"
         ) {
+            // The genuine one is another key's, so a server that takes any key's could accept it by one reading.
+            Enrol(bob, .on(.otherLeafKey)).premise()
             Enrol(alice).refused(with: .on(.forgedLeaf), despite: decoys(of: "x5c"))
         }.breaking(.f1),
         Check(
@@ -181,6 +183,8 @@ extension Catalogue {
             "Another app's assertion is refused, though a second authenticatorData names this app.",
             detects: .objectReadTwice, vector: "repeated-key"
         ) {
+            // The second one is not signed, so a server that verifies no signature could accept it by one reading.
+            Request(alice, .otherKey).premise()
             Request(alice).refused(with: .otherApp, despite: decoys(of: "authenticatorData"))
         }.breaking(.f1),
     ]

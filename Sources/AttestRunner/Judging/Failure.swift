@@ -64,6 +64,7 @@ package struct Failure: Error, Sendable {
     var tellingDefect: Defect? {
         guard breach == .wrongAcceptance, blame == nil else { return nil }
         if step.changes.deviations.edits(of: .credentialLength).isEmpty == false { return .nearCredentialID }
+        if step.changes.has(framing: .noFirstMessage) { return .silentSocket }
         return step.changes.detour != nil ? .detour : step.changes.has(.bundleOnly) ? .teamlessApp : nil
     }
 }

@@ -38,7 +38,7 @@ extension CheckResult {
     package func breaks(_ kind: GuardKind, at route: Route) -> Bool {
         guard isMust, sites[route.name] == .fail else { return false }
         guard breach == .wrongAcceptance || breach == .leak || evidence?.trace != nil else { return false }
-        let goesRound = [.g6, .k2, .a13, .a17].contains(rule) || defect == .refusedCaller
+        let goesRound = [.g6, .k2, .a13, .a17].contains(rule) || [.refusedCaller, .silentSocket].contains(defect)
         return kind == (goesRound ? route.guardKinds.first : forgedGuard(at: route))
     }
 }

@@ -25,9 +25,9 @@ import Testing
     }
 
     @Test func everyDefectOfAMistakeIsThatOfACheck() {
-        // Only the fuzzer can tell a loss from those of a late 410, and only the failing case shows the other.
+        // Only the fuzzer can tell a loss from those of a late 410, and only the failing case shows the others.
         let unnamed = Set(Mistake.all.flatMap(\.defects)).subtracting(Self.checks.compactMap(\.defect))
-        #expect(unnamed == [.pushAfterGone, .teamlessApp])
+        #expect(unnamed == [.pushAfterGone, .silentSocket, .teamlessApp])
     }
 
     @Test func aCheckThatFailsAloneIsAKnownMistake() throws {
