@@ -14,6 +14,8 @@ HOLES = {
     "room-assigned": {"secret-prefix-compared": "R3", "rooms-leak": "R9"},
     "room-silent": {**ROOM_HOLES, **REFUSED_SOCKET_HOLES},
     "room-ticket": {**ROOM_HOLES, "ticket-opens-any-room": "K3", "second-secret-stored": "R1"},
+    "room-roles": {"guest-unchecked": "R3", "rooms-leak": "R9"},
+    "push-assigned": {"key-opens-any-address": "K3", "reaches-everybody": "P3"},
     "push-one-address": {**ADDRESS_HOLES, "refused-is-sent": "S8"},
     "push-inboxes": {**ADDRESS_HOLES, "deletes-for-everybody": "P7"},
     "push-relay": {"always-production": "E2", "refused-is-sent": "S2"},
@@ -36,6 +38,8 @@ VERDICTS = {
     "room-ticket": {"F4": "holds"},
     "push-one-address": {"F2": "holds", "F3": "absent"},
     "room-assigned": {"F4": "holds"},
+    "room-roles": {"F4": "holds"},
+    "push-assigned": {"F2": "holds", "F3": "holds"},
     "push-inboxes": {"F2": "holds"},
     "push-relay": {"F2": "holds", "F3": "absent"},
     "push-unattested-relay": {"F1": "absent", "F2": "holds", "F3": "absent"},
@@ -72,6 +76,13 @@ def test_a_hole_breaks_its_rule(name: str, hole: str, rule: str) -> None:
     run = play("run", name, "--only", rule, hole=hole)
     assert run.code == 1
     assert rule in {check["rule"] for check in run.json["checks"] if check["status"] == "fail"}
+
+
+def test_a_socket_that_never_authenticates_is_named() -> None:
+    run = play("run", "room-first-message", "--only", "R3", hole="hears-before-first-message")
+    assert "A socket that never authenticates takes part in the room." in [
+        cause["title"] for cause in run.json["causes"]
+    ]
 
 
 def test_a_ticket_for_another_room_breaks_the_finding_about_rooms() -> None:

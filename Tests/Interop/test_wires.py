@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from tool import HERE, call, python, report, running
+from tool import HERE, Report, call, python, report, running
 
 WIRES, DJANGO, PROFILES = python("servers/wires.py"), python("servers/dreiattest_site.py"), HERE / "profiles"
 
@@ -37,6 +37,60 @@ def test_example_profile(wire: str, holes: set[str]) -> None:
         assert "assertion/counter/lower" in report(
             "run", f"http://127.0.0.1:{port}/{wire}", *profile, "--only", "S4"
         ).having("fail")
+
+
+def play(command: str, wire: str, *options: object, quirk: str = "") -> Report:
+    with running(WIRES, QUIRK=quirk) as (port, _):
+        return report(command, f"http://127.0.0.1:{port}/{wire}", "--profile", PROFILES / f"{wire}.json5", *options)
+
+
+@pytest.mark.parametrize("wire", ["formula-per-route", "bound-challenge", "signed-sockets", "accounts"])
+def test_a_sound_wire_is_clean(wire: str) -> None:
+    run = play("run", wire, "--strict")
+    assert (run.code, run.wrong) == (0, set())
+    assert {"request/forged/every-route", "request/body/changed", "request/replayed"} <= run.having("pass")
+    fuzz = play("fuzz", wire, "--cases", 40, "--seed", 1)
+    assert (fuzz.code, fuzz.json["failures"]) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("wire", "hole", "rule"),
+    [
+        ("formula-per-route", "enrolment-unsigned", "S2"),
+        ("formula-per-route", "date-unchecked", "S6"),
+        ("bound-challenge", "body-unbound", "S5"),
+        ("accounts", "delete-unsigned", "S2"),
+        ("signed-sockets", "feed-unguarded", "S1"),
+        ("signed-sockets", "dictation-unguarded", "S2"),
+    ],
+)
+def test_a_hole_breaks_its_rule(wire: str, hole: str, rule: str) -> None:
+    run = play("run", wire, "--only", rule, quirk=hole)
+    assert run.code == 1
+    assert rule in {check["rule"] for check in run.json["checks"] if check["status"] == "fail"}
+
+
+def test_the_test_root_is_tried_behind_a_login() -> None:
+    call("init", "--app-id", "K7Q2M9X4TZ.org.sample.notes")
+    assert play("run", "accounts", "--apple-root-only").code == 3
+    assert play("run", "accounts", "--apple-root-only", "--allow-writes").having("fail") == {
+        "attestation/chain/test-root"
+    }
+
+
+@pytest.mark.parametrize(
+    ("changes", "error"),
+    [
+        ({"outcomes": {"refused": {"close": 4401}}}, "can match only on a socket"),
+        ({"routes": {"rename": {"outcomes": {"refused": {"close": True}}}}}, "can match only on a socket"),
+        ({"operations": {"requestChallenge": {"grants": {"pass": "${json('pass')}"}}}}, "can only 'capture'"),
+        ({"routes": {"rename": {"multipart": {"name": "Ada"}}}}, "only one of 'body', 'form' and 'multipart'"),
+    ],
+)
+def test_a_key_that_cannot_apply_is_an_error(changes: dict[str, object], error: str) -> None:
+    Path("p.json").write_text(json.dumps({"extends": str(PROFILES / "bound-challenge.json5"), **changes}))
+    result = call("run", "--profile", "p.json", "--dry-run")
+    assert (result.returncode, error in result.stderr.decode()) == (2, True)
 
 
 def test_the_report_of_a_server_with_app_attest_alone_is_short() -> None:

@@ -45,11 +45,12 @@ struct Perturbation {
     }
 
     private func credential(of route: Route, _ dice: inout Dice) -> Change {
+        let scopes = route.scope.map { $0 == .game ? vocabulary.games : vocabulary.rooms } ?? vocabulary.addresses
         let change: CredentialChange =
             switch dice.below(10) {
             case 0: .text(dice.pick(Vocabulary.objectMembers))
             case 1: .again
-            case 2: .grantedFor(dice.pick(route.scope == .game ? vocabulary.games : vocabulary.rooms))
+            case 2: .grantedFor(dice.pick(scopes))
             case 3 where !profile.grants.isEmpty: .swapped(dice.pick(profile.grants).name)
             default: .forged(dice.pick(Forgery.allCases))
             }

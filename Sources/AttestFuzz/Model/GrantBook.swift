@@ -28,6 +28,7 @@ struct GrantBook: Hashable {
                 judge(presented, in: seen, &ruling)
             } else if case .granted(let claim) = presented.origin {
                 ruling.open(if: isDoubtful(presented.value, as: claim))
+                if seen.route.removes(claim.grant) { latest[claim] = [] }
             } else {
                 ruling.obscure()
             }

@@ -33,6 +33,8 @@ extension SeenRequest {
         case .encoded: if changed(.encoded, field) { judge(reencoding: field, &gate) }
         case .spelling(let encoding):
             encoding == .hex || usage.encodings[field.rawValue] == .hex ? gate.obscure() : gate.open()
+        // A held challenge was fetched for an earlier step's values.
+        case .signedOver where self.route.isAnnounced && sent.fetched == nil: gate.obscure()
         case .signedOver(let edit) where field == .body:
             let isDigested = usage.authenticated.contains("bodyHash") && sent.mac != nil
             let isChanged = changed(.signedOver) || edit == .other
@@ -99,7 +101,7 @@ extension SeenRequest {
         case .chunked: gate.open(if: !keeps(.wire))
         case .otherKeyForm: gate.obscure(if: step.action == .message || step.changes.count > 1)
         case .noUpgrade, .manyHeaders, .otherTimeUnit: gate.obscure()
-        case .noFirstMessage: gate.refuse(.r3, "no-first-message", .missingMAC)
+        case .noFirstMessage: gate.refuse(.r3, "no-first-message", .silentSocket)
         case .claimed, .respaced, .lowerCaseHeaders, .macAsArray, .pingBetween, .unmasked, .reservedBits: break
         }
     }

@@ -27,6 +27,12 @@ struct Analysis {
         fromReplies = Set(all.flatMap(\.givenNames)).sorted()
         for route in all { try requireFreeNames(forGrantsOf: route) }
         for route in all { try examine(route) }
+        // Where only some signed requests answer a challenge, none is fetched for the others.
+        let signed = all.filter(\.isSigned)
+        if signed.contains(where: \.usesChallenge) {
+            for route in signed where !route.usesChallenge { route.challenge = nil }
+        }
+        for route in all { route.guards = guards(of: route) }
         if profile.outcomes.namesClose, !all.contains(where: \.opensSocket) { throw profile.outcomes.idleClose }
         remarks += profile.ownValues.filter { !usedValues.contains($0) }.map {
             "No request of the profile uses its value '\($0)'."
@@ -78,7 +84,6 @@ struct Analysis {
             if try walk.isInPath(expression) { route.usage.inPath.insert(name) }
             if try walk.isInURL(expression) { route.usage.inURL.insert(name) }
         }
-        route.guards = guards(of: route)
     }
 
     private func guards(of route: Route) -> [Guard] {
@@ -93,7 +98,9 @@ struct Analysis {
             (.timestamp, isAuthenticated && usage.uses(.timestamp)), (.nonce, isAuthenticated && usage.uses(.nonce)),
         ]
         let credentials = granted.intersection(usage.carried).sorted() + usage.fixedCredentials.map(\.name)
-        return inferred.filter(\.1).map(\.0) + credentials.map(Guard.credential)
+        // Apps send their token with every request, and a challenge alone opens nothing.
+        let isHarmless = route.action == .challenge && route.template.grantedNames.isEmpty
+        return inferred.filter(\.1).map(\.0) + (isHarmless ? [] : credentials.map(Guard.credential))
     }
 
     private func requireEssentials(of route: Route) throws {

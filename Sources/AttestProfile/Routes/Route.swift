@@ -33,7 +33,7 @@ package final class Route: @unchecked Sendable {
     let attestation: ProofTemplate?
     let assertion: ProofTemplate?
     /// The request that fetches its challenge.
-    package let challenge: Route?
+    package internal(set) var challenge: Route?
     /// Set in each of a room's two connects.
     package let role: String?
     /// Whether it asks for a WebSocket.
@@ -106,6 +106,14 @@ package final class Route: @unchecked Sendable {
 
     /// Anything that the reply to its challenge's request gave counts as the challenge.
     package var signsChallenge: Bool { challenge?.template.capturedNames.contains(where: signs(name:)) == true }
+
+    /// Whether it sends or signs anything that the reply to its challenge's request gave.
+    var usesChallenge: Bool {
+        challenge.map { ($0.template.capturedNames + $0.givenNames).contains(where: usage.names.contains) } == true
+    }
+
+    /// Whether the object that this capture names is gone once the route has been served.
+    package func removes(_ grant: Grant) -> Bool { template.method == "DELETE" && !grant.isCredential }
 
     /// The names of the credentials that guard it.
     package var credentials: [String] {

@@ -39,7 +39,8 @@ struct RoomProbe: Sendable {
 
     private static let silence =
         "Two valid sockets in one room did not hear each other, so the checks that need a message have no verdict. "
-        + "If the room wants an envelope or binary frames, say so in the profile's `send`, and if its sockets differ, in `roles`."
+        + "If the room wants an envelope or binary frames, say so in the profile's `send`, and if its sockets differ, in `roles`. "
+        + "If it limits the messages of one IP address, lift that limit."
 
     /// For a room without roles.
     func relays() -> Bool {

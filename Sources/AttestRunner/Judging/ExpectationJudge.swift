@@ -45,7 +45,11 @@ final class ExpectationJudge: Judge {
         }
         if expectation.verdict.isAboutRefusal, exchanges.allSatisfy(\.sent.isSoundAfterAll) {
             soundCases += 1
-            return []
+            guard soundCases == play.steps.count(where: { $0.expectation?.verdict.isAboutRefusal == true }) else {
+                return []
+            }
+            // Its control would be the same request again, which an enrolment does not survive.
+            throw Ending.skipped(Skip(reason: "these changes leave the credential as it is"))
         }
         for exchange in exchanges {
             try judge(exchange, of: step, expectation)
@@ -109,9 +113,6 @@ final class ExpectationJudge: Judge {
 
     func finish() throws {
         let verdicts = play.steps.compactMap(\.expectation?.verdict)
-        if soundCases > 0, soundCases == verdicts.count(where: \.isAboutRefusal) {
-            throw Ending.skipped(Skip(reason: "these changes leave the credential as it is"))
-        }
         if let blindSpot { throw Ending.skipped(Skip(reason: blindSpot, bearing: .assumption)) }
         guard hasControls else { throw Ending.unconfirmed }
         guard let witness = play.witness, !witness.hasLooked, verdicts.contains(.unapplied) else { return }

@@ -106,16 +106,20 @@ package struct Observation {
         return (.refused, .socket("it neither heard the room nor was heard in it"))
     }
 
-    /// A relay may answer with whatever APNs told it, and any server may fail a publish whose push met trouble, or still
-    /// be waiting for its push's reply. It has then accepted the publish all the same.
+    /// A publish to one recipient may be answered with whatever APNs said, and any server may fail one whose push met
+    /// trouble, or still be waiting for its push's reply. It has then accepted the publish all the same.
     private var isShownByPush: Bool {
         let isWaiting = response.reply == nil && response.failure == nil
         let isValid = handling.soundness != .defective && sent.changes.isEmpty
         // It may also wait for long before it tries again.
-        let isRelayed = sent.route.namesDevice && (response.reply != nil || response.failure == .timedOut)
+        let mayBeRelayed = response.reply != nil || response.failure == .timedOut
+        func isForItsOneRecipient(_ push: Push) -> Bool {
+            sent.route.namesDevice
+                ? push.target.token == sent[.token]?.text : isValid && sent.composer.profile.takesOneAddress(.publish)
+        }
         return pushes.contains { push in
             (isWaiting && push.isLate) || (isValid && push.answer.isTrouble && !push.hasExpiredToken)
-                || (isRelayed && push.answer != .success && push.target.token == sent[.token]?.text)
+                || (mayBeRelayed && push.answer != .success && isForItsOneRecipient(push))
         }
     }
 

@@ -148,7 +148,9 @@ package struct Check: Sendable {
     }
 
     /// Whether it has no control, and so is only for a server that must refuse every fake device.
-    package var isForProduction: Bool { needsNoEnrolment && steps.allSatisfy { $0.expectation?.verdict == .refused } }
+    package var isForProduction: Bool {
+        defect == .publicTestRoot && !steps.contains { $0.expectation?.verdict == .control }
+    }
 
     /// False for a scenario that the fuzzer's model must judge.
     package var hasExpectations: Bool { steps.contains { $0.expectation != nil } }

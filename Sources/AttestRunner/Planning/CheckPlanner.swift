@@ -29,11 +29,12 @@ package struct CheckPlanner {
         let played = playable ?? check
         let unplayable = check.steps.compactMap(facts.skip).weightiest
         let noDefect = Skip(reason: "they are no defect with this profile and config")
-        let hasControls = production?.allowsControls(of: check) ?? true
+        let forgeries = production?.allowsControls(of: check) == false ? production?.steps(of: played) : nil
         return Plan(
-            check: hasControls ? played : played.replacingSteps(played.forgeries(on: profile)),
+            check: forgeries.map(played.replacingSteps) ?? played,
             skip: skipForDeployment(check) ?? skip(check, trimmedTo: playable),
-            leftOut: unplayable ?? (played.steps.count < check.steps.count ? noDefect : nil), hasControls: hasControls)
+            leftOut: unplayable ?? (played.steps.count < check.steps.count ? noDefect : nil),
+            hasControls: forgeries == nil)
     }
 
     private func skipForDeployment(_ check: Check) -> Skip? {

@@ -11,6 +11,12 @@ struct Production {
         return !check.needsEnrolment(on: facts.profile) && (facts.reach.allowsWrites || !writes)
     }
 
+    /// What is sent of a check that can have no controls. A fake device must get past the login to be refused for its root.
+    func steps(of check: Check) -> [Step] {
+        guard check.defect == .publicTestRoot else { return check.forgeries(on: facts.profile) }
+        return check.steps.filter { $0.expectation?.verdict != .control }
+    }
+
     func skip(_ check: Check) -> Skip? {
         if !allowsControls(of: check), !check.needsNoEnrolment {
             let bearing: Skip.Bearing = check.isSlow || check.needs.contains(.pushHalf) ? .none : .gap

@@ -54,6 +54,10 @@ package struct SetUpPlanner {
         for claim in claims(of: step, on: route) where claim.grant.isOnce {
             supply[.grant(claim)] = supply[.grant(claim)].map { max(0, $0 - 1) }
         }
+        for claim in claims(of: step, on: route)
+        where route.removes(claim.grant) && step.expectation?.verdict != .refused {
+            supply[.grant(claim)] = nil
+        }
         if route.effect == .join, succeeded, profile.letsFirstCallerSetSecret, let scope = step.scope {
             supply[.secret(scope)] = 1
         }

@@ -46,6 +46,9 @@ struct Sketcher {
         let object = "\(changes.deviations) \(terms.app(of: step))"
         inputs.prove = { standIn($1.hex, step.actor, step.values[.counter], object) + Bytes(0...255) }
         let composer = Composer(facts.profile, route: route, inputs: inputs, changes: changes)
-        return (try? composer.request()).map { $0.bytes + ($0.firstMessage ?? []) }
+        guard let request = try? composer.request(), let announcement = try? composer.announcement() else { return nil }
+        // A challenge is another one if it is fetched for another request.
+        let told = route.challenge?.usage.names.compactMap { announcement[$0] } ?? []
+        return request.bytes + (request.firstMessage ?? []) + told.joined()
     }
 }

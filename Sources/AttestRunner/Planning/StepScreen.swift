@@ -118,7 +118,9 @@ struct StepScreen {
             return route.usage.inPath.contains(name) ? "would be another route without the '\(name)' in its path" : nil
         case .forged, .text: return nil
         case .again, .fromRefusal: return grant == nil ? "is not granted its '\(name)'" : nil
-        case .grantedFor: return grant?.source.scope == nil ? "has a '\(name)' that is for no room or game" : nil
+        case .grantedFor:
+            let isScoped = grant?.source.scope != nil || grant?.belongsToAddress == true
+            return isScoped ? nil : "has a '\(name)' that is for no room, game or address"
         case .swapped(let other):
             return grant == nil || config.profile.grant(named: other) == nil ? "cannot swap in '\(other)'" : nil
         }

@@ -127,6 +127,8 @@ struct RequestMaker {
         }
         let composer = Composer(profile, route: draft.route, inputs: inputs, changes: changes)
         let request = try composer.request()
+        // What the challenge was fetched for is signed with it, so the edits of that count as applied.
+        if draft.route.isAnnounced { _ = try composer.announcement() }
         testbed.deployment.secrets.keep(composer.madeSecrets.values)
         let isPastLimit =
             request.http.body.count > testbed.config.bodyLimit || request.bytes.count - request.http.body.count > 4096

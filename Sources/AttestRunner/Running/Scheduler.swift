@@ -151,9 +151,11 @@ struct Scheduler: Sendable {
     /// With no control, a fake enrolment may have been refused only for a slip in the profile. So it is sent in each
     /// usual variant too.
     private func tryingVariants(of check: Check, after result: CheckResult) -> CheckResult {
-        guard result.status == .unconfirmed, let fake = check.steps.first, fake.action == .enrol else { return result }
+        let setUp = Array(check.steps.prefix { $0.expectation?.verdict == .setUp })
+        guard result.status == .unconfirmed, let fake = check.steps.dropFirst(setUp.count).first, fake.action == .enrol
+        else { return result }
         for variant in Diagnosis.variants(of: fake, at: "", given: main.testbed.facts) {
-            let varied = check.replacingSteps([fake.applying(variant.flatMap(\.changes))])
+            let varied = check.replacingSteps(setUp + [fake.applying(variant.flatMap(\.changes))])
             let attempt = main.testbed.attempt(varied, hasControls: false)
             if attempt.ending.breach == .wrongAcceptance { return attempt.result(of: varied) }
             // What else goes wrong says nothing of the root, but what could not be sent has not been tried.

@@ -16,6 +16,7 @@ package struct Windows: Sendable {
     package var future: Int { maxFuture ?? maxSkew }
     var width: Int { maxSkew + future }
 
+    package static let standard = Windows()
     /// For a second copy of a started server, so that `--slow` takes under a minute.
     package static let short = Windows(maxSkew: 22, challengeLifetime: 10, roomIdle: 8)
 }

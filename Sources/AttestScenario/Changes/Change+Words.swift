@@ -85,7 +85,7 @@ extension CredentialChange {
         case .text(let value): "\(credential) made up as '\(value)'"
         case .again: "\(credential) used a second time"
         case .fromRefusal: "\(credential) taken from a refusal"
-        case .grantedFor: "\(credential) of another room or game"
+        case .grantedFor: "\(credential) of another room, game or address"
         case .swapped(let other): "'\(other)' in the place of \(credential)"
         }
     }

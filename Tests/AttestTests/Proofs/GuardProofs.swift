@@ -8,8 +8,8 @@ import AttestSystem
 import Foundation
 import Testing
 
-/// One mistake in each kind of guard, at each kind of site where a profile can put it: a socket has no assertion and
-/// no challenge. `run` and `fuzz` must give it the same title, and no other.
+/// One mistake in each kind of guard, at each kind of site where a profile can put it. `run` and `fuzz` must give
+/// it the same title, and no other.
 @Suite(.waits) struct GuardProofs {
     struct Planted: Sendable, CustomTestStringConvertible {
         let testDescription: String
@@ -37,6 +37,7 @@ import Testing
         Planted("attestation", on: "enrol", .rootUnchecked),
         Planted("assertion", on: "redeem", .redeemUnguarded),
         Planted("assertion", on: "register", .signatureUnchecked),
+        Planted("assertion", on: "connect", claiming: "assertion: true"),
         Planted("challenge", on: "enrol", .challengeUnchecked),
         Planted("challenge", on: "redeem", .requestChallengeUnchecked, under: .challenging),
         Planted("MAC", on: "feedback", .feedbackMACUnchecked),

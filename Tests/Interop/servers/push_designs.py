@@ -29,6 +29,7 @@ from fastapi.responses import JSONResponse
 DESIGN = os.environ["DESIGN"]
 HOLE = os.environ.get("HOLE", "")
 IS_RELAY = DESIGN in ("relay", "unattested-relay")
+HAS_ONE_ADDRESS = DESIGN in ("one-address", "inboxes", "assigned")
 MAX_SKEW = int(os.environ.get("MAX_SKEW_SECONDS", "120"))
 CHALLENGE_TTL = int(os.environ.get("CHALLENGE_TTL_SECONDS", "300"))
 IDENTIFIER = r"[A-Za-z0-9_-]{1,128}"
@@ -95,6 +96,7 @@ apns = APNs()
 challenge_deadlines: dict[str, float] = {}
 installs: dict[bytes, Install] = {}
 game_secrets: dict[str, bytes] = {}
+send_keys: dict[str, str] = {}
 registrations: Counter[Device] = Counter()
 silenced: set[Device] = set()
 
@@ -134,7 +136,7 @@ def read_payload(fields: dict[str, Any]) -> dict[str, str]:
 
 
 def read_addresses(body: dict[str, Any]) -> set[Address]:
-    if DESIGN in ("one-address", "inboxes"):
+    if HAS_ONE_ADDRESS:
         return {Address(None, text(body, "address"))}
     return {Address(text(entry, "game"), text(entry, "address")) for entry in entries(body, "addresses")}
 
@@ -186,16 +188,24 @@ async def register_game(game: str, request: Request) -> None:
     need(hmac.compare_digest(game_secrets.setdefault(game, secret), secret), 409)
 
 
-async def register(request: Request) -> None:
+def assign_address() -> dict[str, str]:
+    address = secrets.token_hex(12)
+    send_keys[address] = secrets.token_urlsafe(24)
+    return {"address": address, "sendKey": send_keys[address]}
+
+
+async def register(request: Request) -> dict[str, str]:
     install = await authenticate(request)
     body = await read_json(request)
-    device, addresses = read_device(body), read_addresses(body)
+    assigned = assign_address() if DESIGN == "assigned" else {}
+    device, addresses = read_device(body), read_addresses(assigned or body)
     if DESIGN == "inboxes":
         need(all(other is install or not other.addresses & addresses for other in installs.values()))
     install.device = device
     install.addresses |= addresses
     registrations[device] += 1
     silenced.discard(device)
+    return assigned
 
 
 async def unregister(request: Request) -> None:
@@ -224,7 +234,7 @@ def pushes_for(body: dict[str, Any]) -> dict[Device, dict[str, Any]]:
     """Resolve a publish into one push for each device."""
     if IS_RELAY:
         return {read_device(body): read_payload(body)}
-    if DESIGN in ("one-address", "inboxes"):
+    if HAS_ONE_ADDRESS:
         nested = {"data": {"messages": [{"content": read_payload(body)}]}}
         return dict.fromkeys(holders(Address(None, text(body, "address"))), nested)
     game, kind, recipients = text(body, "game"), text(body, "kind"), entries(body, "recipients")
@@ -254,6 +264,10 @@ async def guard_publish(request: Request) -> None:
     if DESIGN == "unattested-relay":
         need(hmac.compare_digest(request.headers.get("x-api-key", "").encode(), os.environ["API_KEY"].encode()), 401)
         return
+    if DESIGN == "assigned":
+        address, key = text(await read_json(request), "address"), request.headers.get("x-send-key", "")
+        need(key in send_keys.values() if HOLE == "key-opens-any-address" else send_keys.get(address) == key, 401)
+        return
     await authenticate(request)
     if DESIGN == "per-recipient":
         game = text(await read_json(request), "game")
@@ -273,6 +287,8 @@ async def publish(request: Request) -> JSONResponse:
     if DESIGN == "inboxes" and not statuses:
         address = Address(None, text(await read_json(request), "address"))
         need(any(holds(install, address) for install in installs.values()), 404)
+    if DESIGN == "assigned" and statuses:
+        return JSONResponse({"recipients": len(statuses)}, statuses[0])
     if IS_RELAY:
         return JSONResponse({"apns": statuses[0]}, statuses[0] if DESIGN == "relay" else 202)
     return JSONResponse({"recipients": len(statuses)})

@@ -26,6 +26,7 @@ from websockets.frames import Close, Frame, Opcode
 DESIGN = os.environ["DESIGN"]
 HOLE = os.environ.get("HOLE", "")
 MAX_SKEW = int(os.environ.get("MAX_SKEW_SECONDS", "120"))
+MESSAGE_LIMIT = float(os.environ.get("MESSAGE_LIMIT", "inf"))
 IDENTIFIER = r"[A-Za-z0-9_-]{1,128}"
 ROOM_ID = r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}" if DESIGN == "envelope" else IDENTIFIER
 UNAUTHORISED = 4401
@@ -43,6 +44,8 @@ class Peer:
     socket: WebSocket
     room: str
     author: str = ""
+    role: str = ""
+    messages_sent: int = 0
     outbox: asyncio.Queue[str | bytes | None] = field(default_factory=asyncio.Queue)
 
     def send(self, message: str | bytes) -> None:
@@ -91,13 +94,15 @@ def text(fields: Mapping[str, Any], name: str, pattern: str = IDENTIFIER) -> str
     return str(value)
 
 
-def prove_secret(room: str, fields: Mapping[str, Any]) -> str:
+def prove_secret(room: str, fields: Mapping[str, Any], role: str = "") -> str:
     """Check a signature under the room's secret, spend its nonce, and return its author."""
     author, device, nonce = (text(fields, name) for name in ("authorID", "deviceID", "nonce"))
     timestamp = text(fields, "timestamp", r"[0-9]{1,12}")
     need(room in room_secrets and abs(time.time() - int(timestamp)) <= MAX_SKEW)
-    mac = hmac.digest(room_secrets[room], f"{room}|{author}|{device}|{timestamp}|{nonce}".encode(), "sha256")
-    need(HOLE == "signature-unchecked" or hmac.compare_digest(text(fields, "signature"), mac.hex()))
+    seat = f"{room}|{role}" if role else room
+    mac = hmac.digest(room_secrets[room], f"{seat}|{author}|{device}|{timestamp}|{nonce}".encode(), "sha256")
+    is_unchecked = HOLE == "signature-unchecked" or (HOLE == "guest-unchecked" and role == "guest")
+    need(is_unchecked or hmac.compare_digest(text(fields, "signature"), mac.hex()))
     need(HOLE == "nonce-unchecked" or (room, nonce) not in spent_nonces)
     spent_nonces.add((room, nonce))
     return author
@@ -166,6 +171,10 @@ async def authenticate(peer: Peer) -> None:
         spend_ticket(peer.room, text(peer.socket.query_params, "ticket"))
     elif DESIGN == "assigned":
         show_secret(peer.room, peer.socket.headers.get("x-room-secret", ""))
+    elif DESIGN == "roles":
+        peer.role = text(peer.socket.query_params, "role", "host|guest")
+        peer.author = prove_secret(peer.room, peer.socket.query_params, peer.role)
+        need(all((other.room, other.role) != (peer.room, peer.role) for other in listeners), 409)
     elif DESIGN == "first-message":
         peer.author = prove_secret(peer.room, await read_first_message(peer))
     else:
@@ -179,6 +188,12 @@ def broadcast(room: str, message: str | bytes, but: Peer | None = None) -> None:
 
 
 def relay(peer: Peer, message: str | bytes) -> None:
+    if DESIGN == "roles" and isinstance(message, str):
+        return
+    peer.messages_sent += 1
+    if peer.messages_sent > MESSAGE_LIMIT:
+        peer.send(json.dumps({"type": "notice", "text": "slow down"}))
+        return
     if DESIGN != "envelope":
         history[peer.room].append(str(message))
         broadcast(peer.room, message, but=peer)

@@ -4,25 +4,32 @@ QUIRK gives it a difference or two from what its profile says, or one hole.
 """
 
 import base64
+import email
 import hmac
 import json
 import os
+import re
 import secrets
+import struct
 import threading
 import time
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from app_attest import QUIRK, digest, need, verify_assertion, verify_attestation
+from websockets.protocol import Protocol, Side
+from websockets.utils import accept_key
 
 
 @dataclass
 class Request:
+    method: str
     path: str
     query: dict[str, str]
     headers: Message
@@ -33,12 +40,16 @@ class Request:
         return json.loads(self.body)
 
 
+SOCKETS = ("feed", "dictation")
+
 keys: dict[Any, Any] = {}
 counters: dict[Any, int] = {}
 owners: dict[bytes, Any] = {}
 challenges: dict[Any, Any] = {}
 rooms: dict[str, str] = {}
 spent: set[Any] = set()
+sessions: set[str] = set()
+notes: set[str] = set()
 lock = threading.Lock()
 
 
@@ -161,6 +172,98 @@ def client_data_in_body(request: Request) -> Any:
     return check(body["keyId"], body["assertion"], digest(client_data))
 
 
+def enrol_with_assertion(body: Any) -> None:
+    challenge, key_id = spend(body["challenge"]), unb64(body["keyId"])
+    key = verify_attestation(unb64(body["attestation"]), key_id, digest(challenge))
+    greeting = body["greeting"].encode()
+    need(greeting == b"hello " + challenge)
+    need(QUIRK == "enrolment-unsigned" or verify_assertion(unb64(body["assertion"]), key, digest(greeting)) == 1)
+    keys[body["keyId"]] = (key_id, key)
+    counters.setdefault(key_id, 1)
+
+
+def need_photo(request: Request) -> None:
+    form = email.message_from_bytes(f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode() + request.body)
+    _, caption, photo = form.walk()
+    need(not form.defects and caption.get_param("name", header="Content-Disposition") == "caption")
+    need((photo.get_filename(), photo.get_content_type(), photo.get_payload()) == ("cat.gif", "image/gif", "GIF89a"))
+
+
+def formula_per_route(request: Request) -> Any:
+    if request.path == "challenge":
+        return {"challenge": issue(secrets.token_urlsafe(24))}
+    if request.path == "attest":
+        return enrol_with_assertion(request.json)
+    if request.path == "credits":
+        need("X-Assertion" not in request.headers)
+        _, key, date, assertion = request.headers["Authorization"].split(" ")
+    else:
+        key, date, assertion = (request.headers[name] for name in ("X-Key-ID", "X-Date", "X-Assertion"))
+    seconds = int(datetime.strptime(date, "%Y-%m-%dT%H:%M:%S%z").timestamp())
+    need(abs(seconds - time.time()) <= 120 or QUIRK == "date-unchecked")
+    if request.path == "photos":
+        need_photo(request)
+        signed = struct.pack(">QI", seconds, len(request.body))
+    else:
+        signed = f"{request.method} /formula-per-route/{request.path} {date}\n".encode()
+    return check(key, assertion, digest(signed + request.body))
+
+
+def bound_challenge(request: Request) -> Any:
+    def intent(method: str, path: str, body_hash: str) -> object:
+        return (method, path, None if QUIRK == "body-unbound" else body_hash)
+
+    if request.path in ("challenge", "attest"):
+        return challenge_each_time(request)
+    if request.path == "intents":
+        wanted = intent(request.json["method"], request.json["path"], request.json["digest"])
+        return {"challenge": issue(secrets.token_urlsafe(24), wanted)}
+    actual = intent(request.method, f"/bound-challenge/{request.path}", digest(request.body).hex())
+    challenge = spend(request.headers["X-Challenge"], actual)
+    return check(request.headers["X-Key-ID"], request.headers["X-Assertion"], digest(challenge))
+
+
+def accounts(request: Request) -> Any:
+    if request.path == "login":
+        need(request.json["password"] == "correct horse")
+        token = secrets.token_urlsafe(24)
+        sessions.add(f"Bearer {token}")
+        return {"token": token}
+    need(request.path == "challenge" or request.headers["Authorization"] in sessions)
+    if request.path == "attest":
+        need(request.json["keyId"] not in keys)
+    if request.path in ("challenge", "attest"):
+        return challenge_each_time(request)
+    if request.path == "settings":
+        return check(request.headers["X-Key-Id"], request.headers["X-Assertion"], digest(request.body))
+    if request.method == "DELETE" and QUIRK == "delete-unsigned":
+        return notes.remove(request.path)
+    challenge_each_time(request)
+    if request.method == "DELETE":
+        return notes.remove(request.path)
+    need(request.path == "notes")
+    note = str(uuid.uuid4())
+    notes.add(f"notes/{note}")
+    return {"id": note}
+
+
+def is_handshake(method: str, headers: Message) -> bool:
+    return (
+        (method, headers["Upgrade"], headers["Sec-WebSocket-Version"]) == ("GET", "websocket", "13")
+        and "upgrade" in headers.get("Connection", "").lower()
+        and re.fullmatch("[A-Za-z0-9+/]{22}==", headers.get("Sec-WebSocket-Key", "")) is not None
+    )
+
+
+def signed_sockets(request: Request) -> Any:
+    if request.path not in SOCKETS:
+        return challenge_each_time(request)
+    need(is_handshake(request.method, request.headers))
+    if f"{request.path}-unguarded" != QUIRK:
+        challenge_each_time(request)
+    return "upgrade"
+
+
 def protocol(request: Request) -> Any:
     """The valid flows of the built-in wire, for the diagnosis tests."""
     query, parts = request.query, request.path.split("/")
@@ -194,6 +297,10 @@ WIRES: dict[str, tuple[Callable[[Request], Any], int]] = {
     "device-handle": (device_handle, 404),
     "client-hash": (client_hash, 401),
     "client-data-in-body": (client_data_in_body, 500),
+    "formula-per-route": (formula_per_route, 401),
+    "bound-challenge": (bound_challenge, 401),
+    "signed-sockets": (signed_sockets, 401),
+    "accounts": (accounts, 401),
     "protocol": (protocol, 403),
 }
 
@@ -209,17 +316,38 @@ class Handler(BaseHTTPRequestHandler):
         handler, status = WIRES.get(wire, (protocol, 404))
         try:
             with lock:
-                result = handler(Request(path, dict(parse_qsl(url.query)), self.headers, body))
+                result = handler(Request(self.command, path, dict(parse_qsl(url.query)), self.headers, body))
             status, reply = (101, b"") if result == "upgrade" else (200, json.dumps(result or {}).encode())
         except Exception:  # noqa: BLE001 - whatever cannot be read is refused
             status, reply = 303 if QUIRK == "redirect" else status, b""
+        if wire == "signed-sockets" and path in SOCKETS and is_handshake(self.command, self.headers):
+            self.upgrade(is_admitted=status == 101)
+            return
         self.send_response(status)
         self.send_header("Location", "/login")
         self.send_header("Content-Length", str(len(reply)))
         self.end_headers()
         self.wfile.write(reply)
 
-    do_POST = do_GET
+    do_POST = do_PUT = do_DELETE = do_GET
+
+    def upgrade(self, is_admitted: bool) -> None:
+        """Serve a socket that sends no message. The library answers its control frames."""
+        self.send_response(101)
+        self.send_header("Upgrade", "websocket")
+        self.send_header("Connection", "Upgrade")
+        self.send_header("Sec-WebSocket-Accept", accept_key(self.headers["Sec-WebSocket-Key"]))
+        self.end_headers()
+        self.close_connection = True
+        socket = Protocol(Side.SERVER)
+        if not is_admitted:
+            socket.send_close(4401)
+        while True:
+            self.wfile.write(b"".join(socket.data_to_send()))
+            self.wfile.flush()
+            if socket.close_sent or not (data := self.connection.recv(4096)):
+                return
+            socket.receive_data(data)
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
