@@ -36,7 +36,7 @@ package struct Mistake: Sendable {
 
     /// Of two that account for the same failures, the earlier is taken.
     package static let all: [Mistake] = [
-        bypasses, attestations, realDevices, enrolment, assertions, freshness, credentials, secrets, publishing,
+        bypasses, attestations, realDevices, enrolment, assertions, freshness, credentials, users, secrets, publishing,
         pushes, apnsTrouble, rooms, relay, messages, appliedRefusals, input, crashes, restarts, pinning,
     ].flatMap { $0 }
 

@@ -114,7 +114,15 @@ package enum Fault: String, CaseIterable, Sendable {
     case refreshTokenGivesAccess, refusedNoteKept, refusalGrants, ticketOpensAnyRoom, ticketReusable, ticketRace
     case redeemUnguarded, ticketMACUnchecked, ticketTimestampUnchecked, ticketNonceUnchecked, scoreMACUnchecked
     case feedbackMACUnchecked, routeMACReplayable, routeTimestampUnchecked, routeNanTimestampAccepted
-    case ticketNanTimestampAccepted
+    case ticketNanTimestampAccepted, tokenKeyGuessable, tokenBringsKey, renewedTokenKept, logoutNotEnforced
+    case logoutKeepsRefresh, logoutEndsAnySession, anyoneReadsNotes, anyoneAddsLines, anyoneDeletesNotes
+    case tokenFitsAnyInstall, queryOverridesNote, sessionNamedByInstall, routeNonceSpentFirst
+    // These show only where enrolment needs an account, and a socket a session.
+    case keyOnTwoAccounts, socketSurvivesLogout, authorTakenFromMessage
+
+    // Two installs at once, and input that only the code behind a guard reads.
+    case keysMixedInRace, countersMixedInRace, extensionTypeUnhandled, nullMessageBreaksRoom, payloadLimitedAsText
+    case priorityLeftOut, closeRemovesTwins
 
     // Ways round a guard that is itself sound, and what a server falls back on.
     case pathFoldedAfterGuard, methodFoldedAfterGuard, callerAsksForDevelopment, callerOverridesApp
@@ -124,7 +132,7 @@ package enum Fault: String, CaseIterable, Sendable {
 
     // A declared policy that is not kept.
     case declaredOneKeyIgnored, declaredAdvanceRefused, declaredAdvanceUnbounded, declaredMacsServed
-    case declaredAppsRefused, declaredPrefixOptional
+    case declaredAppsRefused, declaredPrefixOptional, declaredTokenStays
 
     // The rest need an odd value or a sequence of steps. They have no check of their own: they measure the fuzzer.
     case numericKindUnhandled, repeatedAddressUnhandled, trustedAfterTwenty, refusedReplayFreesNonce, repeatUnlocksGame

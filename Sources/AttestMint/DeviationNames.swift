@@ -45,6 +45,7 @@ package enum Switch: String, CaseIterable, Sendable {
     case receiptOtherApp = "receipt-other-app"
     case receiptOtherLeaf = "receipt-other-leaf"
     case receiptStale = "receipt-stale"
+    case receiptFuture = "receipt-future"
     case receiptTampered = "receipt-tampered"
     case receiptOtherSigner = "receipt-other-signer"
     case highS = "high-s"
@@ -96,6 +97,7 @@ package enum Switch: String, CaseIterable, Sendable {
         case .receiptAttestationRoot: (.attestation, "a receipt signed under the attestation root")
         case .receiptOtherApp: (.attestation, "a receipt for another App ID")
         case .receiptOtherLeaf: (.attestation, "a receipt for another key's leaf")
+        case .receiptFuture: (.attestation, "a receipt that is made more than five minutes from now")
         case .receiptStale: (.attestation, "a receipt that is more than five minutes old")
         case .receiptTampered: (.attestation, "a receipt whose payload changed after it was signed")
         case .receiptOtherSigner:
@@ -171,7 +173,7 @@ package enum Setting: String, CaseIterable, Sendable {
     case generation, key, category
     case bundleVersion = "bundle-version"
     case chain = "x5c"
-    case without, retyped, repeated, oversized
+    case without, retyped, repeated, oversized, item
     case decoyBefore = "decoy-before"
     case decoyAfter = "decoy-after"
 
@@ -189,6 +191,8 @@ package enum Setting: String, CaseIterable, Sendable {
         case .chain: (.attestation, "what x5c holds, from " + Self.certificates.joined(separator: ", "))
         case .without: (.both, "a map key that is left out")
         case .retyped: (.both, "a map key whose value has another type")
+        case .item:
+            (.both, "the CBOR item with this number, counted from 0 with the keys, replaced by one of this type")
         case .repeated: (.both, "a map key that comes twice")
         case .oversized: (.both, "a map key whose value declares a length of 2^32 - 1")
         case .decoyBefore: (.both, "a map key that comes first with a sound App ID or chain, which nothing signs")
@@ -200,6 +204,7 @@ package enum Setting: String, CaseIterable, Sendable {
         switch self {
         case .generation: Generation.allCases.map(\.rawValue).joined(separator: "|")
         case .key: KeyShape.allCases.map(\.rawValue).joined(separator: "|")
+        case .item: ItemSwap.syntax
         case .category: "NUMBER"
         case .bundleVersion: "TEXT"
         case .chain: "NAME,NAME…"
@@ -210,6 +215,7 @@ package enum Setting: String, CaseIterable, Sendable {
     func accepts(_ value: String) -> Bool {
         switch self {
         case .category: UInt32(value) != nil
+        case .item: ItemSwap(value) != nil
         case .bundleVersion: true
         case .chain:
             value.count < 400 && value.split(separator: ",").allSatisfy { Self.certificates.contains(String($0)) }

@@ -63,10 +63,11 @@ extension Composer {
         return HTTPRequest(Self.safe(sent("method") ?? []), Self.safe(target), headers: headers, body: body)
     }
 
-    /// What a step adds to a connect's query is added here too.
+    /// What a step adds to a connect's query is added here too, and an edit of its body is an edit of this.
     private func firstMessage() throws -> Bytes? {
         guard let first = template.first, !changes.has(framing: .noFirstMessage) else { return nil }
         let rendered = try render(first, .wire)
+        if changes.has(.edit, .body) { return changes.editing(.body, rendered.bytes ?? []) }
         guard case .json(let json) = rendered, json.members != nil else { return rendered.bytes }
         return json.adding(.object(changes.extras(in: .query).map { JSON.Member($0.name, .string($0.value ?? "")) }))
             .compact

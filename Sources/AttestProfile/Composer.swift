@@ -131,7 +131,7 @@ package final class Composer {
         let sent = change.apply(to: credential)
         if sent != credential { replacedCredentials[name] = credential }
         // A forgery shows much of the true one.
-        if case .forged = change { madeSecrets.add([sent ?? []]) }
+        if change != .text(sent?.text ?? "") { madeSecrets.add([sent ?? []]) }
         return sent.map(Value.bytes) ?? (role == .wire ? .absent : .bytes([]))
     }
 

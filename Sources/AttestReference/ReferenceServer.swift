@@ -62,12 +62,12 @@ extension Service {
         case "POST /publish": return try publish(request)
         case "POST /rooms/*/register": return try done { try registerRoom(request) }
         case "GET /message": return try done { try receiveMessage(request) }
-        case "GET /rooms/*/socket", "POST /rooms/*/socket":
+        case "GET /rooms/*/socket", "POST /rooms/*/socket", "GET /chats/*/socket":
             try connect(request, connection)
             return nil
         default:
             return try done {
-                guard let reply = try serveSession(request) ?? serveTickets(request) else {
+                guard let reply = try serveSession(request) ?? serveNotes(request) ?? serveTickets(request) else {
                     throw Rejection(has(.unknownRouteUnhandled) ? 500 : 404, "no-such-route")
                 }
                 return reply

@@ -32,6 +32,7 @@ package struct ReferenceSettings: Sendable {
     let acceptsBothEnvironments: Bool
     let refusesMacs: Bool
     let hasOneKeyPerDevice: Bool
+    let tokenFollowsLastInstall: Bool
     let maxCounterAdvance: Int?
     let challengeLifetime: Double
     let roomIdle: Double
@@ -84,6 +85,7 @@ package struct ReferenceSettings: Sendable {
         acceptsBothEnvironments = environment["APP_ATTEST_BOTH_ENVIRONMENTS"] == "1"
         refusesMacs = environment["REFUSE_MACS"] == "1"
         hasOneKeyPerDevice = environment["ONE_KEY_PER_DEVICE"] == "1"
+        tokenFollowsLastInstall = environment["TOKEN_FOLLOWS_LAST_INSTALL"] == "1"
         maxCounterAdvance = try number("MAX_COUNTER_ADVANCE")
         verifier = Verifier(
             appID: "\(prefix).\(bundleID)", isProduction: attestEnvironment == "production", roots: roots)

@@ -12,7 +12,9 @@ final class Service: @unchecked Sendable {
     let relay: Relay
     let apns: APNsClient
     /// Signs the session tokens, which do not outlast the process.
-    let tokenKey = Seed.random().bytes(32)
+    let tokenKey: Bytes
+    /// The installs whose rows are between being read and being written. Only a fault lets there be two.
+    var openRows: [Install] = []
     private let lock = Lock()
     private var nextSweep = Deadline(in: 10)
     /// When each target was last registered, for as long as a 410 may be on its way (D9). Only a fault reads which
@@ -24,6 +26,7 @@ final class Service: @unchecked Sendable {
     init(_ settings: ReferenceSettings) throws {
         (self.settings, database) = (settings, try Database.state(for: settings))
         (relay, apns) = (Relay(settings), APNsClient(settings))
+        tokenKey = settings.faults.contains(.tokenKeyGuessable) ? "change-me".bytes : Seed.random().bytes(32)
     }
 
     var now: Double { settings.clock() }
@@ -58,6 +61,16 @@ final class Service: @unchecked Sendable {
         usleep(8000)
         lock.lock()
         try database.run("BEGIN")
+    }
+
+    /// Under a fault that mixes rows up: another install's whose request has come at the same time.
+    func rival(of install: Install, under fault: Fault) throws -> Install? {
+        guard has(fault) else { return nil }
+        let earlier = openRows.last { $0.keyID != install.keyID }
+        openRows.append(install)
+        defer { openRows.removeAll { $0.keyID == install.keyID } }
+        try yield(under: fault)
+        return earlier ?? openRows.last { $0.keyID != install.keyID }
     }
 
     func close() { lock.withLock { database.close() } }

@@ -21,7 +21,7 @@ package enum Defect: Sendable {
     case undecodableAssertion, missingPushField, pushFieldOfWrongType, entryOfWrongType, malformedSecret, oddSignature
     case noUpgrade, badEscape, unknownRoute, invalidHTTP, malformedAttestation, badAttestationMember, emptyChain
     case notACertificate, malformedAssertion, badAssertionMember, bodyTooLarge, chunkedBodyTooLarge, bodyAtLimit
-    case tokenInErrorReply, overlongMember, shortAuthData
+    case tokenInErrorReply, overlongMember, shortAuthData, oddMessage
 
     // Identifiers.
     case objectMemberName, objectMemberAddress, objectMemberRoom, unusualName, unusualRoom, gameInOtherCase
@@ -37,6 +37,7 @@ package enum Defect: Sendable {
     case counterAfterEnrolment, counterAfterReplayedEnrolment, challengeInInstallsName, respelledKeyID
     case forbiddenCategory, allowedCategory, noCategory, forbiddenVersion, forbiddenVersionInAssertion
     case tamperedReceipt, receiptUnderOtherRoot, receiptOfOtherApp, receiptOfOtherKey, staleReceipt, unreadableReceipt
+    case futureReceipt
 
     // Assertions.
     case noAssertion, leakedBearer, unsetBearer, missingTimestamp, missingNonce, missingBodyHash, missingInstall
@@ -48,7 +49,12 @@ package enum Defect: Sendable {
 
     // Credentials.
     case missingCredential, changedCredential, credentialInOtherCase, shortCredential, unissuedCredential
-    case swappedCredential, unsignedJWT, jwtUnderEmptyKey, changedClaims
+    case swappedCredential, unsignedJWT, jwtUnderEmptyKey, changedClaims, jwtUnderGuessedKey, jwtWithOwnKey
+    case supersededCredential, revokedCredential, socketAfterLogout, loginAfterLogout
+
+    // Two users.
+    case propertyOfOtherUser, credentialOfOtherUser, keyOfOtherLogin, mixedKeys, mixedCounters, otherAuthor
+    case tokenOfEarlierInstall, overriddenObject
 
     // Games, addresses and pushes.
     case unknownGame, pushOfRefusal, accountKind, emptyCredID, addressOfOtherGame, addressOfOtherScope
@@ -59,12 +65,13 @@ package enum Defect: Sendable {
     case eachEnvironment, changedTarget, refusedEnvironment, jwtSignature, jwtClaims, topic, payload, pushType
     case goneToken, goneTokenAgain, goneInOneEnvironment, errorOfOneRecipient, malformedToken, malformedPayload
     case pushHeaders, endedConnection, stalledPush, expiredJWT, errorOfRequest, passingError, lateGone
-    case lateGoneOfOldToken, goneBesideOthers, pushAfterGone
+    case lateGoneOfOldToken, goneBesideOthers, pushAfterGone, oversizedPush, backgroundPriority
 
     // Rooms.
     case gameSecretInRoom, roomSecretInURL, missingSignedValue, keyInURL, secretAsCredential
     case connectClockOff, otherRoom, similarRoom, refusedCaller, severalPeers, bothWays, echo, binaryMessage, oddText
     case fragmentedMessage, largestMessage, messageOrder, twinPeers, nearPing, vanishingPeer, misbehavingPeer
+    case returningPeer
     case acceptValue, pingFrame, invalidFrame, messageTooLarge, fragmentsTooLarge, roomInUse, nonceOfIdleRoom
 
     // Restarts.

@@ -100,7 +100,7 @@ extension Rule {
             )
         case .a12:
             RuleText(
-                "A key that one deviceID enrolled is refused for another, and enrolling again never lowers a counter.",
+                "A key that one deviceID or login enrolled is refused for another, and enrolling again never lowers a counter.",
                 "A reset counter makes recorded assertions valid again.",
                 "Make the keyID unique, and leave an existing row alone.")
         case .a13:
@@ -115,7 +115,7 @@ extension Rule {
                 "Read the category as four little-endian bytes, in attestations and assertions, when it is there.")
         case .a15:
             RuleText(
-                "Where a server declares that it verifies receipts, the receipt chains to the receipt root, names this App ID and this leaf, and is no more than five minutes old.",
+                "Where a server declares that it verifies receipts, the receipt chains to the receipt root, names this App ID and this leaf, and was made within five minutes of now, either way.",
                 "The nonce does not cover the receipt, so anyone can swap it.",
                 "Verify the CMS signature under Apple Root CA - G3, then compare fields 2, 3 and 12.")
         case .a16:
@@ -191,9 +191,15 @@ extension Rule {
                 "The signature is DER, over the nonce as a message. No map has a key twice, and nothing follows the object.",
                 "Forms that no device makes only widen what a forger may try.",
                 "Verify in one way, with no fallback, and decode strictly.")
+        case .s12:
+            RuleText(
+                "Concurrent requests of different installs do not mix. Afterwards each has its own key and counter, and its key opens nothing under another's name.",
+                "Two honest requests at one moment would give one user the other's account.",
+                "Keep what a request has loaded in that request's own variables, and write only the columns that it changes."
+            )
         case .k1:
             RuleText(
-                "A route refuses a credential that is missing, empty, changed, cut short or never issued. A JWT is refused with `alg: none`, with its signature removed, and with its claims changed.",
+                "A route refuses a credential that is missing, empty, changed, cut short or never issued. A JWT is refused with `alg: none`, with its signature removed, with its claims changed, and under a key that it brings along or that anyone would guess.",
                 "One route that forgets its guard is open to everyone, however well the token was earned.",
                 "Check the credential in middleware that every route has by default. Verify a JWT under one fixed algorithm."
             )
@@ -204,14 +210,34 @@ extension Rule {
                 "Issue a token, ticket or cookie only after every check has passed.")
         case .k3:
             RuleText(
-                "A credential opens only the room or game for which it was granted.",
+                "A credential opens only the room, game or address for which it was granted.",
                 "Anyone can make a room of their own, and so get a valid ticket.",
                 "Store or sign the room or game with the credential, and compare it with the one in the request.")
         case .k4:
             RuleText(
-                "A credential that the profile declares `once` works once, even under concurrent use.",
+                "A credential that the profile declares `once` works once, even under concurrent use. With `until-next`, it is refused once its successor has been used.",
                 "Tickets travel in URLs, which end up in logs.",
                 "Delete the credential in the same statement that finds it.")
+        case .k5:
+            RuleText(
+                "From a second after a route that `revokes` it, a credential opens nothing and buys no other.",
+                "Logging out is what a user does about a lost phone or a stolen token.",
+                "End the session on the server, with its refresh tokens, and look it up on every request.")
+        case .k6:
+            RuleText(
+                "Unless a route is `shared`, one install cannot read, change, delete or revoke what belongs to another.",
+                "IDs turn up in links, logs and screenshots, and many can be counted through.",
+                "Find each object by its ID and its owner together.")
+        case .k7:
+            RuleText(
+                "A request is refused if its assertion is one install's and its credential is another's.",
+                "Otherwise a stolen token works from any real device.",
+                "Store or sign the key ID with the credential, and compare it with the assertion's.")
+        case .k8:
+            RuleText(
+                "Within a second of the revocation of the credential that opened it, a socket stops hearing and being heard.",
+                "A socket can stay open for days after its user has logged out.",
+                "Keep each socket with its session, and close it when that ends.")
         case .p1:
             RuleText(
                 "A credID keeps its first secret, even in a race. That secret is accepted again; any other is refused.",
@@ -270,7 +296,7 @@ extension Rule {
                 "Sign with the APNs key, and take each claim from the settings.")
         case .d2:
             RuleText(
-                "A push is JSON of 4,096 bytes or less, with the published `kind` and `payload` at its top level. Account kinds are `background` pushes of priority 5 with `\"aps\": {\"content-available\": 1}`; the rest are `alert` pushes with an `aps.alert`.",
+                "A push is JSON of 4,096 bytes or less, with the published `kind` and `payload` at its top level. Account kinds are `background` pushes of priority 5 with `\"aps\": {\"content-available\": 1}`; the rest are `alert` pushes with an `aps.alert`. A payload that is too long for that is refused, or made to fit.",
                 "iOS drops or misreads a push of another form.",
                 "Choose the headers and `aps` by kind, and copy the payload once, unchanged.")
         case .d3:
@@ -316,6 +342,11 @@ extension Rule {
                 "Connections to APNs are reused or closed, and do not pile up with the number of pushes.",
                 "The server runs out of descriptors, and Apple may take the connections for an attack.",
                 "Keep one client for each host, and use it for every push.")
+        case .d12:
+            RuleText(
+                "A background push states priority 5.",
+                "A missing priority means 10, which Apple calls an error for a background push.",
+                "Send apns-priority: 5 with every background push.")
         case .d11:
             RuleText(
                 "After `ExpiredProviderToken` for a JWT that is over a second old, that worker's next JWT has a new `iat`. After a 429 or a 5xx, the token gets its next push.",
@@ -361,6 +392,11 @@ extension Rule {
                 "A room secret must be 32 bytes, and not one byte repeated.",
                 "A failed random generator yields a secret that anyone can guess.",
                 "Decode the secret, then check its length and that its bytes differ.")
+        case .r10:
+            RuleText(
+                "Where a message names its author and the connect proves one, no message is relayed under another's name.",
+                "Any member could otherwise speak for any other.",
+                "Write the connect's author into each message before relaying it.")
         case .r9:
             RuleText(
                 "A message never reaches another room, or a caller who was refused.",

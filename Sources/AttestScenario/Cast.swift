@@ -16,6 +16,9 @@ package final class Cast {
     /// As a secret: the one that the server accepted for this game or room, such as a race's winner.
     package static let acknowledgedSecret = "{acknowledged}"
 
+    /// As an authorID: one that connects again on purpose, even where a room keeps only its newest socket.
+    package static let returningAuthor = "{returning author}"
+
     /// As an `appEnvironment`: the one that the config does not name.
     package static let otherEnvironment = "{other}"
 

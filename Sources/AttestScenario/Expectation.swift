@@ -51,7 +51,9 @@ package struct Delivery: Hashable, Sendable {
         /// The same, where a silenced pair makes `recipients` open.
         case arrivals
         // The form of the pushes.
-        case signature, claims, topic, content, headers
+        case signature, claims, topic, content, headers, priority
+        /// Whatever arrives, if anything does, is JSON that fits.
+        case size
         case pushType = "push-type"
         case tokenReuse = "token-reuse"
         case connectionReuse = "connection-reuse"
@@ -77,6 +79,8 @@ package enum MissingRoot: String, CaseIterable, Sendable {
 package enum Pause: String, CaseIterable, Sendable {
     /// The second that D4 gives a server to act on a 410.
     case afterGone = "after-gone"
+    /// The one that K5 gives it to act on a revocation.
+    case afterRevocation = "after-revocation"
     case challengeAgeing = "challenge-ageing"
     case challengeExpired = "challenge-expired"
     /// From `challengeAgeing` to `challengeExpired`.
@@ -85,4 +89,9 @@ package enum Pause: String, CaseIterable, Sendable {
     case nonceRetention = "nonce-retention"
     case roomNearlyIdle = "room-nearly-idle"
     case roomIdle = "room-idle"
+    /// Enough for a server to have read what its sockets were sent.
+    case moment
+
+    /// Whether it is too short for any credential to expire, or for a check to count as slow.
+    package var isBrief: Bool { [.afterGone, .afterRevocation, .moment].contains(self) }
 }

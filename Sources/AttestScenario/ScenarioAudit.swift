@@ -31,7 +31,8 @@ struct ScenarioAudit {
         guard step.addresses.isEmpty || step.action.inputs.contains(.addresses) else {
             throw InputError("'\(step.action)' has no addresses")
         }
-        guard step.changes.isEmpty || step.action.isRequest || [.send, .receive].contains(step.action) else {
+        guard step.changes.isEmpty || step.action.isRequest || [.send, .receive, .close, .drop].contains(step.action)
+        else {
             throw InputError("'\(step.action)' has no deviations")
         }
         func require(_ field: Field, _ wanted: String, _ isValid: (String) -> Bool) throws {
@@ -63,11 +64,12 @@ struct ScenarioAudit {
         switch action {
         case .replay: [.step]
         case .enrol: [.deviceID, .keyID, .challenge, .counter, .timestamp, .nonce, .appID, .appEnvironment]
-        case .send, .receive: [.text]
+        case .send: [.text, .authorID]
+        case .receive, .hearNothing: [.text]
         case .wait: [.seconds]
         case .answerPush: [.status, .seconds, .token, .environment]
         case .restart: [.root]
-        case .setUp, .together, .awaitClose, .hearNothing, .close, .drop: []
+        case .setUp, .together, .awaitClose, .close, .drop: []
         default: [.deviceID, .keyID, .challenge, .counter, .timestamp, .nonce] + action.inputs
         }
     }

@@ -57,6 +57,17 @@ package struct Step: Hashable, Sendable {
     /// Whether it sends text or bytes that a room would relay, and no control frame.
     package var isMessage: Bool { action == .send && [1, 2].contains(changes.opcode ?? 1) }
 
+    package var isBriefWait: Bool { action == .wait && values[.seconds].flatMap(Pause.init)?.isBrief == true }
+
+    /// Whether it sends something else than a message in the profile's envelope.
+    package var isOddMessage: Bool { action == .send && changes.contains { $0.field == .body || $0.verb == .type } }
+
+    /// The other actor whose object or credential it sends, with that grant's name.
+    package var borrowing: (name: String, owner: String)? {
+        for case .credential(let name, .heldBy(let owner)) in changes where owner != actor { return (name, owner) }
+        return nil
+    }
+
     /// With `installs`, it is a publish that must reach exactly those.
     package func expecting(_ verdict: Expectation.Verdict, reaching installs: [String]? = nil) -> Step {
         var step = self

@@ -16,24 +16,29 @@ from typing import Any
 # These show only after a wait or a restart, which the fuzzer does not do.
 NEED_TIME = {"T1", "T2", "L5", "D4", "A17"}
 NEED_TIME_BY_NAME = re.compile(r"expires|stalled-peer")
-# These need a wire on which each request answers a challenge, or names its app.
+# These need a wire on which each request answers a challenge, names its app, or has an account. `make proofs` hunts the
+# last three.
 OTHER_WIRE = {
     "request-challenge-unchecked",
     "caller-names-app",
     "caller-names-environment",
     "caller-names-assertions-app",
+    "key-on-two-accounts",
+    "socket-survives-logout",
+    "author-taken-from-message",
 }
 OPTIONAL_RULES = {"allowedCategories": [4, 2], "allowedBundleVersions": ["1", "42"], "verifiesReceipts": True}
 POLICIES = {
     "oneKeyPerDevice": True,
     "maxCounterAdvance": 1000,
     "refusesMacs": True,
+    "tokenFollowsLastInstall": True,
     "bothEnvironments": True,
     "otherBundleIDs": ["com.example.clip"],
     "appIDPrefix": "LEGACY1234",
 }
 # These show only on the routes of the session profile, as do all of the K rules.
-OWN_ROUTES = re.compile(r"^(redeem|ticket|score|feedback|route)-(?!runs)")
+OWN_ROUTES = re.compile(r"^(redeem|ticket|score|feedback|route)-(?!runs)|-note$")
 LEAKED = "shipped-in-every-build"
 GOAL = 0.98
 

@@ -191,7 +191,11 @@ extension Mistake {
         observer(
             "An old receipt is accepted.",
             fix: "Require the receipt's creation time, field 12, to be within five minutes.",
-            shownBy: [.staleReceipt]),
+            shownBy: [.staleReceipt], explains: [.futureReceipt]),
+        hardening(
+            "A receipt from the future is accepted, though only Apple could sign one.",
+            fix: "Hold the receipt's creation time, field 12, to five minutes on both sides.", shownBy: [.futureReceipt]
+        ),
         anyone(
             "Anyone can forge a receipt: it is not verified at all.",
             shownBy: [.tamperedReceipt],

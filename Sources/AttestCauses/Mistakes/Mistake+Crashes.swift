@@ -70,8 +70,13 @@ extension Mistake {
             fix: "Catch every error of the token's parser and verifier, and answer with a 401.",
             shownBy: .crashed([
                 .changedCredential, .unissuedCredential, .unsignedJWT, .jwtUnderEmptyKey, .changedClaims,
+                .jwtUnderGuessedKey, .jwtWithOwnKey,
             ]),
             explains: .crashed(.credentials)),
+        crash(
+            "After a socket's message that is `null`, a scalar or of the wrong type, a connect gets a 5xx or no answer.",
+            fix: "Check that a message is an object, and the type of each member, inside the handler's try.",
+            shownBy: .crashed([.oddMessage])),
         crash(
             "An unknown path or method gets a 5xx or no answer.",
             fix: "Give the router a last handler that answers 404.",

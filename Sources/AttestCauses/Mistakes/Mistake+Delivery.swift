@@ -91,7 +91,8 @@ extension Mistake {
             shownBy: [.deletionOfUnheldAddress]),
         delivery(
             "One install's registration replaces or removes another's token.",
-            fix: "Store each token by install, and change no other row.",
+            fix:
+                "Store each token by install, and change no other row. If a token is meant to move, declare policies.tokenFollowsLastInstall.",
             shownBy: [.tokenOfOtherKey, .knownToken],
             explains: [.deletionByOtherKey, .tokenInBothEnvironments, .goneToken]),
         delivery(
@@ -113,7 +114,13 @@ extension Mistake {
         delivery(
             "A push is of the wrong type, so iOS shows or drops it wrongly.",
             fix: "Choose apns-push-type, apns-priority and `aps` by the kind.",
-            shownBy: [.pushType]),
+            shownBy: [.pushType], explains: [.backgroundPriority]),
+        hardening("A background push states no priority, so APNs takes 10.", shownBy: [.backgroundPriority]),
+        delivery(
+            "Long text is accepted, and makes a push that APNs refuses.",
+            fix: "Measure the finished JSON in bytes, and refuse or shorten what is over 4,096.",
+            shownBy: [.oversizedPush],
+            explains: [.malformedPayload]),
         hardening("APNs would throttle the server: it makes a new JWT too often.", shownBy: .rules(.d3)),
         hardening("Pushes go on to a token that APNs has called gone.", shownBy: [.goneToken]),
         delivery(

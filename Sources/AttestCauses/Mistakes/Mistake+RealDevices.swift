@@ -40,7 +40,7 @@ extension Mistake {
             "Devices on OS 27 are refused when they enrol.",
             fix: """
                 Read the extensions map after the COSE key whether or not the ED flag is set, and require none of \
-                its members.
+                its members. Devices send the keys apple_validation_category_01 and apple_bundle_version_01.
                 """,
             shownBy: [.os27Attestation, .os27BetaAttestation, .macAttestation],
             explains: .refused(.onOS27)),
@@ -104,7 +104,10 @@ extension Mistake {
             shownBy: [.shortSignature]),
         lockout(
             "Devices on OS 27 cannot make requests.",
-            fix: "Allow an extensions map after the 37 bytes of authenticatorData, and hash all of it.",
+            fix: """
+                Allow an extensions map after the 37 bytes of authenticatorData, whether or not the ED flag is set, and \
+                hash all of it. Devices send the keys apple_validation_category_01 and apple_bundle_version_01.
+                """,
             shownBy: [.os27Assertion],
             explains: [.assertionWithCodeHash, .assertionWithUnknownExtension]),
         lockout(

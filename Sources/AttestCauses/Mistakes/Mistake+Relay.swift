@@ -3,6 +3,10 @@
 extension Mistake {
     static let relay = [
         delivery(
+            "A user who connects again hears nothing once their old socket has closed.",
+            fix: "When a socket closes, remove that very socket, and not whichever has its user's name.",
+            shownBy: [.returningPeer]),
+        delivery(
             "A room's messages reach other rooms.",
             shownBy: [.otherRoom, .similarRoom],
             explains: [.vanishingPeer, .misbehavingPeer]),

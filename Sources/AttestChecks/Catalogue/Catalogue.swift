@@ -8,7 +8,8 @@ import AttestScenario
 package enum Catalogue {
     package static let checks: [Check] = [
         realDevices, malformedInput, identifiers, Challenges.ofEnrolments, attestations, installs, optionalRules,
-        signedRequests, assertions, Timestamps.ofRequests, Challenges.ofRequests, Nonces.ofRequests, credentials,
+        signedRequests, assertions, Timestamps.ofRequests, Challenges.ofRequests, Nonces.ofRequests, credentials, users,
+        hostileInput,
         SharedSecrets.ofGames, MACs.ofGames, publishing, scopes, registrations, delivery, apnsTrouble,
         SharedSecrets.ofRooms, roomRegistration, unregisteredRooms, MACs.ofRooms, secretsInURLs, Timestamps.ofRooms,
         Nonces.ofRooms, relay,

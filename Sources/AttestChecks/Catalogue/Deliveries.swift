@@ -70,6 +70,26 @@ extension Catalogue {
             payloads(.set(.payload, "{mark}{A*2984}"), .set(.payload, "{mark}{/*2984}"))
         }.needing(.convention),
         Check(
+            "push/payload/too-long", .d2, for: .oversizedPush,
+            "Text that is too long for a push, in bytes or once it is escaped, is refused or made to fit.",
+            detects: .payloadLimitedAsText
+        ) {
+            Register(bob, home)
+            for text in ["{A*4060}", "{A*5000}", "{€*1400}", "{😀*1020}", "{\"*2050}"] {
+                Publish(alice, to: home, .set(.payload, "{mark}" + text)).expecting(.either) {
+                    $0.delivery = Delivery([], focus: .size)
+                }
+            }
+            Publish(alice, to: home).reachesAsPremise([bob])
+        }.needing(.carried(.payload, by: .publish)),
+        Check(
+            "push/background-priority", .d12, for: .backgroundPriority, "A background push states priority 5.",
+            detects: .priorityLeftOut
+        ) {
+            Register(bob, home)
+            Publish(alice, to: home).reaches(bob, judging: .priority)
+        },
+        Check(
             "push/type/account", .d2, for: .pushType,
             "Both account kinds are background pushes of priority 5, with content-available alone.",
             detects: .accountKindsAsAlerts
@@ -145,6 +165,15 @@ extension Catalogue {
             Publish(alice, toAll: installs.map { "{at \($0.0)}" }).expecting(.accepted) {
                 $0.delivery = Delivery(installs.map(\.0), focus: .arrivals)
             }
+        },
+        Check(
+            "push/error/other-holders", .d5, for: .errorOfOneRecipient,
+            "An error for one holder of an address, the first or the last, stops no push to another.",
+            detects: .errorStopsFanOut
+        ) {
+            for install in [bob, carol, dave] { Register(install, home) }
+            for install in [bob, dave] { Step.apns(answers: .error(.unregistered), for: install) }
+            Publish(alice, to: home).expecting(.setUp) { $0.delivery = Delivery([bob, carol, dave], focus: .arrivals) }
         },
         Check(
             "register/malformed-token", .d6, for: .malformedToken,

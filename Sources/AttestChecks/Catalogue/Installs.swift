@@ -209,6 +209,12 @@ extension Catalogue {
                 Enrol(alice, .on(.receiptStale)).refused()
             },
             Check(
+                "receipt/future", .a15, for: .futureReceipt, "A receipt that was made in the future is refused.",
+                detects: .receiptAgeUnchecked, vector: "receipt-stale"
+            ) {
+                Enrol(alice, .on(.receiptFuture)).refused()
+            },
+            Check(
                 "receipt/unreadable", .a15, for: .unreadableReceipt, "A receipt that is cut short or empty is refused.",
                 detects: .receiptOptional, vector: "receipt-malformed"
             ) {

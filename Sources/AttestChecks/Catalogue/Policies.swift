@@ -32,6 +32,20 @@ extension Catalogue {
             Request(alice, .set(.counter, "{past-largest-advance}")).refusedAlone()
             Request(bob).control()
         }.needing(.policy(.maxCounterAdvance)),
+        Check(
+            "policy/token-follows", .p7, for: .tokenOfEarlierInstall,
+            "Once another install has registered a token, in either environment, the earlier one's pushes stop.",
+            detects: .declaredTokenStays
+        ) { profile in
+            for (earlier, later) in [(bob, carol), (dave, "erin")] {
+                let moves = later != carol && profile.namesEnvironment
+                Register(earlier, "{at \(earlier)}")
+                Register(later, "{at \(later)}", .token(of: earlier)).expecting(.setUp).applying(
+                    moves ? [.inSandbox] : [])
+                Publish(alice, to: "{at \(earlier)}").reaches(judging: .scope)
+                Publish(alice, to: "{at \(later)}").reachesAsPremise([later])
+            }
+        }.needing(.policy(.tokenFollowsLastInstall), .namedInstall(.register)),
         Check("policy/mac", .a14, for: .refusedMac, "A Mac's attestation is refused.", detects: .declaredMacsServed) {
             Enrol(alice, .macOS27).refused()
         }.needing(.policy(.refusesMacs)),

@@ -44,10 +44,11 @@ extension Catalogue {
             "unregister/not-its-own", .p7, for: .deletionByOtherInstall,
             "An install cannot delete an address that only another holds.",
             detects: .unregisterIgnoresInstall
-        ) {
+        ) { profile in
             Register(bob, home)
             Register(carol, away)
             Unregister(carol, home).either()
+            if profile.sends(.token, in: .unregister) { Unregister(carol, home).with(.token(of: bob)).either() }
             Publish(alice, to: home).reaches(bob, judging: .everything)
         }.needing(.namedInstall(.unregister)),
         Check(

@@ -256,6 +256,34 @@ extension Catalogue {
             }
         },
         Check(
+            "room/peer/returns", .l3, for: .returningPeer,
+            "When an author's old socket ends, the one that has followed it still hears the room.",
+            detects: .closeRemovesTwins
+        ) {
+            let twins = ["old", "new"].map { Connect($0, to: room).with(.set(.authorID, Cast.returningAuthor)) }
+            inRoom(bob)
+            twins[0]
+            twins[1].expecting(.setUp) { $0.isPremise = true }
+            Step.closing("old")
+            Step.waiting(.moment)
+            Send(bob, "{welcome back}")
+            Receive("new", "{welcome back}").accepted()
+        }.needing(.carried(.authorID, by: .connect)),
+        Check(
+            "room/peer/half-closes", .l3, for: .vanishingPeer,
+            "When peers begin to close and do not finish, the rest still hear each other.",
+            detects: .deadPeerStopsFanOut
+        ) {
+            inRoom(alice, bob, dave, carol)
+            Step.dropping(bob).applying([.framing(.halfClosed)])
+            Step.closing(dave).applying([.framing(.halfClosed)])
+            Send(alice, "{at once}")
+            Receive(carol, "{at once}").either()
+            Step.waiting(.moment)
+            Send(alice, "{later}")
+            Receive(carol, "{later}").accepted()
+        },
+        Check(
             "room/peer/misbehaves", .l3, for: .misbehavingPeer, "A peer's broken frames do not harm the rest.",
             detects: .badFrameClosesRoom
         ) {

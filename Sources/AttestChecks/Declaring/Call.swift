@@ -22,7 +22,7 @@ struct Call: Move {
     var ownTerm: String { "{for \(route.name) \(draft.step.scope?.kind.rawValue ?? "alone")}" }
 
     /// The same request as set-up, where a server takes it twice.
-    var earlier: [Step] { route.effect == .enrol ? [] : [expecting(.setUp)] }
+    var earlier: [Step] { route.effect == .enrol || !route.template.revoked.isEmpty ? [] : [expecting(.setUp)] }
 
     /// The same request once more. A key enrols only once, so for that it is another's.
     func again(as other: String = bob) -> Call { route.effect == .enrol ? by(other) : self }
@@ -31,6 +31,12 @@ struct Call: Move {
         var call = self
         call.draft.step.actor = actor
         call.draft.defects = defects
+        return call
+    }
+
+    func about(_ grant: String) -> Call {
+        var call = self
+        call.credential = grant
         return call
     }
 
@@ -45,7 +51,8 @@ struct Call: Move {
 struct RouteChoice: Sendable {
     /// What they have in common, as the end of a sentence.
     let trait: String
-    var answersChallenge = false
+    /// The reference server on which the check is proved.
+    var example = ReferenceSetting.sessions
     /// Whether a call to the reference server is among those on which the check is proved.
     var isExample: @Sendable (Call) -> Bool = { _ in true }
     let calls: @Sendable (Profile) -> [Call]
@@ -69,22 +76,21 @@ struct RouteChoice: Sendable {
             + assertion.calls(profile)
     }
 
-    static let challenge = RouteChoice(trait: "answers a challenge", answersChallenge: true) { profile in
+    static let challenge = RouteChoice(trait: "answers a challenge", example: .challenging) { profile in
         assertion.calls(profile).filter { $0.route.has(.challenge) }
     }
 
     /// Each credential of each route.
     static let credential = RouteChoice(trait: "takes a credential") { profile in
         profile.routes.flatMap { route in
-            route.credentials.map { name in
-                var call = Call(route, in: profile)
-                call.credential = name
-                return call
-            }
+            route.credentials.map(Call(route, in: profile).about)
         }
     }
 
     func that(_ trait: String, _ isChosen: @escaping @Sendable (Call) -> Bool) -> RouteChoice {
-        RouteChoice(trait: trait, answersChallenge: answersChallenge, calls: { calls($0).filter(isChosen) })
+        RouteChoice(trait: trait, example: example, calls: { calls($0).filter(isChosen) })
     }
+
+    /// The same, for a check that only the reference server's logins and chats can prove.
+    var provedOnLogins: RouteChoice { RouteChoice(trait: trait, example: .logins, calls: calls) }
 }

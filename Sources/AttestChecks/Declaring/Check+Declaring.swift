@@ -53,8 +53,8 @@ extension Check {
         _ id: String, _ rule: Rule, _ defect: Defect?, _ sentence: String, faults: [Fault], onEach choice: RouteChoice,
         steps: @escaping @Sendable (Call) -> [Step]
     ) {
-        let needs: [Need] = choice.answersChallenge ? [.routes, .requestChallenge] : [.routes]
-        let example = (choice.answersChallenge ? ReferenceSetting.challenging : .sessions).profile
+        let needs: [Need] = [.routes] + ([.challenging: [.requestChallenge], .logins: [.logins]][choice.example] ?? [])
+        let example = choice.example.profile
         let declared = choice.calls(example).filter(choice.isExample).flatMap(steps)
         self = Check(
             id: id, rule: rule, defect: defect, sentence: sentence, steps: Self.plan(declared, of: rule, for: example)

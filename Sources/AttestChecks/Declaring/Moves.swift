@@ -117,7 +117,7 @@ struct Race: Move {
     var draft = Draft(.together)
     init(_ move: (Int) -> some Move) { draft.step.steps = (1...8).map { move($0).draft.step } }
 
-    init(_ moves: Request...) { draft.step.steps = moves.map { $0.expecting(.setUp).withoutExpectation } }
+    init<Rival: Move>(_ moves: Rival...) { draft.step.steps = moves.map { $0.expecting(.setUp).withoutExpectation } }
 
     func hasOneWinnerAtMost() -> Step { expecting(.atMostOne) }
 }
@@ -139,6 +139,7 @@ extension Step {
     static func closing(_ socket: String) -> Step { Step(.close, socket) }
     static func dropping(_ socket: String) -> Step { Step(.drop, socket) }
     static func closedByServer(_ socket: String) -> Step { Step(.awaitClose, socket) }
+    static func unheard(_ text: String, by socket: String) -> Step { Step(.hearNothing, socket, [.text: text]) }
     static func waiting(_ pause: Pause) -> Step { Step(.wait, "", [.seconds: pause.rawValue]) }
     static let restarting = Step(.restart)
 }

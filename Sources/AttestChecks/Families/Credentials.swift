@@ -37,6 +37,13 @@ extension Catalogue {
             call.refused(forged: .cutShort, .halved)
         },
         Check(
+            "credential/not-ascii", .k1, for: .changedCredential,
+            "A credential of the right length that is not ASCII is refused.", detects: .credentialUnchecked,
+            onEach: .credential
+        ) { call in
+            call.refused(each: [Forgery.wideBytes, .wideCharacters].map { call.sending(.forged($0)) }, orClosed: true)
+        },
+        Check(
             "credential/never-issued", .k1, for: .unissuedCredential,
             "A credential that was never issued is refused, whatever its form.",
             detects: .credentialUnchecked, onEach: .credential
@@ -79,6 +86,20 @@ extension Catalogue {
             detects: .tokenUnverified, onEach: .possibleJWT
         ) { call in
             call.refused(forged: .emptyKey)
+        },
+        Check(
+            "credential/jwt/guessed-key", .k1, for: .jwtUnderGuessedKey,
+            "A JWT signed with a secret that anyone would guess, such as `changeme` or the bundle ID, is refused.",
+            detects: .tokenKeyGuessable, onEach: .possibleJWT
+        ) { call in
+            call.refused(sending: [.guessed("{app}")])
+        },
+        Check(
+            "credential/jwt/own-key", .k1, for: .jwtWithOwnKey,
+            "A JWT that brings the key to verify it with is refused.",
+            detects: .tokenBringsKey, onEach: .possibleJWT
+        ) { call in
+            call.refused(forged: .ownSecret, .ownPublicKey)
         },
         Check(
             "credential/jwt/changed-claims", .k1, for: .changedClaims,
@@ -126,6 +147,65 @@ extension Catalogue {
             Race { _ in call.with(call.sending(.again)) }.hasOneWinnerAtMost()
             call.control()
         },
+        Check(
+            "credential/superseded", .k4, for: .supersededCredential,
+            "A credential that lasts `until-next` is refused once its successor has been used.",
+            detects: .renewedTokenKept,
+            onEach: .credential.that("swaps a grant that lasts `until-next` for a new one") {
+                $0.grant?.lastsUntilNext == true && $0.route.template.grantedNames.contains($0.credential)
+            }
+        ) { call in
+            call
+            call
+            call.with(call.sending(.superseded)).refusedAlone()
+            // A server may take that for theft, and end the whole session.
+            call.by(bob).control()
+        },
+
+        Check(
+            "credential/revoked", .k5, for: .revokedCredential,
+            "A credential is refused from a second after its logout.",
+            detects: .logoutNotEnforced, .logoutKeepsRefresh,
+            onEach: .credential.that("takes a grant that another `revokes`") {
+                !$0.logouts.isEmpty && $0.route.template.revoked.isEmpty && $0.route.effect != .enrol
+            }
+        ) { call in
+            for logout in call.logouts {
+                for object in call.route.objects { Call(object.source, in: call.profile) }
+                logout
+                Step.waiting(.afterRevocation)
+                call.refused(sending: [.revoked])
+            }
+        },
+        Check(
+            "credential/revoked/next-login", .k5, for: .loginAfterLogout, "A login straight after a logout works.",
+            detects: .sessionNamedByInstall,
+            onEach: .credential.that("takes a grant that it `revokes`") {
+                $0.route.credentials.first(where: $0.route.template.revoked.contains) == $0.credential
+                    && $0.grant?.source.action.isOwnRoute == true
+            }
+        ) { call in
+            call
+            call.accepted()
+        },
+        Check(
+            "credential/revoked/open-socket", .k8, for: .socketAfterLogout,
+            "A socket neither hears nor is heard from a second after its logout.", detects: .socketSurvivesLogout,
+            onEach: .credential.that("opens a socket with a grant that another `revokes`") {
+                !$0.logouts.isEmpty && $0.route.effect == .join
+            }.provedOnLogins
+        ) { call in
+            for socket in [alice, bob, carol] { call.by(socket) }
+            call.logouts[0]
+            Step.waiting(.afterRevocation)
+            Send(alice, "{after logging out}")
+            for text in ["{first}", "{second}"] {
+                Send(bob, text)
+                Receive(carol, text)
+            }
+            Step.unheard("{first}", by: alice)
+            Step.unheard("{after logging out}", by: bob)
+        },
     ]
 }
 
@@ -135,11 +215,13 @@ extension RouteChoice {
         trait: credential.trait, isExample: { ["access", "refresh"].contains($0.credential) }, calls: credential.calls)
 
     fileprivate static let onceCredential = credential.that("takes a grant that is declared `once`") {
-        $0.grant?.isOnce == true && $0.route.effect != .enrol
+        $0.grant?.isOnce == true && $0.grant?.lastsUntilNext == false && $0.route.effect != .enrol
     }
 }
 
 extension Call {
+    /// A few of the requests that revoke its credential.
+    fileprivate var logouts: [Call] { profile.revokers(of: credential).prefix(3).map { Call($0, in: profile) } }
     /// A few credentials that this route does not take. A few will do, so that a run grows no faster than its routes.
     fileprivate var otherGrants: [String] {
         guard grant != nil else { return [] }

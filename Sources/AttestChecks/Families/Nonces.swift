@@ -192,6 +192,17 @@ enum Nonces {
             Message("hello", .nonce("{n}")).accepted()
         },
         Check(
+            "route/mac/forged-spends-no-nonce", .m4, "On any other request too, a wrong MAC does not spend its nonce.",
+            detects: .routeNonceSpentFirst,
+            onEach: .otherMAC(over: .nonce).that("has a nonce under a MAC of the app's key, other than `message`") {
+                $0.route.action != .message && !$0.route.has(.secret) && !$0.route.hasProof
+                    && !$0.route.needs.contains(where: \.isOnce)
+            }
+        ) { call in
+            call.with(.nonce("{n}"), .macKey("{other key}")).premise()
+            call.with(.nonce("{n}")).accepted()
+        },
+        Check(
             "route/mac/replayed", .m3, reused, at: .each(.otherMAC(over: .nonce).exceptMessage),
             detects: .routeMACReplayable),
         Check(

@@ -18,11 +18,13 @@ package enum ReferenceSetting: Hashable, Sendable {
     case claiming
     /// With the routes of the session profile.
     case sessions
+    /// With accounts, and with rooms whose sockets need a session and whose messages name their author.
+    case logins
     /// With every policy that a config can declare.
     case policies
 
     private static let profiles = Dictionary(
-        uniqueKeysWithValues: [Self.challenging, .claiming, .sessions].map { setting in
+        uniqueKeysWithValues: [Self.challenging, .claiming, .sessions, .logins].map { setting in
             do {
                 return (setting, try Profile(Document(parsing: setting.profileText.bytes, file: "\(setting)")))
             } catch {
@@ -41,6 +43,8 @@ package enum ReferenceSetting: Hashable, Sendable {
             self = .production
         } else if check.needs.contains(.requestChallenge) {
             self = .challenging
+        } else if check.needs.contains(.logins) {
+            self = .logins
         } else if check.needs.contains(.routes) {
             self = .sessions
         } else {
@@ -67,6 +71,7 @@ package enum ReferenceSetting: Hashable, Sendable {
               },
             }
             """
+        case .logins: SessionProfile.logins
         case .claiming: #"headers: { "X-App-ID": "${appID}", "X-App-Environment": "production" }"#
         case .usual, .optionalRules, .shortWindows, .production, .sessions, .policies: ""
         }
@@ -84,6 +89,7 @@ package enum ReferenceSetting: Hashable, Sendable {
             config.policies.hasOneKeyPerDevice = true
             config.policies.maxCounterAdvance = 1000
             config.policies.refusesMacs = true
+            config.policies.tokenFollowsLastInstall = true
             config.policies.acceptsBothEnvironments = true
             config.policies.otherBundleIDs = ["com.example.clip", "com.example.watch"]
             config.policies.appIDPrefix = "LEGACY1234"

@@ -10,6 +10,22 @@ package enum SessionProfile {
             redeem: { path: "/redeem", body: { code: "${hex(random(8))}" } },
         """#
 
+    static let logins = #"""
+        setUp: { install: { method: "POST", path: "/accounts", grants: { account: "${json('account')}" } } },
+        operations: {
+          enrol: { path: "/accounts/attest", headers: { "X-Account": "${account}" } },
+          connect: { path: "/chats/${url(roomID)}/socket", headers: { Authorization: "Bearer ${access}" } },
+          send: { body: { author: "${authorID}", text: "${text}" } },
+        },
+        routes: {
+          session: { method: "POST", path: "/session", grants: { access: "${json('access_token')}" } },
+          logOut: {
+            method: "DELETE", path: "/session", assertion: false, headers: { Authorization: "Bearer ${access}" },
+            revokes: ["access"],
+          },
+        }
+        """#
+
     package static let text = #"""
         {
           version: 1,
@@ -24,9 +40,30 @@ package enum SessionProfile {
               method: "POST", path: "/session/refresh", assertion: false, headers: { "X-Refresh-Token": "${refresh}" },
               grants: { access: "${json('access_token')}" },
             },
+            logOut: {
+              method: "POST", path: "/session/end", assertion: false,
+              headers: { Authorization: "Bearer ${access}", "X-Refresh-Token": "${refresh}" },
+              revokes: ["access", "refresh"],
+            },
+            longSession: {
+              method: "POST", path: "/session/long", grants: { renewal: "${json('renewal')}" }, once: "until-next",
+            },
+            renew: {
+              method: "POST", path: "/session/renew", assertion: false, headers: { "X-Renewal": "${renewal}" },
+              grants: { renewal: "${json('renewal')}" }, once: "until-next",
+            },
             addNote: {
               path: "/notes", assertion: false, headers: { Authorization: "Bearer ${access}" },
-              body: { text: "${mark}" }, witness: "listNotes",
+              body: { text: "${mark}" }, capture: { note: "${json('id')}" }, witness: "listNotes",
+            },
+            readNote: { path: "/notes/${note}/text", assertion: false, headers: { Authorization: "Bearer ${access}" } },
+            addLine: {
+              path: "/notes/${note}/text", headers: { "X-Access-Token": "${access}" },
+              body: { text: "${mark}" }, witness: "readNote",
+            },
+            deleteNote: {
+              method: "DELETE", path: "/notes/${note}/text", assertion: false,
+              headers: { Authorization: "Bearer ${access}" },
             },
             listNotes: { path: "/notes", assertion: false, headers: { Authorization: "Bearer ${access}" } },
             account: { path: "/account", assertion: false, headers: { Authorization: "Bearer ${access}" } },

@@ -1,4 +1,5 @@
 import AttestCrypto
+import AttestRules
 import AttestRunner
 import AttestScenario
 import AttestSystem
@@ -25,12 +26,24 @@ final class Agenda: Sendable {
         .appID, .appEnvironment,
     ]
 
+    /// These show only in a sequence of several users' steps, so their checks' steps are taken whole.
+    private static let sequences: Set<Defect?> = [
+        .supersededCredential, .revokedCredential, .socketAfterLogout, .propertyOfOtherUser, .credentialOfOtherUser,
+        .keyOfOtherLogin, .mixedKeys, .mixedCounters, .otherAuthor, .tokenOfEarlierInstall, .overriddenObject,
+        .oddMessage,
+    ]
+
+    /// Openings for scenarios, with no expectation.
+    let openings: [[Step]]
     private let hands: Locked<[[Idea]]>
 
     init(_ checks: [Check], for abilities: Abilities, seed: Seed) {
         var dice = Dice(seed)
         let plans = checks.flatMap(CheckPlanner(abilities.testbed.facts).plans).filter { $0.skip == nil }
-        let known = plans.map(\.check.steps).flatMap(Self.ideas).uniqued
+        let whole = plans.map(\.check).filter { Self.sequences.contains($0.defect) }
+        openings = dice.shuffled(whole.map { $0.steps.map(\.withoutExpectation) })
+        let known = plans.map(\.check).filter { !Self.sequences.contains($0.defect) }.map(\.steps).flatMap(Self.ideas)
+            .uniqued
         let ideas = dice.shuffled(known.filter { abilities.actions.contains($0.action) })
         let dealt = ideas.map(\.action).uniqued.flatMap { action in
             let alike = ideas.filter { $0.action == action }

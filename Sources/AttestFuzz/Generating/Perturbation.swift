@@ -49,7 +49,7 @@ struct Perturbation {
         let change: CredentialChange =
             switch dice.below(10) {
             case 0: .text(dice.pick(Vocabulary.objectMembers))
-            case 1: .again
+            case 1: dice.pick([.again, .again, .superseded, .revoked])
             case 2: .grantedFor(dice.pick(scopes))
             case 3 where !profile.grants.isEmpty: .swapped(dice.pick(profile.grants).name)
             default: .forged(dice.pick(Forgery.allCases))
@@ -95,6 +95,7 @@ struct Perturbation {
                 ? (kind == .attestation ? 4500 : 140) : part == .authData ? (kind == .attestation ? 164 : 37) : 32
             return [.part(part, edit(size: sizes[part] ?? whole, &dice))]
         }
+        if roll < 80 { return [.ios27, .setting(.item, dice.pick(ItemSwap.all(in: kind)).description)] }
         if roll < 86 {
             return [
                 .setting(

@@ -31,7 +31,13 @@ extension Turn {
             let generator = Generator(script: Script(abilities, seed: seed))
             // The witness's requests come between the scenario's, and would hide a fault that needs two of those in a row.
             isWitnessed = generator.dice.chance(35)
-            if !corpus.isEmpty, generator.dice.chance(12) {
+            // Each opening has an early turn, and comes up now and then after that.
+            if !agenda.openings.isEmpty, number % 4 == 1,
+                number / 4 < agenda.openings.count || generator.dice.chance(10)
+            {
+                generator.script.steps = agenda.openings[number / 4 % agenda.openings.count]
+                generator.invent()
+            } else if !corpus.isEmpty, generator.dice.chance(12) {
                 generator.mutator.mutate(generator.dice.pick(corpus), splicing: generator.dice.pick(corpus))
             } else {
                 generator.invent()

@@ -32,7 +32,7 @@ final class ModelJudge: Judge {
     private static let maximumWorlds = 32
     private static let unfollowed = Ending.undecided(.unfollowed)
     private static let sidesOfPush: [Delivery.Focus] = [
-        .arrivals, .signature, .claims, .topic, .content, .pushType, .headers,
+        .arrivals, .signature, .claims, .topic, .content, .pushType, .headers, .priority,
     ]
 
     private let play: Play
@@ -42,6 +42,8 @@ final class ModelJudge: Judge {
     /// Nonces that came with a forged request, and for each key the highest counter that did.
     private var forgedNonces = Set<Bytes>()
     private var forgedCounters: [Bytes?: UInt32] = [:]
+    /// The sockets whose credentials have been revoked, with when that was.
+    private var loggedOut: [String: Deadline] = [:]
     private(set) var record = Record()
 
     init(_ play: Play) { self.play = play }
@@ -88,6 +90,10 @@ final class ModelJudge: Judge {
         record.coverage.add(step, state: rooms.state(of: step.actor))
         guard player.sockets.room(of: step.actor) != nil else { return record.idleSteps.append(play.index) }
         try rooms.transmit(step)
+        guard step.isMessage else { return }
+        for (socket, time) in loggedOut where time.elapsed > 1 {
+            try RoomJudge(player, after: step).require(Speaker(for: player).message(of: step), unheardBy: socket)
+        }
     }
 
     func note(_ step: Step) {
@@ -188,7 +194,9 @@ final class ModelJudge: Judge {
     private func follow(
         _ seen: SeenRequest, _ step: Step, _ effect: World.Effect, blame: Blame?, until deadline: Deadline
     ) throws {
+        if seen.isAccepted, !seen.route.template.revoked.isEmpty { noteLogout(seen) }
         if seen.step.action == .connect {
+            loggedOut[step.action == .replay ? step.actor : seen.step.actor] = nil
             try rooms.connected(
                 seen, as: step.action == .replay ? step.actor : seen.step.actor, isRace: step.action == .together)
         }
@@ -236,6 +244,21 @@ final class ModelJudge: Judge {
         notedPushes = arrived.count
     }
 
+    /// The socket of the same actor is due nothing more. If it was opened with the revoked grant, it must get nothing.
+    private func noteLogout(_ seen: SeenRequest) {
+        let socket = seen.step.actor
+        guard player.sockets.room(of: socket) != nil else { return }
+        player.sockets.expel(socket)
+        let opening = player.sockets.grants(of: socket)
+        if seen.step.changes.isEmpty,
+            seen.sent.grants.contains(where: {
+                seen.route.template.revoked.contains($0.grant.name) && opening.contains($0.value)
+            })
+        {
+            loggedOut[socket] = Deadline(in: 0)
+        }
+    }
+
     private func requireAnswer(_ seen: SeenRequest, _ step: Step) throws {
         if let leak = player.ledger.leak(in: seen.exchange) {
             throw failure(.g5, .leak, seen, step, cause: "leak", expected: "a reply without \(leak)")
@@ -271,13 +294,20 @@ final class ModelJudge: Judge {
                 .enrol: .a11, .challenge: .a1, .registerRoom: .r1, .connect: .r3, .message: .m2,
             ]
             let hasForgedNonce = seen[.nonce].map(forgedNonces.contains) == true
-            let afterForgery: [Action: Rule] = hasForgedNonce ? [.connect: .r7, .message: .m4] : [:]
+            let hasOwnMAC = seen.route.has(.mac) && !seen.route.has(.secret) && !seen.route.hasProof
+            let afterForgery: Rule? = !hasForgedNonce ? nil : seen.step.action == .connect ? .r7 : hasOwnMAC ? .m4 : nil
             let mayBeSpent =
                 seen.route.isSigned && (hasForgedNonce || seen.counter <= forgedCounters[seen[.keyID]] ?? 0)
-            let defect = seen.step.peculiarity ?? (mayBeSpent ? .spendingForgery : nil)
+            let racers = worlds[0].racers
+            let mayBeMixed =
+                seen.route.isSigned && seen.step.changes.isEmpty && racers.count > 1
+                && racers.contains(seen[.keyID] ?? [])
+            let defect = seen.step.peculiarity ?? (mayBeMixed ? .mixedCounters : mayBeSpent ? .spendingForgery : nil)
             let rule =
-                afterForgery[seen.step.action] ?? rules[seen.step.action]
-                ?? (seen.route.isSigned ? .s10 : seen.route.has(.mac) ? .m2 : .k1)
+                mayBeMixed
+                ? .s12
+                : afterForgery ?? rules[seen.step.action]
+                    ?? (seen.route.isSigned ? .s10 : seen.route.has(.mac) ? .m2 : .k1)
             if config.exemption(for: rule) != nil { throw Self.unfollowed }
             throw failure(rule, .wrongRefusal, seen, step, cause: nil, defect, expected: "acceptance")
         }

@@ -40,6 +40,13 @@ struct RoomModel {
             try Speaker(for: player).transmit(step)
             return
         }
+        // The room may drop such a message, or its sender.
+        if step.isOddMessage || step.values[.authorID] != nil {
+            try resume(step.actor)
+            try Speaker(for: player).transmit(step)
+            try RoomJudge(player, after: step).requireTrueAuthor()
+            return sockets.expel(step.actor)
+        }
         let message = Speaker(for: player).message(of: step)
         let isPing = message == Frame(Frame.Opcode.text, "ping".bytes)
         let offence = offence(of: message, in: step)

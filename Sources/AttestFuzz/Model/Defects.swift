@@ -19,6 +19,7 @@ extension Switch {
         case .receiptOtherApp: .receiptOfOtherApp
         case .receiptOtherLeaf: .receiptOfOtherKey
         case .receiptStale: .staleReceipt
+        case .receiptFuture: .futureReceipt
         case .receiptTampered: .tamperedReceipt
         case .otherKey: .forgedAssertion
         case .zeroSignature: .unreadableSignature
@@ -40,7 +41,8 @@ extension Forgery {
     var defect: Defect {
         switch self {
         case .missing, .empty: .missingCredential
-        case .changedStart, .changedMiddle, .changedEnd, .extended: .changedCredential
+        case .changedStart, .changedMiddle, .changedEnd, .extended, .wideBytes, .wideCharacters: .changedCredential
+        case .ownPublicKey, .ownSecret: .jwtWithOwnKey
         case .cutShort, .halved: .shortCredential
         case .otherCase: .credentialInOtherCase
         case .neverIssued: .unissuedCredential

@@ -92,6 +92,7 @@ extension SeenRequest {
         case .intermediateNotCA, .intermediateUnconstrained:
             ruling.refuse(.a4, choice.rawValue, choice.defect, if: !isDirect)
         case .receiptOtherRoot, .receiptAttestationRoot, .receiptOtherApp, .receiptOtherLeaf, .receiptStale,
+            .receiptFuture,
             .receiptTampered:
             ruling.open()
             ruling.refuse(.a15, choice.rawValue, choice.defect, if: config.verifiesReceipts)
@@ -138,6 +139,7 @@ extension SeenRequest {
         let isIntact = generation.isOS27 && sent.minted?.changedParts.isEmpty == true
         switch setting {
         case .key: break
+        case .item: ruling.open()
         case .generation:
             guard config.policies.refusesMacs, generation.isMac else { break }
             isAttestation && isIntact ? ruling.refuse(.a14, "mac", .refusedMac) : ruling.open()

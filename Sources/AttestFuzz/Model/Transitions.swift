@@ -27,6 +27,7 @@ extension World {
         var (gate, route) = seen.wireRulings
         // Under contention a server may refuse what it would otherwise accept.
         gate.open(if: inRace)
+        if inRace, seen.route.hasProof, let key = seen.sent.device?.keyID { racers.insert(key) }
         var effect = Effect(ruling: Ruling())
         grants.judge(seen, &gate)
         if seen.route.action != .connect { judgeMAC(seen, &gate) }
@@ -86,12 +87,16 @@ extension World {
         if let known = installs[keyID] {
             if seen.isAccepted { installs[keyID]?.hasEnrolledAgain = true }
             ruling.open()
-            grants.doubtAll()
+            grants.doubtAll(unseenToo: false)
             ruling.refuse(
                 .a12, "key-of-other-device", .keyOfOtherDevice, if: known.deviceID != seen.device && !known.isReplaced)
+            ruling.refuse(
+                .a12, "key-of-other-login", .keyOfOtherLogin,
+                if: seen.step.borrowing != nil && seen.config.profile.hasSeveralUsers)
             ruling.obscure(if: known.isReplaced)
             return
         }
+        ruling.obscure(if: seen.step.borrowing != nil)
         let hasOneKey = seen.config.policies.hasOneKeyPerDevice && seen.device != nil
         let siblings = hasOneKey ? installs.filter { $1.deviceID == seen.device } : [:]
         ruling.open(if: !siblings.isEmpty)
@@ -107,7 +112,11 @@ extension World {
 
     /// S1 to S9, then the route.
     private mutating func signed(_ seen: SeenRequest, _ gate: inout Ruling, _ route: inout Ruling) -> [Slot]? {
-        let keyID = seen[.keyID] ?? []
+        // Without a key ID on the wire, another's deviceID names that install.
+        let named =
+            seen.usage.carried.contains("keyID") || seen.device == nil
+            ? [:] : installs.filter { $1.deviceID == seen.device }
+        let keyID = (named.count == 1 ? named.keys.first : nil) ?? seen[.keyID] ?? []
         gate.merge(seen.proofRuling)
         gate.refuse(
             .s1, "empty-header", .missingNonce,
@@ -118,8 +127,12 @@ extension World {
             gate.refuse(.s2, "install-unknown", .unknownInstall)
             return nil
         }
-        gate.refuse(.s2, "other-installs-key", .otherInstallsKey, if: keyID != seen.sent.device?.keyID)
-        let isForged = gate.breaks(.s1, .s2, .s5)
+        if let signer = seen.sent.device?.keyID, signer != keyID {
+            racers.isSuperset(of: [signer, keyID])
+                ? gate.refuse(.s12, "keys-mixed", .mixedKeys)
+                : gate.refuse(.s2, "other-installs-key", .otherInstallsKey)
+        }
+        let isForged = gate.breaks(.s1, .s2, .s5, .s12)
         let isOwnCount = install.countingRoute ?? seen.route.name == seen.route.name
         gate.refuseReuse(
             .s4, "counter",
@@ -205,7 +218,7 @@ extension World {
         let owner = route.name.bytes + [0] + (scope ?? (route.action == .message ? [] : seen.step.actor.bytes))
         judgeNonce(seen, in: "mac", of: owner, rule: isInRoom ? .r6 : .m3, &ruling)
         // M4 is a should rule. Its breach shows as a wrong refusal, which the judge charges to it.
-        guard route.action != .message || !own.breaks(.m1) else { return }
+        guard !own.breaks(.m1) || route.hasProof else { return }
         spendNonce(seen, in: "mac", of: owner, timestamp: timestamp, certainly: seen.isAccepted)
     }
 
@@ -253,6 +266,12 @@ extension World {
             }
             if isAssigned, let earlier = installs[keyID]?.slots {
                 installs[keyID]?.slots = earlier.mapValues { _ in false }
+            }
+            if seen.config.policies.tokenFollowsLastInstall {
+                for (key, earlier) in installs where key != keyID && earlier.target?.token == target.token {
+                    installs[key]?.target = nil
+                    installs[key]?.slots = earlier.slots.mapValues { _ in false }
+                }
             }
             doubtSilencedAddresses()
             // A 410 that is still on its way may land after this registration.
@@ -340,10 +359,10 @@ extension World {
         }
         ruling.merge(seen.secretRuling(under: rooms[room], rule: .r3))
         ruling.open(if: seen.mayRefuseRole)
+        seen.judgeIdentifiers(.authorID, .deviceID, in: &ruling)
         // The timestamp and the nonce of a signed connect are its assertion's.
         guard !seen.route.isSigned else { return }
         let isForged = ruling.breaks(.r3, .r4)
-        seen.judgeIdentifiers(.authorID, .deviceID, in: &ruling)
         let timestamp = seen.judgeTimestamp(rule: .r5, &ruling)
         judgeNonce(seen, in: "room", of: room, rule: .r6, &ruling)
         // R7 is a should rule. Its breach shows as a wrong refusal, which the judge charges to it.

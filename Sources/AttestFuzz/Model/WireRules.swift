@@ -53,6 +53,7 @@ extension SeenRequest {
     }
 
     private func judge(extra name: String, _ value: String?, in place: Change.Place, _ gate: inout Ruling) {
+        if place == .query, route.objects.contains(where: { $0.name == name }) { return gate.open() }
         let isOwn =
             switch place {
             case .member, .json, .firstMember: usage.inBody.contains(name)
@@ -102,7 +103,8 @@ extension SeenRequest {
         case .otherKeyForm: gate.obscure(if: step.action == .message || step.changes.count > 1)
         case .noUpgrade, .manyHeaders, .otherTimeUnit: gate.obscure()
         case .noFirstMessage: gate.refuse(.r3, "no-first-message", .silentSocket)
-        case .claimed, .respaced, .lowerCaseHeaders, .macAsArray, .pingBetween, .unmasked, .reservedBits: break
+        case .claimed, .respaced, .lowerCaseHeaders, .macAsArray, .pingBetween, .halfClosed, .unmasked, .reservedBits:
+            break
         }
     }
 
@@ -155,6 +157,8 @@ extension SeenRequest {
                     field == .assertion ? .s1 : .g1, "empty-\(field)",
                     field == .assertion ? .noAssertion : .missingField) : gate.open()
         case .body where changed(.signedOver, .body): break
+        // It is the first message that was edited.
+        case .body where step.action == .connect: gate.obscure()
         case .method where step.action == .connect: gate.refuse(.l4, "invalid-handshake", .invalidHandshake)
         case .body:
             // A server may parse the body before it authenticates, and may read it leniently as text.

@@ -63,6 +63,8 @@ struct World: Hashable {
     var rooms: [Bytes: Bytes] = [:]
     var silences: [PushTarget: Silence] = [:]
     var grants = GrantBook()
+    /// The keys that have signed or enrolled in a race.
+    var racers = Set<Bytes>()
 
     /// P3, P4 and D4: who a publish must reach, and who it may.
     func recipients(of slots: [Slot]) -> (required: Set<PushTarget>, allowed: Set<PushTarget>, counted: Set<PushTarget>)

@@ -47,6 +47,11 @@ extension String {
 
     var namesDevice: Bool { mentions("idfv") || (namesIdentifier && mentions("device", "install", "vendor")) }
 
+    var namesFreeText: Bool {
+        ["title", "text", "name", "note", "body", "content", "message", "description", "caption", "comment"].contains(
+            where: isSpelledLike)
+    }
+
     var namesSetting: Bool {
         mentions(
             "type", "scope", "platform", "version", "build", "locale", "lang", "country", "zone", "model", "provider",

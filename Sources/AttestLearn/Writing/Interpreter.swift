@@ -115,6 +115,10 @@ struct Interpreter {
         if bytes.isJWT || (isSecret(part) && !isScheme) { return credential(part) }
         if isOfAccount(part) { return vocabulary.variable(for: name) }
         if bytes.isEmailAddress { return "user@example.com" }
+        // A mark in what a route makes is the evidence by which a run sees another user read it.
+        if part.area == .body, name.namesFreeText, request.role == .route, !request.captures.isEmpty, !bytes.isOpaque {
+            return .name("mark")
+        }
         guard !bytes.isOpaque || name.mentions("version", "build", "commit") else {
             return standIn(for: part, changes: changes)
         }

@@ -21,9 +21,10 @@ extension Minting {
     }
 
     private func receiptPayload(leaf: Bytes, at now: Int) -> Bytes {
-        let created =
-            !has(.receiptStale)
-            ? now : device.authority.hasFixedDates ? device.authority.past(at: now).lowerBound : now - 600
+        let authority = device.authority
+        var created = now
+        if has(.receiptStale) { created = authority.hasFixedDates ? authority.past(at: now).lowerBound : now - 600 }
+        if has(.receiptFuture) { created = authority.hasFixedDates ? authority.future(at: now).lowerBound : now + 600 }
         let fields: [(Int, Bytes)] = [
             (2, (has(.receiptOtherApp) ? device.appID + ".other" : appID).bytes), (3, leaf), (4, minted.clientDataHash),
             (5, Digest.sha512.hash(minted.nonce).base64.bytes), (6, "ATTEST".bytes),

@@ -17,6 +17,7 @@ package final class Minting {
     let device: FakeDevice
     let deviations: [Deviation]
     let generation: Generation
+    private let swap: ItemSwap?
     var minted = Minted()
     /// What a second entry of each map key holds, where that is to look sound.
     var decoys: [String: CBOR] = [:]
@@ -24,6 +25,7 @@ package final class Minting {
     package init(_ device: FakeDevice, _ deviations: [Deviation]) {
         (self.device, self.deviations) = (device, device.traits + deviations)
         generation = self.deviations.generation
+        swap = deviations[.item].flatMap(ItemSwap.init)
     }
 
     func has(_ choice: Switch) -> Bool { deviations.has(choice) }
@@ -31,7 +33,8 @@ package final class Minting {
     var hasDecoy: Bool { deviations[.decoyBefore] != nil || deviations[.decoyAfter] != nil }
 
     func edited(_ part: Part, _ bytes: Bytes) -> Bytes {
-        let result = deviations.edits(of: part).reduce(bytes) { $1.apply(to: $0) }
+        let swapped = swap.flatMap { $0.part == part ? $0.apply(to: bytes) : nil } ?? bytes
+        let result = deviations.edits(of: part).reduce(swapped) { $1.apply(to: $0) }
         if result != bytes { minted.changedParts.insert(part) }
         return result
     }

@@ -23,7 +23,21 @@ struct GrantGraph {
             playable.formUnion(ready.map(ObjectIdentifier.init))
             waiting.removeAll { playable.contains(ObjectIdentifier($0)) }
         }
+        for route in profile.routes { try requireRevocable(by: route) }
         noteWhatIsIdle()
+    }
+
+    private func requireRevocable(by route: Route) throws {
+        let place = route.template.place["revokes"] ?? route.template.place
+        let credentials = grants.filter(\.isCredential)
+        for name in route.template.revoked {
+            guard let grant = credentials.first(where: { $0.name == name }) else {
+                throw place.error("\(InputError.unknown("grant", name, among: credentials.map(\.name)))")
+            }
+            if profile.runSetUp.contains(where: { $0 === grant.source }) {
+                throw place.error("'\(name)' serves the whole run: move its login from setUp.run to setUp.install")
+            }
+        }
     }
 
     private func wanted(by route: Route) -> [String] {
@@ -92,7 +106,8 @@ struct GrantGraph {
         }
         func merit(_ route: Route) -> [Int] {
             [
-                spendsCounters(route) ? 0 : 1, route.action.isOwnRoute ? 1 : 0, route.usage.bodyStandIn == nil ? 0 : 1,
+                route.template.revoked.isEmpty ? 1 : 0, spendsCounters(route) ? 0 : 1, route.action.isOwnRoute ? 1 : 0,
+                route.usage.bodyStandIn == nil ? 0 : 1,
                 route.usage.fields.count { route.usage.signed.contains($0.rawValue) },
                 route.usage.hasJSONBody ? 1 : 0,
             ]

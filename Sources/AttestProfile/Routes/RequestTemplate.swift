@@ -55,6 +55,12 @@ package final class RequestTemplate: Sendable {
     let grants: NamedTemplates
     /// Whether each of its grants serves one use.
     package let isOnce: Bool
+    /// Whether such a grant may work again all the same, until its successor has been used.
+    package let lastsUntilNext: Bool
+    /// The grants that are dead once it has been served.
+    package let revoked: [String]
+    /// Whether it is meant to serve another install's objects.
+    package let isShared: Bool
     /// The route whose reply shows the marks that took effect.
     package let witness: String?
     let outcomes: OutcomeRules
@@ -87,7 +93,13 @@ package final class RequestTemplate: Sendable {
             ?? (body == nil && form.isEmpty ? "GET" : "POST")
         captures = try document.templates("capture")
         grants = try document.templates("grants")
-        isOnce = try document["once"]?.bool() ?? false
+        lastsUntilNext = document["once"]?.json == "until-next"
+        if let once = document["once"], once.json.string != nil, !lastsUntilNext {
+            throw once.error("it is true, false or \"until-next\"")
+        }
+        isOnce = try lastsUntilNext || document["once"]?.bool() ?? false
+        revoked = try document["revokes"]?.oneOrMany.map { try $0.string() } ?? []
+        isShared = try document["shared"]?.bool() ?? false
         if let once = document["once"], isOnce, grants.isEmpty {
             throw once.error("it says that this request's 'grants' serve one use, and it has none")
         }

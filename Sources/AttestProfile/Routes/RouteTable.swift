@@ -104,7 +104,8 @@ package struct RouteTable {
     }
 
     private func protected(_ name: String, _ action: Action, _ place: Document) throws -> Route {
-        let template = try RequestTemplate(place, allowing: ["assertion"] + (action.isOwnRoute ? ["witness"] : []))
+        let template = try RequestTemplate(
+            place, allowing: ["assertion"] + (action.isOwnRoute ? ["witness", "revokes", "shared"] : []))
         guard let proof = try assertion(of: place, isUsual: true) else {
             // The checks of assertions are played on `request`, so without one it is a route like any other.
             return Route(name, action == .request ? .route(name) : action, template)

@@ -30,6 +30,8 @@ package final class Usage: @unchecked Sendable {
     /// The profile's value that is the app's own data in its body: `content`, or else one that is signed.
     var content: String?
     var usesMilliseconds = false
+    /// Whether it sends anything of `random`.
+    var isRandom = false
     /// Whether it has a credID, and none in an entry of its list.
     var namesOneGame = false
 

@@ -171,7 +171,10 @@ struct Walk {
                     "\(function.rawValue)(…) reads a reply, so it belongs under 'capture' or 'grants'")
             }
             // The second argument of `random` only tells one use from another.
-            if function == .random { return }
+            if function == .random {
+                usage.isRandom = true
+                return
+            }
             if function == .credential, destination == \.carried, !fixedCredentials.contains(expression) {
                 fixedCredentials.append(expression)
             }

@@ -68,6 +68,7 @@ final class APNsClient: Sendable {
         if !settings.isLenient { headers["apns-expiration"] = String(tomorrow) }
         if has(.expirationInMilliseconds) { headers["apns-expiration"] = String(tomorrow * 1000) }
         if has(.priorityOutOfRange), !isBackground { headers["apns-priority"] = "9" }
+        if has(.priorityLeftOut) { headers["apns-priority"] = nil }
         if has(.pushIdWithoutHyphens) { headers["apns-id"] = Seed.random().bytes(16).hex }
         if has(.collapseIdUnbounded) { headers["apns-collapse-id"] = publication.kind }
         return HTTPRequest("POST", path, headers: headers, body: body.compact)

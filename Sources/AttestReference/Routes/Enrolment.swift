@@ -65,6 +65,8 @@ extension Service {
         if has(.refusalRemovesInstall), examination.refusal != nil {
             try database.run("DELETE FROM installs WHERE device = ?", device)
         }
+        try require(
+            !has(.extensionTypeUnhandled) || examination.refusal?.reason != .malformedExtensions, 500, "internal-error")
         try judge(examination, isAttestation: true) { overlooks($0, inAttestation: examination, keyID: keyID) }
 
         try requireServedPlatform(examination.authData)
@@ -80,6 +82,7 @@ extension Service {
         // Nothing is written until every check has passed (A13), and a stored counter is left alone (A12).
         if !has(.challengeReusable) { try spend(challenge: challenge) }
         try store()
+        try mixUp(Install(keyID: name, device: device, point: examination.leaf?.publicKey ?? []))
         if has(.newKeyReplacesOld) || (settings.hasOneKeyPerDevice && !has(.declaredOneKeyIgnored)) {
             try database.run("DELETE FROM installs WHERE device = ? AND key != ?", device, name)
         }

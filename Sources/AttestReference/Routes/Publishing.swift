@@ -129,7 +129,8 @@ extension Service {
         let isValid =
             payload.utf8.count <= 3000
             && payload.utf8.allSatisfy { $0.isAlphanumeric || $0.isOne(of: isLenient ? "+/=-_" : "+/=") }
-        try require(isValid || has(.payloadUnchecked), 400, "malformed-payload")
+        let isLongText = has(.payloadLimitedAsText) && (1000...5100).contains(payload.count)
+        try require(isValid || isLongText || has(.payloadUnchecked), 400, "malformed-payload")
         return payload
     }
 }

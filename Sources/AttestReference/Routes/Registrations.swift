@@ -68,7 +68,7 @@ extension Service {
     }
 
     private func hold(_ slots: [Slot], at target: Target, for install: Install) throws {
-        if has(.tokenTakenFromOthers) {
+        if has(.tokenTakenFromOthers) || (settings.tokenFollowsLastInstall && !has(.declaredTokenStays)) {
             try database.run("UPDATE installs SET token = '' WHERE token = ?", target.token)
         }
         try database.run(

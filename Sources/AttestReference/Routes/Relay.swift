@@ -10,10 +10,12 @@ final class Peer: Sendable {
     let room: String
     /// The authorID and the deviceID.
     let names: [String]
+    /// Set for a chat's socket, whose messages are JSON with an author.
+    let session: String?
     let hasVanished = Locked(false)
 
-    init(_ connection: Connection, room: String, names: [String], _ settings: ReferenceSettings) {
-        (self.connection, self.names) = (connection, names)
+    init(_ connection: Connection, room: String, names: [String], session: String?, _ settings: ReferenceSettings) {
+        (self.connection, self.names, self.session) = (connection, names, session)
         self.room = settings.faults.contains(.roomsJoinedByPrefix) ? room.prefix(16).lowercased() : room
         outbox = Outbox(connection, limit: settings.isLenient ? 1 << 20 : 4 << 20)
     }
@@ -30,7 +32,17 @@ final class Relay: Sendable {
     /// Only a fault keeps fragments by their room.
     private let sharedAssemblers = Locked<[String: MessageAssembler]>([:])
 
+    private let brokenRooms = Locked(Set<String>())
+
     init(_ settings: ReferenceSettings) { self.settings = settings }
+
+    /// Only a fault breaks a room.
+    func isBroken(_ room: String) -> Bool { brokenRooms.with { $0.contains(room) } }
+
+    /// K8.
+    func closeSockets(of session: String) {
+        for peer in rooms.with({ $0.values.joined().filter { $0.session == session } }) { peer.connection.close() }
+    }
 
     private func has(_ fault: Fault) -> Bool { settings.faults.contains(fault) }
 
@@ -59,7 +71,9 @@ final class Relay: Sendable {
         onEnd()
         if closeCode == nil, has(.deadPeerStopsFanOut) { return peer.hasVanished.with { $0 = true } }
         let others = rooms.with { rooms in
-            let others = rooms[peer.room, default: []].filter { $0 !== peer }
+            let others = rooms[peer.room, default: []].filter {
+                $0 !== peer && !(has(.closeRemovesTwins) && $0.names[0] == peer.names[0])
+            }
             rooms[peer.room] = others.isEmpty ? nil : others
             return others
         }
@@ -102,6 +116,10 @@ final class Relay: Sendable {
     private func receive(_ message: Frame, from sender: Peer, wasFragmented: Bool) throws {
         let isText = message.opcode == Frame.Opcode.text
         guard !isText || message.payload.isUTF8 || has(.invalidTextRelayed) else { throw Violation(closeCode: 1007) }
+        if has(.nullMessageBreaksRoom), message.payload == "null".bytes {
+            brokenRooms.with { _ = $0.insert(sender.room) }
+        }
+        guard sender.session == nil else { return chat(message, from: sender) }
         // Whether a fragmented `ping` is a ping is left open.
         var isPing =
             isText && message.payload == "ping".bytes && !(wasFragmented && settings.isLenient) && !has(.pingUnanswered)
@@ -121,6 +139,13 @@ final class Relay: Sendable {
             Deadline(in: 0.1).sleep()
             self.fanOut(message, from: sender)
         }
+    }
+
+    /// R10.
+    private func chat(_ message: Frame, from sender: Peer) {
+        guard let json = try? JSON(parsing: message.payload), let text = json["text"]?.string else { return }
+        let author = has(.authorTakenFromMessage) ? json["author"] : .string(sender.names[0])
+        fanOut(Frame(Frame.Opcode.text, (["author": author, "text": .string(text)] as JSON).compact), from: sender)
     }
 
     private func serialized(_ message: Frame) -> Bytes {

@@ -35,8 +35,12 @@ extension Service {
     /// Throws a refusal, or relays until the socket ends.
     func connect(_ request: Incoming, _ connection: Connection) throws {
         let room = try request.pathID()
+        try require(!relay.isBroken(stored(room)), 500, "internal-error")
+        let session =
+            request.route == "GET /chats/*/socket" ? try transaction { try accessToken(of: request).session } : nil
         let peer = Peer(
-            connection, room: stored(room), names: ["authorID", "deviceID"].map { request.query[$0] ?? "" }, settings)
+            connection, room: stored(room), names: ["authorID", "deviceID"].map { request.query[$0] ?? "" },
+            session: session, settings)
         if has(.refusedCallerJoins) { relay.join(peer) }
         let nonce: String
         do {

@@ -2,30 +2,57 @@ import AttestCoding
 import AttestCrypto
 import AttestFaults
 
-// An app's own API (K1 and K2): an assertion is swapped for two JWTs, and the other routes take those.
+// An app's own logins (K1 to K5): an assertion is swapped for two JWTs, and the other routes take those.
 
-extension Service {
-    private enum Use: String {
+/// What a JWT says, whether or not it is true.
+struct SessionToken {
+    enum Use: String {
         case access, refresh
     }
 
+    var subject = ""
+    var session = ""
+    var use: Use?
+    /// Whether this server has signed it.
+    var isOwn = false
+    /// Whether it passes for that, which under a fault is not the same.
+    var isGenuine = false
+}
+
+extension Service {
     /// Returns nil for a request to another route.
     func serveSession(_ request: Incoming) throws -> JSON? {
+        let headers = request.http.headers
         switch request.route {
+        case "POST /accounts":
+            let name = Seed.random().bytes(8).hex
+            return ["account": .string(name + signature(over: name))]
+        case "POST /accounts/attest": return try enrol(request, for: headers["X-Account"] ?? "")
         case "POST /session":
-            let claimed = request.http.headers["X-Key-ID"] ?? ""
-            return try granting(tokens(for: claimed)) { try signed(request) { _ in } }
+            let install = headers["X-Key-ID"] ?? ""
+            let name = has(.sessionNamedByInstall) ? install : Seed.random().alphanumerics(12)
+            let session = SessionToken(subject: install, session: name)
+            return try granting(tokens(like: session)) { try signed(request) { _ in } }
         case "POST /session/refresh":
-            let token = request.http.headers["X-Refresh-Token"]
-            return try granting(tokens(for: read(token).subject)) { _ = try subject(of: token, for: .refresh) }
+            let token = headers["X-Refresh-Token"]
+            return try granting(tokens(like: read(token))) { _ = try verified(token, for: .refresh) }
+        case "DELETE /session": return try end(accessToken(of: request).session)
+        case "POST /session/end":
+            let (access, refresh) = (
+                try accessToken(of: request), try verified(headers["X-Refresh-Token"], for: .refresh)
+            )
+            let isOthers = access.isOwn && refresh.isOwn && access.subject != refresh.subject
+            try require(!isOthers || has(.logoutEndsAnySession), 403, "token-of-other-install")
+            return try end(refresh.session)
+        case "POST /session/long": return try granting(renewal(after: "")) { try signed(request) { _ in } }
+        case "POST /session/renew":
+            let token = headers["X-Renewal"] ?? ""
+            return try granting(renewal(after: token)) { try retirePredecessor(of: token) }
         case "POST /redeem": return has(.redeemUnguarded) ? [:] : try signed(request) { _ in [:] }
-        case "POST /notes": return try addNote(request)
-        case "GET /notes":
-            let rows = try database.run("SELECT text FROM notes WHERE install = ?", subject(of: bearer(request)))
-            return ["notes": JSON(rows.map { $0[0] })]
-        case "GET /account": return ["install": .string(has(.accountUnguarded) ? "" : try subject(of: bearer(request)))]
+        case "GET /account":
+            return ["install": .string(has(.accountUnguarded) ? "" : try accessToken(of: request).subject)]
         case "GET /status":
-            let key = (request.http.headers["X-API-Key"] ?? "").bytes
+            let key = (headers["X-API-Key"] ?? "").bytes
             let isPrefix = has(.apiKeyPrefixCompared) && !key.isEmpty && Fault.apiKey.bytes.starts(with: key)
             try requireCredential(isPrefix || constantTimeEqual(key, Fault.apiKey.bytes))
             return [:]
@@ -48,31 +75,70 @@ extension Service {
         return try grant()
     }
 
-    private func addNote(_ request: Incoming) throws -> JSON {
-        func keep(for install: String) throws {
-            try database.run("INSERT INTO notes VALUES (?, ?)", install, request.body("text").text("text"))
-        }
-        let token = read(bearer(request))
-        if has(.refusedNoteKept), !token.isGenuine { try keep(for: token.subject) }
-        try keep(for: subject(of: bearer(request)))
-        return [:]
-    }
-
-    private func bearer(_ request: Incoming) -> String? {
+    func bearer(_ request: Incoming) -> String? {
         guard case ("Bearer", let token)? = request.http.headers["Authorization"]?.cut(at: " ") else { return nil }
         return token
     }
 
-    private func tokens(for install: String) -> JSON {
+    func accessToken(of request: Incoming) throws -> SessionToken { try verified(bearer(request), for: .access) }
+
+    func read(_ token: String?) -> SessionToken {
+        let parts = (token ?? "").split(separator: ".", omittingEmptySubsequences: false).map(String.init)
+        let objects = parts.prefix(2).compactMap { try? JSON(parsing: Bytes(base64: $0) ?? []) }
+        guard objects.count == 2 else { return SessionToken() }
+        let (header, claims) = (objects[0], objects[1])
+        let isOwn =
+            parts.count == 3 && constantTimeEqual(parts[2].bytes, signature(over: parts[0] + "." + parts[1]).bytes)
+        let isTrusted =
+            has(.tokenUnverified) || (has(.tokenAlgNone) && header["alg"]?.string?.lowercased() == "none")
+            || (has(.tokenBringsKey) && header["jwk"] != nil)
+        return SessionToken(
+            subject: claims["sub"]?.string ?? "", session: claims["sid"]?.string ?? "",
+            use: claims["use"]?.string.flatMap(SessionToken.Use.init), isOwn: isOwn, isGenuine: isOwn || isTrusted)
+    }
+
+    /// A12: a key belongs to the account that enrolled it.
+    private func enrol(_ request: Incoming, for account: String) throws -> JSON {
+        try requireCredential(
+            constantTimeEqual(account.dropFirst(16).bytes, signature(over: String(account.prefix(16))).bytes))
+        let key = (try? JSON(parsing: request.http.body))?["keyID"]?.string ?? ""
+        let owner = try database.run("SELECT account FROM accounts WHERE key = ?", key).first?[0]
+        try require(owner ?? account == account || has(.keyOnTwoAccounts), 403, "key-has-another-account")
+        let reply = try enrol(request)
+        try database.run("INSERT OR IGNORE INTO accounts VALUES (?, ?)", key, account)
+        return reply
+    }
+
+    private func end(_ session: String) throws -> JSON {
+        try database.run("INSERT OR IGNORE INTO logouts VALUES (?)", session)
+        if !has(.socketSurvivesLogout) { relay.closeSockets(of: session) }
+        return [:]
+    }
+
+    private func renewal(after predecessor: String) throws -> JSON {
+        let token = Seed.random().bytes(16).hex
+        try database.run("INSERT INTO renewals VALUES (?, ?)", token, predecessor)
+        return ["renewal": .string(token)]
+    }
+
+    /// K4: a token works until one that was given for it is used.
+    private func retirePredecessor(of token: String) throws {
+        let predecessor = try database.run("SELECT predecessor FROM renewals WHERE token = ?", token).first?[0]
+        try requireCredential(predecessor != nil)
+        if !has(.renewedTokenKept) { try database.run("DELETE FROM renewals WHERE token = ?", predecessor ?? "") }
+    }
+
+    private func tokens(like earlier: SessionToken) -> JSON {
         [
-            "access_token": .string(token(.access, for: install)),
-            "refresh_token": .string(token(.refresh, for: install)),
+            "access_token": .string(token(.access, like: earlier)),
+            "refresh_token": .string(token(.refresh, like: earlier)),
         ]
     }
 
-    private func token(_ use: Use, for install: String) -> String {
+    private func token(_ use: SessionToken.Use, like earlier: SessionToken) -> String {
         let claims: JSON = [
-            "sub": .string(install), "use": .string(use.rawValue), "jti": .string(Seed.random().alphanumerics(12)),
+            "sub": .string(earlier.subject), "sid": .string(earlier.session), "use": .string(use.rawValue),
+            "jti": .string(Seed.random().alphanumerics(12)),
         ]
         let signedPart = [["alg": "HS256", "typ": "JWT"], claims].map(\.compact.base64url).joined(separator: ".")
         return signedPart + "." + signature(over: signedPart)
@@ -80,20 +146,11 @@ extension Service {
 
     private func signature(over text: String) -> String { Digest.sha256.hmac(key: tokenKey, text.bytes).base64url }
 
-    private func read(_ token: String?) -> (subject: String, use: Use?, isGenuine: Bool) {
-        let parts = (token ?? "").split(separator: ".", omittingEmptySubsequences: false).map(String.init)
-        let objects = parts.prefix(2).compactMap { try? JSON(parsing: Bytes(base64: $0) ?? []) }
-        guard objects.count == 2 else { return ("", nil, false) }
-        let isGenuine =
-            (parts.count == 3 && constantTimeEqual(parts[2].bytes, signature(over: parts[0] + "." + parts[1]).bytes))
-            || has(.tokenUnverified) || (has(.tokenAlgNone) && objects[0]["alg"]?.string?.lowercased() == "none")
-        return (objects[1]["sub"]?.string ?? "", objects[1]["use"]?.string.flatMap(Use.init), isGenuine)
-    }
-
-    /// The install that a token was issued to.
-    private func subject(of text: String?, for use: Use = .access) throws -> String {
+    func verified(_ text: String?, for use: SessionToken.Use) throws -> SessionToken {
         let token = read(text)
-        try requireCredential(token.isGenuine && (token.use == use || has(.refreshTokenGivesAccess)))
-        return token.subject
+        let isSpared = has(use == .access ? .logoutNotEnforced : .logoutKeepsRefresh)
+        let hasEnded = try !isSpared && !database.run("SELECT 1 FROM logouts WHERE session = ?", token.session).isEmpty
+        try requireCredential(token.isGenuine && !hasEnded && (token.use == use || has(.refreshTokenGivesAccess)))
+        return token
     }
 }

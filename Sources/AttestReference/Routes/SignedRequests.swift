@@ -118,6 +118,8 @@ extension Service {
         let examination = verifier.examine(
             assertion: try decode(proof.assertion, as: .base64), publicKey: point, clientDataHash: hash,
             previousCounter: nil)
+        try require(
+            !has(.extensionTypeUnhandled) || examination.refusal?.reason != .malformedExtensions, 500, "internal-error")
         let counter = examination.authData?.counter ?? 0
         let nonce =
             proof.nonce + (has(.noncePerRoute) ? request.route : has(.nonceKeyedWithTimestamp) ? proof.timestamp : "")
@@ -141,9 +143,20 @@ extension Service {
         if !proof.nonce.isEmpty { try requireUnspent(proof, wasSpent: wasSpent, of: install) }
         try yield(under: .nonceRace)
         try spend(nonce, in: install.nonces, timestamp: has(.nonceExpiresFromArrival) ? now : timestamp)
+        try mixUp(Install(keyID: install.keyID, device: install.device, point: install.point, counter: counter))
         if has(.nonceCacheSmall) { try forgetNonces(in: install.nonces, keepingLast: 32) }
         if has(.bodyHashCheckedLast) { try requireBodyHash(proof.bodyHash, of: request) }
         return install
+    }
+
+    /// Only under a fault does a request save what another has loaded (S12).
+    func mixUp(_ install: Install) throws {
+        if let other = try rival(of: install, under: .keysMixedInRace) {
+            try database.run("UPDATE installs SET point = ? WHERE key = ?", other.point.base64, install.keyID)
+        }
+        if install.counter > 0, let other = try rival(of: install, under: .countersMixedInRace) {
+            try store(counter: other.counter, of: install)
+        }
     }
 
     /// S2: the deviceID and the key ID together.

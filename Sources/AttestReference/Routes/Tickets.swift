@@ -41,12 +41,16 @@ extension Service {
         let message = [request.http.path, sha256(request.http.body).base64url, timestamp, nonce].joined(separator: "|")
         let expected = key.map { Digest.sha256.hmac(key: $0, message.bytes).base64url.bytes }
         let given = try request.header("X-Signature")?.bytes ?? []
-        try require(expected.map { constantTimeEqual(given, $0) } == true || has(faults.mac), 403, "mac-invalid")
+        let space = NonceSpace(kind: "route", owner: request.http.path)
+        let isSigned = expected.map { constantTimeEqual(given, $0) } == true || has(faults.mac)
+        if !isSigned, has(.routeNonceSpentFirst), faults.mac == .feedbackMACUnchecked {
+            try spend(nonce, in: space, timestamp: now)
+        }
+        try require(isSigned, 403, "mac-invalid")
 
         let time = timestamp.isDigits ? Double(timestamp) : nil
         let isFresh = time.map { abs(now.rounded(.down) - $0) <= settings.maxSkew } ?? has(faults.nanTimestamp)
         try require(isFresh || has(faults.timestamp), 401, .staleTimestamp)
-        let space = NonceSpace(kind: "route", owner: request.http.path)
         try require(!isSpent(nonce, in: space) || has(faults.nonce), 401, .spentNonce)
         try spend(nonce, in: space, timestamp: time)
     }

@@ -30,6 +30,9 @@ extension Database {
             CREATE TABLE IF NOT EXISTS silenced (environment TEXT, token TEXT, PRIMARY KEY (environment, token));
             CREATE TABLE IF NOT EXISTS notes (install TEXT, text TEXT);
             CREATE INDEX IF NOT EXISTS notes_by_install ON notes (install);
+            CREATE TABLE IF NOT EXISTS logouts (session TEXT PRIMARY KEY);
+            CREATE TABLE IF NOT EXISTS renewals (token TEXT PRIMARY KEY, predecessor TEXT);
+            CREATE TABLE IF NOT EXISTS accounts (key TEXT PRIMARY KEY, account TEXT);
             CREATE TABLE IF NOT EXISTS tickets (ticket TEXT PRIMARY KEY, room TEXT);
             PRAGMA user_version = \(version);
             """)

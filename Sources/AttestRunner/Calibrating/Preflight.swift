@@ -121,8 +121,16 @@ package struct Preflight: Sendable {
         // What looked like the acceptance of a valid request may have been a refusal.
         if !found.lesson.notes.isEmpty { explore(Set(states.keys.filter(works)), asking: questions) }
         guard !questions.isFirstLook else { return }
+        if works(.enrolment), profile.leavesNameUnproved { trySecondKey() }
         if works(.requests) { adopt(AddressProbe(testbed: testbed).learn()) }
         adopt(IdleValueProbe(testbed: testbed).learn(from: routes.filter { works(Area(of: $0.action)) }))
+    }
+
+    private mutating func trySecondKey() {
+        let second = Step(.enrol, "second", [.deviceID: "{first}"]).expecting(.refused)
+        var habits = testbed.facts.habits
+        habits.refusesSecondKey = testbed.probe([Step(.enrol, "first"), second]).ending.isPass
+        adopt(Lesson(habits: habits))
     }
 
     /// Tries each area once those that it rests on are known. It shares the fate of one of them that does not work.

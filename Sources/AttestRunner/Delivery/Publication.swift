@@ -75,10 +75,15 @@ package struct Publication: Sendable {
             return (token ?? ProviderToken("")).claimsFlaw(for: account, at: push.arrival, lead: lead)
         case .headers: return PushObjection.toHeaders(of: push.request)?.description
         case .topic: return difference(in: "apns-topic", headers["apns-topic"], from: testbed.config.bundleID)
-        case .content:
-            guard push.request.body.count <= 4096, let json = push.json else {
+        case .priority:
+            guard headers["apns-push-type"] == "background", headers["apns-priority"] == nil else { return nil }
+            return "a background push with no apns-priority"
+        case .content, .size:
+            let limit = headers["apns-push-type"] == "voip" ? 5120 : 4096
+            guard push.request.body.count <= limit, let json = push.json else {
                 return "the body has \(push.request.body.count) bytes, or is not JSON"
             }
+            if focus == .size { return nil }
             guard testbed.profile.keeps(.payloads), !isPerAddress else {
                 let wanted = payloads[push.target] ?? [payload].compactMap { $0 }
                 let isThere = wanted.isEmpty || wanted.contains { json.compact.find($0.bytes) != nil }

@@ -71,6 +71,8 @@ package struct PushAudit {
         case .claims: return flaw(focus, .d1, .jwtClaims, in: account)
         case .topic: return flaw(focus, .d1, .topic, in: account)
         case .content: return flaw(focus, .d2, .payload, in: account)
+        case .size: return flaw(focus, .d2, .oversizedPush, in: account)
+        case .priority: return flaw(focus, .d12, .backgroundPriority, in: account)
         case .pushType: return flaw(focus, .d2, .pushType, in: account)
         case .headers: return flaw(focus, .d7, .pushHeaders, in: account)
         }

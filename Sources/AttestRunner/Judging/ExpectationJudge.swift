@@ -86,14 +86,17 @@ final class ExpectationJudge: Judge {
     func converse(_ step: Step) throws {
         guard [.receive, .awaitClose, .hearNothing].contains(step.action) else {
             try Speaker(for: player).transmit(step)
-            return
+            return try RoomJudge(player, after: step).requireTrueAuthor()
         }
         guard player.sockets[step.actor] != nil else { throw Ending.undecided(.problem("\(step.actor) has no socket")) }
         let sends = play.steps.filter { $0.action == .send }
         let rooms = RoomJudge(player, after: sends.first { !$0.changes.isEmpty } ?? sends.first ?? step)
         let wanted = Speaker(for: player).message(of: step)
         let isStrict = step.expectation?.isStrict == true
-        if step.action == .hearNothing { return try rooms.requireUnheard(by: step.actor) }
+        if step.action == .hearNothing {
+            return try step.values[.text] == nil
+                ? rooms.requireUnheard(by: step.actor) : rooms.require(wanted, unheardBy: step.actor)
+        }
         if step.expectation?.verdict == .either {
             _ = player.sockets.next(at: step.actor, wanted: wanted, until: Deadline(in: 0.05))
             return
@@ -113,7 +116,9 @@ final class ExpectationJudge: Judge {
 
     func finish() throws {
         let verdicts = play.steps.compactMap(\.expectation?.verdict)
-        if let blindSpot { throw Ending.skipped(Skip(reason: blindSpot, bearing: .assumption)) }
+        if let blindSpot = blindSpot ?? play.trespasses.blindSpot {
+            throw Ending.skipped(Skip(reason: blindSpot, bearing: .assumption))
+        }
         guard hasControls else { throw Ending.unconfirmed }
         guard let witness = play.witness, !witness.hasLooked, verdicts.contains(.unapplied) else { return }
         let reason = Trace.caveat(for: witness.unseen) ?? "the server refused none of the requests that it is about"
@@ -159,6 +164,9 @@ final class ExpectationJudge: Judge {
         }
         if verdict == .setUp, exchange.outcome == .refused, step.changes.contains(where: { $0.place == .member }) {
             throw Ending.skipped(.byServer("the server refuses an unknown field, as the protocol allows"))
+        }
+        if verdict == .setUp, exchange.outcome == .refused, expectation.isPremise, step.action == .connect {
+            throw Ending.skipped(.byServer("the room takes no second socket of one author"))
         }
         // A route that crashes on its control too says nothing about the defect.
         if verdict == .control, exchange.outcome == .crashed, exchange.reply != nil, firstCrash.take() != nil {
@@ -272,7 +280,7 @@ final class ExpectationJudge: Judge {
             return Set(installs.compactMap { ledger.installs[$0]?.target })
         }
         let holders = sent.route.namesDevice ? [sent.step.actor] : ledger.holders(reachedBy: sent.step)
-        let isFree = delivery == nil && exchange.outcome == .accepted
+        let isFree = (delivery == nil || delivery?.focus == .size) && exchange.outcome == .accepted
         var publication = Publication(
             exchange, of: step, at: play.index, required: targets(delivery?.installs ?? []),
             allowed: isFree ? targets(holders) : [])
@@ -306,7 +314,8 @@ extension Testbed {
         // A check with a premise varies a refusal whose effects another check looks for.
         manner.witnessesSparingly = check.hasPremise
         manner.looksLate = [.foreignRoot, .forgedAssertion, .wrongKey, .unissuedCredential].contains(check.defect)
-        manner.yieldsToLimit = check.rule.level == .should && check.steps.count > 40
+        manner.yieldsToLimit =
+            check.steps.count > 40 && (check.rule.level == .should || check.rule == .g1 && check.steps.count > 80)
         var (attempt, judge) = Play.run(check.steps, on: self, manner) {
             ExpectationJudge($0, rule: check.rule, hasControls: hasControls)
         }

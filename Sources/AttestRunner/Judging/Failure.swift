@@ -60,8 +60,9 @@ package struct Failure: Error, Sendable {
         return evidence
     }
 
-    /// What the very request that got through says of the mistake, beyond the defect of its check or its rule.
+    /// What the very request or push says of the mistake, beyond the defect of its check or its rule.
     var tellingDefect: Defect? {
+        if breach == .wrongDelivery, defect == .holderOfSeveralAddresses, blame == nil { return defect }
         guard breach == .wrongAcceptance, blame == nil else { return nil }
         if step.changes.deviations.edits(of: .credentialLength).isEmpty == false { return .nearCredentialID }
         if step.changes.has(framing: .noFirstMessage) { return .silentSocket }

@@ -41,6 +41,7 @@ package final class Play {
     package var pushes: PushLedger
     let steps: [Step]
     let witness: Witness?
+    private(set) var trespasses = TrespassJudge()
     var attempt = Attempt(.pass)
 
     /// That of the step which is being played.
@@ -150,6 +151,7 @@ package final class Play {
             if exchange.outcome == .accepted { attempt.acceptingRoutes.insert(request.route.name) }
         }
         if manner.isPatient, step.action == .connect { Deadline(in: 0.1).sleep() }
+        for exchange in exchanges { try trespasses.judge(exchange, of: step) }
         let refusals = try judge.judge(exchanges, of: step).filter { _ in isWitnessed }
         witness?.observe(sent, exchanges, refusals: refusals)
         try inspector?.look(after: refusals, of: step, before: steps[index...].dropFirst())

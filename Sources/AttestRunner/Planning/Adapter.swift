@@ -96,7 +96,7 @@ package struct Adapter {
     private func inAnyRoom(_ original: Step) -> Step {
         var step = original
         if step.action == .connect, !step.isToBeRefused, !profile.keeps(.verbatimRooms) {
-            step.values[.authorID] = nil
+            if step.values[.authorID] != Cast.returningAuthor { step.values[.authorID] = nil }
             step.values[.deviceID] = nil
         }
         guard step.action == .registerRoom, !profile.keeps(.registrations), step.scope.map(claimed.contains) == true

@@ -47,6 +47,12 @@ package struct Check: Sendable {
         case library
         /// It is played on each route that has some guard.
         case routes
+        /// The same, where the guard or the socket is that of an app with logins.
+        case logins
+        /// That two installs are two users.
+        case severalUsers
+        /// That a signed request names its install by something that a step can change.
+        case namesOtherInstall
         case allowedCategories, allowedBundleVersions, verifiedReceipts
     }
 
@@ -149,7 +155,7 @@ package struct Check: Sendable {
 
     /// Whether it has no control, and so is only for a server that must refuse every fake device.
     package var isForProduction: Bool {
-        defect == .publicTestRoot && !steps.contains { $0.expectation?.verdict == .control }
+        needsNoEnrolment && defect == .publicTestRoot && !steps.contains { $0.expectation?.verdict == .control }
     }
 
     /// False for a scenario that the fuzzer's model must judge.
@@ -178,7 +184,7 @@ package struct Check: Sendable {
 
     /// Whether it waits out one of the server's windows.
     package var waitsOutWindow: Bool {
-        steps.contains { $0.action == .wait && $0.values[.seconds] != Pause.afterGone.rawValue }
+        steps.contains { $0.action == .wait && !$0.isBriefWait }
     }
 
     package var isSlow: Bool { needs.contains(.slow) || restarts || waitsOutWindow }

@@ -5,7 +5,7 @@ import AttestScenario
 package struct Claim: Hashable {
     package let grant: Grant
     /// Nil for what a registration grants, which everyone in its room or game shares.
-    private let actor: String?
+    package private(set) var actor: String?
     package private(set) var scope: Scope?
     package private(set) var address: String?
 
@@ -34,7 +34,10 @@ package struct Claim: Hashable {
             self.init(grant, by: step)
             scope = scope.map { Scope($0.kind, term) }
             address = address.map { _ in term }
-        case nil, .again, .forged, .text: self.init(grant, by: step)
+        case .heldBy(let owner):
+            self.init(grant, by: step)
+            actor = actor.map { _ in owner }
+        case nil, .again, .superseded, .revoked, .forged, .guessed, .text: self.init(grant, by: step)
         }
     }
 

@@ -49,6 +49,9 @@ package struct Habits: Sendable {
     /// Whether an address is refused to all but its first holder.
     var hasOwnedAddresses = false
 
+    /// Whether a deviceID that has a key is refused another.
+    var refusesSecondKey = false
+
     /// The server's clock minus ours, as its Date header shows.
     var clockDifference = 0
     /// By how much the clock that checks an area's timestamps is ahead of ours, where `Date` does not show that.

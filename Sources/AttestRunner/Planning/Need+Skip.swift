@@ -17,7 +17,16 @@ extension Check.Need {
             return unless(value != "none", "\(option) none says that no \(what) ever shipped", bearing: .assumption)
         }
         switch self {
-        case .slow, .routes: return nil
+        case .slow, .routes, .logins: return nil
+        case .namesOtherInstall:
+            let usage = profile.usage(of: .request)
+            return unless(
+                usage?.carried.contains("keyID") == true || profile.sends(.deviceID, in: .request),
+                "the profile's signed requests send neither a key ID nor a deviceID")
+        case .severalUsers:
+            return unless(
+                profile.hasSeveralUsers, "every install logs in to one account, so there is no second user",
+                bearing: .assumption)
         case .protocolWire:
             return unless(
                 profile.keeps(.wire), "it is about the protocol's own wire, and this profile does not extend it")

@@ -17,8 +17,11 @@ extension Policies {
     func skip(_ check: Check, on profile: Profile) -> Skip? {
         guard !check.isAboutPolicy else { return nil }
         let valid = check.steps.filter { $0.expectation?.verdict.isAboutRefusal != true }
-        if hasOneKeyPerDevice, enrolsTwoKeys(valid.filter { relaxing($0) == $0 }) {
+        if hasOneKeyPerDevice, share(.deviceID, in: .enrol, valid.filter { relaxing($0) == $0 }) {
             return yielding(to: .oneKeyPerDevice)
+        }
+        if tokenFollowsLastInstall, share(.token, in: .register, valid) {
+            return yielding(to: .tokenFollowsLastInstall)
         }
         let signed = valid.flattened.filter { profile.isSigned($0.action) }
         return largestAdvance(in: signed) > maxCounterAdvance ?? .max ? yielding(to: .maxCounterAdvance) : nil
@@ -36,10 +39,11 @@ extension Policies {
         Skip(reason: "the config declares \(policy.key), which has checks of its own", bearing: .assumption)
     }
 
-    private func enrolsTwoKeys(_ steps: [Step]) -> Bool {
+    /// Whether two installs give the same value in requests of this kind.
+    private func share(_ field: Field, in action: Action, _ steps: [Step]) -> Bool {
         var owners: [String: String] = [:]
-        return steps.filter { $0.action == .enrol }.contains { step in
-            owners.updateValue(step.actor, forKey: step.values[.deviceID] ?? "{\(step.actor)}") ?? step.actor
+        return steps.filter { $0.action == action }.contains { step in
+            owners.updateValue(step.actor, forKey: step.values[field] ?? "{\(step.actor)}") ?? step.actor
                 != step.actor
         }
     }

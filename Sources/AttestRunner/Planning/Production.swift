@@ -45,7 +45,7 @@ extension Step {
         return (provesSecret && values[.secret] != nil)
             || changes.contains { change in
                 switch change {
-                case .credential(_, .forged), .credential(_, .text), .macKey: true
+                case .credential(_, .forged), .credential(_, .guessed), .credential(_, .text), .macKey: true
                 case .field(.mac, _): change.verb == .omit || change.verb == .edit
                 case .field(.secret, _): provesSecret
                 default: change.verb == .macOver

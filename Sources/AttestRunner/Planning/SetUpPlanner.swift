@@ -49,15 +49,12 @@ package struct SetUpPlanner {
 
     /// Is told of each step in turn.
     package mutating func note(_ step: Step, succeeded: Bool) {
-        if step.action == .restart || step.action == .wait { forgetGrants() }
+        if step.action == .restart || (step.action == .wait && !step.isBriefWait) { forgetGrants() }
         guard let route = profile.route(of: step) else { return }
         for claim in claims(of: step, on: route) where claim.grant.isOnce {
             supply[.grant(claim)] = supply[.grant(claim)].map { max(0, $0 - 1) }
         }
-        for claim in claims(of: step, on: route)
-        where route.removes(claim.grant) && step.expectation?.verdict != .refused {
-            supply[.grant(claim)] = nil
-        }
+        if step.expectation?.verdict != .refused { forget(whatIsEndedBy: step, on: route) }
         if route.effect == .join, succeeded, profile.letsFirstCallerSetSecret, let scope = step.scope {
             supply[.secret(scope)] = 1
         }
@@ -87,6 +84,17 @@ package struct SetUpPlanner {
     /// A credential need not outlast a restart, a long wait, a second enrolment, or the one that it was obtained with.
     private mutating func forgetGrants(where isLost: (Grant) -> Bool = { _ in true }) {
         supply = supply.filter { if case .grant(let claim) = $0.key { !isLost(claim.grant) } else { true } }
+    }
+
+    /// A logout may end the install's other sessions too. Nothing of another install's should end.
+    private mutating func forget(whatIsEndedBy step: Step, on route: Route) {
+        for claim in claims(of: step, on: route) where route.removes(claim.grant) && claim.actor == step.actor {
+            supply[.grant(claim)] = nil
+        }
+        guard !route.template.revoked.isEmpty else { return }
+        supply = supply.filter {
+            if case .grant(let claim) = $0.key { !claim.grant.isCredential || claim.actor != step.actor } else { true }
+        }
     }
 
     /// The grants that a step sends. Those that the player fetches by itself are left out.
@@ -134,9 +142,9 @@ package struct SetUpPlanner {
 
     private func isMet(_ prerequisite: Prerequisite, for step: Step) -> Bool {
         guard case .grant(let claim) = prerequisite else { return supply[prerequisite] != nil }
-        if let count = supply[prerequisite] {
-            return count > 0 || step.changes.change(ofCredential: claim.grant.name) == .again
-        }
+        let change = step.changes.change(ofCredential: claim.grant.name)
+        if change == .revoked { return true }
+        if let count = supply[prerequisite] { return count > 0 || change?.sendsEarlier == true }
         // An enrolment or a registration is not repeated only to renew what it granted.
         let origin = Self.prerequisite(metBy: claim.request, on: claim.grant.source)
         return !claim.grant.isOnce && origin.flatMap { supply[$0] } != nil

@@ -74,6 +74,7 @@ struct StepScreen {
 
     /// A room that relays nothing at all is no reason to skip: its checks have no verdict.
     private func skip(message step: Step) -> Skip? {
+        if step.isOddMessage { return nil }
         if config.profile.route(.connect)?.isRoomless == true { return Skip(reason: "the profile's socket is no room") }
         guard step.isMessage, facts.habits.room?.relays == true,
             let role = config.profile.roles.first(where: { $0.role == step.values[.role] }),
@@ -104,20 +105,23 @@ struct StepScreen {
         case .macKey: route.has(.mac) ? nil : "has no MAC"
         case .framing(.noFirstMessage): route.template.hasFirstMessage ? nil : "has no first message"
         case .framing(.macAsArray): usage.macParameter == nil ? "does not send the MAC in its query or form" : nil
-        case .field(let field, let change): obstacle(to: change, of: field, usage)
+        case .field(let field, let change): obstacle(to: change, of: field, on: route)
         case .credential(let name, let change): obstacle(to: change, ofCredential: name, on: route)
         case .mint, .framing, .detour, .bytes, .opcode, .fragments, .pause: nil
         }
     }
 
     private func obstacle(to change: CredentialChange, ofCredential name: String, on route: Route) -> String? {
-        guard route.has(.credential(name)) else { return "sends no credential '\(name)'" }
+        guard route.has(.credential(name)) || route.objects.contains(where: { $0.name == name }) else {
+            return "sends no credential '\(name)'"
+        }
         let grant = config.profile.grant(named: name)
         switch change {
         case .forged(.missing), .forged(.empty):
             return route.usage.inPath.contains(name) ? "would be another route without the '\(name)' in its path" : nil
-        case .forged, .text: return nil
-        case .again, .fromRefusal: return grant == nil ? "is not granted its '\(name)'" : nil
+        case .forged, .guessed, .text: return nil
+        case .again, .superseded, .revoked, .heldBy, .fromRefusal:
+            return grant == nil ? "is not granted its '\(name)'" : nil
         case .grantedFor:
             let isScoped = grant?.source.scope != nil || grant?.belongsToAddress == true
             return isScoped ? nil : "has a '\(name)' that is for no room, game or address"
@@ -126,8 +130,8 @@ struct StepScreen {
         }
     }
 
-    private func obstacle(to change: FieldChange, of field: Field, _ usage: Usage) -> String? {
-        let name = field.rawValue
+    private func obstacle(to change: FieldChange, of field: Field, on route: Route) -> String? {
+        let (name, usage, hasFirstMessage) = (field.rawValue, route.usage, route.template.hasFirstMessage)
         switch change {
         case .signedOver where field == .body:
             if usage.bodyStandIn == "body", !usage.signed.contains("body"), !usage.carried.contains("bodyHash") {
@@ -142,7 +146,7 @@ struct StepScreen {
         case .type: return usage.inBody.contains(name) && usage.hasJSONBody ? nil : "has no \(name) in a JSON body"
         case .encoded, .spelling: return usage.encodings[name] == nil ? "does not encode \(name)" : nil
         case .set, .edit:
-            if field == .body { return usage.hasJSONBody ? nil : "has no JSON body" }
+            if field == .body { return usage.hasJSONBody || hasFirstMessage ? nil : "has no JSON body" }
             // A changed ID or hash proves something only if the server sees it.
             let isUsed =
                 [.keyID, .bodyHash].contains(field)

@@ -54,6 +54,7 @@ package final class Ledger {
         }
         if let jar = sessions[step.actor]?.cookies { sessions[step.actor]?.cookies = jar.adding(exchange.newCookies) }
         for (name, value) in exchange.grantedAnyway { wallet.keep(value, ofRefusal: name) }
+        if exchange.isSuccess, !route.template.revoked.isEmpty { wallet.revoke(by: exchange.sent) }
         deposit(grantsOf: exchange, to: step)
         if route === profile.route(of: step) { planner.note(step, succeeded: exchange.outcome == .accepted) }
         guard exchange.isSuccess else { return }
@@ -66,9 +67,10 @@ package final class Ledger {
     }
 
     private func deposit(grantsOf exchange: Exchange, to step: Step) {
-        for claim in Claim.all(grantedTo: step, on: exchange.sent.route, profile) {
-            exchange.captures[claim.grant.name].map { wallet.deposit($0, as: claim) }
+        let granted = Claim.all(grantedTo: step, on: exchange.sent.route, profile).compactMap { claim in
+            exchange.captures[claim.grant.name].map { (claim, $0) }
         }
+        if !granted.isEmpty { wallet.deposit(Dictionary(granted) { first, _ in first }) }
     }
 
     /// A server may retire an install's earlier addresses, so from now on each of its terms stands for the newest.

@@ -94,8 +94,11 @@ package final class Player {
             )
         }
         for request in requests { sockets.vacateRole(for: request) }
+        // What works once must do so across connections, and so across a server's workers.
+        let isSecondUse = step.action == .replay || (handling.soundness == .defective && step.mayReuseValue)
         let dispatch = Dispatch(
-            timeout: timeout, mayReuseConnections: mayReuseConnections, isDefective: handling.soundness == .defective,
+            timeout: timeout, mayReuseConnections: mayReuseConnections && !isSecondUse,
+            isDefective: handling.soundness == .defective,
             inbox: inbox, seed: terms.cast.seed)
         let printed = deployment.watch?.printed ?? 0
         let exchanges = try deployment.pushGate.passing(requests, of: self) {
@@ -198,12 +201,14 @@ package final class Player {
         return ledger.sessions[actor] ?? Session()
     }
 
-    /// Repeats each set-up request whose grant works once, if the step needs a new one.
+    /// Repeats each set-up request whose grant is spent or revoked, if the step needs a new one.
     private func renewLogins(for step: Step) throws {
-        for grant in profile.route(of: step)?.needs ?? [] where grant.isOnce && grant.source.action == .setUp {
-            _ = try session(of: step.actor)
-            let sendsOld = step.changes.change(ofCredential: grant.name) == .again
-            if !sendsOld, !ledger.wallet.hasUnused(Claim(grant, by: step)) {
+        if let owner = step.borrowing?.owner { _ = try session(of: owner) }
+        for grant in profile.route(of: step)?.needs ?? [] where grant.source.action == .setUp {
+            let claim = Claim(grant, by: step)
+            if grant.isOnce { _ = try session(of: step.actor) }
+            let isGone = ledger.wallet.isRevoked(claim) || (grant.isOnce && !ledger.wallet.hasUnused(claim))
+            if isGone, step.changes.change(ofCredential: grant.name)?.sendsEarlier != true {
                 try logIn(on: [grant.source], as: step.actor)
             }
         }

@@ -54,7 +54,9 @@ package final class Sent {
         !step.changes.isEmpty
             && step.changes.allSatisfy { change in
                 switch change {
-                case .credential(let name, .forged): !isForged(name)
+                case .credential(let name, .forged), .credential(let name, .guessed): !isForged(name)
+                case .credential(let name, .revoked):
+                    !grants.contains { $0.grant.name == name && $0.secondsRevoked != nil }
                 case .credential(let name, .swapped): grants.contains { $0.grant.name == name && $0.isUsual }
                 default: false
                 }

@@ -33,7 +33,8 @@ package struct Surroundings {
     private func seconds(_ text: String) -> Double {
         let windows = facts.config.windows
         return switch Pause(rawValue: text) {
-        case .afterGone: 1.2
+        case .afterGone, .afterRevocation: 1.2
+        case .moment: 0.1
         case .challengeAgeing: Double(windows.challengeLifetime - 5)
         case .challengeExpired: Double(windows.challengeLifetime + 3)
         case .challengeRemainder: 5 + 3

@@ -34,6 +34,7 @@ struct Terms {
         case "other-app": return Minting.appID(config.appID, under: [.otherApp])
         case "other-bundle": return Minting.appID(config.appID, under: [.otherApp]).cut(at: ".").tail
         case "other-token": return cast.expand("{other token}", as: .token).text
+        case "app": return config.appID
         case "mark": return mark
         case "bearer": return config.leakedBearer
         case "leaked-key": return config.leakedKey
@@ -146,6 +147,10 @@ struct Terms {
         func value(_ name: String) -> String? {
             switch name {
             case "secret": secret?.base64url
+            case _ where name.hasPrefix("latest "):
+                profile.grant(named: name.cut(at: " ").tail ?? "").flatMap {
+                    ledger.wallet.latest(Claim($0, by: step))?.text
+                }
             case "other-key": device?.strangerKey().point.base64
             case "other-key-pem": device.flatMap { PublicKey(point: $0.strangerKey().point)?.pem }
             default: ledger.assigned["{\(name)}"]?.text ?? special(name, at: now)
@@ -156,6 +161,11 @@ struct Terms {
 }
 
 extension Step {
+    /// Whether it names a value that works once, and that an earlier step may have had.
+    var mayReuseValue: Bool {
+        !values.keeping(.nonce, .challenge, .counter).isEmpty
+            || changes.contains { if case .credential(_, let change) = $0 { change.sendsEarlier } else { false } }
+    }
     /// Its addresses. A plain request has one of its own, in case it is sent as a registration.
     var listedAddresses: [Address] { action == .request && addresses.isEmpty ? [Address("{own address}")] : addresses }
 }

@@ -1,6 +1,7 @@
 import AttestCoding
 import AttestProfile
 import AttestScenario
+import AttestSystem
 
 /// A granted value as one request used it, before any forgery.
 package struct Presented {
@@ -19,6 +20,8 @@ package struct Presented {
     let displaced: Bytes?
     /// Whether it is that very value.
     package let isUsual: Bool
+    /// How long ago it was revoked, if it was.
+    package let secondsRevoked: Double?
 }
 
 /// What the server has granted in one play.
@@ -26,19 +29,46 @@ struct Wallet {
     private struct Purse {
         var latest: Bytes
         var unused: [Bytes] = []
-        var lastSent: Bytes?
+        /// The last two that were sent, the older first.
+        var sent: [Bytes] = []
+        var revoked: Bytes?
     }
 
     private var purses: [Claim: Purse] = [:]
     private var fromRefusals: [String: Bytes] = [:]
+    /// For each value, all that its reply granted.
+    private var companions: [Bytes: [Claim: Bytes]] = [:]
+    private var revocations: [Bytes: Deadline] = [:]
     /// The credentials, which no report may show.
     private(set) var secrets: [Bytes] = []
 
-    mutating func deposit(_ value: Bytes, as claim: Claim) {
-        purses[claim, default: Purse(latest: value)].latest = value
-        if claim.grant.isOnce { purses[claim]?.unused.append(value) }
-        if claim.grant.isCredential { secrets.append(value) }
+    /// Takes what one reply has granted.
+    mutating func deposit(_ granted: [Claim: Bytes]) {
+        for (claim, value) in granted {
+            purses[claim, default: Purse(latest: value)].latest = value
+            if claim.grant.isOnce { purses[claim]?.unused.append(value) }
+            if claim.grant.isCredential { secrets.append(value) }
+            companions[value] = granted
+            revocations[value] = nil
+        }
     }
+
+    /// Notes what a logout has ended: the grants that it sent and those that came with them, or else the latest.
+    mutating func revoke(by logout: Sent) {
+        func isEnded(_ claim: Claim) -> Bool {
+            claim.actor == logout.step.actor && logout.route.template.revoked.contains(claim.grant.name)
+        }
+        guard logout.step.changes.allSatisfy({ !$0.isAboutCredential }) else { return }
+        let sent = logout.grants.flatMap { companions[$0.value] ?? [:] }.filter { isEnded($0.key) }
+        for (claim, value) in sent.isEmpty ? purses.filter({ isEnded($0.key) }).map({ ($0, $1.latest) }) : sent {
+            purses[claim]?.revoked = value
+            revocations[value] = Deadline(in: 0)
+        }
+    }
+
+    func latest(_ claim: Claim) -> Bytes? { purses[claim]?.latest }
+
+    func isRevoked(_ claim: Claim) -> Bool { latest(claim).flatMap { revocations[$0] } != nil }
 
     mutating func keep(_ value: Bytes, ofRefusal name: String) {
         fromRefusals[name] = value
@@ -56,14 +86,22 @@ struct Wallet {
             let isUsual = value != nil && value == usual
             return Presented(
                 grant: grant, value: value ?? madeUp(), origin: value == nil ? .nowhere : origin,
-                displaced: isUsual ? nil : usual, isUsual: isUsual)
+                displaced: isUsual ? nil : usual, isUsual: isUsual,
+                secondsRevoked: value.flatMap { revocations[$0]?.elapsed })
         }
         guard let claim = Claim(sentFor: grant, in: step, profile) else {
             return presenting(fromRefusals[grant.name], from: .refusal)
         }
-        let earlier = step.changes.change(ofCredential: grant.name) == .again ? purses[claim]?.lastSent : nil
+        let sent = purses[claim]?.sent ?? []
+        let earlier: Bytes? =
+            switch step.changes.change(ofCredential: grant.name) {
+            case .again: sent.last
+            case .superseded: sent.dropLast().last
+            case .revoked: purses[claim]?.revoked
+            default: nil
+            }
         let value = earlier ?? purses[claim]?.unused.popLast() ?? purses[claim]?.latest
-        purses[claim]?.lastSent = value
+        if earlier == nil, let value { purses[claim]?.sent = sent.suffix(1) + [value] }
         return presenting(value ?? shared[claim.grant.name], from: .granted(claim))
     }
 }

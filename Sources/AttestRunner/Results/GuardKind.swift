@@ -27,9 +27,9 @@ extension CheckResult {
         case (.missingNonce, _), (.racedNonce, _), (_, .s7), (_, .r6), (_, .m3): .nonce
         case (_, let rule) where [.a3, .a5, .a6, .a7, .a8, .a9].contains(rule): .attestation
         case (_, .a18): route.isSigned ? .assertion : nil
-        case (_, let rule) where [.s1, .s2, .s3, .s4, .s5, .s8, .s9].contains(rule): .assertion
+        case (_, let rule) where [.s1, .s2, .s3, .s4, .s5, .s8, .s9, .s12].contains(rule): .assertion
         case (_, .p2), (_, .r2), (_, .r3), (_, .r4), (_, .m1): route.has(.mac) ? .mac : .secret
-        case (_, .k1), (_, .k3), (_, .k4): .credential
+        case (_, .k1), (_, .k3), (_, .k4), (_, .k5): .credential
         default: nil
         }
     }

@@ -22,6 +22,8 @@ public struct RunReport: Sendable {
     /// Empty unless the catalogue was played.
     package var guards: [GuardResult] = []
     /// Whether the text report lists each check.
+    /// Whether the server refused to enrol a second key under one deviceID.
+    var refusesSecondKey = false
     package var isVerbose = false
     package var isStrict = false
     package var required: [Finding] = []

@@ -8,6 +8,8 @@ package struct Weakness: Sendable {
     static let oneAPNsHost = "one-apns-host"
     static let unscopedPublish = "publish-unscoped"
 
+    fileprivate static let unprovedName = "name-unproved"
+
     package let id: String
     /// What is unprotected, and what follows from that.
     package let title: String
@@ -74,6 +76,11 @@ package struct Weakness: Sendable {
                     && $0.usage.carried.isDisjoint(with: logins)
             },
             weakness(
+                unprovedName,
+                "Requests name their install only by a deviceID, so whoever learns one can enrol a key for it, and be that user.",
+                fix: "Name an install by its key ID, or ask for a login before a deviceID gets another key."
+            ) { $0.action == .enrol && profile.leavesNameUnproved },
+            weakness(
                 "room-open", "The socket has no guard, so whoever knows a room's ID can enter it.",
                 fix: "If the rooms are not public, register a secret for each, or ask for a ticket."
             ) { $0.effect == .join && $0.guards.isEmpty },
@@ -132,5 +139,7 @@ extension Route {
 }
 
 extension RunReport {
-    package var weaknesses: [Weakness] { profile.map(Weakness.all) ?? [] }
+    package var weaknesses: [Weakness] {
+        (profile.map(Weakness.all) ?? []).filter { !refusesSecondKey || $0.id != Weakness.unprovedName }
+    }
 }

@@ -79,6 +79,33 @@ package struct RoomJudge {
             .r9, .leak, "refused-caller", .refusedCaller, "nothing for the refused caller", "the room's message")
     }
 
+    /// For a socket whose credential was revoked, or one that such a socket spoke to.
+    package func require(_ message: Frame, unheardBy socket: String) throws {
+        guard sockets[socket]?.hasReceived(anyOf: [message.payload], waiting: 0.02) == true else { return }
+        throw failure(
+            .k8, .leak, "after-logout", .socketAfterLogout, "nothing to or from a socket that has logged out",
+            "the message, at \(socket)")
+    }
+
+    /// After a message that names another author than its socket's. The room may drop it, or name the true one.
+    package func requireTrueAuthor() throws {
+        guard step.action == .send, let claimed = step.values[.authorID], let connect = sockets.connect(of: step.actor)
+        else { return }
+        let text = Speaker(for: player).message(of: step).payload
+        let names = [claimed, connect.values[.authorID] ?? "{author \(step.actor)}"].map {
+            player.terms.cast.expand($0, as: player.profile.shapes[.authorID] ?? .identifier)
+        }
+        let deadline = Deadline(in: min(player.timeout, max(0.3, player.testbed.config.grace)))
+        for peer in sockets.peers(of: step.actor) {
+            guard let frame = sockets[peer]?.awaitFrame(holding: text, until: deadline),
+                frame.payload.find(names[0]) != nil, frame.payload.find(names[1]) == nil
+            else { continue }
+            throw failure(
+                .r10, .wrongAcceptance, "other-author", .otherAuthor, "the true author, or no message",
+                "the message under the other's name")
+        }
+    }
+
     private func failure(
         _ rule: Rule, _ breach: Breach, _ cause: String?, _ defect: Defect?, _ expected: String, _ got: Any
     ) -> Failure {

@@ -114,6 +114,16 @@ package final class RoomSocket {
         throw NetError.timedOut
     }
 
+    /// Sends nothing more, and leaves the connection open for reading.
+    func finishSending() { connection.finishSending() }
+
+    func awaitFrame(holding text: Bytes, until deadline: Deadline) -> Frame? {
+        while let frame = try? read(until: deadline) {
+            if frame.payload.find(text) != nil { return frame }
+        }
+        return nil
+    }
+
     /// The first of these texts that a message holds. Nil if none comes in time.
     func awaitAny(of texts: [Bytes], until deadline: Deadline) -> Bytes? {
         while let frame = try? read(until: deadline) {

@@ -4,6 +4,10 @@ import AttestProfile
 import AttestScenario
 import AttestSystem
 
+extension Frame {
+    static let normalClose = Frame(Opcode.close, Bytes(bigEndian: 1000, count: 2))
+}
+
 /// A play's sockets: which room each is in, and what was said there. Checks and the fuzzer both judge by it.
 package final class SocketLedger {
     private struct Entry {
@@ -12,6 +16,8 @@ package final class SocketLedger {
         var room: Bytes?
         let isRefused: Bool
         let connect: Step
+        /// The credentials that opened it.
+        let grants: [Bytes]
         /// Outside the protocol: the room's messages that have come, and that no step has waited for yet.
         var heard = Set<Bytes>()
         /// Its messages that are not wholly written yet.
@@ -40,6 +46,7 @@ package final class SocketLedger {
 
     package func room(of actor: String) -> Bytes? { entries[actor]?.room }
     package func flaw(at actor: String) -> String? { entries[actor]?.socket.flaw }
+    package func grants(of actor: String) -> [Bytes] { entries[actor]?.grants ?? [] }
     func connect(of actor: String) -> Step? { entries[actor]?.connect }
     package func origin(of message: Frame) -> Bytes? { origins[message.payload] }
 
@@ -91,7 +98,7 @@ package final class SocketLedger {
         if isAccepted { callers(of: exchange.sent.route, in: exchange.sent.step.scope).forEach(expel) }
         entries[actor] = Entry(
             socket: socket, room: isAccepted ? exchange.sent[.roomID] : nil, isRefused: !isAccepted,
-            connect: exchange.sent.step)
+            connect: exchange.sent.step, grants: exchange.sent.grants.map(\.value))
         for (name, entry) in entries where !entry.paused.isEmpty { entries[name]?.latecomers.insert(actor) }
         // The connection ends when it is released, which a `drop` relies on.
         if isAccepted { exchange.socket = nil }
@@ -144,7 +151,7 @@ package final class SocketLedger {
     package func close(_ actor: String, waiting seconds: Double) {
         guard let socket = entries.removeValue(forKey: actor)?.socket, socket.isUpgraded else { return }
         let deadline = Deadline(in: seconds)
-        socket.write(Frame(Frame.Opcode.close, Bytes(bigEndian: 1000, count: 2)), until: deadline)
+        socket.write(.normalClose, until: deadline)
         while let frame = try? socket.read(until: deadline), frame.opcode != Frame.Opcode.close {}
     }
 

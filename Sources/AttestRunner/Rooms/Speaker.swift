@@ -19,11 +19,7 @@ package struct Speaker {
     package func message(of step: Step) -> Frame {
         let term = step.values[.text] ?? ""
         let opcode = UInt8(step.changes.opcode ?? 1)
-        func edited(_ text: Bytes) -> Bytes {
-            step.changes.filter { $0.field == .text && $0.verb == .edit }.compactMap(\.edit).reduce(text) {
-                $1.apply(to: $0)
-            }
-        }
+        func edited(_ text: Bytes) -> Bytes { step.changes.editing(.text, text) }
         guard !profile.keeps(.verbatimRooms) else {
             let now = player.testbed.serverTime(for: .connect)
             return Frame(opcode, edited(cast.expand(term) { player.terms.special($0, at: now) }))
@@ -34,11 +30,14 @@ package struct Speaker {
         return Frame(isBinary ? Frame.Opcode.text : opcode, isBinary || edited(plain).isUTF8 ? plain : edited(plain))
     }
 
-    /// A text in the profile's envelope, as the socket of this connect sends it.
-    func wrapped(_ text: Bytes, by connect: Step) throws -> Frame {
-        guard let envelope = profile.envelope else { return Frame(Frame.Opcode.text, text) }
-        var step = Step(.send, connect.actor, connect.values.keeping(.roomID, .authorID, .deviceID))
+    /// A text in the profile's envelope, as the socket of this connect sends it. `send` may name another author, or
+    /// spoil the envelope.
+    func wrapped(_ text: Bytes, by connect: Step, as send: Step? = nil) throws -> Frame {
+        let changes = send?.isOddMessage == true ? send?.changes ?? [] : []
+        guard let envelope = profile.envelope else { return Frame(Frame.Opcode.text, changes.editing(.body, text)) }
+        var step = Step(.send, connect.actor, connect.values.keeping(.roomID, .authorID, .deviceID)).applying(changes)
         step.values[.text] = text.text
+        if let author = send?.values[.authorID] { step.values[.authorID] = author }
         let body = try player.prepare(step, on: envelope).request.http.body
         return Frame(envelope.template.isBinary ? Frame.Opcode.binary : Frame.Opcode.text, body)
     }
@@ -53,11 +52,15 @@ package struct Speaker {
             let message = message(of: step)
             var sent = message
             if let connect = sockets.connect(of: step.actor), sent.opcode == Frame.Opcode.text, sent.payload.isUTF8 {
-                sent = try wrapped(message.payload, by: connect)
+                sent = try wrapped(message.payload, by: connect, as: step)
             }
             return sockets.send(
                 message, as: step.changes.framed(sent), from: step.actor, pause: step.changes.pause,
                 until: Deadline(in: timeout))
+        case _ where step.changes.has(framing: .halfClosed):
+            sockets.expel(step.actor)
+            let socket = sockets[step.actor]
+            step.action == .drop ? socket?.finishSending() : socket?.write(.normalClose, until: Deadline(in: timeout))
         case .close:
             sockets.expel(step.actor)
             sockets.close(step.actor, waiting: min(timeout, 1))

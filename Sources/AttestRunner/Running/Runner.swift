@@ -115,6 +115,7 @@ package final class Runner {
             report.checks.append(death)
         }
         report.profile = profile
+        report.refusesSecondKey = facts.habits.refusesSecondKey
         report.notes = notebook.notes
         report.prefix = deployment.prefix
         report.seconds = start.elapsed

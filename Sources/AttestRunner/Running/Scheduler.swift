@@ -7,7 +7,7 @@ struct Scheduler: Sendable {
     /// On a second server, for the checks that wait out a window.
     var copy: TrialRunner?
     let preflight: Preflight
-    let options: RunOptions
+    var options: RunOptions
     let notebook: Notebook
     var progress = Locked((done: 0, total: 0))
 
@@ -20,8 +20,14 @@ struct Scheduler: Sendable {
         var results = plans.map {
             $0.skip?.result($0.check) ?? ($0.hasControls ? preflight.verdict(on: $0.check) : nil)
         }
+        // A server that mixes up two requests at one moment would fail any check that runs beside another.
+        var careful = self
+        for index in plans.indices where results[index] == nil && plans[index].check.rule == .s12 {
+            results[index] = inquire(into: [plans[index]])[0]
+            if results[index]?.status == .fail { careful.options.jobs = 1 }
+        }
         let calm = plans.indices.filter { results[$0] == nil && !plans[$0].check.steps.troublesDelivery }
-        for (index, result) in zip(calm, inquire(into: calm.map { plans[$0] })) { results[index] = result }
+        for (index, result) in zip(calm, careful.inquire(into: calm.map { plans[$0] })) { results[index] = result }
         let takesWord = zip(plans, results).contains { lacksControl($0.check, $1) } && refusesUnknownPaths
         // Trouble with APNs may leave a faulty server silent for good, so those checks come last, and one at a time.
         let played = zip(plans, results).map { plan, known in

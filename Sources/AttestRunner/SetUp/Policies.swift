@@ -3,6 +3,7 @@ import AttestCoding
 /// A choice that a sound server may make, and that the config can declare.
 package enum Policy: String, CaseIterable, Sendable {
     case oneKeyPerDevice, maxCounterAdvance, refusesMacs, bothEnvironments, otherBundleIDs, appIDPrefix
+    case tokenFollowsLastInstall
 
     /// Its place in the config.
     var key: String { "policies." + rawValue }
@@ -18,6 +19,8 @@ package struct Policies: Sendable {
     package var otherBundleIDs: [String] = []
     /// The start of the App ID, where that is not the team ID.
     package var appIDPrefix: String?
+    /// Whether a device token belongs to the install that registered it last, and to no other.
+    package var tokenFollowsLastInstall = false
 
     package init() {}
 
@@ -33,6 +36,7 @@ package struct Policies: Sendable {
         }
         hasOneKeyPerDevice = try value(.oneKeyPerDevice)?.bool() ?? false
         maxCounterAdvance = try value(.maxCounterAdvance)?.int(in: 1...1 << 31)
+        tokenFollowsLastInstall = try value(.tokenFollowsLastInstall)?.bool() ?? false
         refusesMacs = try value(.refusesMacs)?.bool() ?? false
         acceptsBothEnvironments = try value(.bothEnvironments)?.bool() ?? false
         otherBundleIDs = try value(.otherBundleIDs)?.items().map { try name($0, forbidding: ",{") } ?? []
@@ -46,7 +50,7 @@ package struct Policies: Sendable {
             "MAX_COUNTER_ADVANCE": maxCounterAdvance.map(String.init),
             "REFUSE_MACS": refusesMacs ? "1" : nil, "APP_ATTEST_BOTH_ENVIRONMENTS": acceptsBothEnvironments ? "1" : nil,
             "APP_OTHER_BUNDLE_IDS": otherBundleIDs.isEmpty ? nil : otherBundleIDs.joined(separator: ","),
-            "APP_ID_PREFIX": appIDPrefix,
+            "APP_ID_PREFIX": appIDPrefix, "TOKEN_FOLLOWS_LAST_INSTALL": tokenFollowsLastInstall ? "1" : nil,
         ]
         return all.compactMapValues { $0 }
     }
@@ -57,6 +61,7 @@ extension Config {
         switch policy {
         case .oneKeyPerDevice: policies.hasOneKeyPerDevice
         case .maxCounterAdvance: policies.maxCounterAdvance != nil
+        case .tokenFollowsLastInstall: policies.tokenFollowsLastInstall
         case .refusesMacs: policies.refusesMacs
         case .bothEnvironments: policies.acceptsBothEnvironments
         case .otherBundleIDs: !policies.otherBundleIDs.isEmpty

@@ -17,7 +17,7 @@ package protocol Transport: Sendable {
 /// What a transport is told of the play that a request belongs to.
 package struct Dispatch {
     let timeout: Double
-    let mayReuseConnections: Bool
+    package let mayReuseConnections: Bool
     let isDefective: Bool
     let inbox: Inbox
     let seed: Seed

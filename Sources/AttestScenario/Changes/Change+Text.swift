@@ -95,6 +95,7 @@ extension Change: CustomStringConvertible {
         case .extra(.json, _, _): return self
         case .extra(let place, let name, let term): return .extra(place, name, term.map(transform))
         case .credential(let name, .text(let term)): return .credential(name, .text(transform(term)))
+        case .credential(let name, .guessed(let term)): return .credential(name, .guessed(transform(term)))
         case .macKey(let term): return .macKey(transform(term))
         case .padded(let term): return .padded(transform(term))
         case .field(let field, .macOver(.replace(let bytes))) where bytes.first == UInt8(ascii: "{") && bytes.isUTF8:

@@ -114,6 +114,11 @@ extension [Change] {
     package var fragments: Int? { compactMap { if case .fragments(let count) = $0 { count } else { nil } }.last }
     package var pause: Int? { compactMap { if case .pause(let count) = $0 { count } else { nil } }.last }
 
+    /// These bytes after every edit of this field.
+    package func editing(_ field: Field, _ bytes: Bytes) -> Bytes {
+        filter { $0.field == field && $0.verb == .edit }.compactMap(\.edit).reduce(bytes) { $1.apply(to: $0) }
+    }
+
     package func extras(in place: Change.Place) -> [(name: String, value: String?)] {
         compactMap { if case .extra(place, let name, let value) = $0 { (name, value) } else { nil } }
     }

@@ -12,6 +12,9 @@ package enum Forgery: String, CaseIterable, Sendable {
     /// Leaves one in a single case as it is, since that may be hex.
     case otherCase = "other-case"
     case neverIssued = "never-issued"
+    /// These have a letter that is not ASCII, and keep the length in bytes or in characters.
+    case wideBytes = "wide-bytes"
+    case wideCharacters = "wide-characters"
     // These leave a credential that is no JWT as it is.
     case algNone = "alg-none"
     case algNoneMixedCase = "alg-none-mixed-case"
@@ -20,6 +23,8 @@ package enum Forgery: String, CaseIterable, Sendable {
     case addedClaim = "added-claim"
     case otherSubject = "other-subject"
     case emptyKey = "empty-key"
+    case ownPublicKey = "own-public-key"
+    case ownSecret = "own-secret"
 
     /// Nil leaves the credential out. A word around it, such as `Bearer`, stays as it is.
     package func apply(to credential: Bytes) -> Bytes? {
@@ -28,6 +33,11 @@ package enum Forgery: String, CaseIterable, Sendable {
         // With its padding, a half would not be the start of the whole.
         let rest = credential[core.endIndex...].drop { self == .halved && $0 == UInt8(ascii: "=") }
         return credential[..<core.startIndex] + forge(Bytes(core)) + rest
+    }
+
+    static func replacingCore(of credential: Bytes, by text: Bytes) -> Bytes {
+        let core = core(of: credential)
+        return credential[..<core.startIndex] + text + credential[core.endIndex...]
     }
 
     /// The part that is the secret: the longest word, without its padding.
@@ -45,6 +55,10 @@ package enum Forgery: String, CaseIterable, Sendable {
         case .cutShort: text.dropLast(4)
         case .halved: Bytes(text.prefix(text.count / 2))
         case .extended: text + "1234".bytes
+        case .wideBytes: text.dropLast(2) + "é".bytes
+        case .wideCharacters: text.dropLast() + "é".bytes
+        case .ownPublicKey: JWT(text)?.signedWithOwnPublicKey ?? text
+        case .ownSecret: JWT(text)?.signedWithOwnSecret ?? text
         case .otherCase: Self.inOtherCase(text)
         case .neverIssued: JWT(text).map { $0.with(signature: Self.scrambled($0.signature)) } ?? Self.scrambled(text)
         case .algNone: JWT(text)?.setting(algorithm: "none").with(signature: []) ?? text
@@ -85,59 +99,5 @@ package enum Forgery: String, CaseIterable, Sendable {
         let first = character.isDigit ? UInt8(ascii: "1") : character & 32 | UInt8(ascii: "A")
         let candidate = first + choice % 5
         return candidate == character ? first + 5 : candidate
-    }
-}
-
-/// A signed JSON Web Token (RFC 7519), which is known by its shape.
-private struct JWT {
-    private var header: Bytes
-    private var claims: Bytes
-    let signature: Bytes
-
-    init?(_ text: Bytes) {
-        let parts = text.split(separator: UInt8(ascii: "."), omittingEmptySubsequences: false).map(Bytes.init)
-        guard parts.count == 3, Self.read(parts[0])?["alg"] != nil, Self.read(parts[1])?.members != nil else {
-            return nil
-        }
-        header = parts[0]
-        claims = parts[1]
-        signature = parts[2]
-    }
-
-    private static func read(_ part: Bytes) -> JSON? {
-        ByteEncoding.base64url.decode(part).flatMap { try? JSON(parsing: $0) }
-    }
-
-    private static func rewriting(_ part: Bytes, _ change: (JSON) -> JSON) -> Bytes {
-        ByteEncoding.base64url.encode(change(read(part) ?? [:]).compact)
-    }
-
-    var signedPart: Bytes { header + ".".bytes + claims }
-
-    func with(signature: Bytes) -> Bytes { signedPart + ".".bytes + signature }
-
-    func signed(withKey key: Bytes) -> Bytes {
-        var token = setting(algorithm: "HS256")
-        // Otherwise a server that signs with this very key would be sent its own token.
-        token.claims = Self.rewriting(claims) { $0.adding(["attestcheck": 1]) }
-        return token.with(signature: Digest.sha256.hmac(key: key, token.signedPart).base64url.bytes)
-    }
-
-    func setting(algorithm: String) -> JWT {
-        var token = self
-        token.header = Self.rewriting(header) { $0.setting("alg", to: .string(algorithm)) }
-        return token
-    }
-
-    func changingClaims(_ change: (JSON) -> JSON) -> Bytes {
-        var token = self
-        token.claims = Self.rewriting(claims, change)
-        return token.with(signature: signature)
-    }
-}
-
-extension JSON {
-    fileprivate func setting(_ key: String, to value: JSON) -> JSON {
-        .object([Member(key, value)] + (members ?? []).filter { $0.key != key })
     }
 }

@@ -9,6 +9,7 @@ package enum Framing: String, CaseIterable, Sendable {
     case otherKeyForm = "other-key-form"
     case macAsArray = "mac-as-array"
     case pingBetween = "ping-between"
+    case halfClosed = "half-closed"
     case unmasked
     case reservedBits = "reserved-bits"
 
@@ -26,6 +27,7 @@ package enum Framing: String, CaseIterable, Sendable {
         case .otherKeyForm: "the secret's text as the HMAC key for its bytes, or the reverse"
         case .macAsArray: "the MAC's parameter as an empty PHP array: name[]="
         case .pingBetween: "legal: a ping frame between the fragments"
+        case .halfClosed: "a close or a drop after which the socket's connection stays open for reading"
         case .unmasked: "a frame with no mask"
         case .reservedBits: "a frame with a reserved bit set"
         }

@@ -34,7 +34,10 @@ import Testing
     @Test(arguments: [
         (Fault.accountUnguarded, "K1", ["account"]), (.redeemUnguarded, "S1", ["redeem"]),
         (.refusedNoteKept, "K1", ["addNote"]), (.apiKeyPrefixCompared, "K1", ["status"]),
-        (.tokenAlgNone, "K1", ["account", "addNote", "listNotes", "refresh"]), (.ticketReusable, "K4", ["history"]),
+        (
+            .tokenAlgNone, "K1",
+            ["account", "addLine", "addNote", "deleteNote", "listNotes", "logOut", "readNote", "refresh"]
+        ), (.ticketReusable, "K4", ["history"]),
     ])
     func aFailureNamesItsRoutesAndNoOthers(fault: Fault, rule: String, routes: [String]) throws {
         let report = try run(reference(fault), only: [rule], config: sessions)

@@ -81,7 +81,8 @@ import Testing
         app.send(
             .init(
                 target: "/notes", headers: bearer,
-                body: #"{"password":"hunter2","link":"https://a.example/?t=\#(secrets[3])"}"#), reply: ["id": 7])
+                body: #"{"title":"Milk","password":"hunter2","link":"https://a.example/?t=\#(secrets[3])"}"#),
+            reply: ["id": 7])
         app.send(.init(method: "GET", target: "/notes/7?api_key=\(secrets[4])", headers: bearer))
         app.send(
             .init(target: "/refresh", body: #"{"refresh_token":"\#(secrets[1])"}"#),
@@ -92,6 +93,7 @@ import Testing
         #expect((secrets + ["hunter2"]).filter { everything.contains($0) } == [])
         #expect(lesson.variables == ["API_KEY", "PASSWORD", "SHARED_ID", "X_CLIENT"])
         #expect(routes?["session"]?["grants"] == ["access": "${json('access')}"])
+        #expect(routes?["notes"]?["body"]?["title"] == "${mark}")
         #expect(routes?["session2"]?["once"] == .bool(true))
         #expect(routes?["notesById"]?["path"] == "/notes/${notesId}")
     }

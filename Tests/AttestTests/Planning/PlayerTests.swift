@@ -10,6 +10,8 @@ import Testing
 /// Answers each request by a function, and keeps them all.
 private final class FakeTransport: Transport {
     let requests = Locked<[HTTPRequest]>([])
+    /// For each request, whether it was allowed to go on a connection that had served another.
+    let reuses = Locked<[Bool]>([])
     private let answer: @Sendable (HTTPRequest) -> HTTPResponse
 
     init(answer: @escaping @Sendable (HTTPRequest) -> HTTPResponse) { self.answer = answer }
@@ -18,6 +20,7 @@ private final class FakeTransport: Transport {
 
     func send(_ sent: Sent, _ dispatch: Dispatch) -> Response {
         requests.with { $0.append(sent.request.http) }
+        reuses.with { $0.append(dispatch.mayReuseConnections) }
         return .reply(answer(sent.request.http))
     }
 
@@ -58,6 +61,7 @@ private func testbed(on transport: any Transport, config: Config = .reference) t
         var first = Step(.request, "a")
         first.label = "first"
         let exchanges = try play([first, Step(.replay, "", [.step: "first"]), Step(.request, "a")], on: server)
+        #expect(server.reuses.current == [true, false, true])
         let bytes = exchanges.map(\.sent.request.bytes)
         #expect(bytes[0] == bytes[1] && bytes[0] != bytes[2])
     }

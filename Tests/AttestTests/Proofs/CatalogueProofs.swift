@@ -77,11 +77,12 @@ import Testing
 
     @Test func theChecksOfOtherModesPassOnACorrectServer() {
         let others = Catalogue.checks.filter {
-            [.challenging, .production, .claiming, .sessions, .policies].contains(ReferenceSetting(for: $0))
+            [.challenging, .production, .claiming, .sessions, .logins, .policies].contains(ReferenceSetting(for: $0))
         }
-        #expect(
-            others.flatMap { SelfTest.play($0, faults: []) }.map(\.status)
-                == others.map { $0.isForProduction ? .unconfirmed : .pass })
+        let wrong = others.flatMap { check in
+            SelfTest.play(check, faults: []).filter { $0.status != (check.isForProduction ? .unconfirmed : .pass) }
+        }
+        #expect(wrong.map { "\($0.id): \($0.status), \($0.reason ?? "")" } == [])
     }
 
     @Test(arguments: [

@@ -5,6 +5,7 @@ import AttestFaults
 import AttestFuzz
 import AttestRunner
 import AttestScenario
+import AttestSelfTest
 import AttestSystem
 import Testing
 
@@ -40,6 +41,29 @@ import Testing
         let known = try ScenarioFile(Files.document("\(projectRoot)/Corpus/regressions/\(name).json"))
         let report = try await search(reference(Fault(named: name)), requests: 20_000, shrinks: true)
         #expect(report.failures.map(\.failure.rule) == [known.rule])
+    }
+
+    @Test(
+        arguments: [
+            Fault.keyOnTwoAccounts, .socketSurvivesLogout, .authorTakenFromMessage, .logoutKeepsRefresh,
+            .anyoneDeletesNotes,
+            .keysMixedInRace,
+        ], [1, 2, 3] as [UInt64])
+    func findsAFaultThatNeedsTwoUsersOrALogout(_ fault: Fault, seed: UInt64) async throws {
+        var options = FuzzOptions()
+        options.seed = seed
+        options.maximumRequests = 20_000
+        options.dictionary = Catalogue.checks
+        options.failsFast = true
+        options.jobs = 1
+        options.isStrict = true
+        options.shrinks = false
+        options.outFolder = folder.path
+        let setting = ReferenceSetting(for: Catalogue.checks(naming: fault)[0])
+        let report = try await Threads.run { [options] in
+            try Fuzzer(setting.deployment(faults: [fault]), options: options).run()
+        }
+        #expect(report.failures.map(\.failure.rule) == [fault.rule])
     }
 
     @Test func aDeviationOfTheDictionaryIsSentEarly() async throws {

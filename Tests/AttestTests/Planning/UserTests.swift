@@ -1,0 +1,47 @@
+import AttestCoding
+import AttestProfile
+import AttestRunner
+import Testing
+
+@Suite struct WhoseThingsAre {
+    private func profile(login: String, logout: String = "") throws -> Profile {
+        try Profile(
+            document(
+                """
+                { version: 1, routes: {
+                  login: { method: "POST", path: "/login", assertion: false, grants: { token: "${json('token')}" }, \(login) },
+                  leave: { path: "/leave", assertion: false, headers: { Authorization: "${token}" }, \(logout) },
+                } }
+                """))
+    }
+
+    @Test(arguments: [
+        ("", true), (#"body: { device: "${deviceID}" }"#, true),
+        (#"body: { email: "${hex(random(8))}@example.com", password: "p" }"#, true),
+        (#"body: { email: "${deviceID}@example.com", password: "p" }"#, true),
+        (#"body: { email: "a@example.com", password: "p", deviceId: "${deviceID}" }"#, false),
+        (#"headers: { Authorization: "${credential('key-of-one-account')}" }"#, false),
+    ])
+    func installsAreUsersUnlessTheyShareALogin(login: String, areUsers: Bool) throws {
+        #expect(try profile(login: login).hasSeveralUsers == areUsers)
+    }
+
+    @Test func onlyAGrantCanBeRevoked() throws {
+        #expect(try profile(login: "", logout: #"revokes: "token""#).revokers(of: "token").map(\.name) == ["leave"])
+        #expect(complaint { try profile(login: "", logout: #"revokes: ["tokn"]"#) }.contains("tokn"))
+        #expect(complaint { try profile(login: #"once: "twice""#) }.contains("until-next"))
+    }
+
+    @Test(arguments: [("", true), (#"Key: "${hex(keyID)}","#, false)])
+    func aDeviceIDAloneProvesNoName(header: String, isWeak: Bool) throws {
+        let text = """
+            { version: 1, attestation: { clientData: "x" },
+              assertion: { clientData: "${body}", headers: { \(header) Device: "${deviceID}", Proof: "${hex(assertion)}" } },
+              operations: {
+                enrol: { path: "/enrol", body: { device: "${deviceID}", key: "${hex(keyID)}", proof: "${hex(attestation)}" } },
+                request: { path: "/work", body: { a: 1 } },
+              } }
+            """
+        #expect(try Weakness.all(in: Profile(document(text))).contains { $0.id == "name-unproved" } == isWeak)
+    }
+}
