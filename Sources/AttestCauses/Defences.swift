@@ -49,7 +49,11 @@ struct Defences {
         }
         // The first is the mistake's sign. What it brings about may come under other rules.
         let isAboutNonces = checks.first.map { $0.rule == .s7 || $0.defect == .racedNonce } == true
-        return isAboutNonces && stop(.assertion, signing: { _ in true }) ? "the counter stops a replay" : nil
+        let others = failures.filter { failure in !checks.contains { $0.id == failure.id } }
+        let isCounted = holds(onRoutesOf: checks) { route in
+            route.effect == .enrol || (route.isSigned && !others.contains { $0.breaks(.assertion, at: route) })
+        }
+        return isAboutNonces && isCounted ? "the counter stops a replay" : nil
     }
 
     /// Whether only an enrolled install, or a login, gets as far as these failures.

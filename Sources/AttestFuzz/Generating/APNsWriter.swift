@@ -78,7 +78,21 @@ struct APNsWriter: ScriptWriter {
         let actor = dice.chance(70) ? answer.actor : dice.pick(vocabulary.installs)
         var again = Step(.register, actor, registration.values.keeping(.token, .environment), to: [held])
         again.values[.token] = again.values[.token] ?? "{\(answer.actor)}"
+        // It may first turn up in the other environment, where it was never gone, or be gone a second time.
+        if profile.namesEnvironment, dice.chance(50) {
+            var elsewhere = again
+            elsewhere.values[.environment] = again.values[.environment] == "sandbox" ? nil : "sandbox"
+            setUp.add(elsewhere)
+            script.steps.append(publish)
+        }
         setUp.add(again)
         script.steps.append(publish)
+        if dice.chance(30) { followUp(after: actor) }
+    }
+
+    private func followUp(after revived: String) {
+        let gone = Step.apns(answers: .error(.unregistered), for: revived)
+        script.steps.append(gone)
+        followUp(gone)
     }
 }

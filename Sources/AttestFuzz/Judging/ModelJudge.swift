@@ -175,7 +175,8 @@ final class ModelJudge: Judge {
         // A push without a mark can be matched only when the ledger has every publish of the race.
         if publishes > 0, play.pushes.expectsPushes(ofLast: publishes) {
             if publishes > 1 { play.pushes.awaitLast(publishes, until: deadline) }
-            try PushAudit(play.pushes).require(Self.sidesOfPush, ofLast: publishes)
+            let sides = (testbed.profile.keeps(.payloads) ? [] : [.size]) + Self.sidesOfPush
+            try PushAudit(play.pushes).require(sides, ofLast: publishes)
         }
         return effects.map(\.ruling)
     }

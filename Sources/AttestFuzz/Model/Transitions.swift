@@ -301,8 +301,12 @@ extension World {
         if seen.route.namesDevice { judgeTarget(seen, &route) }
         guard seen.keeps(.payloads) else {
             // Which kinds and payloads there are is each design's own affair.
+            // But text that it accepts must make a push that fits.
+            let isLong = seen.step.values[.payload]?.hasPrefix("{mark}") == true && seen[.payload]?.count ?? 0 > 1000
+            route.open(if: isLong)
             route.obscure(
-                if: seen.step.values[.kind] != nil || seen.step.values[.payload] != nil || seen.has(.omit, .payload))
+                if: seen.step.values[.kind] != nil || (seen.step.values[.payload] != nil && !isLong)
+                    || seen.has(.omit, .payload))
             return credID.map { judgeGame($0, seen, &route) } ?? route.open(if: !seen.config.profile.hasAccountScope)
         }
         seen.judgeIdentifiers(.kind, in: &route)

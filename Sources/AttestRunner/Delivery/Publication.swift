@@ -86,7 +86,10 @@ package struct Publication: Sendable {
             if focus == .size { return nil }
             guard testbed.profile.keeps(.payloads), !isPerAddress else {
                 let wanted = payloads[push.target] ?? [payload].compactMap { $0 }
-                let isThere = wanted.isEmpty || wanted.contains { json.compact.find($0.bytes) != nil }
+                // A long one may have been made to fit.
+                let isThere =
+                    wanted.isEmpty
+                    || wanted.contains { json.compact.find($0.utf8.count > 1000 ? mark.bytes : $0.bytes) != nil }
                 return isThere ? nil : "the payload that was published for this device is nowhere in its push"
             }
             let sent = json["payload"] == .null ? nil : json["payload"]

@@ -9,6 +9,11 @@ struct Sighting {
     let seen: Exchange
 }
 
+extension Route {
+    /// Whether any working credential gets a request through, and lives on after it.
+    fileprivate var needsOnlyItsGrant: Bool { !isSigned && objects.isEmpty && template.revoked.isEmpty }
+}
+
 // What a refusal may leave on any route: a grant that works, or its mark.
 
 extension Witness {
@@ -27,7 +32,7 @@ extension Witness {
     func grantLooks(_ refusal: Refusal, _ later: ArraySlice<Step>) -> [Look] {
         refusal.exchange.grantedAnyway.keys.sorted().compactMap { name in
             let guarded = profile.routes.filter { $0.has(.credential(name)) }
-            guard let route = guarded.first(where: { !$0.isSigned }) ?? guarded.first, sees(.grant),
+            guard let route = guarded.first(where: \.needsOnlyItsGrant) ?? guarded.first, sees(.grant),
                 let step = request(to: route, after: refusal, before: later)
             else {
                 unseen.insert(.grant)

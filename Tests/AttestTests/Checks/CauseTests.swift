@@ -35,7 +35,9 @@ import Testing
         // Those that only look for a refusal's effect fail with its trace.
         let judged = Self.checks.filter { check in !check.steps.contains { $0.expectation?.verdict == .unapplied } }
         let unknown = try judged.filter { check in
-            try ![Breach.wrongAcceptance, .wrongRefusal].contains { breach in
+            let demandsNothing = check.steps.allSatisfy { ![.refused, .accepted].contains($0.expectation?.verdict) }
+            let breaches: [Breach] = check.rule == .g1 && demandsNothing ? [.crash] : [.wrongAcceptance, .wrongRefusal]
+            return try !breaches.contains { breach in
                 try Cause.all(in: [failure(check.id, by: breach)]).allSatisfy { titles.contains($0.title) }
             }
         }
