@@ -23,7 +23,7 @@ def guards(result: Report) -> dict[str, str]:
 def example(result: Report) -> dict[str, Any]:
     """Return the check that the report shows for its one cause."""
     (cause,) = result.json["causes"]
-    return next(check for check in result.json["checks"] if check["id"] == cause["example"])
+    return dict(next(check for check in result.json["checks"] if check["id"] == cause["example"]))
 
 
 @pytest.mark.parametrize("mood", ["", "lags"])

@@ -132,7 +132,7 @@ def test_nothing_that_is_written_in_a_copy_reaches_the_users_files() -> None:
     (outside / "notes.txt").write_text("mine")
     links = {"data": "../outside/data", "notes": outside / "notes.txt", "later": "../outside/later"}
     for name, target in (links | {"own": (APP / "root.pem").resolve(), "loop": "."}).items():
-        (APP / name).symlink_to(target)
+        (APP / name).symlink_to(str(target))
     os.link(outside / "notes.txt", APP / "hard")
     before = (contents(outside), (APP / "root.pem").read_text())
     caches = dict.fromkeys(["GOCACHE", "CARGO_TARGET_DIR", "XDG_CACHE_HOME", "DENO_DIR"], str(outside))

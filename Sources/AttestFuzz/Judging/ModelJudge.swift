@@ -59,7 +59,7 @@ final class ModelJudge: Judge {
                 return true
             }
             var world = worlds[0]
-            return !world.apply(SeenRequest(refused, testbed: testbed), inRace: false).ruling.breaches.isEmpty
+            return !world.apply(SeenRequest(refused, testbed: testbed), inRace: false).ruling.mustAccept
                 || step.action == .together
         }
         return handling

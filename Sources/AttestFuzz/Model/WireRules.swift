@@ -12,6 +12,8 @@ extension SeenRequest {
         var (gate, route) = (Ruling(), Ruling())
         gate.refuse(.g4, "body-size", .bodyTooLarge, if: keeps(.wire) && self[.body]?.count ?? 0 > config.bodyLimit)
         gate.open(if: sent.mayClose)
+        // There it is the first message that is edited.
+        gate.obscure(if: step.action == .connect && has(.edit, .body))
         for change in step.changes {
             switch change {
             case .field(let field, let change): judge(change, of: field, &gate, &route)
@@ -157,8 +159,7 @@ extension SeenRequest {
                     field == .assertion ? .s1 : .g1, "empty-\(field)",
                     field == .assertion ? .noAssertion : .missingField) : gate.open()
         case .body where changed(.signedOver, .body): break
-        // It is the first message that was edited.
-        case .body where step.action == .connect: gate.obscure()
+
         case .method where step.action == .connect: gate.refuse(.l4, "invalid-handshake", .invalidHandshake)
         case .body:
             // A server may parse the body before it authenticates, and may read it leniently as text.

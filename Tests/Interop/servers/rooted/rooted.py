@@ -86,7 +86,7 @@ class Handler(BaseHTTPRequestHandler):
                 text = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["attestation"]
                 chain = cbor2.loads(base64.urlsafe_b64decode(text + "=="))["attStmt"]["x5c"]
                 Path("stored-root").write_bytes(base64.b64encode(WAYS[sys.argv[1]](chain)))
-        except Exception as refusal:
+        except Exception as refusal:  # noqa: BLE001 - each library refuses in its own way
             print(repr(refusal), flush=True)
             status = 401
         self.send_response(status)
