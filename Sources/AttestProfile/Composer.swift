@@ -90,7 +90,9 @@ package final class Composer {
             if case .credential(_, .forged(.missing)) = change { return true }
             return [.signedOver, .macOver, .omit, .type].contains(change.verb)
         }
-        for case .field(let field, let change) in changes {
+        // An edit of a socket's body is one of its first message, and leaves the upgrade as it is.
+        for case .field(let field, let change) in changes
+        where field != .body || change.verb != .edit || !template.hasFirstMessage {
             let isSignedBody = change.verb == .signedOver && field == .body
             fieldChanges.append((isSignedBody ? usage.bodyStandIn ?? "body" : field.rawValue, field, change))
             // A value that is signed as a part of the body can be signed wrongly only with that body.

@@ -24,7 +24,7 @@ extension Change {
         switch self {
         case .mint(let deviation): deviation.words
         case .field(let field, let change): change.words(for: field)
-        case .credential(let name, let change): change.words(for: "the credential '\(name)'")
+        case .credential(let name, let change): change.words(for: name)
         case .extra(let place, let name, let term):
             term.map { "an added \(place.noun) '\(name)' = '\($0.shortened(to: 40))'" } ?? "no \(place.noun) '\(name)'"
         case .detour(let detour): detour.words
@@ -79,15 +79,16 @@ extension FieldChange {
 }
 
 extension CredentialChange {
-    fileprivate func words(for credential: String) -> String {
-        switch self {
+    fileprivate func words(for name: String) -> String {
+        let credential = "the credential '\(name)'"
+        return switch self {
         case .forged(.missing): "\(credential) left out"
         case .forged(let forgery): "\(credential) forged (\(forgery.rawValue))"
         case .text(let value): "\(credential) made up as '\(value)'"
         case .again: "\(credential) used a second time"
         case .superseded: "\(credential) used again after its successor"
         case .revoked: "\(credential) used after it was revoked"
-        case .heldBy: "\(credential) of another install"
+        case .heldBy: "another install's '\(name)'"
         case .guessed: "\(credential) signed with a secret that anyone would guess"
         case .fromRefusal: "\(credential) taken from a refusal"
         case .grantedFor: "\(credential) of another room, game or address"

@@ -1,6 +1,8 @@
 import AttestCoding
+import AttestNet
 import AttestProfile
 import AttestRunner
+import AttestScenario
 import Testing
 
 @Suite struct WhoseThingsAre {
@@ -24,6 +26,16 @@ import Testing
     ])
     func installsAreUsersUnlessTheyShareALogin(login: String, areUsers: Bool) throws {
         #expect(try profile(login: login).hasSeveralUsers == areUsers)
+    }
+
+    @Test func anOddFirstMessageLeavesTheUpgradeAlone() throws {
+        let profile = try Profile(
+            document(#"{ version: 1, operations: { connect: { path: "/feed", first: { a: 1 } } } }"#))
+        let inputs = Composer.Inputs(url: ServerURL(loopbackPort: 1))
+        let connect = try #require(profile.route(.connect))
+        let request = try Composer(profile, route: connect, inputs: inputs, changes: [.edit(.body, .text("null"))])
+            .request()
+        #expect(request.http.body == [] && request.firstMessage == "null".bytes)
     }
 
     @Test func onlyAGrantCanBeRevoked() throws {
