@@ -11,14 +11,14 @@ jobs:
     container: swift:6.3-bookworm
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: apt-get update -qq && apt-get install -y -qq make
       - run: bash .ci/run
   macos:
     runs-on: macos-26
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: make test demo dist
       - name: The download works without Homebrew's libraries
         run: |

@@ -11,8 +11,8 @@ jobs:
     container: swift:6.3-bookworm
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/cache/restore@v4
+      - uses: actions/checkout@v7
+      - uses: actions/cache/restore@v6
         with:
           path: fuzz-corpus
           key: corpus/${{ github.run_id }}-${{ github.run_attempt }}
@@ -21,14 +21,14 @@ jobs:
       - run: make fuzz FUZZ_SECONDS=1200
       # `actions/cache` itself would save only after a green job.
       - if: always()
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: fuzz-corpus
           key: corpus/${{ github.run_id }}-${{ github.run_attempt }}
       - if: always()
         run: cat fuzz-out/shard-*/report.md >> "$GITHUB_STEP_SUMMARY"
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: reproducers
           path: fuzz-out
@@ -37,10 +37,10 @@ jobs:
     container: swift:6.3-bookworm
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: apt-get update -qq && apt-get install -y -qq make && make fuzz-parsers
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: parser-crashes
           path: .build-fuzz/*-*-*

@@ -17,7 +17,7 @@ jobs:
     container: ${{ matrix.container }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - if: matrix.container
         run: apt-get update -qq && apt-get install -y -qq make
       - run: make test dist
@@ -26,7 +26,7 @@ jobs:
       - name: Only one job uploads the vectors
         if: matrix.runner != 'ubuntu-24.04'
         run: rm dist/attestcheck-vectors.tar.gz
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: dist-${{ matrix.runner }}
           path: dist
@@ -36,7 +36,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: dist-*
           merge-multiple: true
