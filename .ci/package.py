@@ -3,6 +3,8 @@
 The tarball, the wheel and the npm package all carry the same binary, libraries and licences.
 """
 
+from __future__ import annotations
+
 import base64
 import hashlib
 import json
@@ -19,6 +21,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 DIST = ROOT / "dist"
 NIGHTLY = ROOT / ".ci/attestcheck-nightly"
+# The manual, and the files that it points to.
+MANUAL = ("README.md", "docs", "Vectors", "Corpus/seeds", "Tests/Interop/profiles", "Tests/Interop/adapters")
 SUMMARY = "A conformance suite and fuzzer for servers that verify Apple's App Attest"
 SIZE_LIMIT = 30_000_000
 IS_MAC = sys.platform == "darwin"
@@ -101,8 +105,9 @@ def wheel_platform(folder: Path) -> str:
 def write_tarball(folder: Path) -> None:
     with tarfile.open(DIST / f"attestcheck-{PLATFORM}.tar.gz", "w:gz", compresslevel=6) as tarball:
         tarball.add(folder, "attestcheck", filter=without_owner)
-        for path in (NIGHTLY, ROOT / "README.md", ROOT / "docs", ROOT / "Vectors"):
-            tarball.add(path, f"attestcheck/{path.name}", filter=without_owner)
+        tarball.add(NIGHTLY, f"attestcheck/{NIGHTLY.name}", filter=without_owner)
+        for name in MANUAL:
+            tarball.add(ROOT / name, f"attestcheck/{name}", filter=without_caches)
     with tarfile.open(DIST / "attestcheck-vectors.tar.gz", "w:gz") as tarball:
         tarball.add(ROOT / "Vectors", "Vectors", filter=without_owner)
 
@@ -111,6 +116,10 @@ def without_owner(entry: tarfile.TarInfo) -> tarfile.TarInfo:
     entry.uid = entry.gid = 0
     entry.uname = entry.gname = ""
     return entry
+
+
+def without_caches(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    return None if entry.name.endswith("/__pycache__") else without_owner(entry)
 
 
 def write_wheel(folder: Path, version: str) -> None:
@@ -146,6 +155,7 @@ def write_npm_package(folder: Path, version: str) -> None:
         "bin": {name: f"bin/{name}" for name in ("attestcheck", NIGHTLY.name)},
         "os": [sys.platform],
         "cpu": ["x64" if platform.machine() == "x86_64" else "arm64"],
+        **({} if IS_MAC else {"libc": ["glibc"]}),
     }
     path = folder.with_name("package.json")
     path.write_text(json.dumps(manifest, indent=2) + "\n")
