@@ -1,5 +1,6 @@
 """What `make dist` builds, used as a download is."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -66,8 +67,8 @@ def test_the_tarball_finds_the_systems_roots(bare_root: Path, bundle: str) -> No
         assert inside(bare_root, command).returncode == 0
 
 
-def test_the_readme_states_the_oldest_glibc() -> None:
-    stated = re.findall(r"glibc 2\.(\d+)", (ROOT / "README.md").read_text())[0]
+def test_the_manual_states_the_oldest_glibc() -> None:
+    stated = re.findall(r"glibc 2\.(\d+)", (ROOT / "docs/installing.md").read_text())[0]
     if "bookworm" not in Path("/etc/os-release").read_text():
         pytest.skip("the release is built on Debian 12")
     assert f"manylinux_2_{stated}_" in download("*.whl").name
@@ -92,6 +93,7 @@ def test_the_npm_package_runs_under_npx() -> None:
     package = download("attestcheck-npm-*.tgz")
     settings = {"npm_config_cache": f"{Path.cwd()}/cache", "npm_config_offline": "true"}
     Path("package.json").write_text("{}")
-    shell(f"npm install --no-audit {package}", **settings)
+    shell(f"npm install --no-audit --save-optional {package}", **settings)
+    assert json.loads(Path("node_modules/attestcheck/package.json").read_text())["libc"] == ["glibc"]
     assert_works("npx attestcheck", **settings)
     assert "kept" in shell("npx attestcheck-nightly --start 'npx attestcheck serve' --cases 3", **settings)
