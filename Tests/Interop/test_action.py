@@ -1,6 +1,7 @@
 """The shell steps of the GitHub Action, against a release on a loopback server."""
 
 import os
+import re
 import shutil
 import subprocess
 import threading
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from tool import ROOT, download
+from tool import EXAMPLES, ROOT, download
 
 ACTION = ROOT / ".github/actions/attestcheck"
 STEPS = {step.get("id"): step for step in yaml.safe_load((ACTION / "action.yml").read_text())["runs"]["steps"]}
@@ -33,15 +34,22 @@ def step() -> Iterator[Step]:
     site = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory="site"))
     threading.Thread(target=site.serve_forever).start()
 
-    def run(name: str, **inputs: str) -> subprocess.CompletedProcess[str]:
+    def run(name: str, ref: str = "v0.1.0", **inputs: str) -> subprocess.CompletedProcess[str]:
         assert inputs.keys() <= STEPS[name].get("env", {}).keys()
+        source = Path.cwd() / "_actions/owner/attestcheck" / ref
+        if not source.exists():
+            source.parent.mkdir(parents=True, exist_ok=True)
+            source.symlink_to(ROOT)
         environment: dict[str, str | Path] = {
             **os.environ,
             **files,
             **dict.fromkeys(STEPS[name].get("env", {}), ""),
             **inputs,
             "PATH": ":".join([*files["GITHUB_PATH"].read_text().splitlines(), os.environ["PATH"]]),
-            "GITHUB_ACTION_PATH": ACTION,
+            "GITHUB_ACTION_PATH": source / ACTION.relative_to(ROOT),
+            # As they are inside another composite action.
+            "GITHUB_ACTION_REPOSITORY": "owner/outer",
+            "GITHUB_ACTION_REF": "v2.0.0",
             "GITHUB_SERVER_URL": f"http://127.0.0.1:{site.server_port}",
             "RUNNER_TEMP": Path("runner temp").resolve(),
         }
@@ -52,8 +60,31 @@ def step() -> Iterator[Step]:
     site.shutdown()
 
 
-def fetch(step: Step, version: str = "v0.1.0") -> subprocess.CompletedProcess[str]:
-    return step("download", REPOSITORY="owner/attestcheck", VERSION=version)
+def fetch(step: Step, ref: str = "v0.1.0", version: str = "") -> subprocess.CompletedProcess[str]:
+    return step("download", ref, VERSION=version)
+
+
+def test_the_release_is_the_actions_own_unless_one_is_named(step: Step) -> None:
+    assert not re.search(r"github\.action_(ref|repository)", (ACTION / "action.yml").read_text())
+    for ref in ("main", "topic/v0.1.0", "0" * 40):
+        assert "names no release" in fetch(step, ref).stdout
+    assert "The release v9.9.9 has no" in fetch(step, version="v9.9.9").stdout
+    assert Path("GITHUB_PATH").read_text() == ""
+
+    assert fetch(step, "0" * 40, version="v0.1.0").returncode == 0
+    assert Path(Path("GITHUB_PATH").read_text().strip(), "attestcheck").exists()
+
+
+def test_the_example_workflow_makes_the_readmes_run_and_a_slow_one_at_night() -> None:
+    workflow = yaml.safe_load((EXAMPLES / "attestcheck.yml").read_text())
+    command = "attestcheck run --start '{SERVER_START}' {SERVER_OPTIONS}\n".format_map(workflow["env"])
+    assert command in re.sub(r"\\\n *", "", (ROOT / "README.md").read_text())
+
+    _, checks, fuzzing = workflow["jobs"]["attestcheck"]["steps"]
+    assert "'schedule' && '--slow'" in checks["with"]["options"]
+    assert fuzzing["with"]["command"] == "nightly"
+    inputs = yaml.safe_load((ACTION / "action.yml").read_text())["inputs"]
+    assert {*checks["with"], *fuzzing["with"]} <= inputs.keys()
 
 
 def test_the_released_binary_runs_with_quoted_options(step: Step) -> None:
@@ -92,8 +123,8 @@ def test_a_download_that_cannot_be_checked_is_not_used(step: Step, sums: str | N
 
 
 def test_without_a_release_it_is_built(step: Step) -> None:
-    for version in ("main", "v9.9.9"):
-        assert "built from source" in fetch(step, version).stdout
+    for ref in ("main", "v9.9.9"):
+        assert "built from source" in fetch(step, ref).stdout
     first, second = Path("GITHUB_OUTPUT").read_text().splitlines()
     assert first == second and first.startswith("build=attestcheck-")
 

@@ -25,13 +25,12 @@ runs:
     - id: download
       shell: bash
       env:
-        REPOSITORY: ${{ github.action_repository }}
-        VERSION: ${{ inputs.version || github.action_ref }}
+        VERSION: ${{ inputs.version }}
       run: bash "$GITHUB_ACTION_PATH/download"
 
     - id: built
       if: steps.download.outputs.build
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/attestcheck
         key: ${{ steps.download.outputs.build }}
@@ -39,19 +38,19 @@ runs:
       if: steps.download.outputs.build
       shell: bash
       run: |
-        cd "$GITHUB_ACTION_PATH/../../.."
+        cd -P "$GITHUB_ACTION_PATH/../../.."
         make packages
         [ -x "$RUNNER_TEMP/attestcheck/bin/attestcheck" ] || make install PREFIX="$RUNNER_TEMP/attestcheck"
         echo "$RUNNER_TEMP/attestcheck/bin" >> "$GITHUB_PATH"
     - if: steps.download.outputs.build && steps.built.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/attestcheck
         key: ${{ steps.download.outputs.build }}
 
     - id: corpus
       if: inputs.command == 'nightly'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/attestcheck-corpus
         key: corpus/${{ inputs.name }}/${{ github.run_id }}-${{ github.run_attempt }}
@@ -66,12 +65,12 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/run"
     # `actions/cache` itself would save only after a green job.
     - if: always() && steps.corpus.outcome == 'success'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/attestcheck-corpus
         key: corpus/${{ inputs.name }}/${{ github.run_id }}-${{ github.run_attempt }}
     - if: failure() && inputs.command == 'nightly'
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.name }}-reproducers-${{ github.run_attempt }}
         path: fuzz-out
