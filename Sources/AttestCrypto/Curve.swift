@@ -13,11 +13,16 @@ package final class Curve: @unchecked Sendable {
     let algorithm: Bytes
     let group: OpaquePointer?
     private let order: Bytes
+    /// OpenSSL multiplies a lone scalar on P-384 in constant time, and uses its table only for a sum. So this is added,
+    /// which is five times as fast. P-256 needs none.
+    private let infinity: OpaquePointer?
 
     private init(_ identifier: Int32, name: String, oid: String, size: Int) {
         (self.name, self.size) = (name, size)
         algorithm = DER.sequence(DER.oid("1.2.840.10045.2.1"), DER.oid(oid))
         group = EC_GROUP_new_by_curve_name(identifier)
+        shim_precompute(group)
+        infinity = identifier == NID_secp384r1 ? EC_POINT_new(group) : nil
         order = Numbers.bytes(EC_GROUP_get0_order(group), count: size)
     }
 
@@ -31,7 +36,7 @@ package final class Curve: @unchecked Sendable {
         let point = EC_POINT_new(group)
         defer { EC_POINT_free(point) }
         var output = Bytes(repeating: 0, count: 1 + 2 * size)
-        EC_POINT_mul(group, point, numbers.make(scalar), nil, nil, numbers.context)
+        EC_POINT_mul(group, point, numbers.make(scalar), infinity, numbers.make([]), numbers.context)
         let written = EC_POINT_point2oct(
             group, point, POINT_CONVERSION_UNCOMPRESSED, &output, 1 + 2 * size, numbers.context)
         precondition(written == output.count, "OpenSSL cannot multiply a point")

@@ -48,6 +48,12 @@ static inline int shim_digest(const EVP_MD *algorithm, const unsigned char *firs
     return status;
 }
 
+// Deprecated, with nothing in its place.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+static inline void shim_precompute(EC_GROUP *group) { EC_GROUP_precompute_mult(group, NULL); }
+#pragma GCC diagnostic pop
+
 static inline EVP_PKEY *shim_public_key(const char *curve, const unsigned char *point, size_t count) {
     OSSL_PARAM parameters[] = {
         OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME, (char *)curve, 0),
