@@ -4,6 +4,9 @@ import AttestScenario
 import AttestSystem
 
 extension BaselineComparison {
+    private static let allIDs =
+        (Catalogue.checks + PinningCase.all.map(\.check) + [.survival] + VectorMaker.plain.map(\.check)).map(\.id)
+
     /// For a command that has these checks, whether or not they were selected.
     package init(_ command: Baseline.Command, among checks: [Check]) {
         self.init(command: command, checks: checks, isOtherCommands: Self.namesAnyCheck)
@@ -11,9 +14,7 @@ extension BaselineComparison {
 
     /// Whether a baseline's pattern names a check of any command. `replay` names a scenario by its file.
     package static func namesAnyCheck(_ pattern: Glob) -> Bool {
-        let checks = Catalogue.checks + PinningCase.all.map(\.check) + [.survival]
-        let vectorsCheck = Glob(Check.id(ofVector: pattern.text))
-        return (checks + VectorMaker.plain.map(\.check)).contains { vectorsCheck.matches($0.id) }
+        allIDs.contains(where: Glob(Check.id(ofVector: pattern.text)).matches)
             || (pattern.text.hasSuffix(".json") && (try? Files.document(pattern.text))?["steps"] != nil)
     }
 }

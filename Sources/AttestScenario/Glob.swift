@@ -3,31 +3,41 @@ import AttestCoding
 /// A pattern for IDs: `*` matches anything, slashes too, and `?` one character. A folder matches all below it.
 package struct Glob: Sendable {
     package let text: String
+    private let pattern: Bytes
 
-    package init(_ text: String) { self.text = text }
+    package init(_ text: String) {
+        self.text = text
+        pattern = text.bytes
+    }
 
     package func matches(_ id: String) -> Bool {
-        let (pattern, name) = (text.bytes, id.bytes)
-        return Self.matches(pattern, name) || Self.matches(pattern + (pattern.last == 47 ? [42] : [47, 42]), name)
+        var id = id
+        return id.withUTF8(matches)
     }
 
     /// After a mismatch only the last `*` takes more, so no pattern takes exponential time.
-    private static func matches(_ pattern: Bytes, _ name: Bytes) -> Bool {
-        var (symbol, byte) = (0, 0)
+    private func matches(_ name: UnsafeBufferPointer<UInt8>) -> Bool {
+        let slash = UInt8(ascii: "/")
+        var symbol = 0
+        var byte = 0
         var star: (symbol: Int, byte: Int)?
         while byte < name.count {
-            if symbol < pattern.count, pattern[symbol] == 42 {
+            let wanted = symbol < pattern.count ? pattern[symbol] : nil
+            if wanted == nil, name[byte] == slash || pattern.last == slash { return true }
+            if wanted == UInt8(ascii: "*") {
                 symbol += 1
                 star = (symbol, byte)
-            } else if symbol < pattern.count, pattern[symbol] == name[byte] || pattern[symbol] == 63 {
-                (symbol, byte) = (symbol + 1, byte + 1)
+            } else if wanted == name[byte] || wanted == UInt8(ascii: "?") {
+                symbol += 1
+                byte += 1
             } else if let last = star {
-                (symbol, byte) = (last.symbol, last.byte + 1)
+                symbol = last.symbol
+                byte = last.byte + 1
                 star = (symbol, byte)
             } else {
                 return false
             }
         }
-        return pattern[symbol...].allSatisfy { $0 == 42 }
+        return pattern[symbol...].allSatisfy { $0 == UInt8(ascii: "*") }
     }
 }
