@@ -61,6 +61,7 @@ package final class Composer {
     private var entry: (address: Address, isLast: Bool)?
     private var spent = 0
     private var reply: HTTPResponse?
+    private var replyJSON: JSON??
     private var replyCookies: CookieJar?
 
     /// The MAC that the request carries, before any edit, with its key and message.
@@ -121,6 +122,7 @@ package final class Composer {
     /// Reads the template's captures and grants from a reply. One that is not there is left out.
     package func read(_ reply: HTTPResponse, cookies: CookieJar) throws -> [String: Bytes] {
         self.reply = reply
+        replyJSON = nil
         replyCookies = cookies
         var found: [String: Bytes] = [:]
         for (name, capture) in template.captures + template.grants { found[name] = try render(capture, .wire).bytes }
@@ -326,8 +328,9 @@ package final class Composer {
         case .cookie: result = (replyCookies ?? inputs.cookies)[parts[0].text].map { .bytes($0.bytes) } ?? .absent
         case .header: result = reply?.headers[parts[0].text].map { .bytes($0.bytes) } ?? .absent
         case .json:
-            let found = parts[0].split(separator: 46).reduce(try? JSON(parsing: reply?.body.withoutByteOrderMark ?? []))
-            { json, key in
+            let whole = replyJSON ?? (try? JSON(parsing: reply?.body.withoutByteOrderMark ?? []))
+            replyJSON = .some(whole)
+            let found = parts[0].split(separator: 46).reduce(whole) { json, key in
                 json?[key.text] ?? UInt16(key.text).flatMap { json?.array?.dropFirst(Int($0)).first }
             }
             result = found.flatMap { $0 == .null ? nil : .json($0) } ?? .absent

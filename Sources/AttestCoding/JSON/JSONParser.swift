@@ -34,7 +34,7 @@ struct JSONParser {
     }
 
     mutating func take(_ word: String) -> Bool {
-        guard bytes[index...].starts(with: word.utf8) else { return false }
+        guard next == word.utf8.first, bytes[index...].starts(with: word.utf8) else { return false }
         index += word.utf8.count
         return true
     }
