@@ -21,18 +21,24 @@ extension Command {
         for form in forms where !Interrupt.isRequested {
             let deployment = try Deployment(
                 Target(launcher: ReferenceLauncher(faults: form.faults)), config: .reference, keys: Keys())
-            let report = Runner(deployment, options: try arguments.runOptions()).run(Catalogue.checks)
+            var options = RunOptions()
+            options.seed = try arguments.seed()
+            options.progress = { Console.showStatus("\($0) of \($1)") }
+            let report = Runner(deployment, options: options).run(Catalogue.checks)
             Console.print(
                 form.title + "\n\n" + TextReport(isColoured: Console.isColoured).renderBriefly(report))
-            report.notes.forEach(Console.warn)
             isAsExpected =
                 isAsExpected
                 && report.findings.allSatisfy {
                     $0.status == ($0.finding.coreRules.isEmpty ? .notChecked : form.expected)
                 }
+            if !isAsExpected { report.notes.forEach(Console.warn) }
         }
         Console.print(
-            "Now try your own server:\n  attestcheck run --start 'COMMAND THAT STARTS IT' --leaked-bearer none")
+            """
+            Now try your own server, with a HAR capture of one session of your app:
+              attestcheck learn app.har --out profile.json5
+            """)
         return Interrupt.isRequested ? Interrupt.exitCode : isAsExpected ? 0 : 1
     }
 }

@@ -46,7 +46,7 @@ extension Option {
             Option("--any-host", "with --ca, skip the check of the certificate's name"),
             Option("--rate N", "requests a second at most (default: no limit on loopback, 20 elsewhere)"),
             Option("--timeout SECONDS", "after which a reply, push or message is missing (default: 5)"),
-            Option("--jobs N", "how many scenarios run at once"),
+            Option("--jobs N", "how many scenarios run at once (default: 8)"),
             Option("--verbose", "print each exchange, with its signed strings, and list each check"), seed,
         ]
 }

@@ -2,7 +2,7 @@ import AttestRunner
 
 package struct FuzzOptions: Sendable {
     package var seed: UInt64 = 1
-    package var jobs = 2
+    package var jobs = 8
     package var seconds: Double?
     package var cases: Int?
     package var maximumRequests: Int?
