@@ -50,6 +50,7 @@ public struct Cause: Sendable {
         [
             "severity": .string(severity.rawValue), "who": who.map { .string($0.rawValue) },
             "title": .string(title.inert), "fix": .string(fix.inert),
+            "curl": example.evidence?.curl.map(JSON.string) ?? .null,
             "checks": JSON(checks.map(\.id)), "example": .string(example.id), "baselined": isKnown ? .bool(true) : nil,
         ]
     }

@@ -58,9 +58,11 @@ enum HTMLReport {
     }
 
     private static func exchange(of check: CheckResult) -> String {
-        check.evidence?.exchange.map {
-            "<details><summary>The exchange</summary><pre>\($0.markupEscaped)</pre></details>"
-        } ?? ""
+        folded("The exchange", check.evidence?.exchange)
+    }
+
+    private static func folded(_ heading: String, _ text: String?) -> String {
+        text.map { "<details><summary>\(heading)</summary><pre>\($0.markupEscaped)</pre></details>" } ?? ""
     }
 
     private static func entry(_ cause: Cause) -> [String] {
@@ -68,7 +70,7 @@ enum HTMLReport {
         let checks = cause.checks.map { "<code>\($0.id.markupEscaped)</code>" }.joined(separator: "<br>")
         return [
             "<article class=\"\(severity)\"><h3>\(status(severity)) \(cause.title.markupEscaped)</h3>",
-            list(cause.details), exchange(of: cause.example),
+            list(cause.details), exchange(of: cause.example), folded("As a curl command", cause.example.evidence?.curl),
             "<details><summary>\(cause.extent)</summary>\(checks)</details></article>",
         ]
     }

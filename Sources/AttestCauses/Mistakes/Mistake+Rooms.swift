@@ -5,7 +5,8 @@ extension Mistake {
         anyone(
             "A socket that never authenticates takes part in the room.",
             fix: "Relay nothing to or from a socket until its first message has been verified.",
-            shownBy: [.silentSocket]),
+            shownBy: [.silentSocket],
+            explains: .applied(.socket)),
         hardening(
             "A second secret for a room is refused with another status than the app expects.",
             fix: "Answer 409.",

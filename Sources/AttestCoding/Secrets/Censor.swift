@@ -9,19 +9,20 @@ package struct Censor {
 
     package init(_ secrets: Secrets) { spellings = secrets.spellings }
 
-    package func hiding(in text: String) -> String {
-        let bytes = text.bytes
-        return Self.hiding(known(in: bytes) + SecretPlaces(in: bytes).ranges, in: bytes[...])
+    package func hiding(in text: String) -> String { hiding(in: text.bytes).text }
+
+    package func hiding(in bytes: Bytes) -> Bytes {
+        Self.hiding(known(in: bytes) + SecretPlaces(in: bytes).ranges, in: bytes[...])
     }
 
     package func hidingInCommand(_ text: String) -> String {
         let bytes = text.bytes
         let places = SecretPlaces(in: bytes)
-        return Self.hiding(known(in: bytes) + places.ranges + places.afterOptions, in: bytes[...])
+        return Self.hiding(known(in: bytes) + places.ranges + places.afterOptions, in: bytes[...]).text
     }
 
     /// For our own words, in which a telling name is only what a sentence is about.
-    package func hidingKnown(in text: String) -> String { Self.hiding(known(in: text.bytes), in: text.bytes[...]) }
+    package func hidingKnown(in text: String) -> String { Self.hiding(known(in: text.bytes), in: text.bytes[...]).text }
 
     /// The start of a message. Its cost does not grow with the message.
     package func excerpt(of message: Bytes) -> String { excerpt(of: message) { _ in [] } }
@@ -37,7 +38,8 @@ package struct Censor {
     private func excerpt(of message: Bytes, also more: (Bytes) -> [Range<Int>]) -> String {
         let start = Array(message.prefix(Self.window + Self.overhang))
         return Self.hiding(
-            known(in: start) + SecretPlaces(in: start).ranges + more(start), in: start.prefix(Self.window))
+            known(in: start) + SecretPlaces(in: start).ranges + more(start), in: start.prefix(Self.window)
+        ).text
     }
 
     private func known(in text: Bytes) -> [Range<Int>] {
@@ -53,14 +55,14 @@ package struct Censor {
     }
 
     /// Ranges that overlap get one placeholder.
-    private static func hiding(_ ranges: [Range<Int>], in text: ArraySlice<UInt8>) -> String {
+    private static func hiding(_ ranges: [Range<Int>], in text: ArraySlice<UInt8>) -> Bytes {
         var output = Bytes()
         var done = 0
         for range in ranges.sorted(by: { $0.lowerBound < $1.lowerBound }) where range.lowerBound < text.endIndex {
             if range.lowerBound >= done { output += text[done..<range.lowerBound] + Secrets.placeholder.utf8 }
             done = max(done, range.upperBound)
         }
-        return (output + text[min(done, text.endIndex)...]).text
+        return output + text[min(done, text.endIndex)...]
     }
 
     /// Prose and names seldom go from a letter to a digit and back, or to a capital after every few letters.

@@ -46,6 +46,23 @@ extension Exchange {
         (requestLines + replyLines).map { $0.shortened(to: width).inert }.joined(separator: "\n")
     }
 
+    /// The request as a command. Nil where curl cannot send it, or where it is longer than a shell's word may be.
+    var curlCommand: String? {
+        let request = sent.request
+        guard !sent.isMangled, request.firstMessage == nil, request.bytes.count <= 24 << 10 else { return nil }
+        var http = HTTPRequest(
+            request.http.method, censor.hiding(in: request.http.target), body: censor.hiding(in: request.http.body))
+        for (name, value) in request.http.headers.fields {
+            http.headers.add(name, isSecret(header: name) ? Secrets.placeholder : censor.hiding(in: value))
+        }
+        if sent.changes.has(framing: .chunked) { http.headers["Transfer-Encoding"] = "chunked" }
+        return http.curlCommand(to: request.url)
+    }
+
+    private func isSecret(header name: String) -> Bool {
+        FieldName(name.utf8).isTelling || testbed.profile.secretHeaders.contains(name.lowercased())
+    }
+
     private var requestLines: [String] {
         let http = sent.request.http
         let message =
@@ -84,9 +101,7 @@ extension Exchange {
 
     private func lines(_ headers: Headers, _ body: Bytes, _ excerpt: (Bytes) -> String) -> [String] {
         let fields = headers.fields.prefix(Self.headerLimit).map { name, value in
-            let isSecret =
-                FieldName(name.utf8).isTelling || testbed.profile.secretHeaders.contains(name.lowercased())
-            return "\(name): \(isSecret ? Secrets.placeholder : excerpt(value.bytes))"
+            "\(name): \(isSecret(header: name) ? Secrets.placeholder : excerpt(value.bytes))"
         }
         return fields + (body.isEmpty ? [] : ["", excerpt(body)])
     }

@@ -8,6 +8,8 @@ package final class Exchange {
     package let sent: Sent
     package let outcome: Outcome
     let basis: Observation.Basis
+    /// Whether its socket took part in the room after the server had closed it.
+    let outlivesClose: Bool
     package let reply: HTTPResponse?
     package let failure: NetError?
     /// What was read from an acceptance: its captures and its grants.
@@ -28,6 +30,7 @@ package final class Exchange {
         reply = observation.response.reply
         failure = observation.response.failure
         socket = observation.response.socket
+        outlivesClose = observation.closeCode != nil && observation.presence?.takesPart == true
         (outcome, basis) = observation.read(given: testbed.facts)
         if case .assumed(_, let assumed) = observation.response { captures = assumed }
         guard let reply, sent.route.template.readsReply else { return }

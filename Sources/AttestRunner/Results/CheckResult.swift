@@ -24,6 +24,8 @@ public struct CheckResult: Sendable, CustomStringConvertible {
         package var expected: String
         package var got: String
         package var exchange: String?
+        /// The request as a shell command, where one request shows the failure.
+        package var curl: String?
         /// The first lines that a started server printed after a request that it did not answer, or with a 5xx.
         package var output: String?
         /// The route of the request that it is about.

@@ -29,6 +29,8 @@ extension Exchange {
             sent: words(as: step), expected: expected, got: got.map(censor.hiding) ?? answer,
             exchange: transcript(width: 1000), route: sent.route.name)
         evidence.requestLine = requestLine
+        evidence.trace = outlivesClose ? .socket : nil
+        evidence.curl = step.action == .together ? nil : curlCommand
         return evidence
     }
 
