@@ -41,6 +41,12 @@ package struct ProviderToken: Sendable {
         return isSigned ? nil : "the JWT is not signed by APNS_KEY_PEM"
     }
 
+    /// Whether it names another key than the account's, and is not signed by the account's either.
+    package func isForeign(to account: DeveloperAccount) -> Bool {
+        guard let keyID = (try? JSON(parsing: part(0)))?["kid"]?.string, !keyID.isEmpty else { return false }
+        return keyID != account.keyID && !part(2).isEmpty && signatureFlaw(for: account) != nil
+    }
+
     /// `lead` is how far the server's clock may be ahead.
     package func claimsFlaw(for account: DeveloperAccount, at now: Double, lead: Double = 300) -> String? {
         let header = try? JSON(parsing: part(0))

@@ -1,5 +1,8 @@
 """Room and push servers whose designs are not the built-in protocol's: sound ones are clean, and holes are found."""
 
+import json
+from pathlib import Path
+
 import pytest
 from tool import HERE, Report, python, report
 
@@ -83,6 +86,32 @@ def test_a_socket_that_never_authenticates_is_named() -> None:
     assert "A socket that never authenticates takes part in the room." in [
         cause["title"] for cause in run.json["causes"]
     ]
+
+
+@pytest.mark.parametrize("hole", ["refused-hears", "refused-is-heard"])
+def test_a_socket_that_outlives_its_close_is_one_cause(hole: str) -> None:
+    run = play("run", "room-closing", hole=hole)
+    assert [cause["title"] for cause in run.json["causes"]] == [
+        "A caller who is refused still hears the room, or is heard in it."
+    ]
+
+
+def test_a_broken_frame_is_sent_on_a_refused_socket_too() -> None:
+    connect = {"path": "/${roomID}", "headers": {"X-Pass": "${credential('k-0e6b41f7c92a')}"}}
+    Path("p.json5").write_text(json.dumps({"version": 1, "operations": {"connect": connect}}))
+    start = f"NODE_PATH=/usr/share/nodejs node {HERE / 'servers/late_listener.cjs'}"
+    run = report("run", "--start", start, "--profile", "p.json5", "--only", "input/room/odd-messages")
+    assert [cause["title"] for cause in run.json["causes"]] == ["A request ends the server's process."]
+
+
+def test_the_jwt_of_a_server_with_its_own_apns_key_is_not_judged() -> None:
+    run = play("run", "push-relay", "--only", "D1", hole="own-apns-key")
+    assert (run.wrong, run.having("skip")) == (set(), {"push/jwt/signature", "push/jwt/claims"})
+
+
+@pytest.mark.parametrize(("name", "code"), [("push-relay", 0), ("push-unattested-relay", 1)])
+def test_a_long_push_is_refused_only_if_the_caller_hears_of_it(name: str, code: int) -> None:
+    assert play("run", name, "--only", "push/payload/too-long", hole="size-left-to-apns").code == code
 
 
 def test_a_ticket_for_another_room_breaks_the_finding_about_rooms() -> None:

@@ -88,7 +88,7 @@ package struct PushObjection: Error, Sendable, CustomStringConvertible {
         return Self(isOthers ? .topicDisallowed : .badTopic, detail)
     }
 
-    private static func toPayload(of request: HTTPRequest) -> PushObjection? {
+    package static func toPayload(of request: HTTPRequest) -> PushObjection? {
         let limit = request.headers["apns-push-type"] == "voip" ? 5120 : 4096
         if request.body.isEmpty { return Self(.payloadEmpty, "there is no body") }
         return request.body.count > limit ? Self(.payloadTooLarge, "the body is over \(limit) bytes") : nil

@@ -78,6 +78,10 @@ extension Mistake {
             fix: "Check that a message is an object, and the type of each member, inside the handler's try.",
             shownBy: .crashed([.oddMessage])),
         crash(
+            "Text that is too long for a push gets a 5xx or no answer.",
+            fix: "Measure the finished JSON in bytes, and answer with a 4xx where it cannot be made to fit.",
+            shownBy: .crashed([.oversizedPush])),
+        crash(
             "An unknown path or method gets a 5xx or no answer.",
             fix: "Give the router a last handler that answers 404.",
             shownBy: .crashed([.unknownRoute, .detour]),

@@ -62,6 +62,11 @@ extension Catalogue {
             if profile.route(.connect)?.template.hasFirstMessage == true {
                 for change in oddBodies { Connect(alice, to: room, change).either() }
             }
+            // A server that refuses after the upgrade may listen for errors only on the sockets that it admits.
+            if let forgery = profile.route(.connect)?.forgeries.first {
+                Connect(bob, to: room, forgery).either()
+                Send(bob, "{odd}", .framing(.unmasked))
+            }
             Step.waiting(.moment)
             Connect(alice, to: room).either()
             Connect(bob, to: otherRoom).control()

@@ -77,8 +77,9 @@ extension Inbox.State {
         var push = received
         push.hasExpiredToken = expired.map(push.carriesToken) == true
         let expiry = PushAnswer.error(.expiredProviderToken)
-        let cue =
-            push.hasExpiredToken ? PushScript.Cue(expiry) : script.take(for: push.target) ?? PushScript.Cue(.success)
+        // A server may leave the size to APNs, and pass its refusal on.
+        let usual = PushScript<PushTarget>.Cue(push.isTooLarge ? .error(.payloadTooLarge) : .success)
+        let cue = push.hasExpiredToken ? PushScript.Cue(expiry) : script.take(for: push.target) ?? usual
         if cue.answer == expiry, !push.hasExpiredToken { expired = push }
         push.mark = push.request.body.find(tag.bytes).map { push.request.body[$0...].prefix(16).text } ?? ""
         push.answer = cue.answer

@@ -21,6 +21,8 @@ package struct Publication: Sendable {
     /// The targets that it would reach, had APNs not called them gone.
     package var silenced = Set<PushTarget>()
 
+    /// Whether the caller got a 4xx, whatever became of its pushes.
+    private let wasRejected: Bool
     let mark: String
     let kind: String
     let payload: String?
@@ -43,6 +45,7 @@ package struct Publication: Sendable {
         evidence = LazyEvidence { exchange.evidence(of: step, expected: "") }
         recipients = exchange.countsRecipients ? exchange.recipients ?? -1 : nil
         let isPlain = !exchange.sent.step.changes.contains { $0.field == .payload && $0.verb == .type }
+        wasRejected = exchange.reply.map { $0.status / 100 == 4 } == true
         mark = exchange.sent.mark
         kind = exchange.value(.kind)?.text ?? ""
         payload = isPlain && exchange.sent.route.usage.uses(.payload) ? exchange.value(.payload)?.text : nil
@@ -62,9 +65,12 @@ package struct Publication: Sendable {
     func flaw(_ focus: Delivery.Focus, in push: Push, testbed: Testbed) -> String? {
         guard let account = testbed.deployment.sink?.account else { return nil }
         let headers = push.request.headers
-        let token = ProviderToken(authorization: headers["authorization"])
+        let token = push.token
         switch focus {
         case .signature where push.visit.link.hasClientCertificate, .claims where push.visit.link.hasClientCertificate:
+            return nil
+        case .signature where token?.isForeign(to: account) == true,
+            .claims where token?.isForeign(to: account) == true:
             return nil
         case .signature:
             guard let token else { return "authorization is not 'bearer' and a JWT" }
@@ -79,10 +85,8 @@ package struct Publication: Sendable {
             guard headers["apns-push-type"] == "background", headers["apns-priority"] == nil else { return nil }
             return "a background push with no apns-priority"
         case .content, .size:
-            let limit = headers["apns-push-type"] == "voip" ? 5120 : 4096
-            guard push.request.body.count <= limit, let json = push.json else {
-                return "the body has \(push.request.body.count) bytes, or is not JSON"
-            }
+            if push.isTooLarge { return wasRejected ? nil : "a push of \(push.request.body.count) bytes" }
+            guard let json = push.json else { return "a push whose body is not JSON" }
             if focus == .size { return nil }
             guard testbed.profile.keeps(.payloads), !isPerAddress else {
                 let wanted = payloads[push.target] ?? [payload].compactMap { $0 }

@@ -34,6 +34,8 @@ package struct Push: Sendable {
 
     var request: HTTPRequest { visit.request }
     var arrival: Double { visit.arrival }
+    var token: ProviderToken? { ProviderToken(authorization: request.headers["authorization"]) }
+    var isTooLarge: Bool { PushObjection.toPayload(of: request)?.error == .payloadTooLarge }
 
     /// Whether it has that push's JWT, or on that connection one with the same `iat`. On another connection, that
     /// may be the JWT of a worker that started in the same second.
@@ -41,7 +43,7 @@ package struct Push: Sendable {
         let headers = [self, other].map { $0.request.headers["authorization"] }
         guard !visit.link.hasClientCertificate else { return false }
         guard visit.link === other.visit.link else { return headers[0] == headers[1] }
-        return ProviderToken(authorization: headers[0])?.issued == ProviderToken(authorization: headers[1])?.issued
+        return token?.issued == other.token?.issued
     }
 
     /// A server may send a push again that APNs did not take for a passing reason, or did not answer in time.

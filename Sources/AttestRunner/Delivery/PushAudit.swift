@@ -20,6 +20,12 @@ package struct PushAudit {
             if let failure = failure(of: account, focus) {
                 return (publication.isPremise ? .skipped(.failedPremise) : .failed(failure), publication.stepIndex)
             }
+            if [.signature, .claims].contains(focus), let own = ledger.testbed.deployment.sink?.account,
+                account.pushes.contains(where: { $0.token?.isForeign(to: own) == true })
+            {
+                let reason = "the server signs with an APNs key of its own. Give it APNS_KEY_PEM and APNS_KEY_ID"
+                return (.skipped(.byServer(reason)), publication.stepIndex)
+            }
             let unreached = account.missing.filter { target in
                 !account.pushes.contains { $0.target.token == target.token }
             }

@@ -88,6 +88,8 @@ class APNs:
 def provider_token(issued_at: int) -> str:
     claims = {"iss": os.environ["APP_TEAM_ID"], "iat": issued_at}
     key = os.environ["APNS_KEY_PEM"].replace("\\n", "\n")
+    if HOLE == "own-apns-key":
+        return jwt.encode(claims, ec.generate_private_key(ec.SECP256R1()), "ES256", headers={"kid": "0WNKEY0000"})
     return jwt.encode(claims, key, "ES256", headers={"kid": os.environ["APNS_KEY_ID"]})
 
 
@@ -132,7 +134,8 @@ def read_device(body: dict[str, Any]) -> Device:
 
 
 def read_payload(fields: dict[str, Any]) -> dict[str, str]:
-    return {"payload": text(fields, "payload", "[A-Za-z0-9+/=]{0,3000}")} if "payload" in fields else {}
+    pattern = ".*" if HOLE == "size-left-to-apns" else "[A-Za-z0-9+/=]{0,3000}"
+    return {"payload": text(fields, "payload", pattern)} if "payload" in fields else {}
 
 
 def read_addresses(body: dict[str, Any]) -> set[Address]:
