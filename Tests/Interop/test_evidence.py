@@ -1,5 +1,7 @@
 """What was seen is reported, wherever it was seen, and exit 0 is earned."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -32,6 +34,16 @@ def test_a_sound_server_has_every_guard_checked(mood: str) -> None:
     assert (result.code, result.wrong) == (0, set())
     assert guards(result) == dict.fromkeys(["login", "report", "addNote", "listNotes"], "checked")
     assert ("lags" in result.notes) == (mood == "lags")
+
+
+def test_a_logout_may_answer_alike_for_a_token_that_was_never_issued(tmp_path: Path) -> None:
+    logout = {"assertion": False, "path": "/logout", "form": {"token": "${session}"}, "revokes": "session"}
+    profile = tmp_path / "logout.json"
+    profile.write_text(json.dumps({"extends": str(OPTIONS[3]), "routes": {"logout": logout}}))
+    result = report("run", *OPTIONS[:3], profile)
+    assert (result.code, result.wrong) == (0, set())
+    assert "K5" in {check["rule"] for check in result.json["checks"] if check["status"] == "pass"}
+    assert report("fuzz", *OPTIONS[:3], profile, "--cases", 20, "--seed", 1).json["failures"] == []
 
 
 def test_a_declared_route_that_is_missing_has_no_verdict() -> None:

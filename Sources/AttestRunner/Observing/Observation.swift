@@ -47,6 +47,7 @@ package struct Observation {
     /// The one place that decides an outcome.
     package func read(given facts: Facts) -> (outcome: Outcome, basis: Basis) {
         let plain = outcomeOfResponse(given: facts)
+        if plain == .accepted, sent.revokesNothing { return (.refused, .response) }
         guard plain != .accepted else { return catchAll.map { (.refused, $0) } ?? readSocket(given: facts) }
         if isShownByPush { return (.accepted, .push) }
         if plain == .crashed, passesOnRefusalOfAPNs { return (.refused, .response) }

@@ -54,6 +54,9 @@ class Handler(BaseHTTPRequestHandler):
             return self.behind_key(route[1])
         if route in (("POST", "/notes"), ("GET", "/notes")) and MOOD != "lost-notes":
             return self.behind_token(body)
+        if route == ("POST", "/logout"):
+            tokens.discard(body.decode(errors="replace").removeprefix("token="))
+            return 200, {}
         return 404, {"error": "no such route"}
 
     def behind_key(self, path: str) -> tuple[int, object]:
