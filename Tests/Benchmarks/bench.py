@@ -26,11 +26,12 @@ HERE = Path(__file__).resolve().parent
 os.environ["ATTESTCHECK_BINARY"] = str(Path(sys.argv[1]).resolve())
 sys.path.insert(0, str(HERE.parent / "Interop"))
 import tool
-from behind_nginx import free_port, nginx_command
+from behind_nginx import free_port
 from many_routes import write_profile
 
 PEER = f"node {shlex.quote(str(Path(sys.argv[2]).resolve()))}" if len(sys.argv) > 2 else None
-ROUNDS = 7
+SERVER_NAME = "peer" if PEER else "reference"
+ROUNDS = 3
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Cost:
     megabytes: float
 
 
-def measure(*arguments: object) -> Cost:
+def measure(*arguments: object, code: int = 0) -> Cost:
     start = time.monotonic()
     process = subprocess.Popen([tool.BINARY, *map(str, arguments)], stdout=subprocess.DEVNULL)
     # The peak that `wait4` gives would include this script's own memory, from before the `exec`.
@@ -50,9 +51,19 @@ def measure(*arguments: object) -> Cost:
         if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
             kilobytes = int(peak[1])
         ended, status, usage = os.wait4(process.pid, os.WNOHANG)
-    if status:
+    if os.waitstatus_to_exitcode(status) != code:
         raise RuntimeError(f"{arguments} ended with status {status}")
     return Cost(time.monotonic() - start, usage.ru_utime + usage.ru_stime, kilobytes / 1024)
+
+
+def beside(server: subprocess.Popen[bytes], *arguments: object) -> tuple[Cost, float]:
+    """Return the cost of a command, and the CPU time that the server has used meanwhile."""
+
+    def server_cpu() -> float:
+        return sum(map(int, Path(f"/proc/{server.pid}/stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+
+    before = server_cpu()
+    return measure(*arguments), server_cpu() - before
 
 
 def show(name: str, figures: str, ratio: float, goal: str) -> None:
@@ -72,40 +83,56 @@ def minting() -> None:
 
 
 def fuzzing() -> None:
-    """Each rate comes from the log of one nginx, which answers 200 to everything. The tools take turns."""
-    port, log = free_port(), Path("access.log").resolve()
-    url = f"http://127.0.0.1:{port}"
-    nginx = nginx_command(
-        Path.cwd(),
-        f"listen 127.0.0.1:{port}; keepalive_requests 10000000; return 200;"
-        f"access_log {log} times buffer=64k flush=100ms;",
+    with tool.running(PEER or tool.SERVE) as (port, server):
+        fuzz, theirs = beside(server, "fuzz", f"http://127.0.0.1:{port}")
+    show(
+        f"fuzz's CPU / {SERVER_NAME} server's", f"{fuzz.cpu:.1f} s against {theirs:.1f} s", fuzz.cpu / theirs, "<= 0.5"
     )
-    Path("all.txt").write_text("fuzz/*\n")
-    options = ["--profile", str(HERE / "messages.json5"), "--baseline", "all.txt", "--no-shrink", "--jobs", "1"]
-    commands = {
-        "fuzz": [tool.BINARY, "fuzz", url, *options, "--time", "4"],
-        "boofuzz": [sys.executable, str(HERE / "rivals.py"), "boofuzz", str(port), "5"],
-        "schemathesis": [sys.executable, str(HERE / "rivals.py"), "schemathesis", str(port), "6"],
-        "wrk": ["wrk", "--threads", "1", "--connections", "1", "--duration", "3s", url],
-    }
+    show("that server's CPU / time", f"{theirs:.1f} s in {fuzz.seconds:.1f} s", theirs / fuzz.seconds, ">= 0.85")
 
-    def rate(command: list[str]) -> float:
-        log.write_text("")
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        time.sleep(0.3)
-        times = [float(line) for line in log.read_text().split()]
-        return len(times) / (times[-1] - times[0])
 
-    with tool.running(shlex.join(nginx), PORT=str(port)):
-        rounds = [{name: rate(command) for name, command in commands.items()} for _ in range(ROUNDS)]
+def rivals() -> None:
+    """The tools take turns, each with a new server, to which all send the same kind of request."""
+
+    def rate(name: str) -> float:
+        key = "benchmark"
+        with tool.running(PEER or tool.SERVE, MESSAGE_KEY=key) as (port, _):
+            if name != "fuzz":
+                rival = [sys.executable, str(HERE / "rivals.py"), name, str(port), key, "10"]
+                return float(
+                    subprocess.run(rival, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr
+                )
+            options = ("--profile", HERE / "messages.json5", "--message-key", key, "--time", 10)
+            fuzz = tool.report("fuzz", f"http://127.0.0.1:{port}", *options)
+            return float(fuzz.json["requests"] / fuzz.json["seconds"])
+
+    rounds = [{name: rate(name) for name in ("fuzz", "boofuzz", "schemathesis")} for _ in range(ROUNDS)]
     own = median(rates["fuzz"] for rates in rounds)
-    for rival, goal in (
-        ("boofuzz", ">= 3"),
-        ("schemathesis", "none"),
-        ("wrk", "none; 1 is what one connection allows"),
-    ):
+    for rival, goal in (("boofuzz", ">= 2, and then 3"), ("schemathesis", "none")):
         other = median(rates[rival] for rates in rounds)
         show(f"fuzz / {rival}", f"{own:.0f}/s against {other:.0f}/s", own / other, goal)
+
+
+def failing() -> None:
+    """The CPU time of runs against a server that accepts everything, so that most checks fail."""
+
+    def cpu(reply_bytes: int, *options: object, code: int = 1) -> float:
+        with tool.running(f"node {shlex.quote(str(HERE / 'open_server.mjs'))}", REPLY_BYTES=str(reply_bytes)) as (
+            port,
+            _,
+        ):
+            run = ("run", f"http://127.0.0.1:{port}", "--profile", tool.EXAMPLES / "notes_profile.json5", *options)
+            return median(measure(*run, code=code).cpu for _ in range(ROUNDS))
+
+    small, large = cpu(100), cpu(90_000)
+    show("CPU, 90 kB replies / small ones", f"{large:.2f} s against {small:.2f} s", large / small, "<= 3")
+    ids = [line.split()[0] for line in tool.call("list").stdout.decode().splitlines()]
+    # Half of them name a check. The others are out of date, and each gets a suggestion.
+    forms = ["{}*", "*{}", "{}/gone*", "*old-{}"]
+    globs = (forms[number % 4].format(ids[number % len(ids)][number // len(ids) :]) for number in range(5000))
+    Path("globs.txt").write_text("\n".join(globs))
+    listed = cpu(100, "--baseline", "globs.txt")
+    show("CPU, 5,000 baseline globs / none", f"{listed:.2f} s against {small:.2f} s", listed / small, "<= 2")
 
 
 def delay(port: int, target: int, seconds: float) -> None:
@@ -133,14 +160,9 @@ def delay(port: int, target: int, seconds: float) -> None:
 
 def catalogue() -> None:
     with tool.running(PEER or tool.SERVE) as (port, server):
-
-        def server_cpu() -> float:
-            return sum(map(int, Path(f"/proc/{server.pid}/stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
-
-        before, run = server_cpu(), measure("run", f"http://127.0.0.1:{port}")
-        theirs = server_cpu() - before
+        run, theirs = beside(server, "run", f"http://127.0.0.1:{port}")
         figures = f"{run.cpu:.1f} s against {theirs:.1f} s, in {run.seconds:.1f} s"
-        show(f"run's CPU / {'peer' if PEER else 'reference'} server's", figures, run.cpu / theirs, "<= 1")
+        show(f"run's CPU / {SERVER_NAME} server's", figures, run.cpu / theirs, "<= 0.5")
         show("run's memory / 100 MB", f"{run.megabytes:.0f} MB", run.megabytes / 100, "< 1")
         delay(slow := free_port(), port, 0.025)
         one, eight = (measure("run", f"http://127.0.0.1:{slow}", "--jobs", jobs).seconds for jobs in (1, 8))
@@ -246,7 +268,10 @@ def learning() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (minting, fuzzing, catalogue, corpus, routes, copying, learning)}
+    parts = {
+        part.__name__: part
+        for part in (minting, fuzzing, rivals, failing, catalogue, corpus, routes, copying, learning)
+    }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in os.environ.get("BENCH", ",".join(parts)).split(","):

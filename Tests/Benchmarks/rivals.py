@@ -1,30 +1,38 @@
-"""Two general fuzzers, set up to send HMAC-signed requests for some seconds: rivals.py NAME PORT SECONDS"""
+"""Two general fuzzers on their default settings, which send HMAC-signed messages: rivals.py NAME PORT KEY SECONDS
+
+Each prints its requests a second, counted from its first.
+"""
 
 import hmac
 import os
 import sys
 import threading
+import time
 from typing import Any
 
-KEY = b"benchmark"
+KEY = sys.argv[3].encode()
+times: list[float] = []
+
+
+def finish() -> None:
+    print(len(times) / (times[-1] - times[0]), file=sys.stderr, flush=True)
+    os._exit(0)
 
 
 def run_boofuzz(port: int) -> None:
     import boofuzz
 
     def checksum(data: bytes) -> bytes:
-        return hmac.digest(KEY, data, "sha256").hex().encode()
+        return hmac.digest(KEY, data + b"|hello", "sha256").hex().encode()
 
-    def read_reply(target: Any, *args: Any, **kwargs: Any) -> None:
-        target.recv(4096)
-
-    # Only the message is mutated, so that the connection stays usable.
-    message = boofuzz.RandomData("text", default_value=b"hello", min_length=1, max_length=60, max_mutations=10**7)
+    # Only the nonce is mutated, so that every request reaches the check of the MAC.
+    nonce = boofuzz.RandomData("nonce", default_value=b"n", min_length=8, max_length=30, max_mutations=10**7)
+    signed = boofuzz.Block("signed", children=(nonce,), encoder=lambda data: data.hex().encode())
     request = boofuzz.Request(
         "message",
         children=(
-            boofuzz.Static("start", default_value=b"GET /message?msg="),
-            boofuzz.Block("signed", children=(message,), encoder=lambda data: data.hex().encode()),
+            boofuzz.Static("start", default_value=b"GET /message?msg=hello&nonce="),
+            signed,
             boofuzz.Static("name", default_value=b"&hmac="),
             boofuzz.Checksum("mac", block_name="signed", algorithm=checksum, length=64, fuzzable=False),
             boofuzz.Static("end", default_value=b" HTTP/1.1\r\nHost: bench\r\n\r\n"),
@@ -32,12 +40,7 @@ def run_boofuzz(port: int) -> None:
     )
     session = boofuzz.Session(
         target=boofuzz.Target(connection=boofuzz.TCPSocketConnection("127.0.0.1", port)),
-        fuzz_loggers=[],
-        web_port=None,
-        db_filename=":memory:",
-        fuzz_db_keep_only_n_pass_cases=1,
-        reuse_target_connection=True,
-        post_test_case_callbacks=[read_reply],
+        post_test_case_callbacks=[lambda *args, **kwargs: times.append(time.monotonic())],
     )
     session.connect(request)
     session.fuzz()
@@ -67,10 +70,11 @@ def run_schemathesis(port: int) -> None:
     @hypothesis.given(case=schema["/message"]["GET"].as_strategy())
     def send(case: Any) -> None:
         case.call(base_url=f"http://127.0.0.1:{port}", session=session)
+        times.append(time.monotonic())
 
     send()
 
 
 if __name__ == "__main__":
-    threading.Timer(float(sys.argv[3]), os._exit, [0]).start()
+    threading.Timer(float(sys.argv[4]), finish).start()
     {"boofuzz": run_boofuzz, "schemathesis": run_schemathesis}[sys.argv[1]](int(sys.argv[2]))
