@@ -13,7 +13,7 @@ package enum Defect: Sendable {
     // What real devices send.
     case plainAttestation, ios14Leaf, ios26Leaf, os27BetaAttestation, os27Attestation, macAttestation
     case attestationWithCodeHash, longBundleVersion, developmentSigned, keyIDWithPlusOrSlash, leadingZeroCoordinate
-    case longLivedLeaf, highS, secondKey, plainAssertion, os27Assertion, assertionWithCodeHash, shortSignature
+    case longLivedLeaf, highS, secondKey, plainAssertion, os27Assertion, os27Key, assertionWithCodeHash, shortSignature
     case counterGap, largeCounter, laterRequest, respacedJSON, requestClockOff, lowerCaseHeaders, chunkedBody
 
     // Malformed input.

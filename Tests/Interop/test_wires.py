@@ -93,6 +93,11 @@ def test_a_key_that_cannot_apply_is_an_error(changes: dict[str, object], error: 
     assert (result.returncode, error in result.stderr.decode()) == (2, True)
 
 
+def test_a_key_that_is_stored_wrongly_on_os_27_is_named() -> None:
+    run = play("run", "client-hash", "--only", "S10,A11", quirk="key-from-the-end")
+    assert [cause["title"] for cause in run.json["causes"]] == ["A device on OS 27 can enrol, and is then refused."]
+
+
 def test_the_report_of_a_server_with_app_attest_alone_is_short() -> None:
     profile = ("--profile", PROFILES / "client-hash.json5", "--leaked-bearer", "none")
     with running(WIRES, QUIRK="no-counter") as (port, _):

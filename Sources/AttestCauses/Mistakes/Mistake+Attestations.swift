@@ -81,12 +81,12 @@ extension Mistake {
             "A real device can enrol its key under any ID: the IDs are not compared with the key.",
             shownBy: [.otherKeyID],
             and: [.otherCredentialID, .otherLeafKey],
-            explains: [.fieldOfWrongType], .rules(.a6)),
+            explains: [.fieldOfWrongType, .respelledKeyID], .rules(.a6)),
         user(
             "A real device can enrol its key under another's key ID.",
             fix: "Compare the key ID with the SHA-256 of the leaf's 65-byte point.",
             shownBy: [.otherKeyID],
-            explains: [.nearKeyID]),
+            explains: [.nearKeyID, .respelledKeyID]),
         hardening(
             "An attestation whose credential ID is not its key ID is accepted.",
             fix: "Compare the credential ID in authData with the key ID.",

@@ -10,7 +10,7 @@ extension Mistake {
         + ofFreshness("signed message", timestamp: .m5, nonce: .m3)
 
     static let otherWindow =
-        "If the server's own is meant, give it in the config as windows.maxSkewSeconds, which is \(Windows.standard.maxSkew) by default."
+        "If the server's own is meant, give it in the config as windows.maxSkewSeconds, which is \(Windows.standard.maxSkew) by default, and as windows.maxFutureSeconds if it allows less ahead."
 
     private static let challenges = [
         observer(

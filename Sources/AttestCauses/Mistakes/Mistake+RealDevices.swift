@@ -109,7 +109,11 @@ extension Mistake {
                 hash all of it. Devices send the keys apple_validation_category_01 and apple_bundle_version_01.
                 """,
             shownBy: [.os27Assertion],
-            explains: [.assertionWithCodeHash, .assertionWithUnknownExtension]),
+            explains: [.assertionWithCodeHash, .assertionWithUnknownExtension, .os27Key]),
+        lockout(
+            "A device on OS 27 can enrol, and is then refused.",
+            fix: "Store the leaf's key, or the COSE key as CBOR delimits it. An extensions map follows it in authData.",
+            shownBy: [.os27Key]),
         lockout(
             "A device is refused once it has skipped a counter, as after a lost request.",
             fix: "Accept any counter above the stored one. If a bound is meant, declare policies.maxCounterAdvance.",

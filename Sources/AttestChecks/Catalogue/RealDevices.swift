@@ -131,6 +131,14 @@ extension Catalogue {
                 .accepted()
         },
         Check(
+            "assertion/ios-27-key", .s10, for: .os27Key,
+            "An iOS 27 assertion is accepted, from a key that iOS 27 enrolled.",
+            detects: .assertionExtensionsRefused
+        ) {
+            Enrol(alice, .ios27).accepted()
+            Request(alice, .ios27).accepted()
+        },
+        Check(
             "assertion/macos-27", .s10, for: .os27Assertion, "A macOS 27 assertion is accepted.",
             detects: .assertionExtensionsRefused,
             vector: "valid"

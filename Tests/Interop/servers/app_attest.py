@@ -56,6 +56,8 @@ def verify_attestation(data: bytes, key_id: bytes, client_data_hash: bytes) -> e
     need(key_id == digest(point) and auth[:32] == digest(APP_ID.encode()))
     need(auth[33:87] == bytes(4) + AAGUID + b"\0\x20" + key_id)
     need(auth[87:164] == cbor2.dumps({1: 2, 3: -7, -1: 1, -2: point[1:33], -3: point[33:]}))
+    if QUIRK == "key-from-the-end" and auth[-32:] != key.public_numbers().y.to_bytes(32):
+        return ec.generate_private_key(ec.SECP256R1()).public_key()
     return key
 
 
