@@ -107,6 +107,7 @@ package struct PushLedger: Sendable {
     /// Pushes are unordered, so each is matched by its mark. One without a mark goes to a publish that still lacks it.
     private static func owner(of push: Push, among accounts: [Account]) -> Int {
         let marked = accounts.indices.filter { accounts[$0].publication.mark == push.mark }
+        if marked.count == 1 { return marked[0] }
         let unmarked = accounts.indices.filter { !accounts[$0].publication.isMarked }
         let alike = unmarked.filter { accounts[$0].publication.hasContent(of: push) }
         let tiers = marked.isEmpty ? [alike, unmarked, Array(accounts.indices)] : [marked]
