@@ -77,3 +77,20 @@ let package = Package(
     ],
     swiftLanguageModes: [.v6]
 )
+
+// SwiftPM rebuilds a module only when a dependency that it names has changed. One that is further down can change the
+// layout of a type, and the stale code then misreads it. So each module names all of them.
+@MainActor func everything(under target: Target) -> Set<String> {
+    let direct = package.targets.filter { other in
+        target.dependencies.contains { dependency in
+            switch dependency {
+            case .targetItem(let name, _), .byNameItem(let name, _): name == other.name
+            default: false
+            }
+        }
+    }
+    return Set(direct.map(\.name) + direct.flatMap(everything))
+}
+for (target, names) in package.targets.map({ ($0, everything(under: $0)) }) {
+    target.dependencies = names.sorted().map { .target(name: $0) }
+}
