@@ -50,7 +50,7 @@ struct Signs: ExpressibleByArrayLiteral, Sendable {
     /// The checks whose objects have the form that OS 27 gives them.
     static let onOS27: Signs = [
         .os27BetaAttestation, .os27Attestation, .macAttestation, .attestationWithCodeHash, .otherAppOnOS27,
-        .longBundleVersion, .developmentSigned, .os27Assertion, .os27Key, .assertionWithCodeHash,
+        .longBundleVersion, .developmentSigned, .os27Assertion, .assertionWithCodeHash,
         .forgedAssertionOnOS27,
         .attestationWithUnknownExtension, .assertionWithUnknownExtension,
     ]

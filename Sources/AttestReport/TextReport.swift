@@ -70,7 +70,7 @@ package struct TextReport {
             !isWhole && cause.severity == .hardening && !cause.checks.contains(where: \.isMust)
         }
         let new = outline.causes.filter { !$0.isKnown }
-        let minor = new.filter(isMinor).map { headline($0, then: "attestcheck explain \($0.example.id)") }
+        let minor = new.filter(isMinor).map { headline($0, then: "attestcheck explain \($0.example.rule.id)") }
         return new.filter { !isMinor($0) }.map { [headline($0)] + lines(of: $0.details) }
             + [minor, outline.causes.filter(\.isKnown).map(headline), weaknesses]
     }

@@ -93,6 +93,32 @@ def test_a_key_that_cannot_apply_is_an_error(changes: dict[str, object], error: 
     assert (result.returncode, error in result.stderr.decode()) == (2, True)
 
 
+def test_a_session_that_enrolment_grants_can_be_revoked() -> None:
+    run = play("run", "enrolled-session")
+    assert (run.code, run.wrong) == (0, set())
+    assert "credential/revoked" in run.having("pass")
+    assert play("fuzz", "enrolled-session", "--cases", 100, "--seed", 1).json["failures"] == []
+
+
+def replay(*steps: dict[str, object], quirk: str = "") -> Report:
+    Path("scenario.json").write_text(json.dumps({"version": 1, "steps": [{"actor": "a", **step} for step in steps]}))
+    with running(WIRES, QUIRK=quirk) as (port, _):
+        url = f"http://127.0.0.1:{port}/enrolled-session"
+        return report("replay", "scenario.json", url, "--profile", PROFILES / "enrolled-session.json5")
+
+
+def test_an_unknown_method_that_is_read_as_get_is_no_bypass() -> None:
+    run = replay({"do": "enrol"}, {"do": "route:write", "deviations": ["other-key", "detour=lower-case-method"]})
+    assert (run.code, run.wrong) == (0, set())
+
+
+def test_the_model_takes_a_reset_that_needs_the_key_for_hardening() -> None:
+    enrol: dict[str, object] = {"do": "enrol"}
+    high, low = ({"do": "route:write", "values": {"counter": counter}} for counter in ("9", "5"))
+    run = replay(enrol, {**high}, enrol, {**low}, quirk="enrolling-resets")
+    assert (run.code, [(check["rule"], check["status"]) for check in run.json["checks"]]) == (0, [("A12", "fail")])
+
+
 def test_a_key_that_is_stored_wrongly_on_os_27_is_named() -> None:
     run = play("run", "client-hash", "--only", "S10,A11", quirk="key-from-the-end")
     assert [cause["title"] for cause in run.json["causes"]] == ["A device on OS 27 can enrol, and is then refused."]

@@ -64,6 +64,8 @@ extension Arguments {
             ]
             + ["--app-id", capture.appID?.shellQuoted ?? "TEAM.BUNDLE", "--environment", capture.environment ?? ""]
         list("Next, with the command that starts your server:", [command.joined(separator: " ")])
+        Console.print(
+            "Outside Node, Deno, Bun and Python, give --copy FOLDER for --intercept. For a fixed port, add --port N.")
         return 0
     }
 

@@ -135,7 +135,7 @@ extension Catalogue {
             "An iOS 27 assertion is accepted, from a key that iOS 27 enrolled.",
             detects: .assertionExtensionsRefused
         ) {
-            Enrol(alice, .ios27).accepted()
+            Enrol(alice, .ios27).expecting(.setUp) { $0.isPremise = true }
             Request(alice, .ios27).accepted()
         },
         Check(

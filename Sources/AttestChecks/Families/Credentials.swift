@@ -170,11 +170,15 @@ extension Catalogue {
                 !$0.logouts.isEmpty && $0.route.template.revoked.isEmpty && $0.route.effect != .enrol
             }
         ) { call in
-            for logout in call.logouts {
-                for object in call.route.objects { Call(object.source, in: call.profile) }
-                logout
+            // An enrolment is not repeated to renew what it granted, so there a logout is for good.
+            let isForGood = call.grant?.source.effect == .enrol
+            for (number, logout) in call.logouts.enumerated() {
+                let user = isForGood ? "user \(number)" : alice
+                for object in call.route.objects { Call(object.source, in: call.profile).by(user) }
+                logout.by(user)
                 Step.waiting(.afterRevocation)
-                call.refused(sending: [.revoked])
+                call.by(user, call.sending(.revoked)).refusedAlone()
+                call.by(alice).control()
             }
         },
         Check(

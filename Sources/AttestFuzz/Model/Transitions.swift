@@ -134,8 +134,10 @@ extension World {
         }
         let isForged = gate.breaks(.s1, .s2, .s5, .s12)
         let isOwnCount = install.countingRoute ?? seen.route.name == seen.route.name
+        // An attestation over a new challenge takes the key, so no observer can bring that reset about.
+        let isKeyHoldersReset = install.hasEnrolledAgain && seen.config.profile.route(.enrol)?.signsChallenge == true
         gate.refuseReuse(
-            .s4, "counter",
+            isKeyHoldersReset ? .a12 : .s4, "counter",
             install.hasEnrolledAgain ? .counterAfterEnrolment : isOwnCount ? .lowerCounter : .counterOnOtherRoute,
             if: seen.counter <= install.counter.lowerBound)
         gate.open(if: seen.counter <= install.counter.upperBound)

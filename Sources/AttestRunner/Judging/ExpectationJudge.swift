@@ -168,6 +168,9 @@ final class ExpectationJudge: Judge {
         if verdict == .setUp, exchange.outcome == .refused, expectation.isPremise, step.action == .connect {
             throw Ending.skipped(.byServer("the room takes no second socket of one author"))
         }
+        if verdict == .setUp, exchange.outcome != .accepted, expectation.isPremise, step.action == .enrol {
+            throw Ending.skipped(.failedPremise)
+        }
         // A route that crashes on its control too says nothing about the defect.
         if verdict == .control, exchange.outcome == .crashed, exchange.reply != nil, firstCrash.take() != nil {
             throw Ending.undecided(.controlCrashed, evidence())

@@ -89,6 +89,10 @@ package struct Observation {
         // A refusal that shows only in its body cannot be seen in the reply to a HEAD.
         let isUnread = detour == .head && usualReplies[.refused]?.status == reply.status
         if isUnread || usualReplies[.accepted].map(reply.resembles) == false { return .catchAll(mayBeRoute: false) }
+        // A handler may take a method that it does not know for GET. Only the route's own reply tells the two apart.
+        if detour == .lowerCaseMethod, sent.route.writes, usualReplies[.accepted] == nil {
+            return .catchAll(mayBeRoute: true)
+        }
         return decoyReply.map(reply.resembles) == true ? .catchAll(mayBeRoute: true) : nil
     }
 
@@ -142,11 +146,11 @@ extension Facts {
 }
 
 extension HTTPResponse {
-    /// Whether one handler could have written both. Without its guard, a handler may leave a member out.
+    /// Whether the other's handler could have written this. Without its guard, a handler may leave members out.
     fileprivate func resembles(_ other: HTTPResponse) -> Bool {
         let mediaTypes = [self, other].map { $0.headers["Content-Type"]?.cut(at: ";").head }
         let keys = [self, other].map { Set((try? JSON(parsing: $0.body))?.members?.map(\.key) ?? []) }
         return status == other.status && mediaTypes[0] == mediaTypes[1]
-            && (keys.contains([]) || !keys[0].isDisjoint(with: keys[1]))
+            && (keys[0].isEmpty || !keys[0].isDisjoint(with: keys[1]))
     }
 }

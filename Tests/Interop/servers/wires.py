@@ -44,7 +44,7 @@ SOCKETS = ("feed", "dictation")
 
 keys: dict[Any, Any] = {}
 counters: dict[Any, int] = {}
-owners: dict[bytes, Any] = {}
+owners: dict[Any, Any] = {}
 challenges: dict[Any, Any] = {}
 rooms: dict[str, str] = {}
 spent: set[Any] = set()
@@ -247,6 +247,27 @@ def accounts(request: Request) -> Any:
     return {"id": note}
 
 
+def enrolled_session(request: Request) -> Any:
+    if request.path == "challenge":
+        return challenge_each_time(request)
+    if request.path == "attest":
+        challenge_each_time(request)
+        if QUIRK == "enrolling-resets":
+            counters.pop(unb64(request.json["keyId"]), None)
+        token = secrets.token_urlsafe(24)
+        owners[token] = request.json["keyId"]
+        sessions.add(token)
+        return {"token": token}
+    need(request.headers["X-Session"] in sessions)
+    if request.path == "logout":
+        return sessions.remove(request.headers["X-Session"])
+    need(request.path == "note")
+    if request.method != "PUT":
+        return {"note": "hello"}
+    need(owners[request.headers["X-Session"]] == request.headers["X-Key-Id"])
+    return check(request.headers["X-Key-Id"], request.headers["X-Assertion"], digest(request.body))
+
+
 def is_handshake(method: str, headers: Message) -> bool:
     return (
         (method, headers["Upgrade"], headers["Sec-WebSocket-Version"]) == ("GET", "websocket", "13")
@@ -301,6 +322,7 @@ WIRES: dict[str, tuple[Callable[[Request], Any], int]] = {
     "bound-challenge": (bound_challenge, 401),
     "signed-sockets": (signed_sockets, 401),
     "accounts": (accounts, 401),
+    "enrolled-session": (enrolled_session, 401),
     "protocol": (protocol, 403),
 }
 
@@ -329,7 +351,7 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(reply)
 
-    do_POST = do_PUT = do_DELETE = do_GET
+    do_POST = do_PUT = do_put = do_DELETE = do_GET
 
     def upgrade(self, is_admitted: bool) -> None:
         """Serve a socket that sends no message. The library answers its control frames."""
