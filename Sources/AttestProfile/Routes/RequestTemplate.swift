@@ -123,6 +123,11 @@ package final class RequestTemplate: Sendable {
     package var capturedNames: [String] { captures.map(\.key) }
     package var grantedNames: [String] { grants.map(\.key) }
 
+    package func hasSamePath(as other: RequestTemplate) -> Bool {
+        guard case .text(let own) = path, case .text(let others) = other.path else { return false }
+        return own == others
+    }
+
     /// Its path, if that is the same in every request.
     package var fixedPath: String? { if case .text(.literal(let bytes)) = path { bytes.text } else { nil } }
 }

@@ -90,7 +90,10 @@ package struct Observation {
         let isUnread = detour == .head && usualReplies[.refused]?.status == reply.status
         if isUnread || usualReplies[.accepted].map(reply.resembles) == false { return .catchAll(mayBeRoute: false) }
         // A handler may take a method that it does not know for GET. Only the route's own reply tells the two apart.
-        if detour == .lowerCaseMethod, sent.route.writes, usualReplies[.accepted] == nil {
+        let hasGetBeside = sent.composer.profile.routes.contains {
+            $0 !== sent.route && $0.template.method == "GET" && $0.template.hasSamePath(as: sent.route.template)
+        }
+        if detour == .lowerCaseMethod, hasGetBeside, usualReplies[.accepted] == nil {
             return .catchAll(mayBeRoute: true)
         }
         return decoyReply.map(reply.resembles) == true ? .catchAll(mayBeRoute: true) : nil
