@@ -54,7 +54,7 @@ packages:
 # Against programs that this project did not write.
 interop: dist .venv/ready .venv/bun
 	@.ci/install-packages interop
-	$(PYTEST) --numprocesses 3 --dist worksteal Tests/Interop -k 'not $(DOWNSTREAM)' $(PYTEST_FLAGS)
+	$(PYTEST) --numprocesses 4 --dist worksteal Tests/Interop -k 'not $(DOWNSTREAM)' $(PYTEST_FLAGS)
 
 api: build
 	.ci/compare-api

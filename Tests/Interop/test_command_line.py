@@ -43,7 +43,7 @@ def test_bad_usage(words: str, hint: str) -> None:
 
 def test_every_command_has_help_with_an_example() -> None:
     commands = [line.split()[0] for line in call("--help").stdout.decode().split("\n\n")[2].splitlines()]
-    assert len(commands) == 17
+    assert len(commands) == 18
     for command in commands:
         assert f"attestcheck {command}" in call(command, "--help").stdout.decode().split("Example:")[1]
 

@@ -125,4 +125,7 @@ def test_server_that_dies_mid_run() -> None:
     assert (run.code, run.wrong) == (1, {"server/stays-up"})
     Path("died").unlink()
     fuzzed = report("fuzz", *start, "--cases", 25, "--seed", 1)
-    assert (fuzzed.code, [failure["kind"] for failure in fuzzed.json["failures"]]) == (1, ["death"])
+    assert (fuzzed.code, [failure["got"] for failure in fuzzed.json["failures"]]) == (
+        1,
+        ["the process exited with 137"],
+    )

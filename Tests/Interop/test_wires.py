@@ -207,5 +207,5 @@ def test_php_endpoint(flaw: str, caught: str | None) -> None:
     if caught:
         assert (run.code, caught in run.having("fail")) == (1, True)
     else:
-        listed = call("list", "--only", "message,detour/mac,unsigned/nonce,route/mac/other-request")
+        listed = call("list", "--only", "message,detour/mac,input/mac,unsigned/nonce,route/mac/other-request")
         assert (run.code, len(run.having("pass"))) == (0, len(listed.stdout.splitlines()))

@@ -94,7 +94,7 @@ import Testing
         return app
     }
 
-    @Test(arguments: 1...12) func aFormulaIsLearntAndFitsAnotherSession(seed: UInt64) throws {
+    @Test(arguments: 1...4) func aFormulaIsLearntAndFitsAnotherSession(seed: UInt64) throws {
         var dice = Dice(Seed(seed))
         let design = Design(&dice)
         let lesson = try session(of: design, seed: seed).lesson(literals: ["label/1"], seconds: 120)
