@@ -104,6 +104,20 @@ def test_a_broken_frame_is_sent_on_a_refused_socket_too() -> None:
     assert [cause["title"] for cause in run.json["causes"]] == ["A request ends the server's process."]
 
 
+def test_the_grant_of_an_earlier_address_is_not_sent_for_the_new_one() -> None:
+    first, second = ({"do": "register", "actor": "a", "addresses": [{"address": term}]} for term in ("{x}", "{y}"))
+    publish = {**first, "do": "publish"}
+    steps = [
+        {"do": "enrol", "actor": "a"},
+        first,
+        publish,
+        second,
+        {**publish, "deviations": ["credential:sendKey=again"]},
+    ]
+    Path("scenario.json").write_text(json.dumps({"version": 1, "steps": steps}))
+    assert play("replay", "push-assigned", "scenario.json").having("pass") == {"scenario.json"}
+
+
 def test_the_jwt_of_a_server_with_its_own_apns_key_is_not_judged() -> None:
     run = play("run", "push-relay", "--only", "D1", hole="own-apns-key")
     assert (run.wrong, run.having("skip")) == (set(), {"push/jwt/signature", "push/jwt/claims"})

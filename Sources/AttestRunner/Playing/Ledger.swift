@@ -84,6 +84,7 @@ package final class Ledger {
         }
         for held in installs[step.actor]?.addresses ?? [] {
             assignedAddresses[held.address] = address
+            wallet.forgetGrants(ofAddress: held.address)
             deposit(grantsOf: exchange, to: Step(step.action, step.actor, to: [held]))
         }
     }

@@ -53,6 +53,9 @@ struct Wallet {
         }
     }
 
+    /// For an address's term that now stands for another address, which the earlier grants do not open.
+    mutating func forgetGrants(ofAddress term: String) { purses = purses.filter { $0.key.address != term } }
+
     /// Notes what a logout has ended: the grants that it sent and those that came with them, or else the latest.
     mutating func revoke(by logout: Sent) {
         func isEnded(_ claim: Claim) -> Bool {
