@@ -83,7 +83,6 @@ soak: build .venv/ready
 	$(PYTHON) Tests/Benchmarks/soak.py $(BINARY) $(PEER)
 
 bench: build .venv/ready
-	@.ci/install-packages bench
 	$(PYTHON) -m pip install --quiet --requirement Tests/Benchmarks/requirements.txt
 	swift build $(RELEASE_FLAGS) --product MintBenchmark
 	$(PYTHON) Tests/Benchmarks/bench.py $(BINARY) $(PEER)

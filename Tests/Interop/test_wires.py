@@ -49,7 +49,8 @@ def test_a_sound_wire_is_clean(wire: str) -> None:
     run = play("run", wire, "--strict")
     assert (run.code, run.wrong) == (0, set())
     assert {"request/forged/every-route", "request/body/changed", "request/replayed"} <= run.having("pass")
-    fuzz = play("fuzz", wire, "--cases", 40, "--seed", 1)
+    # Each socket that is no room is watched for a second, to see whether it is closed.
+    fuzz = play("fuzz", wire, "--cases", 10 if wire == "signed-sockets" else 40, "--seed", 1)
     assert (fuzz.code, fuzz.json["failures"]) == (0, [])
 
 

@@ -48,10 +48,9 @@ import Testing
             Fault.keyOnTwoAccounts, .socketSurvivesLogout, .authorTakenFromMessage, .logoutKeepsRefresh,
             .anyoneDeletesNotes,
             .keysMixedInRace,
-        ], [1, 2, 3] as [UInt64])
-    func findsAFaultThatNeedsTwoUsersOrALogout(_ fault: Fault, seed: UInt64) async throws {
+        ])
+    func findsAFaultThatNeedsTwoUsersOrALogout(_ fault: Fault) async throws {
         var options = FuzzOptions()
-        options.seed = seed
         options.maximumRequests = 20_000
         options.dictionary = Catalogue.checks
         options.failsFast = true

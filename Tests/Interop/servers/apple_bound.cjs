@@ -29,6 +29,8 @@ function enrol({ attestation }) {
 function publish({ token, environment, payload }, headers) {
   if (headers['x-api-key'] !== env.API_KEY) return 401;
   if (!Object.hasOwn(HOSTS, environment)) return 400;
+  const body = JSON.stringify({ aps: { alert: 'Hello' }, payload });
+  if (new TextEncoder().encode(body).length > 4096) return 413;
   const session = http2.connect(HOSTS[env.HOLE ? 'production' : environment]).on('error', () => {});
   const stream = session.request({
     ':method': 'POST',
@@ -37,7 +39,7 @@ function publish({ token, environment, payload }, headers) {
     'apns-topic': env.APP_BUNDLE_ID,
   });
   stream.on('error', () => {}).on('close', () => session.close());
-  stream.resume().end(JSON.stringify({ aps: { alert: 'Hello' }, payload }));
+  stream.resume().end(body);
   return 202;
 }
 
