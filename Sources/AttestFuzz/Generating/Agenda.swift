@@ -35,6 +35,7 @@ final class Agenda: Sendable {
 
     /// Openings for scenarios, with no expectation.
     let openings: [[Step]]
+    private let undealtOpenings: Locked<[[Step]]>
     private let hands: Locked<[[Idea]]>
 
     init(_ checks: [Check], for abilities: Abilities, seed: Seed) {
@@ -42,6 +43,7 @@ final class Agenda: Sendable {
         let plans = checks.flatMap(CheckPlanner(abilities.testbed.facts).plans).filter { $0.skip == nil }
         let whole = plans.map(\.check).filter { Self.sequences.contains($0.defect) }
         openings = dice.shuffled(whole.map { $0.steps.map(\.withoutExpectation) })
+        undealtOpenings = Locked(openings)
         let known = plans.map(\.check).filter { !Self.sequences.contains($0.defect) }.map(\.steps).flatMap(Self.ideas)
             .uniqued
         let ideas = dice.shuffled(known.filter { abilities.actions.contains($0.action) })
@@ -53,6 +55,9 @@ final class Agenda: Sendable {
     }
 
     func deal() -> [Idea]? { hands.with { $0.popLast() } }
+
+    /// Each opening is dealt once.
+    func dealOpening() -> [Step]? { undealtOpenings.with { $0.popLast() } }
 
     /// Takes back what a scenario ended too early to send.
     func takeBack(_ ideas: [Idea]) {

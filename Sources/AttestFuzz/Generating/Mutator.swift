@@ -141,9 +141,9 @@ struct Mutator: ScriptWriter {
         script.steps.append(Step(.enrol, actor, fetch.values.keeping(.challenge)))
     }
 
-    /// A new, valid request with the nonce or the challenge of an earlier one.
-    func reuseFreshValue() -> Bool {
-        guard let index = earlierRequest(), script.steps[index].action != .registerRoom else { return false }
+    /// A new, valid request with the nonce or the challenge of an earlier one, or of any if none is given.
+    func reuseFreshValue(of given: Int? = nil) {
+        guard let index = given ?? earlierRequest(), script.steps[index].action != .registerRoom else { return }
         pinFreshValue(of: index)
         var step = script.steps[index]
         step.label = nil
@@ -151,7 +151,6 @@ struct Mutator: ScriptWriter {
         step.values[.counter] = nil
         step.values[.timestamp] = nil
         script.steps.append(step)
-        return true
     }
 
     /// A long run of a step, and then an old counter and its first nonce again.

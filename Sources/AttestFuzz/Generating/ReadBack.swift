@@ -14,6 +14,7 @@ struct ReadBack: ScriptWriter {
         useSecrets(after: done)
         useKeys(after: done)
         replaySpent()
+        useUnspentNonce()
     }
 
     private func some<Item: Hashable>(_ limit: Int, of items: [Item]) -> [Item] {
@@ -112,8 +113,17 @@ struct ReadBack: ScriptWriter {
 
     private func replaySpent() {
         for _ in 0..<dice.pick([0, 1, 1, 2]) {
-            _ = dice.chance(40) ? mutator.replayEarlier() : mutator.reuseFreshValue()
+            if dice.chance(40) { _ = mutator.replayEarlier() } else { mutator.reuseFreshValue() }
         }
+    }
+
+    /// A forgery must leave its nonce to the true request.
+    private func useUnspentNonce() {
+        let forgeries = script.steps.indices.filter { index in
+            let step = script.steps[index]
+            return step.forgesProof(on: profile) && profile.route(of: step)?.has(.nonce) == true
+        }
+        for index in some(2, of: forgeries) { mutator.reuseFreshValue(of: index) }
     }
 
     private func speakInRooms(after done: [Step]) {

@@ -32,10 +32,11 @@ extension Turn {
             // The witness's requests come between the scenario's, and would hide a fault that needs two of those in a row.
             isWitnessed = generator.dice.chance(35)
             // Each opening has an early turn, and comes up now and then after that.
-            if !agenda.openings.isEmpty, number % 4 == 1,
-                number / 4 < agenda.openings.count || generator.dice.chance(10)
+            if number % 4 == 1, !agenda.openings.isEmpty,
+                let opening = agenda.dealOpening()
+                    ?? (generator.dice.chance(10) ? generator.dice.pick(agenda.openings) : nil)
             {
-                generator.script.steps = agenda.openings[number / 4 % agenda.openings.count]
+                generator.script.steps = opening
                 generator.invent()
             } else if !corpus.isEmpty, generator.dice.chance(12) {
                 generator.mutator.mutate(generator.dice.pick(corpus), splicing: generator.dice.pick(corpus))

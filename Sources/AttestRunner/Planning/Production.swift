@@ -39,7 +39,7 @@ struct Production {
 
 extension Step {
     /// Whether its credential, MAC or secret is a forged one. Such a step needs no earlier one to make it wrong.
-    func forgesProof(on profile: Profile) -> Bool {
+    package func forgesProof(on profile: Profile) -> Bool {
         let provesSecret =
             profile.route(action)?.has(.secret) == true && scope.map { profile.has($0.kind.registration) } == true
         return (provesSecret && values[.secret] != nil)

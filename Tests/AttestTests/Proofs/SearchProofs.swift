@@ -46,10 +46,9 @@ import Testing
     @Test(
         arguments: [
             Fault.keyOnTwoAccounts, .socketSurvivesLogout, .authorTakenFromMessage, .logoutKeepsRefresh,
-            .anyoneDeletesNotes,
-            .keysMixedInRace,
+            .anyoneDeletesNotes, .anyoneAddsLines, .keysMixedInRace, .routeNonceSpentFirst,
         ])
-    func findsAFaultThatNeedsTwoUsersOrALogout(_ fault: Fault) async throws {
+    func findsAFaultThatNeedsTwoUsersALogoutOrAForgery(_ fault: Fault) async throws {
         var options = FuzzOptions()
         options.maximumRequests = 20_000
         options.dictionary = Catalogue.checks
