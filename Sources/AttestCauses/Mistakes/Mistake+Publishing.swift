@@ -5,7 +5,8 @@ extension Mistake {
         anyone(
             "Anyone can publish to a game that has no secret yet.",
             fix: "Refuse when no secret is stored, and never fall back to a default.",
-            shownBy: [.unknownGame]),
+            shownBy: [.unknownGame],
+            explains: .under(.p2, [.leakedSecret])),
         delivery(
             "Every publish reaches devices that it does not name, in any game.",
             fix: "Select the holders of the named addresses in the publish's own scope, and no others.",

@@ -5,7 +5,8 @@ extension Mistake {
         delivery(
             "A user who connects again hears nothing once their old socket has closed.",
             fix: "When a socket closes, remove that very socket, and not whichever has its user's name.",
-            shownBy: [.returningPeer]),
+            shownBy: [.returningPeer],
+            explains: [.twinPeers]),
         delivery(
             "A room's messages reach other rooms.",
             shownBy: [.otherRoom, .similarRoom],

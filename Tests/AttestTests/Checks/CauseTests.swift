@@ -49,6 +49,14 @@ import Testing
         #expect(try Cause.all(in: ids.map { try failure($0) }).map { $0.checks.map(\.id) } == ids.map { [$0] })
     }
 
+    @Test(arguments: [
+        (["publish/unknown-game", "publish/signature/leaked-key"], Breach.wrongAcceptance),
+        (["room/peer/returns", "room/relay/same-author"], .missingMessage),
+    ])
+    func aCheckThatMeetsAnotherMistakeOnItsWayIsNoCause(ids: [String], breach: Breach) throws {
+        #expect(try Cause.all(in: ids.map { try failure($0, by: breach) }).map { $0.checks.map(\.id) } == [ids])
+    }
+
     @Test func whatIsLaxInAChainBelongsToALeafThatAnyoneCanForge() throws {
         let ids = ["attestation/chain/forged-leaf", "attestation/chain/leaf-expired", "attestation/empty-x5c"]
         let causes = try Cause.all(in: ids.map { try failure($0) })
