@@ -2,6 +2,7 @@ import AttestChecks
 import AttestCoding
 import AttestCrypto
 import AttestFaults
+import AttestFuzz
 import AttestMint
 import AttestNet
 import AttestReference
@@ -118,4 +119,11 @@ extension HTTPResponse {
 extension RunReport {
     var wrong: [String] { checks.filter { $0.isFailure || $0.status == .inconclusive }.map(\.description) }
     var statuses: [FindingResult.Status] { findings.map(\.status) }
+}
+
+func replay(_ paths: [String], on target: Target) throws -> [CheckResult] {
+    let deployment = try Deployment(target, config: .reference, keys: testKeys)
+    defer { deployment.close() }
+    let bench = Bench(try deployment.open(), notebook: Notebook(hiding: deployment.secrets))
+    return try paths.map { bench.replay(try ScenarioFile(Files.document($0)), id: $0) }
 }

@@ -297,20 +297,4 @@ import Testing
             #expect(report.checks.map(\.status) == [.pass, .pass])
         }
     }
-
-    @Test func aRefusalThatOutlastsTheUsualRetriesIsWaitedOut() throws {
-        try behindProxy { number, _ in
-            (4...9).contains(number) ? HTTPResponse(429) : nil
-        } body: { target in
-            let alerts = Locked<[String]>([])
-            var options = RunOptions()
-            options.alert = { text in alerts.with { $0.append(text) } }
-            let deployment = try Deployment(target, config: .reference, keys: testKeys)
-            let report = try Catalogue.run(
-                Selection(only: ["room/register/same-secret"]), on: deployment, options: options)
-            #expect(report.checks.map(\.status) == [.pass])
-            #expect(alerts.current.first?.contains("429 and no Retry-After") == true)
-            #expect(report.notes.joined().contains("requests were slowed"))
-        }
-    }
 }

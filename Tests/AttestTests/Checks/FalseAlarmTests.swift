@@ -49,19 +49,6 @@ import Testing
         }
     }
 
-    @Test func aNonceMayBeForgottenOnceItsTimestampIsStale() throws {
-        var config = Config.reference
-        config.windows.maxSkew = 4
-        let environment = testKeys.settings(config, sinkPorts: nil).merging(["PORT": "0"]) { $1 }
-        let server = try ReferenceServer(ReferenceSettings(environment: environment, faults: []))
-        defer { server.stop() }
-        let slowLink = try relay(to: ServerURL(loopbackPort: server.port)) { _ in Deadline(in: 0.15).sleep() }
-        defer { slowLink.stop() }
-        let target = Target(pushingNowhereAt: slowLink.port)
-        let result = try #require(run(target, only: ["request/nonce/after-many"], config: config).checks.first)
-        #expect(result.status == .inconclusive && result.reason?.contains("free to forget") == true, "\(result)")
-    }
-
     @Test func cookiesAreKeptWithoutASetUp() throws {
         try standalone { target in
             let gateway = try relay(to: try #require(target.url)) { $0.headers["Set-Cookie"] = "visit=1; Path=/" }

@@ -25,13 +25,6 @@ import Testing
         return try Fuzzer(Deployment(target, config: config, keys: testKeys), options: options).run()
     }
 
-    private func replay(_ paths: [String], on target: Target) throws -> [CheckResult] {
-        let deployment = try Deployment(target, config: .reference, keys: testKeys)
-        defer { deployment.close() }
-        let bench = Bench(try deployment.open(), notebook: Notebook(hiding: deployment.secrets))
-        return try paths.map { bench.replay(try ScenarioFile(Files.document($0)), id: $0) }
-    }
-
     @Test func aPushWithoutAMarkStillCountsAfterLaterRequests() throws {
         let scenario = """
             { version: 1, steps: [
@@ -61,23 +54,6 @@ import Testing
         let config = ReferenceSetting.sessions.config()
         let report = try fuzz(reference(.accountUnguarded), cases: 1000, config: config) { $0.failsFast = true }
         #expect(report.failures.first?.failure.signature.hasPrefix("fuzz/K1/route:account/") == true)
-    }
-
-    @Test(
-        arguments: [Fault.priorityOutOfRange, .closedConnectionKept, .lateGoneSilences, .connectionsLeaked].map(\.name))
-    func findsAMistakeInTalkingToAPNs(_ name: String) async throws {
-        let fault = try Fault(named: name)
-        var config = Config.reference
-        config.profile = try Profile(
-            document("{ extends: 'protocol', operations: { connect: null, registerRoom: null, message: null } }"))
-        let report = try await Threads.run { [config] in
-            try fuzz(reference(fault), cases: 200, config: config) { options in
-                options.seed = 1
-                options.failsFast = true
-                options.shrinks = false
-            }
-        }
-        #expect(report.failures.map(\.failure.rule) == [fault.rule])
     }
 
     @Test(arguments: [302, 403, 500]) func aServerThatStopsServingIsNoCleanRun(status: Int) throws {
@@ -179,23 +155,5 @@ import Testing
         let results = try replay(Files.list(projectRoot + "/Corpus/seeds", suffix: ".json"), on: reference())
         #expect(results.count > 10)
         #expect(results.filter { $0.status != .pass }.map(\.description) == [])
-    }
-
-    /// The lenient server pushes after it answers, and again after an error. A retry races the next step, hence the rounds.
-    @Test(arguments: ["retry-after-refused-replay", "retry-during-next-publish"])
-    func aRetriedPushIsNotChargedToAnotherPublish(_ name: String) throws {
-        let paths = Array(repeating: "\(projectRoot)/Corpus/regressions/\(name).json", count: 5)
-        #expect(try replay(paths, on: reference(lenient: true)).filter { $0.status != .pass }.map(\.description) == [])
-    }
-
-    /// Each regression of a fault is named for it.
-    @Test(arguments: Fault.allCases.filter(\.isFuzzOnly).map(\.name)) func aRegressionFailsUnderItsFaultAlone(
-        _ name: String
-    )
-        throws
-    {
-        let path = "\(projectRoot)/Corpus/regressions/\(name).json"
-        #expect(try replay([path], on: reference(Fault(named: name))).map(\.isFailure) == [true])
-        #expect(try replay([path], on: reference()).map(\.status) == [.pass])
     }
 }

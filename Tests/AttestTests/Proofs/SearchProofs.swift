@@ -3,6 +3,7 @@ import AttestCoding
 import AttestCrypto
 import AttestFaults
 import AttestFuzz
+import AttestProfile
 import AttestRunner
 import AttestScenario
 import AttestSelfTest
@@ -60,6 +61,20 @@ import Testing
         let setting = ReferenceSetting(for: Catalogue.checks(naming: fault)[0])
         let report = try await Threads.run { [options] in
             try Fuzzer(setting.deployment(faults: [fault]), options: options).run()
+        }
+        #expect(report.failures.map(\.failure.rule) == [fault.rule])
+    }
+
+    @Test(arguments: [Fault.priorityOutOfRange, .closedConnectionKept, .lateGoneSilences, .connectionsLeaked])
+    func findsAMistakeInTalkingToAPNs(_ fault: Fault) async throws {
+        var config = Config.reference
+        config.profile = try Profile(
+            document("{ extends: 'protocol', operations: { connect: null, registerRoom: null, message: null } }"))
+        var options = FuzzOptions()
+        (options.cases, options.jobs, options.isStrict, options.outFolder) = (200, 1, true, folder.path)
+        (options.failsFast, options.shrinks) = (true, false)
+        let report = try await Threads.run { [config, options] in
+            try Fuzzer(Deployment(reference(fault), config: config, keys: testKeys), options: options).run()
         }
         #expect(report.failures.map(\.failure.rule) == [fault.rule])
     }
