@@ -14,6 +14,9 @@ struct PlainFlow {
         var variant: [Change]?
 
         init(_ state: Preflight.State) { self.state = state }
+
+        /// Whether a part that the server has did not work at once.
+        var hadTrouble: Bool { if case .broken = state { true } else { lags != nil } }
     }
 
     let area: Area
@@ -35,6 +38,8 @@ struct PlainFlow {
         finding.variant = variant
         return finding
     }
+
+    func works(times: Int) -> Bool { firstFailure(in: times, on: testbed) == nil }
 
     private func firstFailure(in tries: Int, on testbed: Testbed) -> Attempt? {
         for _ in 0..<tries {

@@ -152,13 +152,16 @@ package struct Preflight: Sendable {
             let found = Threads.map(wave, jobs: 4) { [states, testbed] area, earlier in
                 let inherited = earlier.lazy.compactMap { states[$0]?.inherited }.first
                 let flow = PlainFlow(area: area, testbed: testbed)
-                return (
-                    area,
+                let finding =
                     inherited.map { PlainFlow.Finding($0) }
-                        ?? flow.play(times: tries, diagnoses: !questions.isFirstLook)
-                )
+                    ?? flow.play(times: tries, diagnoses: !questions.isFirstLook)
+                return (flow, finding, mayBeSpoilt: inherited == nil && finding.hadTrouble)
             }
-            for (area, finding) in found { adopt(finding, of: area, carryingOn: questions.carriesOn) }
+            for (flow, finding, mayBeSpoilt) in found {
+                // A server that mixes up simultaneous requests spoils flows that are played side by side.
+                let worksAlone = mayBeSpoilt && wave.count > 1 && !questions.isFirstLook && flow.works(times: 3)
+                adopt(worksAlone ? PlainFlow.Finding(.works) : finding, of: flow.area, carryingOn: questions.carriesOn)
+            }
         }
     }
 

@@ -4,6 +4,7 @@ import AttestFaults
 import AttestNet
 import AttestReference
 import AttestRunner
+import AttestSelfTest
 import AttestSystem
 import Testing
 
@@ -21,6 +22,14 @@ import Testing
         let report = try run(target, only: ["push/after/close", "push/environment", "D4"], config: config)
         #expect(report.checks.filter { $0.status != .pass }.map(\.id) == ["push/after/close"])
         #expect(report.causes.map(\.example.evidence?.sent) == ["POST /publish, after APNs closed a connection"])
+    }
+
+    @Test func flowsThatSpoilEachOtherAreTriedAlone() throws {
+        let config = ReferenceSetting.sessions.config()
+        let report = try run(
+            reference(.keysMixedInRace), only: ["users/race/keys", "credential/missing"], config: config)
+        #expect(report.checks.filter { $0.status != .pass }.map(\.id) == ["users/race/keys"])
+        #expect(report.exitCode == 1)
     }
 
     @Test func aRefusalThatOutlastsTheUsualRetriesIsWaitedOut() throws {
