@@ -32,7 +32,16 @@ extension Cause {
         causes += unexplained(open.sorted().map { failures[$0] }).map {
             Cause(Mistake(breaking: $0[0].rule, by: $0[0].breach), checks: $0, beside: defences)
         }
-        return causes.sorted { $0.rank.lexicographicallyPrecedes($1.rank) }
+        return merged(causes).sorted { $0.rank.lexicographicallyPrecedes($1.rank) }
+    }
+
+    /// One diagnosis can stand for two mistakes, as when enrolments and requests are refused for one reason.
+    private static func merged(_ causes: [Cause]) -> [Cause] {
+        causes.reduce(into: []) { merged, cause in
+            guard let index = merged.firstIndex(where: { $0.title == cause.title && $0.severity == cause.severity })
+            else { return merged.append(cause) }
+            merged[index].checks += cause.checks
+        }
     }
 
     private var rank: [Int] {

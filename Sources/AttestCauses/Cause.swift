@@ -35,7 +35,7 @@ public struct Cause: Sendable {
     public let title: String
     public let fix: String
     /// Never empty. Those that show the mistake itself come before those that follow from it.
-    public let checks: [CheckResult]
+    public internal(set) var checks: [CheckResult]
 
     /// Whether the baseline lists all of it.
     public var isKnown: Bool { checks.allSatisfy(\.isKnown) }

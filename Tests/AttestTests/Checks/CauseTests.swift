@@ -57,6 +57,16 @@ import Testing
         #expect(try Cause.all(in: ids.map { try failure($0, by: breach) }).map { $0.checks.map(\.id) } == [ids])
     }
 
+    @Test func oneDiagnosisOfEnrolmentsAndRequestsIsOneCause() throws {
+        let ids = ["attestation/valid", "assertion/valid"]
+        let results = try ids.map { id in
+            var result = try failure(id, by: .wrongRefusal)
+            result.diagnosis = Explanation(title: "Only one form is accepted.", fix: "Accept both.")
+            return result
+        }
+        #expect(Cause.all(in: results).map { Set($0.checks.map(\.id)) } == [Set(ids)])
+    }
+
     @Test func whatIsLaxInAChainBelongsToALeafThatAnyoneCanForge() throws {
         let ids = ["attestation/chain/forged-leaf", "attestation/chain/leaf-expired", "attestation/empty-x5c"]
         let causes = try Cause.all(in: ids.map { try failure($0) })
