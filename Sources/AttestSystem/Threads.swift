@@ -31,6 +31,15 @@ package enum Threads {
         return nil
     }
 
+    /// From now on this thread takes no core from a running process when it wakes. Its share of the time stays.
+    package static func stopPreempting() {
+        #if os(Linux)
+            // SCHED_BATCH, which Swift does not import.
+            var parameters = sched_param()
+            sched_setscheduler(0, 3, &parameters)
+        #endif
+    }
+
     /// For one turn of a long loop. On macOS, Foundation's temporary objects would otherwise last as long as the thread.
     package static func releasingTemporaries<Result>(_ body: () throws -> Result) rethrows -> Result {
         #if os(Linux)

@@ -110,6 +110,8 @@ package final class Fuzzer: Sendable {
     }
 
     private func work(on bench: Bench, with abilities: Abilities, _ agenda: Agenda, until deadline: Deadline) {
+        // Each reply wakes a worker, which would otherwise push a local server off its core.
+        Threads.stopPreempting()
         var waiting: [(due: Deadline, review: Review)] = []
         var nextProgress = Deadline(in: 0)
         func auditDueEffects() {
