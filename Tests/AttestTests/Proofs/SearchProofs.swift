@@ -16,20 +16,29 @@ import Testing
 
     init() throws { folder = try TemporaryFolder() }
 
+    /// A strict search with one job, which ends at its first failure and does not shrink it.
+    private func search(
+        on deployment: Deployment, _ adjust: (inout FuzzOptions) -> Void
+    ) async throws -> FuzzReport {
+        var options = FuzzOptions()
+        options.failsFast = true
+        options.jobs = 1
+        options.isStrict = true
+        options.shrinks = false
+        options.outFolder = folder.path
+        adjust(&options)
+        return try await Threads.run { [options] in try Fuzzer(deployment, options: options).run() }
+    }
+
     private func search(
         _ target: Target, requests: Int, dictionary: [Check] = [], failsFast: Bool = true, shrinks: Bool = false
     ) async throws -> FuzzReport {
-        var options = FuzzOptions()
-        options.maximumRequests = requests
-        options.dictionary = dictionary
-        options.failsFast = failsFast
-        options.jobs = 1
-        options.isStrict = true
-        options.shrinks = shrinks
-        options.allowsRaces = false
-        options.outFolder = folder.path
-        return try await Threads.run { [options] in
-            try Fuzzer(Deployment(target, config: .reference, keys: testKeys), options: options).run()
+        try await search(on: Deployment(target, config: .reference, keys: testKeys)) { options in
+            options.maximumRequests = requests
+            options.dictionary = dictionary
+            options.failsFast = failsFast
+            options.shrinks = shrinks
+            options.allowsRaces = false
         }
     }
 
@@ -50,17 +59,10 @@ import Testing
             .anyoneDeletesNotes, .anyoneAddsLines, .keysMixedInRace, .routeNonceSpentFirst,
         ])
     func findsAFaultThatNeedsTwoUsersALogoutOrAForgery(_ fault: Fault) async throws {
-        var options = FuzzOptions()
-        options.maximumRequests = 20_000
-        options.dictionary = Catalogue.checks
-        options.failsFast = true
-        options.jobs = 1
-        options.isStrict = true
-        options.shrinks = false
-        options.outFolder = folder.path
         let setting = ReferenceSetting(for: Catalogue.checks(naming: fault)[0])
-        let report = try await Threads.run { [options] in
-            try Fuzzer(setting.deployment(faults: [fault]), options: options).run()
+        let report = try await search(on: setting.deployment(faults: [fault])) { options in
+            options.maximumRequests = 20_000
+            options.dictionary = Catalogue.checks
         }
         #expect(report.failures.map(\.failure.rule) == [fault.rule])
     }
@@ -70,11 +72,8 @@ import Testing
         var config = Config.reference
         config.profile = try Profile(
             document("{ extends: 'protocol', operations: { connect: null, registerRoom: null, message: null } }"))
-        var options = FuzzOptions()
-        (options.cases, options.jobs, options.isStrict, options.outFolder) = (200, 1, true, folder.path)
-        (options.failsFast, options.shrinks) = (true, false)
-        let report = try await Threads.run { [config, options] in
-            try Fuzzer(Deployment(reference(fault), config: config, keys: testKeys), options: options).run()
+        let report = try await search(on: Deployment(reference(fault), config: config, keys: testKeys)) {
+            $0.cases = 200
         }
         #expect(report.failures.map(\.failure.rule) == [fault.rule])
     }
