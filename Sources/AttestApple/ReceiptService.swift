@@ -59,9 +59,8 @@ package struct ReceiptService: Sendable {
         }
         try require(visit.request.method == "POST", 405, "Method Not Allowed", "the method is not POST")
         // Apple's example sends the JWT alone, and its other services take `Bearer` before it.
-        let header = visit.request.headers["authorization"]
-        let token = ProviderToken(authorization: header) ?? ProviderToken(header ?? "")
-        let flaw = token.signatureFlaw(for: account) ?? token.claimsFlaw(for: account, at: visit.arrival)
+        let token = account.token(bearing: visit) ?? account.token(visit.request.headers["authorization"] ?? "")
+        let flaw = token.signatureFlaw ?? token.claimsFlaw(at: visit.arrival)
         try require(flaw == nil, 401, "Unauthorized", flaw ?? "")
 
         guard let bytes = Bytes(base64: visit.request.body.filter { !$0.isSpace }.text), !bytes.isEmpty else {

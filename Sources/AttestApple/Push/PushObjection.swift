@@ -41,12 +41,12 @@ package struct PushObjection: Error, Sendable, CustomStringConvertible {
     private static func toProviderToken(of visit: Visit, for account: DeveloperAccount) -> PushObjection? {
         guard !visit.link.hasClientCertificate else { return nil }
         let now = visit.arrival
-        guard let token = ProviderToken(authorization: visit.request.headers["authorization"]) else {
+        guard let token = account.token(bearing: visit) else {
             return Self(.missingProviderToken, "authorization is not 'bearer' and a JWT")
         }
         // A token that is merely old was sound when it was made.
         let issued = min(token.issued ?? now, now)
-        if let flaw = token.signatureFlaw(for: account) ?? token.claimsFlaw(for: account, at: issued) {
+        if let flaw = token.signatureFlaw ?? token.claimsFlaw(at: issued) {
             return Self(.invalidProviderToken, flaw)
         }
         return now - issued < ProviderToken.lifetime ? nil : Self(.expiredProviderToken, "iat is over an hour old")

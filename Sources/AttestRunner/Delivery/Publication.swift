@@ -63,22 +63,14 @@ package struct Publication: Sendable {
 
     /// What is wrong with one side of a push's form (D1, D2 and D7).
     func flaw(_ focus: Delivery.Focus, in push: Push, testbed: Testbed) -> String? {
-        guard let account = testbed.deployment.sink?.account else { return nil }
         let headers = push.request.headers
-        let token = push.token
         switch focus {
-        case .signature where push.visit.link.hasClientCertificate, .claims where push.visit.link.hasClientCertificate:
-            return nil
-        case .signature where token?.isForeign(to: account) == true,
-            .claims where token?.isForeign(to: account) == true:
-            return nil
-        case .signature:
-            guard let token else { return "authorization is not 'bearer' and a JWT" }
-            return token.signatureFlaw(for: account)
-        case .claims:
+        case .signature, .claims:
+            guard !push.visit.link.hasClientCertificate, push.token?.isForeign != true else { return nil }
+            guard let token = push.token else { return "authorization is not 'bearer' and a JWT" }
             // The server's clock may be ahead by as much as still lets a request through.
             let lead = Double(max(testbed.facts.margin, testbed.config.windows.maxSkew))
-            return (token ?? ProviderToken("")).claimsFlaw(for: account, at: push.arrival, lead: lead)
+            return focus == .signature ? token.signatureFlaw : token.claimsFlaw(at: push.arrival, lead: lead)
         case .headers: return PushObjection.toHeaders(of: push.request)?.description
         case .topic: return difference(in: "apns-topic", headers["apns-topic"], from: testbed.config.bundleID)
         case .priority:

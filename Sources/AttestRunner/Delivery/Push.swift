@@ -24,6 +24,7 @@ package struct Push: Sendable {
     package let target: PushTarget
     let visit: Visit
     let json: JSON?
+    let token: ProviderToken?
     /// The start of the payload, which names the publish. It may be anywhere in the body.
     var mark = ""
     package internal(set) var answer = PushAnswer.success
@@ -34,7 +35,6 @@ package struct Push: Sendable {
 
     var request: HTTPRequest { visit.request }
     var arrival: Double { visit.arrival }
-    var token: ProviderToken? { ProviderToken(authorization: request.headers["authorization"]) }
     var isTooLarge: Bool { PushObjection.toPayload(of: request)?.error == .payloadTooLarge }
 
     /// Whether it has that push's JWT, or on that connection one with the same `iat`. On another connection, that

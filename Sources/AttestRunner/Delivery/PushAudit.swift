@@ -20,9 +20,7 @@ package struct PushAudit {
             if let failure = failure(of: account, focus) {
                 return (publication.isPremise ? .skipped(.failedPremise) : .failed(failure), publication.stepIndex)
             }
-            if [.signature, .claims].contains(focus), let own = ledger.testbed.deployment.sink?.account,
-                account.pushes.contains(where: { $0.token?.isForeign(to: own) == true })
-            {
+            if [.signature, .claims].contains(focus), account.pushes.contains(where: { $0.token?.isForeign == true }) {
                 let reason = "the server signs with an APNs key of its own. Give it APNS_KEY_PEM and APNS_KEY_ID"
                 return (.skipped(.byServer(reason)), publication.stepIndex)
             }

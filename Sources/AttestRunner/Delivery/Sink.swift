@@ -98,7 +98,7 @@ package final class Sink: Sendable {
         let token = visit.request.method == "POST" ? visit.request.deviceToken : nil
         let push = Push(
             target: PushTarget(environment: environment, token: token ?? ""), visit: visit,
-            json: try? JSON(parsing: visit.request.body))
+            json: try? JSON(parsing: visit.request.body), token: account.token(bearing: visit))
         let inbox: Locked<Inbox.State>? = state.with { state in
             guard let token else { return nil }
             state.providerTokens.note(visit)
