@@ -36,7 +36,7 @@ package struct Attempt: Sendable {
     package mutating func quoteOutput(of deployment: Deployment) {
         guard var failure = ending.failure, let mark = failure.printedBefore else { return }
         deployment.watch?.awaitOutput(after: mark)
-        failure.output = deployment.watch?.firstLines(after: mark).map(deployment.secrets.hiding)
+        failure.output = deployment.watch?.excerpt(after: mark).map(deployment.secrets.hiding)
         ending = .failed(failure)
     }
 

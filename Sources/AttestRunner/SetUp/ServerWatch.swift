@@ -18,8 +18,6 @@ package final class ServerWatch: Sendable {
         var death: Death?
     }
 
-    private static let quotedLines = 6
-
     private let state = Locked(State())
     private let isListening: @Sendable () -> Bool
 
@@ -51,11 +49,8 @@ package final class ServerWatch: Sendable {
         repeat { Deadline(in: 0.005).sleep() } while printed == mark && !deadline.hasPassed
     }
 
-    /// Nil if there are none.
-    func firstLines(after mark: Int) -> String? {
-        let lines = process?.log(after: mark).split(whereSeparator: \.isNewline).filter { !$0.trimmed.isEmpty } ?? []
-        return lines.isEmpty ? nil : lines.prefix(Self.quotedLines).joined(separator: "\n")
-    }
+    /// Nil if it has printed nothing since.
+    func excerpt(after mark: Int) -> String? { process?.log(after: mark).excerpt }
 
     /// The end of what the server printed, to add to a message.
     package var lastOutput: String {
@@ -83,7 +78,7 @@ package final class ServerWatch: Sendable {
 
     private func lastWords() -> String? {
         process?.awaitEnd(until: Deadline(in: 0.2))
-        return firstLines(after: state.with(\.printedAtLastAnswer))
+        return excerpt(after: state.with(\.printedAtLastAnswer))
     }
 
     package func takeDeath(within seconds: Double = 0) -> Death? {
