@@ -131,7 +131,9 @@ extension Composer {
             }
             body = changes.has(framing: .respaced) ? json.reordered { $0.reversed() }.pretty : json.compact
         }
-        if let size = changes.paddedSize.flatMap({ Int($0) }).map({ min($0, Edit.maximumSize) }), size > body.count {
+        // One byte more goes past the largest limit that a config can state.
+        if let size = changes.paddedSize.flatMap({ Int($0) }).map({ min($0, Edit.maximumSize + 1) }), size > body.count
+        {
             body.insert(contentsOf: Bytes(repeating: 32, count: size - body.count), at: min(1, body.count))
         }
         return body

@@ -1,5 +1,6 @@
 import AttestApple
 import AttestCoding
+import AttestMint
 import AttestProfile
 import AttestRules
 import AttestScenario
@@ -151,8 +152,8 @@ package struct Config: Sendable {
         windows.roomIdle = try document["windows"]?["roomIdleSeconds"]?.int(in: 1...86400) ?? windows.roomIdle
         if try document["shortWindows"]?.bool() == false { shortWindows = nil }
         try document["limits"]?.allow(["bodyBytes", "messageBytes"])
-        bodyLimit = try document["limits"]?["bodyBytes"]?.int(in: 16384...1_000_000) ?? bodyLimit
-        messageLimit = try document["limits"]?["messageBytes"]?.int(in: 4096...1_000_000) ?? messageLimit
+        bodyLimit = try document["limits"]?["bodyBytes"]?.int(in: 16384...Edit.maximumSize) ?? bodyLimit
+        messageLimit = try document["limits"]?["messageBytes"]?.int(in: 4096...Edit.maximumSize) ?? messageLimit
         timeout = try document["timeoutSeconds"]?.number(in: 0.05...600) ?? timeout
         grace = try document["graceSeconds"]?.number(in: 0...600) ?? grace
         rate = try document["rate"]?.number(in: 0.01...1_000_000)

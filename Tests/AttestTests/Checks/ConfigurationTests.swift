@@ -14,6 +14,11 @@ import Testing
         }
     }
 
+    @Test func aLimitMayBeAMebibyte() throws {
+        let config = try Config(document("{ limits: { bodyBytes: 1048576, messageBytes: 1048576 } }"))
+        #expect([config.bodyLimit, config.messageLimit] == [1 << 20, 1 << 20])
+    }
+
     @Test(arguments: [
         ("{ teamId: 'T' }", "test.json5: unknown key 'teamId'. Did you mean 'teamID'?"),
         ("{ windows: { maxSkewSeconds: '5' } }", "test.json5: windows.maxSkewSeconds: expected a whole number"),
