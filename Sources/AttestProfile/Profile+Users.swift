@@ -34,6 +34,11 @@ extension Route {
         needs.filter { !$0.isCredential && $0.source.action.isOwnRoute && $0.source.writes && $0.source.scope == nil }
     }
 
+    /// Whether it ends this credential and grants none, so that a dead one gets nothing by being accepted.
+    package func onlyRevokes(_ name: String) -> Bool {
+        template.grantedNames.isEmpty && template.revoked.contains(name)
+    }
+
     /// Whether a server can tell which install it is from.
     package var showsUser: Bool { isSigned || needs.contains(where: \.isPersonal) }
 
@@ -52,5 +57,5 @@ extension Grant {
     /// Whether it is a credential of one install, and not of a room, a game or an address.
     package var isPersonal: Bool { isCredential && source.scope == nil && !belongsToAddress }
 
-    package var lastsUntilNext: Bool { isOnce && source.template.lastsUntilNext }
+    package var lastsUntilNext: Bool { source.template.singleUses[name] == .untilNext }
 }

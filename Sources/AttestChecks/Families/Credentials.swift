@@ -220,6 +220,7 @@ extension RouteChoice {
 
     fileprivate static let onceCredential = credential.that("takes a grant that is declared `once`") {
         $0.grant?.isOnce == true && $0.grant?.lastsUntilNext == false && $0.route.effect != .enrol
+            && !$0.route.onlyRevokes($0.credential)
     }
 }
 

@@ -95,7 +95,8 @@ struct GrantBook: Hashable {
             let spender = claim.grant.lastsUntilNext ? successors[presented.value] : presented.value
             let isSpent = spender.flatMap { used[$0] } == true
             ruling.refuseReuse(
-                .k4, "credential-spent", claim.grant.lastsUntilNext ? .supersededCredential : nil, if: isSpent)
+                .k4, "credential-spent", claim.grant.lastsUntilNext ? .supersededCredential : nil,
+                if: isSpent && !seen.route.onlyRevokes(presented.grant.name))
             // A server may take a second use for theft, and revoke the rest.
             if isSpent { doubtAll() }
             used[presented.value] = used[presented.value] == true || seen.isAccepted

@@ -83,6 +83,14 @@ struct GrantGraph {
         remarks += grants.filter { !used.contains($0.name) }.map {
             "No request of the profile uses '\($0.name)', which '\($0.source.name)' gives."
         }
+        for grant in grants where !grant.isOnce {
+            guard let other = profile.table.all.first(where: { $0.template.singleUses[grant.name] != nil }) else {
+                continue
+            }
+            remarks.append(
+                "'\(grant.name)' is fetched from '\(grant.source.name)', so the `once` of '\(other.name)' does not count for it."
+            )
+        }
         let witnesses = profile.routes.compactMap(\.template.witness)
         let open = profile.routes.filter {
             $0.action.isOwnRoute && $0.guards.isEmpty && $0.givenNames.isEmpty && !witnesses.contains($0.name)

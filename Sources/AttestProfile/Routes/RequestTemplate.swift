@@ -53,10 +53,8 @@ package final class RequestTemplate: Sendable {
     let first: Template?
     let captures: NamedTemplates
     let grants: NamedTemplates
-    /// Whether each of its grants serves one use.
-    package let isOnce: Bool
-    /// Whether such a grant may work again all the same, until its successor has been used.
-    package let lastsUntilNext: Bool
+    /// Those of its grants that serve one use.
+    let singleUses: [String: SingleUse]
     /// The grants that are dead once it has been served.
     package let revoked: [String]
     /// Whether it is meant to serve another install's objects.
@@ -93,16 +91,9 @@ package final class RequestTemplate: Sendable {
             ?? (body == nil && form.isEmpty ? "GET" : "POST")
         captures = try document.templates("capture")
         grants = try document.templates("grants")
-        lastsUntilNext = document["once"]?.json == "until-next"
-        if let once = document["once"], once.json.string != nil, !lastsUntilNext {
-            throw once.error("it is true, false or \"until-next\"")
-        }
-        isOnce = try lastsUntilNext || document["once"]?.bool() ?? false
+        singleUses = try document["once"].map { [grants] in try SingleUse.all(in: $0, of: grants.map(\.key)) } ?? [:]
         revoked = try document["revokes"]?.oneOrMany.map { try $0.string() } ?? []
         isShared = try document["shared"]?.bool() ?? false
-        if let once = document["once"], isOnce, grants.isEmpty {
-            throw once.error("it says that this request's 'grants' serve one use, and it has none")
-        }
         witness = try document["witness"]?.string()
         outcomes = try OutcomeRules(document["outcomes"])
     }

@@ -170,7 +170,7 @@ package struct Grant: Sendable {
     /// Whether it comes with an address that the server chose, and so is that address's.
     package var belongsToAddress: Bool { isCredential && source.assigns(.address) }
 
-    package var isOnce: Bool { isCredential && source.template.isOnce }
+    package var isOnce: Bool { source.template.singleUses[name] != nil }
 
     /// Whether both come from the same place in the same endpoint's reply, so that they are one kind of credential.
     package func isReadLike(_ other: Grant) -> Bool {

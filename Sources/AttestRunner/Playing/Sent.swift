@@ -65,13 +65,12 @@ package final class Sent {
 
     /// Whether it only asks, in its body, to revoke what is no such token. RFC 7009 has that answered with a 200.
     var revokesNothing: Bool {
-        route.template.grantedNames.isEmpty
-            && grants.contains { presented in
-                let name = presented.grant.name
-                guard route.template.revoked.contains(name), route.usage.inBody.contains(name) else { return false }
-                guard case .granted(let claim) = presented.origin else { return !presented.isUsual }
-                return isForged(name) || (claim.grant.name != name && !presented.isUsual)
-            }
+        grants.contains { presented in
+            let name = presented.grant.name
+            guard route.onlyRevokes(name), route.usage.inBody.contains(name) else { return false }
+            guard case .granted(let claim) = presented.origin else { return !presented.isUsual }
+            return isForged(name) || (claim.grant.name != name && !presented.isUsual)
+        }
     }
 
     /// Whether a server that trusts only Apple must refuse it, whatever came before.

@@ -1,3 +1,4 @@
+import AttestChecks
 import AttestCoding
 import AttestNet
 import AttestProfile
@@ -42,6 +43,33 @@ import Testing
         #expect(try profile(login: "", logout: #"revokes: "token""#).revokers(of: "token").map(\.name) == ["leave"])
         #expect(complaint { try profile(login: "", logout: #"revokes: ["tokn"]"#) }.contains("tokn"))
         #expect(complaint { try profile(login: #"once: "twice""#) }.contains("until-next"))
+    }
+
+    private static let sessions = """
+        { version: 1, routes: {
+          login: { method: "POST", path: "/login", assertion: false,
+            grants: { access: "${json('a')}", refresh: "${json('r')}" }, once: ONCE },
+          renew: { path: "/renew", assertion: false, body: { token: "${refresh}" },
+            grants: { refresh: "${json('r')}" }, once: true },
+          read: { path: "/read", assertion: false, headers: { Authorization: "${access}" } },
+          leave: { path: "/leave", assertion: false, body: { token: "${refresh}" }, revokes: "refresh" },
+        } }
+        """
+
+    private func sessions(once: String) throws -> Profile {
+        try Profile(document(Self.sessions.substituting("ONCE", with: once)))
+    }
+
+    @Test func oneOfALoginsGrantsMayWorkOnceButNotAtItsLogout() throws {
+        let reused = try #require(Catalogue.checks.first { $0.id == "credential/reused" })
+        #expect(try reused.variants(on: sessions(once: "{ refresh: true }")).map(\.route) == ["renew"])
+        #expect(try reused.variants(on: sessions(once: "true")).map(\.route) == ["renew", "read"])
+        #expect(complaint { try sessions(once: "{ refrsh: true }") }.contains("refrsh"))
+    }
+
+    @Test(arguments: [("false", true), ("{ refresh: true }", false)])
+    func aOnceThatDoesNotCountIsPointedOut(once: String, isIdle: Bool) throws {
+        #expect(try sessions(once: once).remarks.joined().contains("`once` of 'renew' does not count") == isIdle)
     }
 
     @Test(arguments: [("", true), (#"Key: "${hex(keyID)}","#, false)])
