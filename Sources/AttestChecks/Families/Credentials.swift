@@ -172,13 +172,13 @@ extension Catalogue {
         ) { call in
             // An enrolment is not repeated to renew what it granted, so there a logout is for good.
             let isForGood = call.grant?.source.effect == .enrol
-            for (number, logout) in call.logouts.enumerated() {
+            for (number, logout) in call.logouts.prefix(call.sharedIn == nil ? 3 : 1).enumerated() {
                 let user = isForGood ? "user \(number)" : alice
                 for object in call.route.objects { Call(object.source, in: call.profile).by(user) }
                 logout.by(user)
                 Step.waiting(.afterRevocation)
                 call.by(user, call.sending(.revoked)).refusedAlone()
-                call.by(alice).control()
+                call.elsewhere.control()
             }
         },
         Check(
@@ -196,7 +196,7 @@ extension Catalogue {
             "credential/revoked/open-socket", .k8, for: .socketAfterLogout,
             "A socket neither hears nor is heard from a second after its logout.", detects: .socketSurvivesLogout,
             onEach: .credential.that("opens a socket with a grant that another `revokes`") {
-                !$0.logouts.isEmpty && $0.route.effect == .join
+                !$0.logouts.isEmpty && $0.route.effect == .join && $0.sharedIn == nil
             }.provedOnLogins
         ) { call in
             for socket in [alice, bob, carol] { call.by(socket) }
@@ -227,6 +227,17 @@ extension RouteChoice {
 extension Call {
     /// A few of the requests that revoke its credential.
     fileprivate var logouts: [Call] { profile.revokers(of: credential).prefix(3).map { Call($0, in: profile) } }
+
+    /// The kind of scope whose registration grants its credential to all who are in it.
+    fileprivate var sharedIn: Scope.Kind? {
+        grant.map { Claim($0, by: draft.step) }.flatMap { $0.actor == nil ? $0.scope?.kind : nil }
+    }
+
+    /// The same call with a credential that a logout has not ended. A room's or a game's is ended for good.
+    fileprivate var elsewhere: Call {
+        sharedIn.map { with(.set($0.field, $0 == .room ? otherRoom : otherGame)) } ?? self
+    }
+
     /// A few credentials that this route does not take. A few will do, so that a run grows no faster than its routes.
     fileprivate var otherGrants: [String] {
         guard grant != nil else { return [] }

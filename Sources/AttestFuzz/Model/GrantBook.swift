@@ -48,7 +48,7 @@ struct GrantBook: Hashable {
     mutating func noteGrants(of seen: SeenRequest) {
         if seen.isAccepted, !seen.route.template.revoked.isEmpty {
             // Its install's other sessions may live or die.
-            ended.formUnion(latest.keys.filter { $0.grant.isCredential && $0.actor == seen.step.actor })
+            ended.formUnion(latest.keys.filter { $0.grant.isCredential && $0.isHeld(by: seen.step) })
             for claim in ended { latest[claim] = nil }
         }
         for granted in Claim.all(grantedTo: seen.step, on: seen.route, seen.config.profile) {

@@ -41,6 +41,11 @@ package struct Claim: Hashable {
         }
     }
 
+    /// Whether it is that of the step's install, or is shared by the room or game that the step names.
+    package func isHeld(by step: Step) -> Bool {
+        actor.map { $0 == step.actor } ?? (scope != nil && scope == step.scope)
+    }
+
     /// The valid request that gets it.
     var request: Step {
         guard let address else { return grant.source.plainStep(by: actor ?? SetUpPlanner.host, in: scope?.term) }

@@ -55,7 +55,7 @@ package final class Ledger {
         if let jar = sessions[step.actor]?.cookies { sessions[step.actor]?.cookies = jar.adding(exchange.newCookies) }
         for (name, value) in exchange.grantedAnyway { wallet.keep(value, ofRefusal: name) }
         if exchange.isSuccess, !route.template.revoked.isEmpty { wallet.revoke(by: exchange.sent) }
-        deposit(grantsOf: exchange, to: step)
+        if !makesOtherScope(exchange.sent) { deposit(grantsOf: exchange, to: step) }
         if route === profile.route(of: step) { planner.note(step, succeeded: exchange.outcome == .accepted) }
         guard exchange.isSuccess else { return }
         if [.enrol, .setUp].contains(step.action) { sessions[step.actor]?.captures.merge(exchange.captures) { $1 } }
@@ -64,6 +64,11 @@ package final class Ledger {
             installs[step.keyOwner]?.storedCounter = exchange.sent.counter
         }
         recordEffect(of: exchange)
+    }
+
+    /// Where the server chooses the ID, a second registration makes another room or game, which no step names.
+    private func makesOtherScope(_ sent: Sent) -> Bool {
+        sent.step.scope.map { sent.route.effect == .claimSecret($0.kind) && assigned[$0.term] != nil } == true
     }
 
     private func deposit(grantsOf exchange: Exchange, to step: Step) {
@@ -104,8 +109,7 @@ package final class Ledger {
             confidences.append((exchange.target.token.bytes, step.actor))
         case .release: installs[step.actor]?.addresses.removeAll(where: step.addresses.contains)
         case .claimSecret:
-            // Where the server chooses the ID, a second registration makes another room, which no step names.
-            if let scope = step.scope, assigned[scope.term] == nil {
+            if let scope = step.scope, !makesOtherScope(exchange.sent) {
                 secrets[scope] = exchange.value(.secret) ?? []
                 assigned[scope.term] = exchange.captures[scope.kind.field.rawValue]
                 assigned[scope.secretTerm] = exchange.captures[Field.secret.rawValue]

@@ -59,7 +59,7 @@ struct Wallet {
     /// Notes what a logout has ended: the grants that it sent and those that came with them, or else the latest.
     mutating func revoke(by logout: Sent) {
         func isEnded(_ claim: Claim) -> Bool {
-            claim.actor == logout.step.actor && logout.route.template.revoked.contains(claim.grant.name)
+            claim.isHeld(by: logout.step) && logout.route.template.revoked.contains(claim.grant.name)
         }
         guard logout.step.changes.allSatisfy({ !$0.isAboutCredential }) else { return }
         let sent = logout.grants.flatMap { companions[$0.value] ?? [:] }.filter { isEnded($0.key) }

@@ -127,7 +127,7 @@ async def register(room: str, request: Request) -> dict[str, bool]:
 
 @app.post("/rooms")
 async def create() -> dict[str, str]:
-    need(DESIGN == "assigned", 404)
+    need(DESIGN in ("assigned", "granted"), 404)
     room = secrets.token_hex(8)
     room_secrets[room] = secrets.token_bytes(24)
     return {"id": room, "secret": room_secrets[room].hex()}
@@ -137,6 +137,15 @@ def show_secret(room: str, shown: str) -> None:
     need(room in room_secrets)
     secret = room_secrets[room].hex()
     need(secret.startswith(shown) if HOLE == "secret-prefix-compared" else secret == shown)
+
+
+@app.delete("/rooms/{room}")
+async def delete(room: str, request: Request) -> dict[str, bool]:
+    need(DESIGN == "granted", 404)
+    show_secret(room, request.headers.get("x-room-secret", ""))
+    if HOLE != "deletion-ignored":
+        del room_secrets[room]
+    return {"ok": True}
 
 
 @app.post("/rooms/{room}/tickets")
@@ -169,7 +178,7 @@ async def read_first_message(peer: Peer) -> dict[str, Any]:
 async def authenticate(peer: Peer) -> None:
     if DESIGN == "ticket":
         spend_ticket(peer.room, text(peer.socket.query_params, "ticket"))
-    elif DESIGN == "assigned":
+    elif DESIGN in ("assigned", "granted"):
         show_secret(peer.room, peer.socket.headers.get("x-room-secret", ""))
     elif DESIGN == "roles":
         peer.role = text(peer.socket.query_params, "role", "host|guest")
