@@ -24,6 +24,8 @@ package final class Composer {
         package var url: ServerURL
         package var values: [String: Bytes] = [:]
         package var addresses: [Address] = []
+        /// By address, where each entry has a device token of its own.
+        package var tokens: [String: Bytes] = [:]
         package var cookies = CookieJar()
         /// The usual credentials, where the step sends others in their place.
         package var withheld: [Bytes] = []
@@ -172,6 +174,7 @@ package final class Composer {
                 ?? .absent
             return entry.isLast ? deviating(name) { own } : own
         }
+        if let entry, name == "token", let own = inputs.tokens[entry.address.address] { return .bytes(own) }
         if let entry, name == "payload" { return try payload(for: entry) }
         let role = hasRoles ? wanted : .wire
         if entry == nil, let index = memo.firstIndex(where: { $0.role == role && $0.name == name }) {

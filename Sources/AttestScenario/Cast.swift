@@ -19,6 +19,9 @@ package final class Cast {
     /// As an authorID: one that connects again on purpose, even where a room keeps only its newest socket.
     package static let returningAuthor = "{returning author}"
 
+    /// As the token of a publish to a relay that takes a list: each address is the term of one entry's token.
+    package static let listedTokens = "{token of each entry}"
+
     /// As an `appEnvironment`: the one that the config does not name.
     package static let otherEnvironment = "{other}"
 

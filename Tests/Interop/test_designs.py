@@ -24,6 +24,7 @@ HOLES = {
     "push-inboxes": {**ADDRESS_HOLES, "deletes-for-everybody": "P7"},
     "push-relay": {"always-production": "E2", "refused-is-sent": "S2"},
     "push-unattested-relay": {"always-production": "E2", "refused-is-sent": "K1"},
+    "push-list-relay": {"stops-at-error": "D5"},
     "push-per-recipient": {
         **ADDRESS_HOLES,
         "game-signature-unchecked": "P2",
@@ -48,6 +49,7 @@ VERDICTS = {
     "push-inboxes": {"F2": "holds"},
     "push-relay": {"F2": "holds", "F3": "absent"},
     "push-unattested-relay": {"F1": "absent", "F2": "holds", "F3": "absent"},
+    "push-list-relay": {"F2": "holds"},
     "push-per-recipient": {"F2": "holds", "F3": "holds"},
 }
 

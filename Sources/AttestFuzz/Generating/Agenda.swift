@@ -74,7 +74,7 @@ final class Agenda: Sendable {
             let values = step.values.filter { field, term in
                 if field == .roomID || field == .credID { return !term.isPlainTerm }
                 // Other plays would get the pushes of a literal token.
-                return portableFields.contains(field) && term != Cast.acknowledgedSecret
+                return portableFields.contains(field) && ![Cast.acknowledgedSecret, Cast.listedTokens].contains(term)
                     && !(field == .token && Cast.isLiteral(term) && step.expectation?.verdict != .refused)
             }
             let isOddList =

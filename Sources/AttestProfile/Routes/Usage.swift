@@ -34,6 +34,8 @@ package final class Usage: @unchecked Sendable {
     var isRandom = false
     /// Whether it has a credID, and none in an entry of its list.
     var namesOneGame = false
+    /// Whether each entry of its list has a device token.
+    package internal(set) var listsTokens = false
 
     /// Those that are carried, signed or authenticated.
     var fields: [Field] = []

@@ -77,8 +77,9 @@ struct Walk {
         }
         let entries = ([template.body].compactMap { $0 } + usedValues.compactMap { profile.values[$0] })
             .flatMap(\.entries)
-        usage.namesOneGame =
-            try usage.uses(.credID) && !entries.contains { try alone($0).usage.names.contains("credID") }
+        let listed = try entries.flatMap { try alone($0).usage.names }
+        usage.namesOneGame = usage.uses(.credID) && !listed.contains("credID")
+        usage.listsTokens = listed.contains("token")
         known += ["reply"]
         isInCapture = true
         for capture in template.captures + template.grants {

@@ -279,8 +279,8 @@ final class ExpectationJudge: Judge {
         let ledger = player.ledger
         let sent = exchange.sent
         func targets(_ installs: [String]) -> Set<PushTarget> {
-            guard !sent.route.namesDevice else { return installs.isEmpty ? [] : [exchange.target] }
-            return Set(installs.compactMap { ledger.installs[$0]?.target })
+            guard sent.route.namesDevice else { return Set(installs.compactMap { ledger.installs[$0]?.target }) }
+            return installs.isEmpty ? [] : Set(exchange.targets)
         }
         let holders = sent.route.namesDevice ? [sent.step.actor] : ledger.holders(reachedBy: sent.step)
         let isFree = (delivery == nil || delivery?.focus == .size) && exchange.outcome == .accepted

@@ -73,6 +73,12 @@ package final class Exchange {
             environment: named ?? PushTarget.unnamedEnvironment, token: value(.token)?.text ?? "")
     }
 
+    /// The same, where a relay may be given a list.
+    var targets: [PushTarget] {
+        let listed = sent.listedTokens.map { PushTarget(environment: target.environment, token: $0) }
+        return listed.isEmpty ? [target] : listed
+    }
+
     /// Whether it got another 4xx than this. A server that refuses by other means has no status to get right.
     package func isRefused(otherwiseThanBy status: Int) -> Bool {
         reply.map { $0.status / 100 == 4 && $0.status != status } == true

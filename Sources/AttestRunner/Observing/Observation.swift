@@ -114,7 +114,7 @@ package struct Observation {
         return (.refused, .socket("it neither heard the room nor was heard in it"))
     }
 
-    /// A publish to one recipient may be answered with whatever APNs said, and any server may fail one whose push met
+    /// A publish to a relay, or to one address, may be answered with whatever APNs said, and any server may fail one whose push met
     /// trouble, or still be waiting for its push's reply. It has then accepted the publish all the same.
     private var isShownByPush: Bool {
         let isWaiting = response.reply == nil && response.failure == nil
@@ -123,7 +123,8 @@ package struct Observation {
         let mayBeRelayed = response.reply != nil || response.failure == .timedOut
         func isForItsOneRecipient(_ push: Push) -> Bool {
             sent.route.namesDevice
-                ? push.target.token == sent[.token]?.text : isValid && sent.composer.profile.takesOneAddress(.publish)
+                ? (sent.listedTokens + [sent[.token]?.text]).contains(push.target.token)
+                : isValid && sent.composer.profile.takesOneAddress(.publish)
         }
         return pushes.contains { push in
             (isWaiting && push.isLate) || (isValid && push.answer.isTrouble && !push.hasExpiredToken)

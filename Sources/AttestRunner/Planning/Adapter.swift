@@ -23,7 +23,7 @@ package struct Adapter {
             let adapted = adapter.inAnyRoom(rule == .r3 || rule == .p2 ? adapter.withPlainSecret(step) : step)
             defer { adapter.note(step) }
             return profile.route(.publish)?.namesDevice == true && suitsRelay
-                ? adapter.forRelay(adapted) : adapter.split(adapted)
+                ? adapter.forRelay(adapted, inOneList: rule == .d5) : adapter.split(adapted)
         }
         guard let source = profile.ticket(for: .connect)?.source, source.action.isOwnRoute, source.has(.secret),
             let rule, [.r1, .r2, .r3, .r4].contains(rule) || (source.has(.mac) && [.r5, .r6, .r7].contains(rule))
@@ -125,7 +125,8 @@ package struct Adapter {
         }
     }
 
-    private func forRelay(_ original: Step) -> [Step] {
+    /// A publish becomes one for each device, or with `inOneList` one for all, if the relay takes a list.
+    private func forRelay(_ original: Step, inOneList: Bool) -> [Step] {
         var step = original
         switch step.action {
         case .register where step.isToBeRefused || step.expectation?.verdict == .control:
@@ -136,15 +137,22 @@ package struct Adapter {
         case .publish:
             let reached = holders(of: step.addresses, in: step.values[.credID])
             if reached.isEmpty { step.expectation?.delivery = nil }
+            if inOneList, reached.count > 1, profile.usage(of: .publish)?.listsTokens == true {
+                step.values[.token] = Cast.listedTokens
+                step.addresses = reached.map { Address(token(of: $0)) }
+                return [step]
+            }
             return reached.isEmpty ? [step] : reached.map { naming($0, in: step) }
         default: return [step]
         }
     }
 
+    private func token(of install: String) -> String { targets[install]?[.token] ?? "{\(install)}" }
+
     private func naming(_ install: String, in original: Step) -> Step {
         var step = original
         step.addresses = Array(step.addresses.prefix(1))
-        step.values[.token] = targets[install]?[.token] ?? "{\(install)}"
+        step.values[.token] = token(of: install)
         step.values[.environment] = targets[install]?[.environment]
         return step
     }

@@ -74,6 +74,7 @@ package final class Player {
         let draft = try announced ?? draft(step, on: route, mark: challenge.subject?.mark)
         let sent = try maker.sign(draft, answering: challenge, mayClose: mayClose)
         if sent.route.givesTarget, let token = sent.intended(.token) { inbox.watch(token: token.text) }
+        sent.listedTokens.forEach(inbox.watch)
         if let label = step.label { labelled[label] = sent }
         return sent
     }

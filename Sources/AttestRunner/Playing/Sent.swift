@@ -88,6 +88,9 @@ package final class Sent {
 
     package var addresses: [Address] { composer.inputs.addresses }
 
+    /// Empty unless each entry of its list has a device token of its own.
+    var listedTokens: [String] { composer.inputs.tokens.values.map(\.text) }
+
     /// The step's changes, with their terms filled in.
     package var changes: [Change] { composer.changes }
 

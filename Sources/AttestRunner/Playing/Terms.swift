@@ -99,6 +99,11 @@ struct Terms {
             inputs.addresses = listed.prefix(takesOne ? 1 : .max).map {
                 Address(expand($0.address, .address).text, in: $0.credID.map { expand($0, .credID).text })
             }
+            if step.values[.token] == Cast.listedTokens {
+                for (term, sent) in zip(listed, inputs.addresses) {
+                    inputs.tokens[sent.address] = expand(term.address, .token)
+                }
+            }
             if takesOne, let only = inputs.addresses.first {
                 inputs.values["address"] = only.address.bytes
                 if route.effect != .publish { inputs.values["credID"] = only.credID?.bytes }

@@ -28,7 +28,8 @@ from fastapi.responses import JSONResponse
 
 DESIGN = os.environ["DESIGN"]
 HOLE = os.environ.get("HOLE", "")
-IS_RELAY = DESIGN in ("relay", "unattested-relay")
+IS_UNATTESTED = DESIGN in ("unattested-relay", "list-relay")
+IS_RELAY = DESIGN == "relay" or IS_UNATTESTED
 HAS_ONE_ADDRESS = DESIGN in ("one-address", "inboxes", "assigned")
 MAX_SKEW = int(os.environ.get("MAX_SKEW_SECONDS", "120"))
 CHALLENGE_TTL = int(os.environ.get("CHALLENGE_TTL_SECONDS", "300"))
@@ -235,6 +236,9 @@ def holders(address: Address) -> set[Device]:
 
 def pushes_for(body: dict[str, Any]) -> dict[Device, dict[str, Any]]:
     """Resolve a publish into one push for each device."""
+    if DESIGN == "list-relay":
+        need(entries(body, "devices"), 400)
+        return dict.fromkeys(map(read_device, entries(body, "devices")), read_payload(body))
     if IS_RELAY:
         return {read_device(body): read_payload(body)}
     if HAS_ONE_ADDRESS:
@@ -260,11 +264,18 @@ async def send_push(device: Device, push: dict[str, Any]) -> int:
 
 async def deliver(request: Request) -> list[int]:
     pushes = pushes_for(await read_json(request))
+    if HOLE == "stops-at-error":
+        statuses = []
+        for device, push in pushes.items():
+            statuses.append(await send_push(device, push))
+            if statuses[-1] == 429:
+                break
+        return statuses
     return await asyncio.gather(*(send_push(device, push) for device, push in pushes.items()))
 
 
 async def guard_publish(request: Request) -> None:
-    if DESIGN == "unattested-relay":
+    if IS_UNATTESTED:
         need(hmac.compare_digest(request.headers.get("x-api-key", "").encode(), os.environ["API_KEY"].encode()), 401)
         return
     if DESIGN == "assigned":
@@ -293,12 +304,12 @@ async def publish(request: Request) -> JSONResponse:
     if DESIGN == "assigned" and statuses:
         return JSONResponse({"recipients": len(statuses)}, statuses[0])
     if IS_RELAY:
-        return JSONResponse({"apns": statuses[0]}, statuses[0] if DESIGN == "relay" else 202)
+        return JSONResponse({"apns": statuses[0]}, 202 if DESIGN == "unattested-relay" else max(statuses))
     return JSONResponse({"recipients": len(statuses)})
 
 
 app.post("/publish")(publish)
-if DESIGN != "unattested-relay":
+if not IS_UNATTESTED:
     app.get("/challenge")(challenge)
     app.post("/attest")(enrol)
 if not IS_RELAY:
