@@ -12,6 +12,11 @@ extension Mistake {
             fix: "Only the route that issues challenges may store one.",
             shownBy: .applied(.challenge)),
         lockout(
+            "A request whose body is changed on its way is refused, and spends the counter or nonce of the true one.",
+            fix: "Compare the body with what was signed before storing the counter and the nonce.",
+            shownBy: .applied(.counter, by: .rules(.s5)),
+            explains: .applied(.counter, by: [.spendingChangedBody, .spendingForgery])),
+        lockout(
             "A forger can lock an install out: a refused request moves its counter or spends its nonce.",
             fix: """
                 Store the counter and the nonce only after the signature, the body hash and both of them have been \

@@ -88,7 +88,8 @@ extension Mistake {
             explains: .crashed([.oddUpgradeTarget])),
         crash(
             "A malformed upgrade gets a 5xx or no answer.",
-            fix: "Catch every error in the upgrade's handler, that of parsing its URL too, and close the socket.",
+            fix:
+                "Refuse what is no valid upgrade before making a socket, and catch every error, that of parsing its URL too.",
             shownBy: .crashed([.oddUpgradeTarget, .oddUpgradeHeaders, .invalidHandshake])),
         crash(
             "Invalid HTTP gets a 5xx or no answer.",

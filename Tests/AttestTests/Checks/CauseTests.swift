@@ -44,6 +44,14 @@ import Testing
         #expect(unknown.map(\.id) == [])
     }
 
+    @Test(arguments: [(Fault.bodyHashCheckedLast, false), (.counterSpentBeforeVerifying, true)].map { ($0.name, $1) })
+    func onlyAForgedAssertionThatSpendsLocksAnInstallOut(fault: String, locksOut: Bool) throws {
+        let titles = try run(
+            reference(Fault(named: fault)), only: ["request/forged/every-route", "request/body/changed*"]
+        ).causes.map(\.title)
+        #expect(titles.map { $0.contains("lock an install out") } == [locksOut])
+    }
+
     @Test func twoMistakesOfOneRuleStayApart() throws {
         let ids = ["attestation/chain/receipt-root", "attestation/chain/leaf-expired"]
         #expect(try Cause.all(in: ids.map { try failure($0) }).map { $0.checks.map(\.id) } == ids.map { [$0] })
