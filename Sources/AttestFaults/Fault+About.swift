@@ -208,6 +208,7 @@ extension Fault {
         case .firstEntrysScopeForAll: (.p3, "A registration puts every address in the first one's scope.")
         case .onlyFirstAddressReached: (.p4, "Only the first address of a publish is resolved.")
         case .listCappedAt50: (.p4, "Only the first 50 addresses of a publish are resolved.")
+        case .registrationRace: (.p4, "An address's holders are read, and written back a moment later with one more.")
         case .oneHolderPerAddress: (.p4, "Registering an address takes it from its other holders.")
         case .senderExcluded: (.p4, "The sender gets no push.")
         case .duplicatesNotMerged: (.p4, "A token gets one push for each address and install.")

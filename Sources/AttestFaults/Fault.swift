@@ -56,7 +56,7 @@ package enum Fault: String, CaseIterable, Sendable {
     case onlyFirstAddressScoped, publishReachesWholeScope, publishReachesEveryone, addressMatchedWithLike
     case firstEntrysScopeForAll, onlyFirstAddressReached
     case listCappedAt50 = "list-capped-at-50"
-    case oneHolderPerAddress
+    case oneHolderPerAddress, registrationRace
     case senderExcluded, duplicatesNotMerged, mergedByTokenAlone, registrationReplacesAddresses, registrationNeedsGame
     case emptyPublishRefused, tokenLengthFixed, accountKindsNeedGame, anyKindWithoutGame, accountKindsByPrefix
     case emptyCredIdIsAccount, unregisterFirstOnly, unregisterIgnoresScope, unregisterIgnoresInstall

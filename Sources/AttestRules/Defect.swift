@@ -59,6 +59,7 @@ package enum Defect: Sendable {
     // Games, addresses and pushes.
     case unknownGame, pushOfRefusal, accountKind, emptyCredID, addressOfOtherGame, addressOfOtherScope
     case addressesOfSeveralScopes, unnamedAddress, nearAddress, scopeOfEachEntry, severalAddresses, hundredthAddress
+    case racedHolders
     case severalHolders, sendersOwnAddress, holderOfSeveralAddresses, tokenInBothEnvironments, earlierAddresses
     case addressBeforeGame, unheldAddress, longToken, deletion, deletionInOtherScope, deletionByOtherInstall
     case deletionByOtherKey, deletionOfOtherAddress, deletionOfUnheldAddress, tokenOfOtherKey, knownToken

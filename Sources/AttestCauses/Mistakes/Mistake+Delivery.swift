@@ -40,6 +40,10 @@ extension Mistake {
                 .goneInOneEnvironment, .errorOfOneRecipient, .passingError,
             ], .rules(.d9)),
         delivery(
+            "Of the devices that register one address at the same moment, some are lost.",
+            fix: "Give each holder a row or a key of its own. Do not read a list of them, add one and write it back.",
+            shownBy: [.racedHolders]),
+        delivery(
             "The sender of a publish gets no push, though it holds the address.",
             fix: "Leave no holder out.",
             shownBy: [.sendersOwnAddress]),

@@ -5,9 +5,9 @@ import AttestScenario
 
 extension Catalogue {
     /// What parses as JSON and is no message, and what does not parse.
-    private static let oddBodies = ["null", "7", "\"x\"", "[]", "{}", "true", "{", ""].map {
-        Change.edit(.body, .text($0))
-    }
+    private static let oddBodies = ["null", "7", "\"x\"", "[]", "{}", "true", "{", ""].map(body)
+
+    private static func body(_ text: String) -> Change { .edit(.body, .text(text)) }
 
     /// Input that only the code behind a guard reads. The server may take it or leave it, so long as it goes on.
     static let hostileInput: [Check] = [
@@ -16,6 +16,7 @@ extension Catalogue {
             "Each CBOR item of a rightly signed attestation, its keys too, may have any type without a crash.",
             detects: .extensionTypeUnhandled
         ) {
+            Enrol("sound", .ios27).expecting(.either) { $0.isPremise = true }
             for (number, swap) in ItemSwap.all(in: .attestation).enumerated() {
                 Enrol("key \(number)", .ios27, .setting(.item, swap.description)).either()
             }
@@ -25,10 +26,19 @@ extension Catalogue {
             "input/assertion/every-type", .g1, for: .badAssertionMember,
             "The same holds for each item of an assertion.", detects: .extensionTypeUnhandled
         ) {
+            Request(alice, .ios27).expecting(.either) { $0.isPremise = true }
             for swap in ItemSwap.all(in: .assertion) {
                 Request(alice, .ios27, .setting(.item, swap.description)).either()
             }
             Request(bob).control()
+        },
+        Check(
+            "input/route/not-an-object", .g1, for: .malformedJSON,
+            "A caller who passes a route's guards may send a body that is not a JSON object, without a crash.",
+            detects: .jsonErrorUnhandled, onEach: .route(that: "has a JSON body", \.usage.hasJSONBody)
+        ) { call in
+            for text in ["null", "[]", "7", "{"] { call.again(as: "odd key").with(body(text)).either() }
+            call.by(bob).control()
         },
         Check(
             "input/mac/not-ascii", .g1, for: .oddSignature,

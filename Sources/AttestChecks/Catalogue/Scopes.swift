@@ -122,6 +122,17 @@ extension Catalogue {
             }
         }.inAnyScope,
         Check(
+            "publish/reach/raced-holders", .p4, for: .racedHolders,
+            "Installs that register one address at the same moment are all reached.", detects: .registrationRace
+        ) {
+            for install in [bob, carol] { Register(install, away) }
+            Publish(alice, to: away).reachesAsPremise([bob, carol], judging: .arrivals)
+            Race { Register("holder \($0)", home) }
+            Publish(alice, to: home).expecting(.setUp) {
+                $0.delivery = Delivery((1...8).map { "holder \($0)" }, focus: .arrivals)
+            }
+        },
+        Check(
             "publish/reach/sender", .p4, for: .sendersOwnAddress, "A publish reaches its sender too.",
             detects: .senderExcluded
         ) {

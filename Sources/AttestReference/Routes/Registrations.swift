@@ -88,9 +88,21 @@ extension Service {
             if has(.oneHolderPerAddress) {
                 try database.run("DELETE FROM addresses WHERE address = ? AND scope = ?", slot.address, slot.scope)
             }
+            if has(.registrationRace) { try writeBackHolders(of: slot) }
             try database.run(
                 "INSERT OR \(has(.deletedAddressStaysDeleted) ? "IGNORE" : "REPLACE") INTO addresses VALUES (?, ?, ?, 1)",
                 slot.address, slot.scope, install.keyID)
+        }
+    }
+
+    /// Loses whoever registers the address between the reading and the writing.
+    private func writeBackHolders(of slot: Slot) throws {
+        let rows = "addresses WHERE address = ? AND scope = ?"
+        let known = try database.run("SELECT install FROM \(rows)", slot.address, slot.scope)
+        try yield(under: .registrationRace)
+        for row in try database.run("SELECT install FROM \(rows)", slot.address, slot.scope) where !known.contains(row)
+        {
+            try database.run("DELETE FROM \(rows) AND install = ?", slot.address, slot.scope, row[0])
         }
     }
 

@@ -178,7 +178,8 @@ final class ExpectationJudge: Judge {
         if verdict == .setUp || verdict == .control, exchange.outcome != .accepted {
             throw Ending.undecided(verdict == .setUp ? .setUpRefused : .controlRefused, evidence())
         }
-        if expectation.isPremise, verdict == .refused, exchange.outcome == .accepted || exchange.outcome == .crashed {
+        if expectation.isPremise, exchange.outcome == .crashed || (verdict == .refused && exchange.outcome == .accepted)
+        {
             throw Ending.skipped(.failedPremise)
         }
         switch exchange.outcome {

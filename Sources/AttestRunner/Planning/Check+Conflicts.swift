@@ -8,7 +8,7 @@ extension Check {
         (sharedAddress(facts) ?? assignedAddress(facts.profile) ?? retakenRole(facts)).map { Skip(reason: $0) }
     }
 
-    private var registrations: [Step] { steps.filter { $0.action == .register && !$0.isToBeRefused } }
+    private var registrations: [Step] { steps.flattened.filter { $0.action == .register && !$0.isToBeRefused } }
 
     private func sharedAddress(_ facts: Facts) -> String? {
         let isChosen = facts.profile.assignsAddresses && !facts.profile.sends(.address, in: .register)

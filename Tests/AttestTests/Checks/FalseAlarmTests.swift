@@ -78,6 +78,15 @@ import Testing
         #expect(result.status == .skip && result.reason?.contains(reason) == true, "\(result)")
     }
 
+    @Test func aValidFormThatCrashesSaysNothingOfItsItems() throws {
+        try standalone(.attestationExtensionsRefused) { target in
+            let gateway = try relay(to: try #require(target.url)) { if $0.status / 100 == 4 { $0.status = 500 } }
+            defer { gateway.stop() }
+            let report = try run(Target(pushingNowhereAt: gateway.port), only: ["input/attestation/every-type"])
+            #expect(report.checks.map(\.status) == [.skip])
+        }
+    }
+
     @Test func theSandboxAaguidIsLeftOpenInDevelopmentAlone() throws {
         var config = Config.reference
         config.isProduction = false

@@ -56,7 +56,7 @@ import Testing
             case (.accepted, .open) where step.action == .enrol && step.values[.deviceID].map(Cast.isLiteral) == true:
                 break
             // The model lets a server refuse any request of a race.
-            case (.unseen, .open) where step.action == .together: break
+            case (.unseen, .open) where step.action == .together, (.setUp, .open) where step.action == .together: break
             // A check skips if the server refuses its unknown field.
             case (.setUp, .open), (.control, .open):
                 if step.changes.allSatisfy({ $0.place != .member }) { fallthrough }

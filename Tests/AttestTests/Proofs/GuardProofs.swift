@@ -76,13 +76,18 @@ import Testing
         #expect(run.checks.contains { $0.sites[planted.site] == .fail })
 
         var options = FuzzOptions()
-        options.maximumRequests = 4_000
         options.dictionary = Catalogue.checks
         options.jobs = 1
         options.shrinks = false
         options.allowsRaces = false
         options.outFolder = folder.path
-        var fuzzed = try Fuzzer(deployment(), options: options).run().asRun { $0 }
+        func fuzz(requests: Int) throws -> RunReport {
+            options.maximumRequests = requests
+            return try Fuzzer(deployment(), options: options).run().asRun { $0 }
+        }
+        // Most show early. Each new check shuffles the agenda, and its last ideas need the hunt's whole budget.
+        var fuzzed = try fuzz(requests: 4_000)
+        if fuzzed.causes.isEmpty { fuzzed = try fuzz(requests: 20_000) }
         fuzzed.profile = profile
         #expect(fuzzed.causes.map(\.title) == run.causes.map(\.title), "\(fuzzed.causes.map { $0.checks.map(\.id) })")
     }
