@@ -64,13 +64,15 @@ struct ScenarioAudit {
         switch action {
         case .replay: [.step]
         case .enrol: [.deviceID, .keyID, .challenge, .counter, .timestamp, .nonce, .appID, .appEnvironment]
-        case .send: [.text, .authorID]
+        case .send: [.text, .authorID, .role]
         case .receive, .hearNothing: [.text]
         case .wait: [.seconds]
         case .answerPush: [.status, .seconds, .token, .environment]
         case .restart: [.root]
         case .setUp, .together, .awaitClose, .close, .drop: []
-        default: [.deviceID, .keyID, .challenge, .counter, .timestamp, .nonce] + action.inputs
+        default:
+            [.deviceID, .keyID, .challenge, .counter, .timestamp, .nonce] + action.inputs
+                + (action == .connect ? [.role] : [])
         }
     }
 

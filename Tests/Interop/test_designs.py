@@ -72,8 +72,9 @@ def test_a_sound_design_is_clean(name: str) -> None:
     run = play("run", name, "--strict")
     assert (run.code, run.wrong) == (0, set())
     assert VERDICTS[name].items() <= verdicts(run).items()
-    fuzz = play("fuzz", name, "--cases", 40, "--seed", 1)
+    fuzz = play("fuzz", name, "--cases", 40, "--seed", 1, "--corpus", "corpus")
     assert (fuzz.code, fuzz.json["failures"]) == (0, [])
+    assert play("fuzz", name, "--cases", 1, "--corpus", "corpus").json["corpus"] == len(list(Path("corpus").iterdir()))
 
 
 @pytest.mark.parametrize(
