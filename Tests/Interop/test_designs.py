@@ -119,8 +119,42 @@ def test_the_grant_of_an_earlier_address_is_not_sent_for_the_new_one() -> None:
         second,
         {**publish, "deviations": ["credential:sendKey=again"]},
     ]
+    assert replay("push-assigned", steps).having("pass") == {"scenario.json"}
+
+
+def replay(name: str, steps: list[dict[str, object]], *options: str, hole: str = "") -> Report:
     Path("scenario.json").write_text(json.dumps({"version": 1, "steps": steps}))
-    assert play("replay", "push-assigned", "scenario.json").having("pass") == {"scenario.json"}
+    return play("replay", name, "scenario.json", *options, hole=hole)
+
+
+def test_the_model_lets_anyone_into_a_room_with_no_guard() -> None:
+    room = {"actor": "a", "values": {"roomID": "{r}"}}
+    silent = {**room, "do": "connect", "deviations": ["no-first-message"]}
+    for steps in ([{**room, "do": "connect"}], [{**room, "do": "registerRoom"}, silent]):
+        assert replay("room-public", steps).having("pass") == {"scenario.json"}
+
+
+def test_the_model_does_not_judge_a_token_that_the_profile_cannot_decode() -> None:
+    text = (HERE / "profiles/push-list-relay.json5").read_text()
+    Path("p.json5").write_text(text.replace("${token}", "${hex(unhex(token))}"))
+    steps = [{"do": "publish", "actor": "a", "values": {"token": "{a}f"}, "addresses": [{"address": "{x}"}]}]
+    assert replay("push-list-relay", steps, "--profile", "p.json5").having("pass") == {"scenario.json"}
+
+
+@pytest.mark.parametrize("then", ["send", "connect"])
+def test_the_model_lets_a_room_with_roles_end_when_one_leaves(then: str) -> None:
+    host, guest = (
+        {"do": "connect", "actor": role, "values": {"roomID": "{r}", "role": role}} for role in ("host", "guest")
+    )
+    steps = [
+        {"do": "registerRoom", "actor": "host", "values": {"roomID": "{r}"}},
+        host,
+        guest,
+        *[{"do": "send", "actor": "guest"}] * 4,
+        {"do": "close", "actor": "guest"},
+        host if then == "connect" else {"do": "send", "actor": "host"},
+    ]
+    assert replay("room-roles", steps, hole="ends-with-guest").having("pass") == {"scenario.json"}
 
 
 def test_the_jwt_of_a_server_with_its_own_apns_key_is_not_judged() -> None:

@@ -309,7 +309,9 @@ final class ModelJudge: Judge {
                 ? .s12
                 : afterForgery ?? rules[seen.step.action]
                     ?? (seen.route.isSigned ? .s10 : seen.route.has(.mac) ? .m2 : .k1)
-            if config.exemption(for: rule) != nil { throw Self.unfollowed }
+            if config.exemption(for: rule) != nil || (seen.route.role != nil && rooms.mayHaveEnded) {
+                throw Self.unfollowed
+            }
             throw failure(rule, .wrongRefusal, seen, step, cause: nil, defect, expected: "acceptance")
         }
         guard !ruling.breaches.isEmpty else { return }

@@ -14,6 +14,9 @@ struct RoomModel {
     private var sockets: SocketLedger { player.sockets }
     private var testbed: Testbed { player.testbed }
 
+    /// A room with two roles may end, or keep a role taken, once either has left.
+    var mayHaveEnded: Bool { sockets.hasLostPeer && !testbed.profile.roles.isEmpty }
+
     /// A socket's situation, for the coverage.
     func state(of socket: String) -> Int {
         let size = sockets.room(of: socket) == nil ? 0 : sockets.peers(of: socket).count + 1
@@ -125,6 +128,8 @@ struct RoomModel {
         let mayRepeat = !testbed.profile.keeps(.verbatimRooms) && !wanted.isControl
         do {
             try judge.expect(wanted, at: socket, rule: rule, isStrict: true, within: mayRepeat ? 0.2 : nil)
+        } catch let loss as Failure where loss.breach == .missingMessage && mayHaveEnded {
+            throw Ending.undecided(.unfollowed)
         } catch let loss as Failure where mayRepeat && loss.breach == .missingMessage && !loss.lostContact {
             try Speaker(for: player).transmit(step)
             try judge.expect(wanted, at: socket, rule: rule, isStrict: true)

@@ -33,6 +33,12 @@ struct Ruling {
         if condition { (isOpen, isOpaque) = (true, true) }
     }
 
+    /// Takes back the breaches of rules that do not hold here.
+    mutating func excuse(_ isVoid: (Rule) -> Bool) {
+        obscure(if: breaches.contains { isVoid($0.rule) })
+        breaches.removeAll { isVoid($0.rule) }
+    }
+
     mutating func merge(_ other: Ruling) {
         breaches += other.breaches
         (isOpen, isOpaque, status) = (isOpen || other.isOpen, isOpaque || other.isOpaque, status ?? other.status)

@@ -36,6 +36,7 @@ extension World {
         case .enrol: enrol(seen, &gate)
         case .connect:
             connect(seen, &gate)
+            gate.excuse(seen.route.keepsNobodyOut)
             if seen.route.isSigned { _ = signed(seen, &gate, &route) }
         case .message: gate.open(if: seen[.text].map { $0.count > 1000 || !$0.isUTF8 } == true)
         default:
@@ -293,7 +294,8 @@ extension World {
         }
         let isMalformed = token.count < 64 || token.contains { $0.hexValue == nil }
         route.refuse(.d6, "token", .malformedToken, if: isMalformed)
-        route.obscure(if: isMalformed && !seen.config.profile.sendsTokenAsText)
+        // A profile that decodes the token cannot decode such a one.
+        route.obscure(if: (isMalformed || !token.count.isMultiple(of: 2)) && !seen.config.profile.sendsTokenAsText)
         route.open(if: !token.count.isMultiple(of: 2) || token.count > (seen.keeps(.identifiers) ? 200 : 64))
         route.obscure(if: token.contains { (65...70).contains($0) })
         route.obscure(if: !seen.keeps(.identifiers) && (token.count < 64 || token.contains(where: \.isSpace)))

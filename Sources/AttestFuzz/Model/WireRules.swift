@@ -37,6 +37,8 @@ extension SeenRequest {
             encoding == .hex || usage.encodings[field.rawValue] == .hex ? gate.obscure() : gate.open()
         // A held challenge was fetched for an earlier step's values.
         case .signedOver where self.route.isAnnounced && sent.fetched == nil: gate.obscure()
+        // Another design may sign its JSON in a canonical form.
+        case .signedOver(.compact) where field == .body && !keeps(.wire): gate.obscure()
         case .signedOver(let edit) where field == .body:
             let isDigested = usage.authenticated.contains("bodyHash") && sent.mac != nil
             let isChanged = changed(.signedOver) || edit == .other

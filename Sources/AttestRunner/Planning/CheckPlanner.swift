@@ -101,8 +101,7 @@ package struct CheckPlanner {
 
     private func isLeftOpen(_ step: Step, under rule: Rule) -> Bool {
         if step.action == .connect, let connect = profile.route(of: step) {
-            // A socket with no guard has nobody to keep out.
-            if connect.guards.isEmpty, [.r2, .r3, .r4, .r9].contains(rule) { return true }
+            if connect.keepsNobodyOut(under: rule) { return true }
             // What an assertion covers has the rules of assertions.
             let provesKey = connect.has(.mac) || connect.has(.secret)
             if connect.isSigned, !provesKey, [.r3, .r4, .r5, .r6, .r7].contains(rule) { return true }
@@ -111,4 +110,9 @@ package struct CheckPlanner {
         return (!config.isProduction || config.policies.acceptsBothEnvironments)
             && step.changes.contains(.part(.aaguid, .text("appattestsandbox")))
     }
+}
+
+extension Route {
+    /// A socket with no guard has nobody to keep out, so the rules of admission do not hold for it.
+    package func keepsNobodyOut(under rule: Rule) -> Bool { guards.isEmpty && [.r2, .r3, .r4, .r9].contains(rule) }
 }

@@ -72,6 +72,7 @@ app = FastAPI(redirect_slashes=False)
 room_secrets: dict[str, bytes] = {}
 spent_nonces: set[tuple[str, str]] = set()
 ticket_rooms: dict[str, str] = {}
+ended_rooms: set[str] = set()
 listeners: set[Peer] = set()
 history: dict[str, deque[str]] = defaultdict(lambda: deque(maxlen=5))
 
@@ -127,7 +128,7 @@ async def register(room: str, request: Request) -> dict[str, bool]:
 
 @app.post("/rooms")
 async def create() -> dict[str, str]:
-    need(DESIGN in ("assigned", "granted"), 404)
+    need(DESIGN in ("assigned", "granted", "public"), 404)
     room = secrets.token_hex(8)
     room_secrets[room] = secrets.token_bytes(24)
     return {"id": room, "secret": room_secrets[room].hex()}
@@ -176,6 +177,8 @@ async def read_first_message(peer: Peer) -> dict[str, Any]:
 
 
 async def authenticate(peer: Peer) -> None:
+    if DESIGN == "public":
+        return
     if DESIGN == "ticket":
         spend_ticket(peer.room, text(peer.socket.query_params, "ticket"))
     elif DESIGN in ("assigned", "granted"):
@@ -183,6 +186,7 @@ async def authenticate(peer: Peer) -> None:
     elif DESIGN == "roles":
         peer.role = text(peer.socket.query_params, "role", "host|guest")
         peer.author = prove_secret(peer.room, peer.socket.query_params, peer.role)
+        need(peer.room not in ended_rooms, 410)
         need(all((other.room, other.role) != (peer.room, peer.role) for other in listeners), 409)
     elif DESIGN == "first-message":
         peer.author = prove_secret(peer.room, await read_first_message(peer))
@@ -237,6 +241,10 @@ async def serve_admitted(peer: Peer) -> None:
             if peer in listeners:
                 relay(peer, message)
     finally:
+        if HOLE == "ends-with-guest" and peer.role == "guest" and peer.messages_sent > 3:
+            ended_rooms.add(peer.room)
+            for other in [other for other in listeners if other.room == peer.room]:
+                other.close()
         if DESIGN == "envelope" and peer in listeners:
             broadcast(peer.room, json.dumps({"type": "left", "author": peer.author}), but=peer)
 
