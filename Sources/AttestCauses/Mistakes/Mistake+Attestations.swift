@@ -81,7 +81,7 @@ extension Mistake {
             "A real device can enrol its key under any ID: the IDs are not compared with the key.",
             shownBy: [.otherKeyID],
             and: [.otherCredentialID, .otherLeafKey],
-            explains: [.fieldOfWrongType, .respelledKeyID], .rules(.a6)),
+            explains: [.fieldOfWrongType, .respelledKeyID, .twoChains], .rules(.a6)),
         user(
             "A real device can enrol its key under another's key ID.",
             fix: "Compare the key ID with the SHA-256 of the leaf's 65-byte point.",
@@ -104,7 +104,7 @@ extension Mistake {
         hardening(
             "The key ID is not compared with the key in the leaf, though only Apple could make the two differ.",
             fix: "Require the leaf's key to be on P-256, and compare the SHA-256 of its point with the key ID.",
-            shownBy: [.otherLeafKey, .otherCurve]),
+            shownBy: [.otherLeafKey, .otherCurve], explains: [.twoChains]),
         app(
             "Another app is served, by naming itself in the request.",
             fix: "Take the App ID from the server's settings, and never from the request.",

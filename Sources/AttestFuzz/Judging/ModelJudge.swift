@@ -275,7 +275,7 @@ final class ModelJudge: Judge {
         let isValid = step.action != .together && world.apply(seen, inRace: false).ruling.mustAccept
         var crash = failure(
             .g1, seen.exchange.failure == .timedOut ? .hang : isValid ? .validCrash : .crash, seen, step, cause: nil,
-            isValid ? seen.step.peculiarity : nil,
+            isValid ? seen.peculiarity : nil,
             expected: "an answer below 500")
         crash.lostContact = seen.exchange.lostContact
         crash.printedBefore = seen.exchange.printedBefore
@@ -303,7 +303,7 @@ final class ModelJudge: Judge {
             let mayBeMixed =
                 seen.route.isSigned && seen.step.changes.isEmpty && racers.count > 1
                 && racers.contains(seen[.keyID] ?? [])
-            let defect = seen.step.peculiarity ?? (mayBeMixed ? .mixedCounters : mayBeSpent ? .spendingForgery : nil)
+            let defect = seen.peculiarity ?? (mayBeMixed ? .mixedCounters : mayBeSpent ? .spendingForgery : nil)
             let rule =
                 mayBeMixed
                 ? .s12
@@ -322,9 +322,11 @@ final class ModelJudge: Judge {
         let isRace =
             step.action == .together && breach.isReuse
         let cause = step.action == .replay ? "replay" : breach.cause + (isRace ? "-race" : "")
+        // A race's slower request may have stored its lower counter last.
+        let followsRace = breach.rule == .s4 && worlds[0].racers.contains(seen[.keyID] ?? [])
         throw failure(
             isRace && [.s4, .s7].contains(breach.rule) ? .s9 : breach.rule, .wrongAcceptance, seen, step, cause: cause,
-            isRace ? breach.defect?.raced : breach.defect, expected: "a refusal (\(breach.cause))")
+            isRace || followsRace ? breach.defect?.raced : breach.defect, expected: "a refusal (\(breach.cause))")
     }
 
     private func failure(

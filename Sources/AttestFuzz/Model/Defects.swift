@@ -1,5 +1,6 @@
 import AttestMint
 import AttestRules
+import AttestRunner
 import AttestScenario
 
 // The defects that the fuzzer's deviations come to, so that its failures find the mistakes that the checks' do.
@@ -53,14 +54,38 @@ extension Forgery {
     }
 }
 
-extension Step {
-    /// For a sound step that was refused: what real devices do that it did too.
+extension SeenRequest {
+    /// For a sound request that was refused: what real devices do that it did too.
     var peculiarity: Defect? {
-        if changes.deviations.generation.isOS27 { return action == .enrol ? .os27Attestation : .os27Assertion }
+        let changes = step.changes
+        if counter > Int32.max { return .largeCounter }
+        if changes.deviations.generation.isOS27 { return step.action == .enrol ? .os27Attestation : .os27Assertion }
         let forms: [(Framing, Defect)] = [
             (.respaced, .respacedJSON), (.lowerCaseHeaders, .lowerCaseHeaders), (.chunked, .chunkedBody),
         ]
         return Switch.allCases.first(where: changes.has)?.defect ?? forms.first { changes.has(framing: $0.0) }?.1
+    }
+}
+
+extension [Check] {
+    /// For a step that crashed the server: the defect of the check that sends the likest input.
+    func defect(like step: Step) -> Defect? {
+        let names = Set(step.changes.map(\.name))
+        let likenesses = flatMap { check in
+            check.steps.filter { own in
+                [.refused, .unapplied, .either].contains(own.expectation?.verdict)
+                    && own.changes.contains { names.contains($0.name) }
+            }.map { own in
+                let marks = [
+                    names.isSuperset(of: own.changes.map(\.name)), (own.action == .enrol) == (step.action == .enrol),
+                    own.changes.allSatisfy(step.changes.contains), check.rule == .g1,
+                ]
+                return (defect: check.defect, score: marks.reduce(0) { $0 * 2 + ($1 ? 1 : 0) })
+            }
+        }
+        let ofObject: Defect = step.action == .enrol ? .malformedAttestation : .malformedAssertion
+        return likenesses.filter { $0.defect != nil }.max { $0.score < $1.score }?.defect
+            ?? (step.changes.deviations.isEmpty ? nil : ofObject)
     }
 }
 

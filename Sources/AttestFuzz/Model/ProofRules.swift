@@ -61,6 +61,10 @@ extension SeenRequest {
             ruling.refuse(.s2, Switch.otherKey.rawValue, Switch.otherKey.defect, if: own.has(.otherKey))
             ruling.open(if: own.contains { $0.objects == .assertion })
         }
+        // A server that takes the sound leaf of another key need not have read any forged certificate.
+        if isAttestation, deviations[.chain]?.hasPrefix("genuine-leaf,") == true {
+            ruling.refuse(.a6, Switch.otherLeafKey.rawValue, .otherLeafKey)
+        }
         for deviation in own where deviation.objects.contains(isAttestation ? .attestation : .assertion) {
             switch deviation.kind {
             case .on(let choice): judge(choice, among: deviations, &ruling)
@@ -74,6 +78,8 @@ extension SeenRequest {
     private func judge(_ choice: Switch, among deviations: [Deviation], _ ruling: inout Ruling) {
         // A leaf that the root signed needs no intermediate.
         let isDirect = deviations.has(.rootSignedLeaf)
+        let hasSoundChainToo = [.decoyBefore, .decoyAfter].contains { deviations[$0] == "x5c" }
+        let ofChain = hasSoundChainToo ? .twoChains : choice.defect
         switch choice {
         case .longLivedLeaf, .highS, .shortR, .shortS: break
         case .otherBundle, .otherTeam, .bundleOnly, .otherEnvironment, .otherCOSEKey, .rootSignedLeaf, .unknownKey,
@@ -85,10 +91,10 @@ extension SeenRequest {
         case .otherLeafKey, .p384Leaf: ruling.refuse(.a6, choice.rawValue, choice.defect)
         case .noNonce, .nonceElsewhere: ruling.refuse(.a5, choice.rawValue, choice.defect)
         case .otherRoot, .systemRoot, .goldenRoot, .receiptRoot, .forgedLeaf, .leafExpired, .leafNotYetValid:
-            ruling.refuse(.a3, choice.rawValue, choice.defect)
+            ruling.refuse(.a3, choice.rawValue, ofChain)
         case .selfSignedLeaf, .forgedIntermediate, .selfSignedIntermediate, .intermediateExpired,
             .intermediateNotYetValid:
-            ruling.refuse(.a3, choice.rawValue, choice.defect, if: !isDirect)
+            ruling.refuse(.a3, choice.rawValue, ofChain, if: !isDirect)
         case .intermediateNotCA, .intermediateUnconstrained:
             ruling.refuse(.a4, choice.rawValue, choice.defect, if: !isDirect)
         case .receiptOtherRoot, .receiptAttestationRoot, .receiptOtherApp, .receiptOtherLeaf, .receiptStale,

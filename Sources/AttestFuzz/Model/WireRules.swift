@@ -46,7 +46,8 @@ extension SeenRequest {
                 self.route.has(.assertion)
                 ? .s5 : !self.route.has(.secret) ? .m1 : self.route.scope == .room ? .r3 : .p2
             gate.refuse(
-                rule, "body", rule == .s5 ? .changedBody : .macOverOtherValues,
+                rule, "body",
+                rule != .s5 ? .macOverOtherValues : edit == .compact ? .respacedAfterSigning : .changedBody,
                 if: (rule == .s5 || isDigested) && isChanged)
         case .signedOver:
             gate.refuse(

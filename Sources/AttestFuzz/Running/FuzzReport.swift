@@ -5,7 +5,7 @@ import AttestScenario
 
 /// A failure, with its duplicates counted.
 package struct Discovery: Sendable {
-    package let failure: Failure
+    package internal(set) var failure: Failure
     package let steps: Int
     /// Nil if it is in the baseline, or could not be written.
     package let file: String?

@@ -81,11 +81,23 @@ package final class Fuzzer: Sendable {
         }
         deployment.standInRemarks.forEach(note)
         deployment.close().map(note)
+        explainCrashes()
         let failures = state.current.report.failures
         for entry in options.baseline.fuzzSignatures where !failures.contains(where: { $0.failure.repeats(entry) }) {
             note("The baseline's \(entry.text) did not show in this run.")
         }
         return snapshot
+    }
+
+    /// The model says of a crash only that it breaks G1. The checks know what is wrong with its input.
+    private func explainCrashes() {
+        state.with { state in
+            for (index, found) in state.report.failures.enumerated()
+            where [.crash, .hang].contains(found.failure.breach) {
+                state.report.failures[index].failure.defect =
+                    found.failure.defect ?? options.dictionary.defect(like: found.failure.step)
+            }
+        }
     }
 
     /// Exit 0 takes a server that is still serving, and a valid request that each route has accepted.

@@ -30,7 +30,7 @@ package struct Failure: Error, Sendable {
     /// A stable name for how the rule was broken, where that is known.
     package let cause: String?
     /// What the mistake is found from. A check has its own.
-    package let defect: Defect?
+    package var defect: Defect?
     private let source: LazyEvidence
     package var lostContact = false
     /// Set if a refusal seems to have had an effect.

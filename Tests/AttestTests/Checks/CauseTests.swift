@@ -59,6 +59,7 @@ import Testing
 
     @Test(arguments: [
         (["publish/unknown-game", "publish/signature/leaked-key"], Breach.wrongAcceptance),
+        (["attestation/key/ids-agree-leaf-differs", "attestation/two-readings/chain"], .wrongAcceptance),
         (["room/peer/returns", "room/relay/same-author"], .missingMessage),
     ])
     func aCheckThatMeetsAnotherMistakeOnItsWayIsNoCause(ids: [String], breach: Breach) throws {

@@ -1,3 +1,4 @@
+import AttestCauses
 import AttestChecks
 import AttestCoding
 import AttestFaults
@@ -141,6 +142,54 @@ import Testing
                 { \(publish), actor: 'a' }, { \(publish), actor: 'b', deviations: ['omit:payload'] }] }] }
             """)
         #expect(try replay(Array(repeating: file, count: 5), on: reference()).allSatisfy { $0.status == .pass })
+    }
+
+    private static let enrolment = "{ do: 'enrol', actor: 'a' }, "
+
+    @Test(
+        arguments: [
+            (
+                Fault.leafKeyNotHashed,
+                "{ do: 'enrol', actor: 'a', deviations: ['other-root', 'x5c=genuine-leaf,trusted'] }",
+                "the key in the leaf"
+            ),
+            (
+                .objectReadTwice, "{ do: 'enrol', actor: 'a', deviations: ['forged-leaf', 'decoy-before=x5c'] }",
+                "a key twice"
+            ),
+            (
+                .counterReadAsSigned, enrolment + "{ do: 'request', actor: 'a', values: { counter: '2147483648' } }",
+                "2^31"
+            ),
+        ].map { ($0.name, $1, $2) })
+    func aFailureIsNamedForWhatTheServerGotWrong(fault: String, steps: String, title: String) throws {
+        let results = try replay([folder.file("s.json", "{ steps: [\(steps)] }")], on: reference(Fault(named: fault)))
+        let titles = Cause.all(in: results).map(\.title)
+        #expect(titles.count == 1 && titles[0].contains(title), "\(titles)")
+    }
+
+    @Test(arguments: [
+        (Fault.jsonErrorUnhandled.name, "input/enrol/malformed-json"),
+        (Fault.shortInputUnhandled.name, "attestation/truncated"),
+    ])
+    func aCrashHasTheTitleThatARunGivesIt(fault: String, check: String) throws {
+        let report = try fuzz(reference(Fault(named: fault)), cases: 200) {
+            $0.dictionary = Catalogue.checks
+            $0.failsFast = true
+        }
+        let played = try run(reference(Fault(named: fault)), only: [check])
+        #expect(report.asRun { $0 }.causes.map(\.title) == played.causes.map(\.title) && played.exitCode == 1)
+    }
+
+    @Test func onlyTheProtocolsOwnWireMustSignTheVeryBytes() throws {
+        let deployment = try ReferenceSetting.sessions.deployment(faults: [.reserialisedBodyAccepted])
+        defer { deployment.close() }
+        let bench = Bench(try deployment.open(), notebook: Notebook(hiding: deployment.secrets))
+        let statuses = try ["request", "route:redeem"].map { action in
+            let step = "{ do: '\(action)', actor: 'a', deviations: ['respaced', 'signed-over:body=compact'] }"
+            return bench.replay(try ScenarioFile(document("{ steps: [\(Self.enrolment)\(step)] }")), id: action).status
+        }
+        #expect(statuses == [.fail, .pass])
     }
 
     @Test func aReplaySaysWhichStepsWereNotJudged() throws {
