@@ -110,22 +110,8 @@ final class ModelJudge: Judge {
     private func rule(on exchanges: [Exchange], of step: Step, blame: Blame? = nil) throws -> [Ruling] {
         let seen = exchanges.map { SeenRequest($0, testbed: testbed) }
         for one in seen {
+            try noteChallenge(of: one, step)
             try requireAnswer(one, step)
-            let fetched =
-                one.step.action == .challenge
-                ? one.exchange.captures["challenge"] : step.action == .replay ? nil : one.exchange.sent.fetched
-            guard let fetched else { continue }
-            // The challenge was fetched with the step's own deviceID, before any deviation.
-            let isBound = testbed.profile.usage(of: .challenge)?.uses(.deviceID) == true
-            let issued = World.Challenge(
-                device: isBound ? one.sent.intended(.deviceID) : nil, caller: one.step.actor, issued: one.now,
-                isDoubtful: one.isLiteral(.deviceID))
-            if worlds[0].challenges[fetched]?.mayBeReissued(as: issued) == false {
-                throw failure(
-                    .a1, .wrongAcceptance, one, step, cause: "challenge-repeats", .repeatedChallenge,
-                    expected: "a new challenge")
-            }
-            for index in worlds.indices { worlds[index].issue(fetched, as: issued) }
         }
         // A race that ended at a refused challenge fetched others, which the model has not seen.
         guard seen.count < Self.orders.count, step.action != .together || seen.count == step.steps.count else {
@@ -179,6 +165,24 @@ final class ModelJudge: Judge {
             try PushAudit(play.pushes).require(sides, ofLast: publishes)
         }
         return effects.map(\.ruling)
+    }
+
+    private func noteChallenge(of seen: SeenRequest, _ step: Step) throws {
+        let fetched =
+            seen.step.action == .challenge
+            ? seen.exchange.captures["challenge"] : step.action == .replay ? nil : seen.exchange.sent.fetched
+        guard let fetched else { return }
+        // The challenge was fetched with the step's own deviceID, before any deviation.
+        let isBound = testbed.profile.usage(of: .challenge)?.uses(.deviceID) == true
+        let issued = World.Challenge(
+            device: isBound ? seen.sent.intended(.deviceID) : nil, caller: seen.step.actor, issued: seen.now,
+            isDoubtful: seen.isLiteral(.deviceID))
+        if worlds[0].challenges[fetched]?.mayBeReissued(as: issued) == false {
+            throw failure(
+                .a1, .wrongAcceptance, seen, step, cause: "challenge-repeats", .repeatedChallenge,
+                expected: "a new challenge")
+        }
+        for index in worlds.indices { worlds[index].issue(fetched, as: issued) }
     }
 
     /// Concurrent changes to addresses may take effect in another order than they were authenticated in. That does

@@ -71,7 +71,9 @@ extension [Check] {
     /// For a step that crashed the server: the defect of the check that sends the likest input.
     func defect(like step: Step) -> Defect? {
         let names = Set(step.changes.map(\.name))
-        let likenesses = flatMap { check in
+        // An object that is no blunt forgery is just malformed, whichever rule a check tests with it.
+        let isAboutObject = !step.changes.deviations.isEmpty
+        let likenesses = filter { $0.rule == .g1 || $0.isUrgent || !isAboutObject }.flatMap { check in
             check.steps.filter { own in
                 [.refused, .unapplied, .either].contains(own.expectation?.verdict)
                     && own.changes.contains { names.contains($0.name) }
@@ -85,7 +87,7 @@ extension [Check] {
         }
         let ofObject: Defect = step.action == .enrol ? .malformedAttestation : .malformedAssertion
         return likenesses.filter { $0.defect != nil }.max { $0.score < $1.score }?.defect
-            ?? (step.changes.deviations.isEmpty ? nil : ofObject)
+            ?? (isAboutObject ? ofObject : nil)
     }
 }
 

@@ -181,6 +181,17 @@ import Testing
         #expect(report.asRun { $0 }.causes.map(\.title) == played.causes.map(\.title) && played.exitCode == 1)
     }
 
+    @Test func aCrashOnAValidEnrolmentIsALockout() throws {
+        try standalone(.attestationExtensionsRefused) { target in
+            let gateway = try relay(to: try #require(target.url)) { if $0.status / 100 == 4 { $0.status = 500 } }
+            defer { gateway.stop() }
+            let file = try folder.file(
+                "s.json", "{ steps: [{ do: 'enrol', actor: 'a', deviations: ['generation=ios-27'] }] }")
+            let results = try replay([file], on: Target(pushingNowhereAt: gateway.port))
+            #expect(results.map(\.status) == [.crash] && Cause.all(in: results).map(\.severity) == [.lockout])
+        }
+    }
+
     @Test func onlyTheProtocolsOwnWireMustSignTheVeryBytes() throws {
         let deployment = try ReferenceSetting.sessions.deployment(faults: [.reserialisedBodyAccepted])
         defer { deployment.close() }
