@@ -26,7 +26,7 @@ extension Mistake {
             shownBy: .crashed(
                 [
                     .malformedAttestation, .badAttestationMember, .emptyChain, .notACertificate, .malformedAssertion,
-                    .badAssertionMember,
+                    .badAssertionMember, .forgedLeaf,
                 ], .laxParsing,
                 .rules(.a3, .a4, .a5, .a6, .a7, .a8, .a9, .a10, .a11, .a16, .s2, .s3, .s4, .s10, .s11, .a15)),
             explains: .crashed([.undecodableAttestation, .undecodableAssertion])),
