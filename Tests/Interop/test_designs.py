@@ -122,7 +122,7 @@ def test_the_grant_of_an_earlier_address_is_not_sent_for_the_new_one() -> None:
     assert replay("push-assigned", steps).having("pass") == {"scenario.json"}
 
 
-def replay(name: str, steps: list[dict[str, object]], *options: str, hole: str = "") -> Report:
+def replay(name: str, steps: object, *options: str, hole: str = "") -> Report:
     Path("scenario.json").write_text(json.dumps({"version": 1, "steps": steps}))
     return play("replay", name, "scenario.json", *options, hole=hole)
 
