@@ -97,7 +97,7 @@ struct GrantGraph {
         }
         guard !open.isEmpty else { return }
         remarks.append(
-            "Nothing is checked on a route that sends no assertion, MAC or credential: \(open.map(\.name).listed()).")
+            "No guard is checked on a route that sends no assertion, MAC or credential: \(open.map(\.name).listed()).")
     }
 
     /// The route that gets the full set of assertion checks, where the profile has no `request` or `register`.
