@@ -181,6 +181,17 @@ import Testing
         #expect(report.asRun { $0 }.causes.map(\.title) == played.causes.map(\.title) && played.exitCode == 1)
     }
 
+    @Test func aCounterThatARaceHasLoweredIsChargedToTheRace() throws {
+        let requests = [90, 91, 92, 93].map {
+            "{ do: 'registerGame', actor: 'a', values: { credID: '{g}', counter: '\($0)' } }"
+        }
+        let race = "{ do: 'together', steps: [\(requests.reversed().joined(separator: ", "))] }"
+        // A reproducer with a race gets several tries.
+        let text = "{ signature: 'fuzz/S4/registerGame/counter', steps: [\(Self.enrolment)\(race), \(requests[3])] }"
+        let titles = Cause.all(in: try replay([folder.file("s.json", text)], on: reference(.counterRace))).map(\.title)
+        #expect(titles.map { $0.contains("at once") } == [true], "\(titles)")
+    }
+
     @Test func aCrashOnAValidEnrolmentIsALockout() throws {
         try standalone(.attestationExtensionsRefused) { target in
             let gateway = try relay(to: try #require(target.url)) { if $0.status / 100 == 4 { $0.status = 500 } }
