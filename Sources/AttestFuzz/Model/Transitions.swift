@@ -370,7 +370,8 @@ extension World {
         seen.judgeIdentifiers(.authorID, .deviceID, in: &ruling)
         // The timestamp and the nonce of a signed connect are its assertion's.
         guard !seen.route.isSigned else { return }
-        let isForged = ruling.breaks(.r3, .r4)
+        // A server may read the last of a repeated parameter, and that may be the one that was signed.
+        let isForged = ruling.breaks(.r3, .r4) && seen.step.changes.extras(in: .query).isEmpty
         let timestamp = seen.judgeTimestamp(rule: .r5, &ruling)
         judgeNonce(seen, in: "room", of: room, rule: .r6, &ruling)
         // R7 is a should rule. Its breach shows as a wrong refusal, which the judge charges to it.

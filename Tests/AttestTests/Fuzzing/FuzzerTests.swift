@@ -192,6 +192,18 @@ import Testing
         #expect(titles.map { $0.contains("at once") } == [true], "\(titles)")
     }
 
+    @Test func aConnectThatOneReadingFindsSignedMaySpendItsNonce() throws {
+        let connect = "do: 'connect', actor: 's', values: { roomID: '{r}', nonce: '{n}' }"
+        let text = """
+            { steps: [
+              { do: 'registerRoom', actor: 'host', values: { roomID: '{r}' } },
+              { \(connect), deviations: ['mac-over:timestamp=text:{stale}', 'query:timestamp={stale}'] },
+              { \(connect) },
+            ] }
+            """
+        #expect(try replay([folder.file("s.json", text)], on: reference(lenient: true)).map(\.status) == [.pass])
+    }
+
     @Test func aCrashOnAValidEnrolmentIsALockout() throws {
         try standalone(.attestationExtensionsRefused) { target in
             let gateway = try relay(to: try #require(target.url)) { if $0.status / 100 == 4 { $0.status = 500 } }
