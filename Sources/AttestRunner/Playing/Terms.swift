@@ -39,7 +39,7 @@ struct Terms {
         case "bearer": return config.leakedBearer
         case "leaked-key": return config.leakedKey
         case "body-limit", "past-body-limit": return String(config.bodyLimit + (name == "body-limit" ? 0 : 1))
-        case "message-limit": return Bytes(repeating: UInt8(ascii: "m"), count: config.messageLimit).text
+        case "message-limit": return String(repeating: "m", count: config.messageLimit)
         case "other-category":
             return [3, 2, 5, 4, 6, 10, 256].first { !config.allowedCategories.contains($0) }.map(String.init)
         case "last-category": return String(config.allowedCategories.last ?? 3)
