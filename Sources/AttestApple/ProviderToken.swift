@@ -21,10 +21,13 @@ package struct ProviderToken: Sendable {
         func part(_ index: Int) -> Bytes {
             parts.count == 3 ? ByteEncoding.base64url.decode(parts[index].bytes) ?? [] : []
         }
-        (self.text, teamID, keyID) = (text, account.teamID, account.keyID)
+        self.text = text
+        teamID = account.teamID
+        keyID = account.keyID
         header = try? JSON(parsing: part(0))
         claims = try? JSON(parsing: part(1))
-        let (signature, hash) = (part(2), sha256(parts.prefix(2).joined(separator: ".").bytes))
+        let signature = part(2)
+        let hash = sha256(parts.prefix(2).joined(separator: ".").bytes)
         // Apple's own script sends DER.
         let isSigned =
             account.key.map { $0.verifies(raw: signature, hash: hash) || $0.verifies(signature, hash: hash) } == true

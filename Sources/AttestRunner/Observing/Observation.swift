@@ -114,21 +114,21 @@ package struct Observation {
         return (.refused, .socket("it neither heard the room nor was heard in it"))
     }
 
-    /// A publish to a relay, or to one address, may be answered with whatever APNs said, and any server may fail one whose push met
-    /// trouble, or still be waiting for its push's reply. It has then accepted the publish all the same.
+    /// A publish to a relay, or to one address, may be answered with whatever APNs said. Any server may fail one whose
+    /// push met trouble, or still be waiting for its push's reply. It has then accepted the publish all the same.
     private var isShownByPush: Bool {
         let isWaiting = response.reply == nil && response.failure == nil
         let isValid = handling.soundness != .defective && sent.changes.isEmpty
         // It may also wait for long before it tries again.
         let mayBeRelayed = response.reply != nil || response.failure == .timedOut
-        func isForItsOneRecipient(_ push: Push) -> Bool {
+        func isForItsRecipient(_ push: Push) -> Bool {
             sent.route.namesDevice
                 ? (sent.listedTokens + [sent[.token]?.text]).contains(push.target.token)
                 : isValid && sent.composer.profile.takesOneAddress(.publish)
         }
         return pushes.contains { push in
             (isWaiting && push.isLate) || (isValid && push.answer.isTrouble && !push.hasExpiredToken)
-                || (mayBeRelayed && push.answer != .success && isForItsOneRecipient(push))
+                || (mayBeRelayed && push.answer != .success && isForItsRecipient(push))
         }
     }
 
